@@ -1,0 +1,96 @@
+#include "runner.h"
+#include "support/error.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+namespace bench {
+namespace {
+
+void check(cl_int result) {
+    if (result != CL_SUCCESS)
+        pinion::fail(PI_ERROR_UNKNOWN, "an OpenCL call failed with code {}", result);
+}
+
+template <class Function, class... Args>
+auto create(Function function, Args... arguments) {
+    cl_int result = CL_SUCCESS;
+    const auto object = function(arguments..., &result);
+    check(result);
+    return object;
+}
+
+class OpenClRunner final : public Runner {
+public:
+    explicit OpenClRunner(const std::string &source) {
+        cl_platform_id platform = nullptr;
+        check(clGetPlatformIDs(1, &platform, nullptr));
+        check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr));
+        context_ = create(clCreateContext, nullptr, 1U, &device_, nullptr, nullptr);
+        queue_ = create(clCreateCommandQueue, context_, device_, 0U);
+        const char *text = source.c_str();
+        program_ = create(clCreateProgramWithSource, context_, 1U, &text, nullptr);
+        check(clBuildProgram(program_, 0, nullptr, "", nullptr, nullptr));
+    }
+
+    ~OpenClRunner() override {
+        for (cl_mem buffer : buffers_)
+            clReleaseMemObject(buffer);
+        clReleaseKernel(kernel_);
+        clReleaseProgram(program_);
+        clReleaseCommandQueue(queue_);
+        clReleaseContext(context_);
+    }
+
+    std::string device_name() override {
+        char version[256];
+        check(clGetDeviceInfo(device_, CL_DEVICE_VERSION, sizeof version, version, nullptr));
+        return version;
+    }
+
+    void add_buffer(const std::vector<float> &contents) override {
+        buffers_.push_back(create(clCreateBuffer, context_, cl_mem_flags{CL_MEM_COPY_HOST_PTR},
+                                  contents.size() * sizeof(float), const_cast<float *>(contents.data())));
+    }
+
+    void use_kernel(const char *name, const std::vector<size_t> &buffers) override {
+        clReleaseKernel(kernel_);
+        kernel_ = create(clCreateKernel, program_, name);
+        for (unsigned i = 0; i < buffers.size(); ++i)
+            set_argument(i, sizeof(cl_mem), static_cast<const void *>(&buffers_[buffers[i]]));
+    }
+
+    void set_argument(unsigned index, size_t size, const void *value) override {
+        check(clSetKernelArg(kernel_, index, size, value));
+    }
+
+    void launch(unsigned dimensions, const size_t *global, const size_t *local) override {
+        check(clEnqueueNDRangeKernel(queue_, kernel_, dimensions, nullptr, global, local, 0, nullptr, nullptr));
+    }
+
+    void copy(size_t source, size_t target, size_t size) override {
+        check(clEnqueueCopyBuffer(queue_, buffers_[source], buffers_[target], 0, 0, size, 0, nullptr, nullptr));
+    }
+
+    void read(size_t buffer, void *host, size_t size) override {
+        check(clEnqueueReadBuffer(queue_, buffers_[buffer], CL_TRUE, 0, size, host, 0, nullptr, nullptr));
+    }
+
+    void finish() override { check(clFinish(queue_)); }
+
+private:
+    cl_device_id device_ = nullptr;
+    cl_context context_;
+    cl_command_queue queue_;
+    cl_program program_;
+    cl_kernel kernel_ = nullptr;
+    std::vector<cl_mem> buffers_;
+};
+
+} // namespace
+
+std::unique_ptr<Runner> opencl_runner(const std::string &source) {
+    return std::make_unique<OpenClRunner>(source);
+}
+
+} // namespace bench

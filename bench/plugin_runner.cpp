@@ -1,0 +1,97 @@
+#include "runner.h"
+#include "support/error.h"
+
+#include <pinion/loader.h>
+
+namespace bench {
+namespace {
+
+class PluginRunner final : public Runner {
+public:
+    PluginRunner(const char *name, const std::string &source) {
+        const pinion_loader_options options{sizeof options, name};
+        pinion_loader_open(&options, &loader_);
+        const pinion_plugin *plugin = pinion_loader_get(loader_, 0);
+        if (!plugin->pi)
+            pinion::fail(PI_ERROR_DEVICE_NOT_FOUND, "{}: {}", plugin->path, plugin->reason);
+        pi_ = plugin->pi;
+        pi_platform platform = nullptr;
+        check(pi_->piPlatformsGet(1, &platform, nullptr));
+        check(pi_->piDevicesGet(platform, PI_DEVICE_TYPE_ALL, 1, &device_, nullptr));
+        check(pi_->piContextCreate(nullptr, 1, &device_, nullptr, nullptr, &context_));
+        check(pi_->piQueueCreate(context_, device_, 0, &queue_));
+        check(plugin->ext->pinionProgramCreateWithSource(context_, source.c_str(), 0, &program_));
+        check(pi_->piProgramBuild(program_, 0, nullptr, "", nullptr, nullptr));
+    }
+
+    ~PluginRunner() override {
+        for (pi_mem buffer : buffers_)
+            pi_->piMemRelease(buffer);
+        pi_->piKernelRelease(kernel_);
+        pi_->piProgramRelease(program_);
+        pi_->piQueueRelease(queue_);
+        pi_->piContextRelease(context_);
+        pinion_loader_close(loader_);
+    }
+
+    std::string device_name() override {
+        char name[256];
+        check(pi_->piDeviceGetInfo(device_, PI_DEVICE_INFO_NAME, sizeof name, name, nullptr));
+        return name;
+    }
+
+    void add_buffer(const std::vector<float> &contents) override {
+        check(pi_->piMemBufferCreate(context_, PI_MEM_FLAGS_HOST_PTR_COPY, contents.size() * sizeof(float),
+                                     const_cast<float *>(contents.data()), &buffers_.emplace_back(), nullptr));
+    }
+
+    void use_kernel(const char *name, const std::vector<size_t> &buffers) override {
+        pi_->piKernelRelease(kernel_);
+        check(pi_->piKernelCreate(program_, name, &kernel_));
+        for (unsigned i = 0; i < buffers.size(); ++i)
+            check(pi_->piextKernelSetArgMemObj(kernel_, i, nullptr, &buffers_[buffers[i]]));
+    }
+
+    void set_argument(unsigned index, size_t size, const void *value) override {
+        check(pi_->piKernelSetArg(kernel_, index, size, value));
+    }
+
+    void launch(unsigned dimensions, const size_t *global, const size_t *local) override {
+        check(pi_->piEnqueueKernelLaunch(queue_, kernel_, dimensions, nullptr, global, local, 0, nullptr, nullptr));
+    }
+
+    void copy(size_t source, size_t target, size_t size) override {
+        check(pi_->piEnqueueMemBufferCopy(queue_, buffers_[source], buffers_[target], 0, 0, size, 0, nullptr, nullptr));
+    }
+
+    void read(size_t buffer, void *host, size_t size) override {
+        check(pi_->piEnqueueMemBufferRead(queue_, buffers_[buffer], PI_TRUE, 0, size, host, 0, nullptr, nullptr));
+    }
+
+    void finish() override { check(pi_->piQueueFinish(queue_)); }
+
+private:
+    void check(pi_result result) const {
+        if (char *message = nullptr; result != PI_SUCCESS) {
+            pi_->piPluginGetLastError(&message);
+            pinion::fail(result, "{}", message);
+        }
+    }
+
+    pinion_loader *loader_ = nullptr;
+    const pi_function_table *pi_;
+    pi_device device_ = nullptr;
+    pi_context context_ = nullptr;
+    pi_queue queue_ = nullptr;
+    pi_program program_ = nullptr;
+    pi_kernel kernel_ = nullptr;
+    std::vector<pi_mem> buffers_;
+};
+
+} // namespace
+
+std::unique_ptr<Runner> plugin_runner(const char *plugin, const std::string &source) {
+    return std::make_unique<PluginRunner>(plugin, source);
+}
+
+} // namespace bench

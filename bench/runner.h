@@ -1,0 +1,35 @@
+// One way of running work, so that the same code can time a plugin and its peer.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+/// Has one in-order queue. Buffers are numbered in the order of their creation.
+class Runner {
+public:
+    virtual ~Runner() = default;
+
+    virtual std::string device_name() = 0;
+    virtual void add_buffer(const std::vector<float> &contents) = 0;
+
+    /// Later calls are about this kernel, whose first arguments are the given buffers.
+    virtual void use_kernel(const char *name, const std::vector<size_t> &buffers) = 0;
+    virtual void set_argument(unsigned index, size_t size, const void *value) = 0;
+    /// `local` may be null.
+    virtual void launch(unsigned dimensions, const size_t *global, const size_t *local) = 0;
+
+    virtual void copy(size_t source, size_t target, size_t size) = 0;
+    /// Blocks.
+    virtual void read(size_t buffer, void *host, size_t size) = 0;
+    virtual void finish() = 0;
+};
+
+/// On the first device of the named plugin.
+std::unique_ptr<Runner> plugin_runner(const char *plugin, const std::string &source);
+/// Raw OpenCL calls, on the first device of the first platform.
+std::unique_ptr<Runner> opencl_runner(const std::string &source);
+
+} // namespace bench

@@ -1,0 +1,39 @@
+/* Pinion's additions to PI: a second table of functions, listed in pi_ext_functions.def.
+ *
+ * The table only ever grows at its end. A foreign PI plugin has none. */
+#ifndef PINION_PI_EXT_H
+#define PINION_PI_EXT_H
+
+#include "kernel.h"
+#include "pi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef PI_ENUM(pinion_parameter_info, pi_uint32) {
+    PINION_PARAMETER_INFO_NAME = 1,      /* a string */
+    PINION_PARAMETER_INFO_TYPE_NAME = 2, /* a string in OpenCL C, such as "uint" or "float4*" */
+    PINION_PARAMETER_INFO_KIND = 3,      /* a pinion_parameter_kind, as a pi_uint32 */
+    PINION_PARAMETER_INFO_SIZE = 4,      /* a size_t: bytes of a by-value parameter, or 0 */
+} pinion_parameter_info;
+
+typedef struct pinion_extension_table {
+    size_t size; /* of the table that the plugin was built with */
+#define PI_FUNCTION(name, parameters) pi_result(*name) parameters;
+#include "pi_ext_functions.def"
+#undef PI_FUNCTION
+} pinion_extension_table;
+
+/* Whether `table`, which may be null or from an older plugin, has the named function. */
+#define PINION_HAS_EXTENSION(table, name) \
+    ((table) != NULL && (table)->size > offsetof(pinion_extension_table, name))
+
+/* Gives the table, which lasts as long as the process. */
+PINION_EXPORT const pinion_extension_table *pinionPluginExtensions(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

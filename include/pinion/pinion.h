@@ -1,0 +1,10 @@
+/* All of Pinion's public headers. */
+#ifndef PINION_PINION_H
+#define PINION_PINION_H
+
+#include "kernel.h"
+#include "loader.h"
+#include "pi.h"
+#include "pi_ext.h"
+
+#endif

@@ -1,0 +1,111 @@
+project(
+  'pinion',
+  ['c', 'cpp'],
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: [
+    'buildtype=release',
+    'c_std=c11',
+    'cpp_std=c++20',
+    'warning_level=2',
+  ],
+)
+
+cc = meson.get_compiler('c')
+cpp = meson.get_compiler('cpp')
+
+if host_machine.system() != 'linux' or host_machine.cpu_family() != 'x86_64'
+  error('Pinion runs on x86-64 Linux only')
+endif
+
+# The OpenCL C extensions that pinion-cc accepts, and so that the devices it compiles for report.
+opencl_extensions = [
+  'cl_khr_3d_image_writes',
+  'cl_khr_byte_addressable_store',
+  'cl_khr_fp64',
+  'cl_khr_global_int32_base_atomics',
+  'cl_khr_global_int32_extended_atomics',
+  'cl_khr_int64_base_atomics',
+  'cl_khr_int64_extended_atomics',
+  'cl_khr_local_int32_base_atomics',
+  'cl_khr_local_int32_extended_atomics',
+]
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DPINION_VERSION="@0@"'.format(meson.project_version()),
+  '-DPINION_OPENCL_EXTENSIONS="@0@"'.format(' '.join(opencl_extensions)),
+  '-Wno-missing-field-initializers',
+  language: ['c', 'cpp'],
+)
+
+public_headers = include_directories('include')
+plugin_folder = get_option('libdir') / 'pinion'
+install_subdir('include/pinion', install_dir: get_option('includedir'))
+
+# Turns a file into the initialiser of a C array of bytes.
+embed = generator(
+  find_program('sh'),
+  output: '@PLAINNAME@.inc',
+  arguments: ['-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g" >"$1"', '@INPUT@', '@OUTPUT@'],
+)
+
+# Each folder lists its sources. What users run is linked here, and so lands at the top of build/.
+subdir('src/support')
+subdir('src/compiler')
+subdir('src/plugin')
+backends = {}
+subdir('src/emulator')
+subdir('src/opencl')
+subdir('src/loader')
+subdir('src/cli')
+
+compiler = []
+if compiler_found
+  compiler = executable(
+    'pinion-cc',
+    compiler_sources,
+    cpp_args: compiler_arguments,
+    dependencies: compiler_dependencies,
+    install: true,
+    install_dir: plugin_folder,
+  )
+endif
+
+plugins = {}
+foreach name, backend : backends
+  plugins += {
+    name: shared_module(
+      'pi_' + name,
+      dependencies: [backend, plugin_layer],
+      gnu_symbol_visibility: 'inlineshidden',
+      link_depends: plugin_exports,
+      install: true,
+      install_dir: plugin_folder,
+    ),
+  }
+endforeach
+
+libpinion = shared_library(
+  'pinion',
+  loader_sources,
+  dependencies: support,
+  gnu_symbol_visibility: 'inlineshidden',
+  link_args: '-Wl,--version-script=@0@'.format(loader_exports),
+  link_depends: loader_exports,
+  soversion: 0,
+  install: true,
+)
+pinion = declare_dependency(include_directories: public_headers, link_with: libpinion)
+
+cli = executable('pinion', cli_sources, dependencies: [cli_dependencies, pinion], install: true)
+
+subdir('examples')
+subdir('bench')
+subdir('test')
+
+summary(
+  {'pinion-cc': compiler_found, 'emulator': 'emulator' in plugins, 'opencl': 'opencl' in plugins},
+  section: 'Built',
+  bool_yn: true,
+)

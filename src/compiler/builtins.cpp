@@ -1,0 +1,72 @@
+#include "compiler/builtins.h"
+
+#include "support/error.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+
+namespace pinion::compiler {
+namespace {
+
+using namespace llvm;
+
+// Reads only the functions that get linked.
+std::unique_ptr<Module> open_library(MemoryBufferRef bitcode, const Module &client) {
+    Expected<std::unique_ptr<Module>> library = getLazyBitcodeModule(bitcode, client.getContext());
+    if (!library)
+        fail(PI_ERROR_COMPILER_NOT_AVAILABLE, "cannot read {}: {}", bitcode.getBufferIdentifier().str(),
+             toString(library.takeError()));
+    (*library)->setTargetTriple(client.getTargetTriple());
+    (*library)->setDataLayout(client.getDataLayout());
+    return std::move(*library);
+}
+
+void link_needed(Module &module, std::unique_ptr<Module> library) {
+    if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded))
+        fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "the program clashes with a built-in function");
+}
+
+bool is_missing_builtin(const Function &function) {
+    return function.isDeclaration() && function.getName().starts_with("_Z") &&
+           !function.getName().contains("__pinion_");
+}
+
+// libclc has no generic address space, and numbers the constant one otherwise. Address spaces are
+// about to be flattened, so its function for global pointers serves for those too.
+void use_global_overloads(Module &module, const Module &libclc) {
+    for (Function &function : make_early_inc_range(module)) {
+        std::string name = function.getName().str();
+        for (size_t at = 0; (at = name.find("PU3AS", at)) != std::string::npos;) {
+            at += std::strlen("PU3AS");
+            if (name[at] == '2' || name[at] == '4')
+                name[at] = '1';
+        }
+        if (is_missing_builtin(function) && name != function.getName() && libclc.getFunction(name)) {
+            function.replaceAllUsesWith(module.getOrInsertFunction(name, function.getFunctionType()).getCallee());
+            function.eraseFromParent();
+        }
+    }
+}
+
+} // namespace
+
+void link_builtins(Module &module, ArrayRef<uint8_t> own_library) {
+    const MemoryBufferRef own(toStringRef(own_library), "the built-in functions");
+    link_needed(module, open_library(own, module));
+    if (none_of(module, is_missing_builtin))
+        return;
+
+    // This build of libclc is its generic code, with nothing of NVPTX in it but the name.
+    const auto file = MemoryBuffer::getFile(PINION_LIBCLC, false, false);
+    if (!file)
+        fail(PI_ERROR_COMPILER_NOT_AVAILABLE, "cannot read libclc at " PINION_LIBCLC ": {}", file.getError().message());
+    std::unique_ptr<Module> libclc = open_library(**file, module);
+    use_global_overloads(module, *libclc);
+    link_needed(module, std::move(libclc));
+    link_needed(module, open_library(own, module)); // for the work-item functions that libclc calls
+}
+
+} // namespace pinion::compiler

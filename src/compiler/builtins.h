@@ -1,0 +1,11 @@
+// Linking in the built-in functions that a module calls.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace pinion::compiler {
+
+/// Takes each from `own_library`, which is bitcode, or failing that from libclc.
+void link_builtins(llvm::Module &module, llvm::ArrayRef<uint8_t> own_library);
+
+} // namespace pinion::compiler

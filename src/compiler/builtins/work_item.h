@@ -1,0 +1,73 @@
+// Where a work-item is, and how it meets the others.
+#include "prelude.h"
+
+// One function for each dimension, so that a target never sees a dimension that is not constant.
+#define QUERY(name, outside) \
+    PURE size_t __pinion_##name##_0(void); \
+    PURE size_t __pinion_##name##_1(void); \
+    PURE size_t __pinion_##name##_2(void); \
+    BUILTIN size_t get_##name(uint d) { \
+        return d == 0 ? __pinion_##name##_0() : d == 1 ? __pinion_##name##_1() \
+             : d == 2 ? __pinion_##name##_2() : outside; \
+    }
+
+QUERY(global_id, 0)
+QUERY(global_size, 1)
+QUERY(global_offset, 0)
+QUERY(local_id, 0)
+QUERY(local_size, 1)
+QUERY(group_id, 0)
+QUERY(num_groups, 1)
+
+PURE size_t __pinion_work_dim_0(void);
+
+BUILTIN uint get_work_dim(void) {
+    return __pinion_work_dim_0();
+}
+
+BUILTIN size_t get_enqueued_local_size(uint d) {
+    return get_local_size(d);
+}
+
+BUILTIN size_t get_local_linear_id(void) {
+    return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+}
+
+BUILTIN size_t get_global_linear_id(void) {
+    size_t id = 0;
+    for (int d = 2; d >= 0; --d)
+        id = id * get_global_size(d) + get_global_id(d) - get_global_offset(d);
+    return id;
+}
+
+void __pinion_barrier(void);
+
+BUILTIN void barrier(cl_mem_fence_flags flags) {
+    __pinion_barrier();
+}
+
+BUILTIN void work_group_barrier(cl_mem_fence_flags flags) {
+    __pinion_barrier();
+}
+
+BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+    __pinion_barrier();
+}
+
+// libclc has the copies, which each work-item does its share of at once. Clang declares this one
+// with a generic pointer in every version of the language.
+BUILTIN void wait_group_events(int count, __attribute__((address_space(4))) event_t *events) {
+    __pinion_barrier();
+}
+
+#define FENCE(name) \
+    BUILTIN void name(cl_mem_fence_flags flags) { \
+        if (flags & ~CLK_LOCAL_MEM_FENCE) \
+            __atomic_thread_fence(__ATOMIC_SEQ_CST); \
+        else \
+            __atomic_signal_fence(__ATOMIC_SEQ_CST); \
+    }
+
+FENCE(mem_fence)
+FENCE(read_mem_fence)
+FENCE(write_mem_fence)

@@ -1,0 +1,20 @@
+// From OpenCL C to LLVM IR for SPIR, the same for every target.
+#pragma once
+
+#include "compiler/options.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace pinion::compiler {
+
+/// The address spaces of that IR.
+enum SpirSpace : unsigned { private_space, global_space, constant_space, local_space };
+
+/// Prints Clang's messages on standard error, and throws if there was an error. The module has line
+/// tables, so that later errors can name a line too.
+std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std::string &name,
+                                           std::unique_ptr<llvm::MemoryBuffer> source,
+                                           const Options &options);
+
+} // namespace pinion::compiler

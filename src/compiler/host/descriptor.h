@@ -1,0 +1,12 @@
+// The data that PINION_PROGRAM would define, for a program from OpenCL C.
+#pragma once
+
+#include "compiler/host/group_function.h"
+
+namespace pinion::compiler::host {
+
+/// `features` are separated by spaces.
+void describe_program(llvm::Module &module, const std::vector<GroupFunction> &kernels,
+                      const std::string &features);
+
+} // namespace pinion::compiler::host

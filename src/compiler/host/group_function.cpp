@@ -1,0 +1,193 @@
+#include "compiler/host/group_function.h"
+
+#include "compiler/frontend.h"
+#include "compiler/lowering.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+namespace pinion::compiler::host {
+
+using namespace llvm;
+
+namespace {
+
+// More than this goes to the group's private memory, so that PINION_KERNEL_STACK_SIZE is ample.
+constexpr uint64_t max_stack_variables = 1 << 20;
+
+// Small enough that the optimiser knows a local ID fits an int, with room to spare.
+constexpr uint64_t max_local_size = 1 << 16;
+
+// An offset in a block that is itself aligned to PINION_KERNEL_ALIGNMENT.
+uint64_t reserve(uint64_t &used, uint64_t size, Align alignment) {
+    const uint64_t offset = alignTo(used, alignment);
+    used = offset + size;
+    return offset;
+}
+
+} // namespace
+
+GroupFunction::GroupFunction(Function &kernel, const Signature &signature)
+    : signature_(&signature), body_(&kernel.getEntryBlock()) {
+    LLVMContext &context = kernel.getContext();
+    Type *pointer = PointerType::get(context, 0);
+    function_ = Function::Create(FunctionType::get(Type::getVoidTy(context), {pointer, pointer}, false),
+                                 GlobalValue::InternalLinkage, "", kernel.getParent());
+    function_->takeName(&kernel);
+    function_->setSubprogram(kernel.getSubprogram());
+    BranchInst::Create(body_, BasicBlock::Create(context, "prologue", function_));
+    function_->splice(function_->end(), &kernel);
+
+    read_local_size();
+    for (auto [argument, parameter] : zip(kernel.args(), signature.parameters))
+        argument.replaceAllUsesWith(read_argument(argument, parameter));
+    kernel.eraseFromParent();
+
+    const bool has_barriers = any_of(instructions(*function_), is_barrier);
+    answer_queries();
+    place_local_variables();
+    place_private_variables(has_barriers);
+    if (has_barriers || local_memory_size_ != 0 || signature.required_local_size[0] != 0)
+        ignores_groups_ = false;
+}
+
+Value *GroupFunction::load_field(Type *type, size_t offset) const {
+    IRBuilder<> builder = in_prologue();
+    return builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), function_->getArg(1), offset));
+}
+
+Value *GroupFunction::load_size(size_t array_offset, unsigned dimension) const {
+    return load_field(Type::getInt64Ty(function_->getContext()), array_offset + dimension * sizeof(size_t));
+}
+
+void GroupFunction::read_local_size() {
+    MDNode *range = MDBuilder(function_->getContext()).createRange(APInt(64, 1), APInt(64, max_local_size + 1));
+    for (unsigned d = 0; d < 3; ++d) {
+        if (const uint64_t required = signature_->required_local_size[d]) {
+            local_size_[d] = in_prologue().getInt64(required);
+        } else {
+            local_size_[d] = load_size(offsetof(pinion_work_group, local_size), d);
+            cast<LoadInst>(local_size_[d])->setMetadata(LLVMContext::MD_range, range);
+        }
+    }
+}
+
+Value *GroupFunction::read_argument(Argument &argument, const Parameter &parameter) {
+    IRBuilder<> builder = in_prologue();
+    Value *address = builder.CreateLoad(builder.getPtrTy(), builder.CreateConstInBoundsGEP1_64(
+        builder.getInt8Ty(), function_->getArg(0), argument.getArgNo() * sizeof(pinion_argument)));
+    // The optimiser can tell that nothing writes to a copy, and keeps it in registers.
+    const auto copy = [](IRBuilder<> &at, Value *source, uint64_t size) {
+        AllocaInst *variable = at.CreateAlloca(ArrayType::get(at.getInt8Ty(), size));
+        variable->setAlignment(Align(std::min<uint64_t>(PowerOf2Ceil(size), PINION_KERNEL_ALIGNMENT)));
+        at.CreateMemCpy(variable, {}, source, {}, size);
+        return variable;
+    };
+    switch (parameter.kind) {
+    case PINION_PARAMETER_IMAGE: return copy(builder, address, sizeof(pinion_image));
+    case PINION_PARAMETER_SAMPLER: return copy(builder, address, sizeof(pinion_sampler));
+    case PINION_PARAMETER_LOCAL: ignores_groups_ = false; return address;
+    case PINION_PARAMETER_VALUE:
+        if (!argument.hasByValAttr())
+            return builder.CreateAlignedLoad(argument.getType(), address, Align(1));
+        // A struct that the kernel changes is copied again for each work-item.
+        if (!argument.onlyReadsMemory())
+            builder.SetInsertPoint(body_->begin());
+        return copy(builder, address, parameter.size);
+    default: return address;
+    }
+}
+
+void GroupFunction::answer_queries() {
+    for (Instruction &call : make_early_inc_range(instructions(*function_))) {
+        const std::optional<Query> query = Query::of(call);
+        if (!query)
+            continue;
+        const unsigned d = query->dimension;
+        IRBuilder<> builder(&call);
+        if (query->what >= Query::local_id && query->what <= Query::num_groups)
+            ignores_groups_ = false;
+        switch (query->what) {
+        case Query::local_id: break; // the loops over work-items will answer
+        case Query::local_size: replace(call, local_size_[d]); break;
+        case Query::global_size: replace(call, load_size(offsetof(pinion_work_group, global_size), d)); break;
+        case Query::global_offset: replace(call, load_size(offsetof(pinion_work_group, global_offset), d)); break;
+        case Query::group_id: replace(call, load_size(offsetof(pinion_work_group, group_id), d)); break;
+        case Query::num_groups: replace(call, load_size(offsetof(pinion_work_group, group_count), d)); break;
+        case Query::global_id:
+            replace(call, builder.CreateNUWAdd(load_size(offsetof(pinion_work_group, first_item), d),
+                                               builder.CreateCall(Query{Query::local_id, d}.declare(*function_->getParent()))));
+            break;
+        case Query::work_dim:
+            replace(call, builder.CreateZExt(load_field(builder.getInt32Ty(), offsetof(pinion_work_group, dimensions)), call.getType()));
+            break;
+        }
+    }
+}
+
+void GroupFunction::place_local_variables() {
+    const auto is_here = [&](Use &use) {
+        const auto *user = dyn_cast<Instruction>(use.getUser());
+        return user && user->getFunction() == function_;
+    };
+    for (GlobalVariable &variable : function_->getParent()->globals()) {
+        if (variable.getAddressSpace() != local_space)
+            continue;
+        convertUsersOfConstantsToInstructions({&variable}, function_);
+        if (none_of(variable.uses(), is_here))
+            continue;
+        const DataLayout &layout = function_->getDataLayout();
+        const uint64_t offset = reserve(local_memory_size_, layout.getTypeAllocSize(variable.getValueType()),
+                                        layout.getPreferredAlign(&variable));
+        IRBuilder<> builder = in_prologue();
+        Value *address = builder.CreateConstInBoundsGEP1_64(
+            builder.getInt8Ty(), load_field(builder.getPtrTy(), offsetof(pinion_work_group, local_memory)), offset);
+        variable.replaceUsesWithIf(builder.CreateAddrSpaceCast(address, variable.getType()), is_here);
+    }
+}
+
+void GroupFunction::place_private_variables(bool has_barriers) {
+    SmallVector<AllocaInst *> variables;
+    uint64_t total_size = 0;
+    for (Instruction &instruction : make_early_inc_range(instructions(*function_))) {
+        if (instruction.isLifetimeStartOrEnd()) {
+            instruction.eraseFromParent();
+        } else if (isa<AllocaInst>(instruction) && instruction.getParent() != &prologue()) {
+            variables.push_back(cast<AllocaInst>(&instruction));
+            total_size += function_->getDataLayout().getTypeAllocSize(variables.back()->getAllocatedType());
+        }
+    }
+    shares_stack_ = !variables.empty() && !has_barriers && total_size <= max_stack_variables;
+    for (AllocaInst *variable : variables) {
+        if (shares_stack_) {
+            variable->moveBefore(prologue().getTerminator());
+            continue;
+        }
+        IRBuilder<> builder(variable);
+        const uint64_t size = alignTo(function_->getDataLayout().getTypeAllocSize(variable->getAllocatedType()), variable->getAlign());
+        Type *element = ArrayType::get(builder.getInt8Ty(), size);
+        replace(*variable, builder.CreateInBoundsGEP(element, add_private_array(element, variable->getAlign()), item_index(builder)));
+    }
+}
+
+Value *GroupFunction::add_private_array(Type *type, Align alignment) {
+    const uint64_t offset = reserve(private_memory_size_, function_->getDataLayout().getTypeAllocSize(type), alignment);
+    IRBuilder<> builder = in_prologue();
+    Value *items = builder.CreateNUWMul(builder.CreateNUWMul(local_size_[0], local_size_[1]), local_size_[2]);
+    Value *memory = load_field(builder.getPtrTy(), offsetof(pinion_work_group, private_memory));
+    return builder.CreateInBoundsPtrAdd(memory, builder.CreateNUWMul(items, builder.getInt64(offset)));
+}
+
+Value *GroupFunction::item_index(IRBuilder<> &builder) const {
+    const auto id = [&](unsigned d) { return builder.CreateCall(Query{Query::local_id, d}.declare(*function_->getParent())); };
+    Value *index = id(2);
+    for (const unsigned d : {1U, 0U}) {
+        Value *row = builder.CreateNUWMul(index, local_size_[d]);
+        index = builder.CreateNUWAdd(row, id(d));
+    }
+    return index;
+}
+
+} // namespace pinion::compiler::host

@@ -1,0 +1,55 @@
+// A kernel on its way to becoming a pinion_kernel_function.
+#pragma once
+
+#include "compiler/signature.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace pinion::compiler::host {
+
+/// The function's first block, the prologue, runs once for the group and reads the arguments. The
+/// rest is the body, which is still written for one work-item: it asks for its local ID and calls
+/// the barrier.
+class GroupFunction {
+public:
+    /// Takes the kernel's body, and erases it.
+    GroupFunction(llvm::Function &kernel, const Signature &signature);
+
+    const Signature &signature() const { return *signature_; }
+    llvm::Function &function() const { return *function_; }
+    llvm::BasicBlock &prologue() const { return function_->getEntryBlock(); }
+    llvm::Value *local_size(unsigned dimension) const { return local_size_[dimension]; }
+
+    /// Reserves an element of `type` for each work-item, and gives the array.
+    llvm::Value *add_private_array(llvm::Type *type, llvm::Align alignment);
+    /// Emits the work-item's index in such arrays.
+    llvm::Value *item_index(llvm::IRBuilder<> &builder) const;
+
+    /// Whether the work-items take turns with one copy of some variable on the stack.
+    bool shares_stack() const { return shares_stack_; }
+    bool ignores_groups() const { return ignores_groups_; }
+    uint64_t local_memory_size() const { return local_memory_size_; }
+    uint64_t private_memory_size() const { return private_memory_size_; }
+
+private:
+    llvm::IRBuilder<> in_prologue() const { return llvm::IRBuilder<>(prologue().getTerminator()); }
+    llvm::Value *load_field(llvm::Type *type, size_t offset) const;
+    llvm::Value *load_size(size_t array_offset, unsigned dimension) const;
+
+    void read_local_size();
+    llvm::Value *read_argument(llvm::Argument &argument, const Parameter &parameter);
+    void answer_queries();
+    void place_local_variables();
+    void place_private_variables(bool has_barriers);
+
+    const Signature *signature_;
+    llvm::Function *function_;
+    llvm::BasicBlock *body_;
+    std::array<llvm::Value *, 3> local_size_{};
+    bool shares_stack_ = false;
+    bool ignores_groups_ = true;
+    uint64_t local_memory_size_ = 0;
+    uint64_t private_memory_size_ = 0;
+};
+
+} // namespace pinion::compiler::host

@@ -1,0 +1,36 @@
+#include "compiler/linker.h"
+
+#include "support/error.h"
+#include "support/file.h"
+
+#include <fcntl.h>
+#include <lld/Common/Driver.h>
+#include <unistd.h>
+
+LLD_HAS_DRIVER(elf)
+
+namespace pinion::compiler {
+
+std::string link_shared_object(std::string_view object, const std::vector<std::string> &libraries) {
+    const File input = File::in_memory("kernels.o", object);
+    const std::string input_path = input.path();
+    std::vector<const char *> arguments{"ld.lld",      "-shared",    "--no-undefined", "--as-needed",
+                                        "-Bsymbolic",  "--build-id", "--eh-frame-hdr", "--threads=1",
+                                        "-o",          "-",          input_path.c_str()};
+    for (const std::string &library : libraries)
+        arguments.push_back(library.c_str());
+
+    // LLD makes a temporary file beside any output but the standard one, and no folder need be
+    // writable. So point that at a file in memory for a moment.
+    const File output = File::in_memory("kernels.so");
+    const File saved(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "keep the standard output");
+    dup2(output.descriptor(), STDOUT_FILENO);
+    const lld::Result result = lld::lldMain(arguments, llvm::outs(), llvm::errs(), {{lld::Gnu, &lld::elf::link}});
+    llvm::outs().flush();
+    dup2(saved.descriptor(), STDOUT_FILENO);
+    if (result.retCode != 0)
+        fail(PI_ERROR_BUILD_PROGRAM_FAILURE, ""); // LLD has said why
+    return output.contents();
+}
+
+} // namespace pinion::compiler

@@ -1,0 +1,177 @@
+#include "compiler/lowering.h"
+
+#include "compiler/builtins.h"
+#include "compiler/flatten.h"
+#include "compiler/passes.h"
+#include "support/error.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+
+namespace pinion::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral query_names[] = {"global_id",  "global_size", "global_offset", "local_id",
+                                         "local_size", "group_id",    "num_groups",    "work_dim"};
+
+StringRef callee_of(const Value &value) {
+    const auto *call = dyn_cast<CallInst>(&value);
+    return call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
+}
+
+// In OpenCL C a division by zero, or of the least integer by -1, gives some value and no fault.
+void guard_division(BinaryOperator &division) {
+    IRBuilder<> builder(&division);
+    Type *type = division.getType();
+    Value *divisor = division.getOperand(1);
+    Value *faults = builder.CreateIsNull(divisor);
+    if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem) {
+        Constant *least = ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
+        faults = builder.CreateOr(faults, builder.CreateAnd(builder.CreateICmpEQ(division.getOperand(0), least),
+                                                            builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type))));
+    }
+    division.setOperand(1, builder.CreateSelect(faults, ConstantInt::get(type, 1), divisor));
+}
+
+// A sampler written as CLK_ flags becomes a struct, which then folds into the code that reads it.
+Value *literal_sampler(CallInst &call) {
+    constexpr uint32_t addressing_none = PI_SAMPLER_ADDRESSING_MODE_NONE;
+    constexpr uint32_t linear_flag = 0x20;
+    const auto flags = static_cast<uint32_t>(cast<ConstantInt>(call.getArgOperand(0))->getZExtValue());
+    const uint32_t fields[] = {flags & 1, addressing_none + (flags >> 1 & 7),
+                               flags & linear_flag ? PI_SAMPLER_FILTER_MODE_LINEAR : PI_SAMPLER_FILTER_MODE_NEAREST};
+    Constant *state = ConstantDataArray::get(call.getContext(), fields);
+    IRBuilder<> builder(&*call.getFunction()->getEntryBlock().begin());
+    Value *sampler = builder.CreateAlloca(state->getType(), 0, nullptr);
+    builder.CreateStore(state, sampler);
+    return sampler;
+}
+
+// `name` starts with that of an atomicrmw operation, or with "cmpxchg".
+Value *atomic_instruction(CallInst &call, StringRef name) {
+    constexpr auto relaxed = AtomicOrdering::Monotonic;
+    IRBuilder<> builder(&call);
+    Value *address = call.getArgOperand(0);
+    for (unsigned i = AtomicRMWInst::FIRST_BINOP; i <= AtomicRMWInst::LAST_BINOP; ++i)
+        if (const auto operation = static_cast<AtomicRMWInst::BinOp>(i); name.starts_with(AtomicRMWInst::getOperationName(operation)))
+            return builder.CreateAtomicRMW(operation, address, call.getArgOperand(1), {}, relaxed);
+    return builder.CreateExtractValue(builder.CreateAtomicCmpXchg(address, call.getArgOperand(1), call.getArgOperand(2), {}, relaxed, relaxed), 0);
+}
+
+void rewrite_instructions(Function &function) {
+    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+        if (instruction.isIntDivRem())
+            guard_division(cast<BinaryOperator>(instruction));
+        else if (callee_of(instruction).contains("__pinion_unwrap"))
+            replace(instruction, instruction.getOperand(0));
+        else if (const StringRef name = callee_of(instruction).split("__pinion_atomic_").second; !name.empty())
+            replace(instruction, atomic_instruction(cast<CallInst>(instruction), name));
+        else if (callee_of(instruction) == "__translate_sampler_initializer")
+            replace(instruction, literal_sampler(cast<CallInst>(instruction)));
+        else if (auto *call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call))
+            call->setAttributes(call->getAttributes().removeFnAttributes(call->getContext()));
+    }
+}
+
+// Drops what the front end and the libraries assumed about their own targets.
+void reset_attributes(Function &function, bool is_kernel, bool has_barriers) {
+    if (function.isIntrinsic())
+        return;
+    const bool is_pure = function.doesNotAccessMemory();
+    function.setAttributes(function.getAttributes().removeFnAttributes(function.getContext()));
+    function.setDoesNotThrow();
+    if (function.isDeclaration() && is_pure) {
+        function.setDoesNotAccessMemory();
+        function.setWillReturn();
+        function.setSpeculatable();
+    } else {
+        function.setConvergent();
+    }
+    if (function.isDeclaration())
+        return;
+    function.addFnAttr(Attribute::AlwaysInline);
+    function.setLinkage(is_kernel ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+    // At a barrier, other work-items write through what this one may call `restrict`.
+    if (has_barriers)
+        for (Argument &argument : function.args())
+            argument.removeAttr(Attribute::NoAlias);
+}
+
+[[noreturn]] void fail_at(const Instruction &instruction, const std::string &message) {
+    if (const DILocation *at = instruction.getDebugLoc())
+        errs() << at->getFilename() << ':' << at->getLine() << ':' << at->getColumn() << ": ";
+    errs() << "error: " << message << '\n';
+    fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "");
+}
+
+void check_complete(const Function &function) {
+    for (const Instruction &instruction : instructions(function)) {
+        for (const Value *operand : instruction.operands()) {
+            const auto *global = dyn_cast<GlobalValue>(operand->stripInBoundsOffsets());
+            if (!global || global->getName().starts_with("llvm.") || global->getName().starts_with("__pinion_"))
+                continue;
+            const std::string name = demangle(global->getName());
+            if (global->isDeclaration())
+                fail_at(instruction, format("'{}' is not defined, or is a built-in that is not supported", name));
+            if (isa<Function>(global))
+                fail_at(instruction, format("'{}' is recursive, which OpenCL C does not allow", name));
+        }
+    }
+}
+
+} // namespace
+
+std::optional<Query> Query::of(const Value &value) {
+    StringRef name = callee_of(value);
+    if (!name.consume_front("__pinion_"))
+        return std::nullopt;
+    const auto *found = find(query_names, name.rsplit('_').first);
+    if (found == std::end(query_names))
+        return std::nullopt;
+    return Query{static_cast<What>(found - query_names), static_cast<unsigned>(name.back() - '0')};
+}
+
+FunctionCallee Query::declare(Module &module) const {
+    return module.getOrInsertFunction(format("__pinion_{}_{}", query_names[what].data(), dimension),
+                                      Type::getInt64Ty(module.getContext()));
+}
+
+bool is_barrier(const Value &value) {
+    return callee_of(value) == barrier_function;
+}
+
+void replace(Instruction &instruction, Value *value) {
+    instruction.replaceAllUsesWith(value);
+    instruction.eraseFromParent();
+}
+
+void lower(Module &module, const std::vector<Signature> &kernels, Target &target, const Options &options) {
+    link_builtins(module, target.builtins());
+    flatten(module, target.variable_space());
+    const bool has_barriers = module.getFunction(barrier_function) != nullptr;
+    for (Function &function : module) {
+        const auto is_named = [&](const Signature &kernel) { return kernel.name == function.getName(); };
+        reset_attributes(function, any_of(kernels, is_named), has_barriers);
+        rewrite_instructions(function);
+    }
+
+    // Loops of a known length are unrolled here, so that the arrays they index become registers
+    // before a target decides where private memory goes.
+    module.setTargetTriple(target.machine().getTargetTriple().str());
+    run_passes(module, target.machine(),
+               "function(sroa),always-inline,globaldce,"
+               "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+               "loop(loop-rotate,indvars,loop-unroll-full),"
+               "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),"
+               "cgscc(function-attrs),globaldce");
+    for_each(module, check_complete);
+    module.setDataLayout(target.machine().createDataLayout());
+    if (!options.keep_line_tables)
+        StripDebugInfo(module);
+}
+
+} // namespace pinion::compiler

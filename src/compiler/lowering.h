@@ -1,0 +1,36 @@
+// The steps between the front end and a target layer, the same for every target.
+#pragma once
+
+#include "compiler/target.h"
+
+#include <llvm/IR/Instructions.h>
+
+#include <optional>
+
+namespace pinion::compiler {
+
+/// Leaves one function for each kernel, with flat pointers and everything inlined. An image or a
+/// sampler is then a pointer to kernel.h's struct. The only calls left are to intrinsics, to the
+/// barrier, to the queries below, and to __pinion_ functions of the target's own library.
+void lower(llvm::Module &module, const std::vector<Signature> &kernels, Target &target,
+           const Options &options);
+
+inline constexpr llvm::StringLiteral barrier_function = "__pinion_barrier";
+
+/// A call that stands for a work-item function, such as get_local_id(1). It gives 64 bits.
+struct Query {
+    enum What : uint8_t { global_id, global_size, global_offset, local_id, local_size, group_id, num_groups, work_dim };
+
+    What what;
+    unsigned dimension;
+
+    static std::optional<Query> of(const llvm::Value &value);
+    llvm::FunctionCallee declare(llvm::Module &module) const;
+};
+
+bool is_barrier(const llvm::Value &value);
+
+/// Puts a value in an instruction's place.
+void replace(llvm::Instruction &instruction, llvm::Value *value);
+
+} // namespace pinion::compiler

@@ -1,0 +1,69 @@
+wanted = get_option('compiler')
+llvm_config = find_program('llvm-config-19', required: wanted)
+compiler_found = llvm_config.found()
+if not compiler_found
+  subdir_done()
+endif
+
+llvm = {}
+foreach folder : ['bindir', 'includedir', 'libdir']
+  llvm += {folder: run_command(llvm_config, '--' + folder, check: true).stdout().strip()}
+endforeach
+
+clang = find_program(llvm['bindir'] / 'clang', required: wanted)
+libclc = dependency('libclc', required: wanted)
+compiler_dependencies = [support, dependency('CLI11')]
+foreach name : ['lldELF', 'lldCommon', 'clang-cpp', 'LLVM']
+  compiler_dependencies += cpp.find_library(name, dirs: llvm['libdir'], required: wanted)
+endforeach
+# LLD is a static library.
+compiler_dependencies += [dependency('zlib', required: wanted), dependency('libzstd', required: wanted)]
+
+foreach needed : [clang, libclc] + compiler_dependencies
+  compiler_found = compiler_found and needed.found()
+endforeach
+if not compiler_found
+  subdir_done()
+endif
+
+compiler_sources = files(
+  'builtins.cpp',
+  'flatten.cpp',
+  'frontend.cpp',
+  'host/descriptor.cpp',
+  'host/group_function.cpp',
+  'host/guard_splitting.cpp',
+  'host/live_values.cpp',
+  'host/math_library.cpp',
+  'host/regions.cpp',
+  'host/target.cpp',
+  'host/uniformity.cpp',
+  'linker.cpp',
+  'lowering.cpp',
+  'main.cpp',
+  'options.cpp',
+  'passes.cpp',
+  'signature.cpp',
+)
+
+# One library of built-in functions for each family of targets, which the program embeds.
+foreach family : ['host']
+  bitcode = custom_target(
+    input: 'builtins' / family + '.cl',
+    output: family + '-builtins.bc',
+    depfile: family + '-builtins.d',
+    command: [
+      clang,
+      ['--target=spir64', '-cl-std=CL3.0', '-cl-no-stdinc', '-O1', '-Wall', '-Werror'],
+      ['-Xclang', '-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue'],
+      ['-MD', '-MF', '@DEPFILE@', '-c', '-emit-llvm', '@INPUT@', '-o', '@OUTPUT@'],
+    ],
+  )
+  compiler_sources += embed.process(bitcode)
+endforeach
+
+compiler_arguments = [
+  '-isystem' + llvm['includedir'],
+  '-DPINION_CLANG_HEADERS="@0@"'.format(llvm['libdir'] / 'clang/19/include'),
+  '-DPINION_LIBCLC="@0@"'.format(libclc.get_variable('libexecdir') / 'nvptx64--.bc'),
+]

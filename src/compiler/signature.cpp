@@ -1,0 +1,63 @@
+#include "compiler/signature.h"
+
+#include "compiler/frontend.h"
+
+#include <llvm/IR/Constants.h>
+
+namespace pinion::compiler {
+namespace {
+
+using namespace llvm;
+
+std::string text_at(const Function &kernel, StringRef list, unsigned index) {
+    return cast<MDString>(kernel.getMetadata(list)->getOperand(index))->getString().str();
+}
+
+// Clang spells float4 as "float __attribute__((ext_vector_type(4)))".
+std::string type_name_of(const Function &kernel, unsigned index) {
+    const std::string name = text_at(kernel, "kernel_arg_base_type", index);
+    const auto [element, rest] = StringRef(name).split(" __attribute__((ext_vector_type(");
+    const auto [width, pointer] = rest.split(")))");
+    return (element + width + pointer).str();
+}
+
+pinion_parameter_kind kind_of(const Argument &argument) {
+    if (const auto *opaque = dyn_cast<TargetExtType>(argument.getType()))
+        return opaque->getName() == "spirv.Sampler" ? PINION_PARAMETER_SAMPLER : PINION_PARAMETER_IMAGE;
+    if (!argument.getType()->isPointerTy() || argument.hasByValAttr())
+        return PINION_PARAMETER_VALUE;
+    switch (argument.getType()->getPointerAddressSpace()) {
+    case local_space: return PINION_PARAMETER_LOCAL;
+    case constant_space: return PINION_PARAMETER_CONSTANT;
+    default: return PINION_PARAMETER_GLOBAL;
+    }
+}
+
+Parameter parameter_of(const Argument &argument) {
+    const Function &kernel = *argument.getParent();
+    const pinion_parameter_kind kind = kind_of(argument);
+    Type *stored = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+    const uint64_t size = kind == PINION_PARAMETER_VALUE ? kernel.getDataLayout().getTypeAllocSize(stored).getFixedValue() : 0;
+    return {text_at(kernel, "kernel_arg_name", argument.getArgNo()),
+            type_name_of(kernel, argument.getArgNo()), kind, static_cast<uint32_t>(size)};
+}
+
+} // namespace
+
+std::vector<Signature> read_signatures(const Module &module) {
+    std::vector<Signature> signatures;
+    for (const Function &function : module) {
+        if (function.getCallingConv() != CallingConv::SPIR_KERNEL || function.isDeclaration())
+            continue;
+        Signature &signature = signatures.emplace_back();
+        signature.name = function.getName();
+        for (const Argument &argument : function.args())
+            signature.parameters.push_back(parameter_of(argument));
+        if (const MDNode *required = function.getMetadata("reqd_work_group_size"))
+            for (unsigned d = 0; d < 3; ++d)
+                signature.required_local_size[d] = mdconst::extract<ConstantInt>(required->getOperand(d))->getZExtValue();
+    }
+    return signatures;
+}
+
+} // namespace pinion::compiler

@@ -1,0 +1,29 @@
+// What a kernel's declaration says, read before lowering forgets it.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <pinion/kernel.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace pinion::compiler {
+
+struct Parameter {
+    std::string name;
+    std::string type_name;
+    pinion_parameter_kind kind;
+    uint32_t size; // of a by-value parameter, else 0
+};
+
+struct Signature {
+    std::string name;
+    std::vector<Parameter> parameters;
+    std::array<uint64_t, 3> required_local_size{};
+};
+
+/// One for each kernel that the module defines, in order.
+std::vector<Signature> read_signatures(const llvm::Module &module);
+
+} // namespace pinion::compiler

@@ -1,0 +1,29 @@
+// The thin layer that differs from one family of processors to the next.
+#pragma once
+
+#include "compiler/options.h"
+#include "compiler/signature.h"
+
+#include <llvm/Target/TargetMachine.h>
+
+namespace pinion::compiler {
+
+class Target {
+public:
+    virtual ~Target() = default;
+
+    virtual llvm::TargetMachine &machine() = 0;
+    /// Bitcode, from builtins/.
+    virtual llvm::ArrayRef<uint8_t> builtins() const = 0;
+    /// The address space of program-scope variables.
+    virtual unsigned variable_space() const = 0;
+
+    /// Turns a lowered module into the bytes that a plugin loads.
+    virtual std::string emit(llvm::Module &module, const std::vector<Signature> &kernels,
+                             const Options &options) = 0;
+};
+
+/// Null if `name` is not "host" or a level of x86-64.
+std::unique_ptr<Target> make_host_target(const std::string &name);
+
+} // namespace pinion::compiler

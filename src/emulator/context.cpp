@@ -1,0 +1,164 @@
+#include "emulator/context.h"
+
+#include "emulator/block.h"
+#include "emulator/module.h"
+#include "emulator/queue.h"
+#include "emulator/transfer.h"
+#include "plugin/compiler.h"
+
+namespace pinion::emulator {
+namespace {
+
+// Host memory that counts against a device's, if it has a payer.
+class Allocation final : public plugin::Allocation {
+public:
+    Allocation(Context &context, pi_usm_type type, plugin::Device *device, Block block, size_t size,
+               Device *payer)
+        : plugin::Allocation(context, type, device, block.get(), size), block_(std::move(block)),
+          payer_(payer) {
+        if (payer)
+            payer->charge(size);
+    }
+    ~Allocation() override {
+        if (payer_)
+            payer_->refund(size());
+    }
+
+private:
+    Block block_;
+    Device *payer_;
+};
+
+// What keeps a memory object's bytes alive. Empty where they are the client's.
+struct Storage {
+    Ref<plugin::Allocation> allocation;
+    bool frees_usm = false; // the allocation is USM that the client has handed over
+
+    void free() const noexcept {
+        if (frees_usm)
+            allocation->context().allocations().remove(*allocation);
+    }
+};
+
+class Buffer final : public plugin::Buffer {
+public:
+    Buffer(Context &context, pi_mem_flags flags, size_t size, std::byte *address, Storage storage)
+        : plugin::Buffer(context, flags, size, address, address), storage_(std::move(storage)) {
+        context.list_buffer(*this);
+    }
+    ~Buffer() override {
+        static_cast<Context &>(context()).unlist_buffer(*this);
+        storage_.free();
+    }
+
+private:
+    Storage storage_;
+};
+
+class Image final : public plugin::Image {
+public:
+    Image(Context &context, pi_mem_flags flags, const plugin::ImageLayout &layout,
+          const plugin::HostPixels &at, Storage storage)
+        : plugin::Image(context, flags, layout, at.pixels, at.row_pitch, at.slice_pitch),
+          storage_(std::move(storage)) {}
+    ~Image() override { storage_.free(); }
+
+private:
+    Storage storage_;
+};
+
+// Pinned memory is the host's, so only the rest counts against the device.
+Storage storage_for(Context &context, pi_mem_flags flags, size_t size) {
+    const bool pinned = flags & PI_MEM_FLAGS_HOST_PTR_ALLOC;
+    return {context.allocate(pinned ? PI_MEM_TYPE_HOST : PI_MEM_TYPE_DEVICE, nullptr, size, 0)};
+}
+
+size_t size_from(const plugin::Allocation &allocation, const std::byte *address) {
+    return allocation.size() - static_cast<size_t>(address - allocation.address());
+}
+
+} // namespace
+
+Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_properties flags) {
+    return plugin::make<Queue>(*this, device, flags, static_cast<Platform &>(platform()).pool());
+}
+
+Ref<plugin::Allocation> Context::allocate(pi_usm_type type, plugin::Device *device, size_t size,
+                                          size_t alignment) {
+    plugin::Device *payer = type == PI_MEM_TYPE_HOST ? nullptr : device ? device : devices().front();
+    return plugin::make<Allocation>(*this, type, device, allocate_block(size, alignment), size,
+                                    static_cast<Device *>(payer));
+}
+
+Ref<plugin::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {
+    if (flags & PI_MEM_FLAGS_HOST_PTR_USE)
+        return plugin::make<Buffer>(*this, flags, size, host, Storage{});
+    const Storage storage = storage_for(*this, flags, size);
+    if (host)
+        std::memcpy(storage.allocation->address(), host, size);
+    return plugin::make<Buffer>(*this, flags, size, storage.allocation->address(), storage);
+}
+
+Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::ImageLayout &layout,
+                                         const plugin::HostPixels &host) {
+    if (flags & PI_MEM_FLAGS_HOST_PTR_USE)
+        return plugin::make<Image>(*this, flags, layout, host, Storage{});
+    const Storage storage = storage_for(*this, flags, layout.size());
+    const plugin::HostPixels packed = layout.packed_at(storage.allocation->address());
+    if (host.pixels)
+        transfer_now(plugin::Copy{plugin::place_of(host), plugin::place_of(packed), layout.extent_in_bytes()});
+    return plugin::make<Image>(*this, flags, layout, packed, storage);
+}
+
+Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
+    auto *address = reinterpret_cast<std::byte *>(native);
+    if (const Ref<plugin::Allocation> usm = allocations().find(address))
+        return plugin::make<Buffer>(*this, PI_MEM_FLAGS_ACCESS_RW, size_from(*usm, address), address,
+                                    Storage{usm, owned});
+    const Ref<plugin::Buffer> buffer = buffer_at(address);
+    const size_t origin = buffer ? static_cast<size_t>(address - buffer->address()) : 0;
+    if (!buffer || origin >= buffer->size())
+        fail(PI_ERROR_INVALID_MEM_OBJECT,
+             "{:#x} is in no buffer or USM of this context, so its size is unknown", native);
+    return origin == 0 ? buffer : buffer->partition(buffer->flags(), origin, buffer->size() - origin);
+}
+
+Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::ImageLayout &layout,
+                                         bool owned) {
+    auto *address = reinterpret_cast<std::byte *>(native);
+    const Ref<plugin::Allocation> usm = allocations().find(address);
+    if (owned && !usm)
+        fail(PI_ERROR_INVALID_VALUE, "{:#x} is not USM of this context, so it cannot be freed", native);
+    if (usm && size_from(*usm, address) < layout.size())
+        fail(PI_ERROR_INVALID_IMAGE_SIZE, "the image takes {} bytes, but the allocation has {}",
+             layout.size(), size_from(*usm, address));
+    return plugin::make<Image>(*this, PI_MEM_FLAGS_ACCESS_RW, layout, layout.packed_at(address),
+                               Storage{usm, owned});
+}
+
+void Context::list_buffer(plugin::Buffer &buffer) {
+    const std::lock_guard lock(buffers_mutex_);
+    buffers_.emplace(buffer.address(), &buffer);
+}
+
+void Context::unlist_buffer(plugin::Buffer &buffer) noexcept {
+    const std::lock_guard lock(buffers_mutex_);
+    buffers_.erase({buffer.address(), &buffer});
+}
+
+// The buffer that starts at `address`, or nearest below it.
+Ref<plugin::Buffer> Context::buffer_at(std::byte *address) {
+    const std::lock_guard lock(buffers_mutex_);
+    const auto after = buffers_.lower_bound({address + 1, nullptr});
+    if (after == buffers_.begin() || !std::prev(after)->second->try_hold())
+        return {};
+    return Ref<plugin::Buffer>::adopt(std::prev(after)->second);
+}
+
+std::unique_ptr<plugin::Module> Context::build(plugin::Device & /*device*/, const plugin::Code &code,
+                                               const std::string &options, std::string &log) {
+    const bool is_binary = code.form == plugin::Code::Form::binary;
+    return std::make_unique<Module>(is_binary ? code.bytes : plugin::compile(code.bytes, "host", options, log));
+}
+
+} // namespace pinion::emulator

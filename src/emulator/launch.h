@@ -1,0 +1,11 @@
+// Running a kernel's work-groups.
+#pragma once
+
+#include "emulator/pool.h"
+
+namespace pinion::emulator {
+
+/// The command's operation is a Launch.
+std::unique_ptr<Job> launch_job(plugin::Command &command, unsigned threads);
+
+} // namespace pinion::emulator

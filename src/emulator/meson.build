@@ -1,0 +1,18 @@
+if get_option('emulator').allowed()
+  emulator_code = static_library(
+    'emulator',
+    'block.cpp',
+    'context.cpp',
+    'host.cpp',
+    'launch.cpp',
+    'module.cpp',
+    'platform.cpp',
+    'pool.cpp',
+    'queue.cpp',
+    'tiling.cpp',
+    'transfer.cpp',
+    dependencies: support,
+    gnu_symbol_visibility: 'inlineshidden',
+  )
+  backends += {'emulator': declare_dependency(link_whole: emulator_code)}
+endif

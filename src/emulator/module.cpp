@@ -1,0 +1,98 @@
+#include "emulator/module.h"
+
+#include "emulator/host.h"
+#include "support/elf_file.h"
+#include "support/seal.h"
+#include "support/settings.h"
+
+#include <algorithm>
+
+namespace pinion::emulator {
+namespace {
+
+// What one work-group may take, and so one thread.
+constexpr size_t max_private_memory = 256 << 20;
+
+SharedLibrary load(std::string_view binary) {
+    check_program(binary);
+    try {
+        return SharedLibrary::private_copy(binary, setting("PINION_EMULATOR_KEEP").value_or(""));
+    } catch (const Error &error) {
+        fail(error.code(), "the program cannot be loaded: {}", error.what());
+    }
+}
+
+void check_descriptor(const pinion_kernel_descriptor &kernel) {
+    if (!kernel.name || !kernel.run || (!kernel.parameters && kernel.parameter_count != 0))
+        fail(PI_ERROR_INVALID_BINARY, "a kernel's descriptor lacks its name, function or parameters");
+    for (const pinion_parameter &parameter : std::span(kernel.parameters, kernel.parameter_count))
+        if (parameter.kind > PINION_PARAMETER_SAMPLER ||
+            (parameter.kind == PINION_PARAMETER_VALUE && parameter.size == 0))
+            fail(PI_ERROR_INVALID_BINARY, "kernel '{}' has a parameter of kind {} and size {}",
+                 kernel.name, parameter.kind, parameter.size);
+}
+
+plugin::FunctionFacts facts_of(const pinion_kernel_descriptor &kernel) {
+    if (kernel.private_memory_size > max_private_memory)
+        fail(PI_ERROR_OUT_OF_RESOURCES, "kernel '{}' needs {} bytes of private memory, over the limit of {}",
+             kernel.name, kernel.private_memory_size, max_private_memory);
+    plugin::FunctionFacts facts{
+        .parameters = {},
+        .max_group_size = std::min(max_group_size, max_private_memory / std::max<size_t>(kernel.private_memory_size, 1)),
+        .preferred_multiple = vector_bytes() / sizeof(float),
+        .required_local_size = std::to_array(kernel.required_local_size),
+        .local_memory_size = kernel.local_memory_size,
+        .private_memory_size = kernel.private_memory_size,
+    };
+    for (const pinion_parameter &parameter : std::span(kernel.parameters, kernel.parameter_count))
+        facts.parameters.push_back({parameter.name ? parameter.name : "",
+                                    parameter.type_name ? parameter.type_name : "",
+                                    static_cast<pinion_parameter_kind>(parameter.kind), parameter.size});
+    return facts;
+}
+
+} // namespace
+
+unsigned check_program(std::string_view binary) {
+    const ElfFile file(unseal(binary).value_or(binary));
+    if (file.header().e_machine != EM_X86_64 || file.header().e_type != ET_DYN)
+        fail(PI_ERROR_INVALID_BINARY, "the binary is not an x86-64 shared object");
+    const std::string_view section = file.section(PINION_TARGET_SECTION).value_or("");
+    pinion_program_target target{};
+    if (section.size() < sizeof target.abi_version)
+        fail(PI_ERROR_INVALID_BINARY, "the shared object is no program: it lacks PINION_PROGRAM");
+    std::memcpy(&target, section.data(), std::min(section.size(), sizeof target - 1));
+    if (target.abi_version != PINION_KERNEL_ABI_VERSION)
+        fail(PI_ERROR_INVALID_BINARY, "the program has format version {}, but this emulator reads {}",
+             target.abi_version, PINION_KERNEL_ABI_VERSION);
+
+    const std::vector<std::string_view> features = split(target.features, ' ');
+    for (const std::string_view feature : features)
+        if (!has_feature(feature))
+            fail(PI_ERROR_INVALID_BINARY, "the program needs {}, which this processor lacks", feature);
+    return static_cast<unsigned>(features.size());
+}
+
+Function::Function(const pinion_kernel_descriptor &descriptor)
+    : plugin::Function(facts_of(descriptor)), descriptor_(descriptor) {}
+
+Module::Module(std::string binary) : binary_(std::move(binary)), library_(load(binary_)) {
+    const auto *program = library_.find<const pinion_program_descriptor>(PINION_PROGRAM_SYMBOL);
+    if (!program)
+        fail(PI_ERROR_INVALID_BINARY, "the shared object does not export " PINION_PROGRAM_SYMBOL);
+    kernels_ = {program->kernels, program->kernel_count};
+    std::ranges::for_each(kernels_, check_descriptor);
+}
+
+std::vector<std::string> Module::kernel_names() {
+    std::vector<std::string> names;
+    for (const pinion_kernel_descriptor &kernel : kernels_)
+        names.emplace_back(kernel.name);
+    return names;
+}
+
+std::unique_ptr<plugin::Function> Module::create_function(const std::string &name) {
+    return std::make_unique<Function>(*std::ranges::find(kernels_, name, &pinion_kernel_descriptor::name));
+}
+
+} // namespace pinion::emulator

@@ -1,0 +1,106 @@
+#include "emulator/platform.h"
+
+#include "emulator/context.h"
+#include "emulator/host.h"
+#include "emulator/module.h"
+#include "plugin/compiler.h"
+#include "support/settings.h"
+
+#include <unistd.h>
+
+namespace pinion::emulator {
+namespace {
+
+unsigned thread_count() {
+    const std::optional<uint64_t> chosen = number_setting("PINION_EMULATOR_THREADS", 1, 4096);
+    return chosen ? static_cast<unsigned>(*chosen) : usable_cores();
+}
+
+plugin::DeviceFacts device_facts(unsigned threads) {
+    constexpr pi_usm_capabilities any_access = PI_USM_ACCESS | PI_USM_ATOMIC_ACCESS |
+                                               PI_USM_CONCURRENT_ACCESS | PI_USM_CONCURRENT_ATOMIC_ACCESS;
+    const uint64_t memory =
+        number_setting("PINION_EMULATOR_MEMORY", 1, uint64_t{1} << 50).value_or(physical_memory());
+    return {
+        .type = PI_DEVICE_TYPE_CPU,
+        .name = format("Pinion emulator ({})", processor_field("model name")),
+        .vendor = "Pinion",
+        .driver_version = PINION_VERSION,
+        .extensions = plugin::compiler_extensions,
+        .il_version = "",
+        .compute_units = threads,
+        .clock_mhz = static_cast<pi_uint32>(std::strtoul(processor_field("cpu MHz").c_str(), nullptr, 10)),
+        .vector_bytes = vector_bytes(),
+        .memory_size = memory,
+        .max_allocation = memory,
+        .cache_size = static_cast<uint64_t>(std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L)),
+        .local_memory_size = 1 << 20,
+        .shares_host_memory = true,
+        .max_group_size = max_group_size,
+        .max_local_size = {max_group_size, max_group_size, max_group_size},
+        .max_image_2d = {65536, 65536, 1},
+        .max_image_3d = {4096, 4096, 4096},
+        .host_usm = any_access,
+        .device_usm = any_access,
+        .shared_usm = any_access,
+        .system_usm = any_access,
+    };
+}
+
+} // namespace
+
+void Device::charge(size_t size) {
+    uint64_t used = used_.load();
+    do {
+        if (size > facts().memory_size - used)
+            fail(PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE,
+                 "{} bytes do not fit on device '{}', which has {} of its {} bytes free", size,
+                 facts().name, facts().memory_size - used, facts().memory_size);
+    } while (!used_.compare_exchange_weak(used, used + size));
+}
+
+void Device::describe(pi_device_info query, const plugin::Reply &reply) {
+    if (query == PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY)
+        reply.set<pi_uint64>(facts().memory_size - used_);
+    else if (query == PI_DEVICE_INFO_UUID)
+        reply.set_bytes(format("pinion-emu-{:05}", index_).data(), 16);
+    else
+        plugin::Device::describe(query, reply);
+}
+
+unsigned Device::rate(const pi_device_binary_struct &image) const {
+    try {
+        return 1 + check_program(plugin::code_of(image));
+    } catch (const Error &) {
+        return 0;
+    }
+}
+
+void Device::check_binary(std::string_view binary) const {
+    check_program(binary);
+}
+
+// DPC++ gives SPIR-V only to a platform that reports the OpenCL backend.
+Platform::Platform()
+    : plugin::Platform({"Pinion emulator", "Pinion", "OpenCL 3.0 Pinion " PINION_VERSION, "",
+                        PI_EXT_PLATFORM_BACKEND_OPENCL}),
+      pool_(thread_count()) {
+    const plugin::DeviceFacts facts = device_facts(pool_.seats());
+    const uint64_t count = number_setting("PINION_EMULATOR_DEVICES", 1, 64).value_or(1);
+    for (unsigned index = 0; index < count; ++index) {
+        plugin::DeviceFacts own = facts;
+        if (count > 1)
+            own.name += format(" #{}", index);
+        add(plugin::make<Device>(*this, std::move(own), index));
+    }
+}
+
+Ref<plugin::Context> Platform::create_context(const plugin::Devices &devices) {
+    return plugin::make<Context>(*this, devices);
+}
+
+} // namespace pinion::emulator
+
+pinion::plugin::Platforms pinion::plugin::discover_platforms() {
+    return {make<emulator::Platform>()};
+}

@@ -1,0 +1,43 @@
+// The emulator's platform and devices.
+#pragma once
+
+#include "emulator/pool.h"
+#include "plugin/platform.h"
+
+namespace pinion::emulator {
+
+using plugin::Ref;
+
+class Device final : public plugin::Device {
+public:
+    Device(plugin::Platform &platform, plugin::DeviceFacts facts, unsigned index)
+        : plugin::Device(platform, std::move(facts)), index_(index) {}
+
+    /// Counts memory as in use, or throws PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE.
+    void charge(size_t size);
+    void refund(size_t size) noexcept { used_ -= size; }
+
+    void describe(pi_device_info query, const plugin::Reply &reply) override;
+    unsigned rate(const pi_device_binary_struct &image) const override;
+    void check_binary(std::string_view binary) const override;
+    bool supports_peer(plugin::Device & /*peer*/, pi_peer_attr /*what*/) override { return true; }
+
+private:
+    unsigned index_;
+    std::atomic<uint64_t> used_ = 0;
+};
+
+/// Its devices share one pool.
+class Platform final : public plugin::Platform {
+public:
+    /// Reads the emulator's settings.
+    Platform();
+
+    Pool &pool() { return pool_; }
+    Ref<plugin::Context> create_context(const plugin::Devices &devices) override;
+
+private:
+    Pool pool_;
+};
+
+} // namespace pinion::emulator

@@ -1,0 +1,51 @@
+#include "emulator/queue.h"
+
+#include "emulator/launch.h"
+#include "emulator/transfer.h"
+
+namespace pinion::emulator {
+namespace {
+
+// Below this, a transfer takes less time than handing it to another thread would.
+constexpr size_t small_transfer = 16 << 10;
+
+template <class Transfer>
+bool post_if_large(Pool &pool, plugin::Command &command) {
+    const auto *transfer = std::get_if<Transfer>(&command.operation());
+    if (!transfer || plugin::volume(transfer->extent) <= small_transfer)
+        return false;
+    pool.post(transfer_job(command, *transfer));
+    return true;
+}
+
+} // namespace
+
+void Queue::start(plugin::Command &command, plugin::Ready &ready) {
+    const plugin::Operation &operation = command.operation();
+    if (std::holds_alternative<plugin::Launch>(operation))
+        return pool_.post(launch_job(command, pool_.seats()));
+    if (post_if_large<plugin::Copy>(pool_, command) || post_if_large<plugin::Fill>(pool_, command))
+        return;
+
+    // All memory is the host's, so markers, maps and hints have nothing to do.
+    command.mark_running();
+    if (const auto *copy = std::get_if<plugin::Copy>(&operation))
+        transfer_now(*copy);
+    else if (const auto *fill = std::get_if<plugin::Fill>(&operation))
+        transfer_now(*fill);
+    command.finish(ready);
+}
+
+void Queue::wait_for(plugin::Command &command) {
+    pool_.help_until_settled(command, is_in_order() || command.follows_all() ? 0 : command.sequence());
+}
+
+void Queue::drain(uint64_t last) {
+    // The newest is likely to settle last, so that one wait is enough.
+    while (const auto command = newest_short_of(&plugin::Event::is_settled, last)) {
+        pool_.help_until_settled(*command, 0);
+        retire();
+    }
+}
+
+} // namespace pinion::emulator

@@ -1,0 +1,14 @@
+// Cutting a grid into the boxes that one call of a kernel runs.
+#pragma once
+
+#include "plugin/operation.h"
+
+namespace pinion::emulator {
+
+/// For a kernel that ignores groups: any box will do, even one that does not divide the grid.
+plugin::Size3 free_tile(const plugin::Size3 &global, size_t max_items, unsigned threads);
+
+/// For a launch with no local size: a work-group that divides the grid.
+plugin::Size3 automatic_group(const plugin::Size3 &global, size_t max_items, unsigned threads);
+
+} // namespace pinion::emulator

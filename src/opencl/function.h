@@ -1,0 +1,41 @@
+// A driver's kernel, which has one set of arguments however many launches are waiting with their own.
+#pragma once
+
+#include "opencl/usm.h"
+#include "plugin/module.h"
+
+namespace pinion::opencl {
+
+class Function final : public plugin::Function {
+public:
+    Function(plugin::FunctionFacts facts, OwnedKernel kernel, Usm &usm);
+
+    /// Calls `enqueue` with the kernel, while it has `arguments`.
+    template <class Enqueue>
+    void with_arguments(const plugin::Arguments &arguments, Enqueue enqueue) {
+        const std::lock_guard lock(mutex_);
+        load(arguments);
+        enqueue(kernel_.get());
+    }
+
+    /// Others can change the kernel's arguments, so every launch must set them all.
+    void share();
+
+    void accept(pi_uint32 index, const plugin::ArgumentView &argument) override;
+    void allow_indirect_access() override;
+    pi_native_handle native() override;
+
+private:
+    void load(const plugin::Arguments &arguments);
+    void set(cl_uint index, const plugin::ArgumentView &argument);
+
+    OwnedKernel kernel_;
+    Usm &usm_;
+
+    std::mutex mutex_;
+    plugin::Arguments current_; // what the driver has
+    bool is_shared_ = false;
+    bool is_indirect_ = false;
+};
+
+} // namespace pinion::opencl

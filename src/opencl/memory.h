@@ -1,0 +1,53 @@
+// Buffers, images and samplers, each around the driver's object.
+#pragma once
+
+#include "opencl/driver.h"
+#include "plugin/image.h"
+#include "plugin/sampler.h"
+
+namespace pinion::opencl {
+
+/// Transfers go through the root buffer, so a sub-buffer may start anywhere. It gets an object of its
+/// own, which the driver may refuse as misaligned, only when a kernel or the client asks for one.
+class Buffer final : public plugin::Buffer {
+public:
+    Buffer(plugin::Context &context, pi_mem_flags flags, size_t size, std::byte *host, OwnedMem mem)
+        : plugin::Buffer(context, flags, size, nullptr, host), mem_(std::move(mem)) {}
+    Buffer(Buffer &parent, pi_mem_flags flags, size_t origin, size_t size) : plugin::Buffer(parent, flags, origin, size) {}
+
+    Ref<plugin::Buffer> partition(pi_mem_flags flags, size_t origin, size_t size) override {
+        return plugin::make<Buffer>(*this, flags, origin, size);
+    }
+
+    cl_mem root_mem() { return static_cast<Buffer &>(root()).mem_.get(); }
+    pi_native_handle native() override;
+
+private:
+    std::mutex mutex_;
+    OwnedMem mem_;
+};
+
+class Image final : public plugin::Image {
+public:
+    Image(plugin::Context &context, pi_mem_flags flags, const plugin::ImageLayout &layout,
+          const plugin::HostPixels &pitches, OwnedMem mem)
+        : plugin::Image(context, flags, layout, nullptr, pitches.row_pitch, pitches.slice_pitch), mem_(std::move(mem)) {}
+
+    pi_native_handle native() override { return mem_.native(); }
+
+private:
+    OwnedMem mem_;
+};
+
+class Sampler final : public plugin::Sampler {
+public:
+    Sampler(plugin::Context &context, const plugin::SamplerState &state, OwnedSampler sampler)
+        : plugin::Sampler(context, state), sampler_(std::move(sampler)) {}
+
+    pi_native_handle native() override { return sampler_.native(); }
+
+private:
+    OwnedSampler sampler_;
+};
+
+} // namespace pinion::opencl

@@ -1,0 +1,23 @@
+opencl_headers = cc.has_header('CL/cl_ext.h', required: get_option('opencl'))
+if opencl_headers
+  backends += {
+    'opencl': declare_dependency(
+      link_whole: static_library(
+        'opencl',
+        'context.cpp',
+        'device.cpp',
+        'driver.cpp',
+        'function.cpp',
+        'memory.cpp',
+        'module.cpp',
+        'platform.cpp',
+        'stored_binary.cpp',
+        'stream.cpp',
+        'submission.cpp',
+        'usm.cpp',
+        dependencies: support,
+        gnu_symbol_visibility: 'inlineshidden',
+      ),
+    ),
+  }
+endif

@@ -1,0 +1,41 @@
+// A driver's program, built for one device.
+#pragma once
+
+#include "opencl/context.h"
+#include "opencl/function.h"
+#include "opencl/stored_binary.h"
+#include "plugin/program.h"
+
+namespace pinion::opencl {
+
+class Module final : public plugin::Module {
+public:
+    Module(Context &context, cl_device_id device, OwnedProgram program, Signatures stored)
+        : context_(context), device_(device), program_(std::move(program)), stored_(std::move(stored)) {}
+
+    static std::unique_ptr<Module> build(Context &context, cl_device_id device, const plugin::Code &code,
+                                         const std::string &options, std::string &log);
+    /// How a client's program stands on each of the context's devices that it has.
+    static std::vector<plugin::Program::Build> builds_of(Context &context, cl_program program);
+
+    std::unique_ptr<Function> wrap(OwnedKernel kernel) const;
+
+    std::vector<std::string> kernel_names() override;
+    std::unique_ptr<plugin::Function> create_function(const std::string &name) override;
+    std::string binary() override;
+    pi_native_handle native() override { return program_.native(); }
+
+private:
+    plugin::Signature signature_of(cl_kernel kernel) const;
+
+    Context &context_;
+    cl_device_id device_;
+    OwnedProgram program_;
+    Signatures stored_; // from the binary that it was made from
+
+    // Kept, because a client asks for the size first and a driver's answer may grow in between.
+    std::mutex mutex_;
+    std::string binary_;
+};
+
+} // namespace pinion::opencl

@@ -1,0 +1,55 @@
+// An OpenCL platform, and the functions that only it can supply.
+#pragma once
+
+#include "opencl/driver.h"
+#include "plugin/platform.h"
+
+namespace pinion::opencl {
+
+/// 120 for "OpenCL 1.2 ...", and 0 for text that names no version.
+unsigned version_of(const std::string &text);
+
+/// Intel's USM. The pointers differ from one platform to the next.
+struct IntelUsm {
+#define CL_EXTENSION(name) Call<std::remove_pointer_t<name##_fn>> name{#name}
+    CL_EXTENSION(clHostMemAllocINTEL);
+    CL_EXTENSION(clDeviceMemAllocINTEL);
+    CL_EXTENSION(clSharedMemAllocINTEL);
+    CL_EXTENSION(clMemFreeINTEL);
+    CL_EXTENSION(clSetKernelArgMemPointerINTEL);
+    CL_EXTENSION(clEnqueueMemcpyINTEL);
+    CL_EXTENSION(clEnqueueMemFillINTEL);
+#undef CL_EXTENSION
+};
+
+class Platform final : public plugin::Platform {
+public:
+    /// Throws if the platform has no device that the plugin can use.
+    explicit Platform(cl_platform_id id);
+
+    unsigned version() const { return version_; }
+    /// Null unless the platform has all of it.
+    const IntelUsm *intel_usm() const { return has_intel_usm_ ? &intel_usm_ : nullptr; }
+    /// From the core or from cl_khr_il_program. Empty with neither.
+    const Call<decltype(clCreateProgramWithIL)> &create_with_il() const { return create_with_il_; }
+
+    /// Null if the device is not one of this platform's.
+    plugin::Device *device_of(cl_device_id id) const;
+
+    pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(id_); }
+    Ref<plugin::Context> create_context(const plugin::Devices &devices) override;
+    Ref<plugin::Context> import_context(pi_native_handle native, const plugin::Devices &devices, bool owned) override;
+
+private:
+    template <class Function>
+    bool bind(Call<Function> &call) const;
+    void bind_extensions(const std::vector<cl_device_id> &devices);
+
+    cl_platform_id id_;
+    unsigned version_;
+    IntelUsm intel_usm_;
+    bool has_intel_usm_ = false;
+    Call<decltype(clCreateProgramWithIL)> create_with_il_{"clCreateProgramWithILKHR"};
+};
+
+} // namespace pinion::opencl

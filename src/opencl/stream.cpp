@@ -1,0 +1,106 @@
+#include "opencl/stream.h"
+
+#include "opencl/submission.h"
+#include "support/clock.h"
+
+namespace pinion::opencl {
+namespace {
+
+class Fence final : public plugin::Fence {
+public:
+    /// One command may take several calls. `first` is empty if there was only one.
+    Fence(OwnedEvent first, OwnedEvent last) : first_(std::move(first)), last_(std::move(last)) {}
+
+    /// The driver queued the first call between these two times of the host.
+    void set_clock(Device &device, uint64_t before, uint64_t after) {
+        device_ = &device;
+        before_ = before;
+        after_ = after;
+    }
+
+    bool is_done() override {
+        const auto status = cl.clGetEventInfo.get<cl_int>(last_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+        check(std::min(status, CL_SUCCESS), "the driver's command");
+        return status == CL_COMPLETE;
+    }
+
+    void wait() noexcept override {
+        cl_event event = last_.get();
+        cl.clWaitForEvents.raw(1, &event);
+    }
+
+    uint64_t time(pi_profiling_info query) override {
+        cl_event first = first_.get() ? first_.get() : last_.get();
+        const auto read = [](cl_event event, cl_uint what) { return cl.clGetEventProfilingInfo.get<uint64_t>(event, what); };
+        const uint64_t queued = read(first, CL_PROFILING_COMMAND_QUEUED);
+        std::call_once(has_offset_, [&] {
+            offset_ = device_->clock_offset(static_cast<int64_t>(before_ - queued), static_cast<int64_t>(after_ - queued));
+        });
+        return read(query == PI_PROFILING_INFO_COMMAND_START ? first : last_.get(), query) + static_cast<uint64_t>(offset_);
+    }
+
+    pi_native_handle native() override { return last_.native(); }
+
+private:
+    OwnedEvent first_;
+    OwnedEvent last_;
+    Device *device_ = nullptr;
+    uint64_t before_ = 0;
+    uint64_t after_ = 0;
+    std::once_flag has_offset_;
+    int64_t offset_ = 0;
+};
+
+class Stream final : public plugin::Stream {
+public:
+    Stream(OwnedQueue queue, cl_command_queue_properties properties, Device &device, Usm &usm)
+        : queue_(std::move(queue)), properties_(properties), device_(device), usm_(usm) {}
+
+    plugin::FencePtr submit(const plugin::Operation &operation, const plugin::Arguments &arguments,
+                            std::span<plugin::Fence *const> waits, bool fenced) override {
+        waits_.clear();
+        for (plugin::Fence *fence : waits)
+            waits_.push_back(reinterpret_cast<cl_event>(fence->native()));
+        const bool timed = fenced && (properties_ & CL_QUEUE_PROFILING_ENABLE);
+        const uint64_t before = timed ? host_time() : 0;
+
+        Submission submission(queue_.get(), properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, usm_, waits_, fenced);
+        try {
+            submission.add(operation, arguments);
+            if (!fenced)
+                return nullptr;
+            auto *fence = new Fence(std::move(submission.first_event), std::move(submission.last_event));
+            if (timed)
+                fence->set_clock(device_, before, host_time());
+            return plugin::FencePtr(fence);
+        } catch (...) {
+            if (submission.has_begun())
+                cl.clFinish.raw(queue_.get());
+            throw;
+        }
+    }
+
+    // A driver that cannot flush cannot wait either, and the failure is reported there.
+    void flush() noexcept override { cl.clFlush.raw(queue_.get()); }
+    void finish() override { cl.clFinish(queue_.get()); }
+    pi_native_handle native() override { return queue_.native(); }
+
+private:
+    OwnedQueue queue_;
+    cl_command_queue_properties properties_;
+    Device &device_;
+    Usm &usm_;
+    std::vector<cl_event> waits_; // kept for its capacity
+};
+
+} // namespace
+
+std::unique_ptr<plugin::Stream> make_stream(OwnedQueue queue, cl_command_queue_properties properties, Device &device, Usm &usm) {
+    return std::make_unique<Stream>(std::move(queue), properties, device, usm);
+}
+
+plugin::FencePtr make_fence(OwnedEvent event) {
+    return plugin::FencePtr(new Fence({}, std::move(event)));
+}
+
+} // namespace pinion::opencl

@@ -1,0 +1,16 @@
+// A command queue as a stream, and its events as fences.
+#pragma once
+
+#include "opencl/device.h"
+#include "opencl/usm.h"
+#include "plugin/driver_queue.h"
+
+namespace pinion::opencl {
+
+/// `properties` are those that the queue was created with.
+std::unique_ptr<plugin::Stream> make_stream(OwnedQueue queue, cl_command_queue_properties properties, Device &device, Usm &usm);
+
+/// For a client's own event.
+plugin::FencePtr make_fence(OwnedEvent event);
+
+} // namespace pinion::opencl

@@ -1,0 +1,49 @@
+// USM for one context: Intel's extension where the platform has it, and SVM otherwise.
+#pragma once
+
+#include "opencl/platform.h"
+#include "plugin/context.h"
+
+#include <set>
+
+namespace pinion::opencl {
+
+class Usm {
+public:
+    Usm(const Platform &platform, cl_context context, const plugin::Devices &devices);
+
+    Ref<plugin::Allocation> allocate(plugin::Context &owner, pi_usm_type type, plugin::Device *device,
+                                     size_t size, size_t alignment);
+
+    /// Throws PI_ERROR_UNSUPPORTED_FEATURE if the context has neither. The calls below need one.
+    void require() const;
+    void set_argument(cl_kernel kernel, cl_uint index, const void *pointer) const;
+    /// Lets the kernel's next launch reach every allocation.
+    void expose_all(cl_kernel kernel);
+
+    /// The two copies differ only in name, so that a caller can treat them alike.
+    const Call<decltype(clEnqueueSVMMemcpy)> &copy() const { return copy_; }
+    const Call<decltype(clEnqueueSVMMemFill)> &fill() const { return fill_; }
+
+private:
+    class Allocation;
+    struct Free {
+        Usm *usm;
+        void operator()(void *block) const noexcept;
+    };
+    using Block = std::unique_ptr<void, Free>;
+
+    void *allocate_block(pi_usm_type type, plugin::Device *device, size_t size, cl_uint alignment) const;
+
+    cl_context context_;
+    const IntelUsm *intel_;
+    bool is_supported_;
+    cl_svm_mem_flags fine_grain_ = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
+    Call<decltype(clEnqueueSVMMemcpy)> copy_;
+    Call<decltype(clEnqueueSVMMemFill)> fill_;
+
+    std::mutex mutex_;
+    std::set<void *> blocks_; // including those that only queued work still holds
+};
+
+} // namespace pinion::opencl

@@ -1,0 +1,108 @@
+#include "plugin/context.h"
+
+#include "plugin/kernel.h"
+#include "plugin/queue.h"
+#include "plugin/sampler.h"
+
+#include <algorithm>
+
+namespace pinion::plugin {
+namespace {
+
+template <class T>
+T &own_native(pi_native_handle native) {
+    T *object = object_of<T>(reinterpret_cast<typename T::Handle>(native));
+    if (!object)
+        fail(PI_ERROR_INVALID_VALUE, "{:#x} is not the native handle of a {}", native, T::kind.noun);
+    return *object;
+}
+
+template <class T>
+Ref<T> own_native_in(const Context &context, pi_native_handle native) {
+    T &object = own_native<T>(native);
+    object.require_context(context, "the native handle");
+    return object;
+}
+
+} // namespace
+
+Ref<Context> Platform::import_context(pi_native_handle native, const Devices & /*devices*/,
+                                      bool /*owned*/) {
+    return own_native<Context>(native);
+}
+
+Ref<Queue> Context::import_queue(pi_native_handle native, Device * /*device*/,
+                                 pi_queue_properties /*flags*/, bool /*owned*/) {
+    return own_native_in<Queue>(*this, native);
+}
+
+Ref<Program> Context::import_program(pi_native_handle native, bool /*owned*/) {
+    return own_native_in<Program>(*this, native);
+}
+
+Ref<Kernel> Context::import_kernel(pi_native_handle native, Program * /*program*/, bool /*owned*/) {
+    return own_native_in<Kernel>(*this, native);
+}
+
+Ref<Event> Context::import_event(pi_native_handle native, bool /*owned*/) {
+    return own_native_in<Event>(*this, native);
+}
+
+Ref<Sampler> Context::create_sampler(const SamplerState &state) {
+    return make<Sampler>(*this, state);
+}
+
+void Context::require_device(const Device &device) const {
+    if (std::ranges::find(devices_, &device) == devices_.end())
+        fail(PI_ERROR_INVALID_DEVICE, "device '{}' is not in the context", device.facts().name);
+}
+
+void Context::free(Allocation &allocation) {
+    for (const Ref<Queue> &queue : queues())
+        queue->keep_until_done(allocation);
+    allocations_.remove(allocation);
+}
+
+void Context::retire() {
+    for (const Ref<Queue> &queue : queues())
+        queue->is_empty();
+}
+
+void Context::notify(const char *message) const noexcept {
+    if (notify_.function)
+        notify_.function(message, nullptr, 0, notify_.user_data);
+}
+
+void Context::add_deleter(pi_context_extended_deleter deleter, void *user_data) {
+    const std::lock_guard lock(mutex_);
+    deleters_.push_back({deleter, user_data});
+}
+
+void Context::list(Queue &queue) {
+    const std::lock_guard lock(mutex_);
+    if (std::ranges::find(queues_, &queue) == queues_.end())
+        queues_.push_back(&queue);
+}
+
+void Context::unlist(Queue &queue) noexcept {
+    const std::lock_guard lock(mutex_);
+    std::erase(queues_, &queue);
+}
+
+std::vector<Ref<Queue>> Context::queues() {
+    std::vector<Ref<Queue>> alive;
+    const std::lock_guard lock(mutex_);
+    alive.reserve(queues_.size());
+    for (Queue *queue : queues_)
+        if (queue->try_hold())
+            alive.push_back(Ref<Queue>::adopt(queue));
+    return alive;
+}
+
+void Context::destroy() noexcept {
+    for (const auto &deleter : deleters_)
+        deleter.function(deleter.user_data);
+    delete this;
+}
+
+} // namespace pinion::plugin

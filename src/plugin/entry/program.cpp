@@ -1,0 +1,181 @@
+// Calls on programs.
+#include "plugin/entry/binding.h"
+
+#include <algorithm>
+
+namespace pinion::plugin {
+namespace {
+
+constexpr size_t max_code_size = size_t{1} << 30;
+
+Code code_of(Code::Form form, const void *bytes, size_t size) {
+    if (size > max_code_size)
+        fail(PI_ERROR_INVALID_VALUE, "{} bytes of code are over the limit of {}", size, max_code_size);
+    return {form, std::string(static_cast<const char *>(bytes), size), {}};
+}
+
+void pinionProgramCreateWithSource(Context &context, NotNull<const char *> source, size_t size,
+                                   Out<Program> result) {
+    // A size taken with sizeof counts the terminator.
+    size = size == 0 ? std::strlen(source) : size;
+    Code code = code_of(Code::Form::source, source, size);
+    if (code.bytes.ends_with('\0'))
+        code.bytes.pop_back();
+    if (code.bytes.starts_with("\xEF\xBB\xBF"))
+        code.bytes.erase(0, 3);
+    result.give(make<Program>(context, std::move(code)));
+}
+
+void piProgramCreate(Context &context, NotNull<const void *> il, size_t size, Out<Program> result) {
+    if (std::ranges::all_of(context.devices(), [](Device *d) { return d->facts().il_version.empty(); }))
+        fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context takes SPIR-V");
+    Code code = code_of(Code::Form::spirv, il, size);
+    if (size < 20 || size % 4 != 0 || !code.bytes.starts_with("\x03\x02\x23\x07"))
+        fail(PI_ERROR_INVALID_VALUE, "the {} bytes at il are not a SPIR-V module", size);
+    result.give(make<Program>(context, std::move(code)));
+}
+
+void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const size_t *> sizes,
+                               NotNull<const unsigned char **> binaries, size_t /*metadata_count*/,
+                               const pi_device_binary_property * /*metadata*/, pi_int32 *statuses,
+                               Out<Program> result) {
+    if (devices.empty())
+        fail(PI_ERROR_INVALID_VALUE, "device_count is 0");
+    for (Device *device : devices) {
+        context.require_device(*device);
+        if (std::ranges::count(devices, device) > 1)
+            fail(PI_ERROR_INVALID_DEVICE, "device '{}' is listed twice", device->facts().name);
+    }
+    std::vector<Program::Build> builds(devices.size());
+    std::exception_ptr first_failure;
+    for (size_t i = 0; i < devices.size(); ++i) {
+        pi_result status = PI_SUCCESS;
+        try {
+            if (!binaries[i] || sizes[i] == 0)
+                fail(PI_ERROR_INVALID_VALUE, "binaries[{}] is null or empty", i);
+            builds[i].device = devices[i];
+            builds[i].code = std::make_shared<Code>(code_of(Code::Form::binary, binaries[i], sizes[i]));
+            devices[i]->check_binary(builds[i].code->bytes);
+        } catch (const Error &error) {
+            status = error.code();
+            first_failure = first_failure ? first_failure : std::current_exception();
+        }
+        if (statuses)
+            statuses[i] = status;
+    }
+    if (first_failure)
+        std::rethrow_exception(first_failure);
+    result.give(make<Program>(context, std::move(builds)));
+}
+
+std::string binary_of(const Program::Build &build) {
+    if (build.code->form == Code::Form::binary)
+        return build.code->bytes;
+    return build.module ? build.module->binary() : "";
+}
+
+// The client supplies a place for each device's binary, or null to skip it.
+void reply_binaries(const std::vector<Program::Build> &builds, const Reply &reply) {
+    auto *places = static_cast<char **>(reply.claim(builds.size() * sizeof(char *)));
+    for (size_t i = 0; places && i < builds.size(); ++i)
+        if (places[i])
+            std::ranges::copy(binary_of(builds[i]), places[i]);
+}
+
+void piProgramGetInfo(Program &program, pi_program_info query, Reply reply) {
+    const std::vector<Program::Build> builds = program.builds();
+    const auto for_each_build = [&](auto answer) {
+        std::vector<decltype(answer(builds.front()))> answers(builds.size());
+        std::ranges::transform(builds, answers.begin(), answer);
+        reply.set_array(answers);
+    };
+    const auto kernel_names = [&] { return program.executables().front().module->kernel_names(); };
+    const Code &code = *builds.front().code;
+    switch (query) {
+    case PI_PROGRAM_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(program.reference_count());
+    case PI_PROGRAM_INFO_CONTEXT: return reply.set<pi_context>(handle_of(program.context()));
+    case PI_PROGRAM_INFO_NUM_DEVICES: return reply.set<pi_uint32>(static_cast<pi_uint32>(builds.size()));
+    case PI_PROGRAM_INFO_DEVICES:
+        return for_each_build([](const Program::Build &build) { return handle_of(*build.device); });
+    case PI_PROGRAM_INFO_SOURCE: return reply.set_text(code.form == Code::Form::source ? code.bytes : "");
+    case PI_PROGRAM_INFO_BINARY_SIZES:
+        return for_each_build([](const Program::Build &build) { return binary_of(build).size(); });
+    case PI_PROGRAM_INFO_BINARIES: return reply_binaries(builds, reply);
+    case PI_PROGRAM_INFO_NUM_KERNELS: return reply.set<size_t>(kernel_names().size());
+    case PI_PROGRAM_INFO_KERNEL_NAMES: return reply.set_text(join(kernel_names(), ";"));
+    }
+    unknown_query(query);
+}
+
+void piProgramBuild(Program &program, Devices devices, const char *options, pi_program_notify notify,
+                    void *user_data) {
+    if (user_data && !notify)
+        fail(PI_ERROR_INVALID_VALUE, "there is user_data, but notify is null");
+    const auto tell_client = [&] {
+        if (notify)
+            notify(handle_of(program), user_data);
+    };
+    try {
+        program.build(devices, options ? options : "");
+    } catch (const Error &error) {
+        if (error.code() == PI_ERROR_BUILD_PROGRAM_FAILURE)
+            tell_client();
+        throw;
+    }
+    tell_client();
+}
+
+void piProgramGetBuildInfo(Program &program, Device &device, pi_program_build_info query, Reply reply) {
+    const Program::Build build = program.build_for(device);
+    switch (query) {
+    case PI_PROGRAM_BUILD_INFO_STATUS: return reply.set<pi_program_build_status>(build.status);
+    case PI_PROGRAM_BUILD_INFO_OPTIONS: return reply.set_text(build.options);
+    case PI_PROGRAM_BUILD_INFO_LOG: return reply.set_text(build.log);
+    case PI_PROGRAM_BUILD_INFO_BINARY_TYPE:
+        return reply.set<pi_program_binary_type>(build.module || build.code->form == Code::Form::binary
+                                                     ? PI_PROGRAM_BINARY_TYPE_EXECUTABLE
+                                                     : PI_PROGRAM_BINARY_TYPE_NONE);
+    }
+    unknown_query(query);
+}
+
+void piextProgramSetSpecializationConstant(Program &program, pi_uint32 id, size_t size,
+                                           NotNull<const void *> value) {
+    if (size == 0 || size > sizeof(uint64_t))
+        fail(PI_ERROR_INVALID_VALUE, "size is {}, but a constant has 1 to 8 bytes", size);
+    program.set_constant(id, {static_cast<const char *>(value.pointer), size});
+}
+
+// DPC++ calls this to learn whether a program has a kernel.
+void piextGetDeviceFunctionPointer(Device &device, Program &program, NotNull<const char *> name,
+                                   pi_uint64 &address) {
+    address = 0;
+    const std::vector<std::string> names = program.module_for(device)->kernel_names();
+    if (std::ranges::find(names, name.pointer) == names.end())
+        fail(PI_ERROR_INVALID_KERNEL_NAME, "the program has no kernel '{}'", name.pointer);
+    fail(PI_ERROR_FUNCTION_ADDRESS_IS_NOT_AVAILABLE, "kernel '{}' cannot be called by address", name.pointer);
+}
+
+void piextProgramCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,
+                                        Out<Program> result) {
+    result.give(context.import_program(require_native(native), owned));
+}
+
+} // namespace
+
+void bind_programs(Table &table) {
+    PINION_BIND(pinionProgramCreateWithSource);
+    PINION_BIND(piProgramCreate);
+    PINION_BIND(piProgramCreateWithBinary);
+    PINION_BIND(piProgramGetInfo);
+    PINION_BIND(piProgramBuild);
+    PINION_BIND(piProgramGetBuildInfo);
+    PINION_BIND_AS(piProgramRetain, retain<Program>);
+    PINION_BIND_AS(piProgramRelease, release<Program>);
+    PINION_BIND(piextProgramSetSpecializationConstant);
+    PINION_BIND(piextGetDeviceFunctionPointer);
+    PINION_BIND_AS(piextProgramGetNativeHandle, get_native<Program>);
+    PINION_BIND(piextProgramCreateWithNativeHandle);
+}
+
+} // namespace pinion::plugin

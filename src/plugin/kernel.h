@@ -1,0 +1,62 @@
+// A kernel: its function on each device, and its arguments, checked against its signature.
+#pragma once
+
+#include "plugin/program.h"
+
+#include <functional>
+
+namespace pinion::plugin {
+
+class Kernel final : public ContextObject {
+public:
+    using Handle = pi_kernel;
+    static constexpr Kind kind{"kernel", PI_ERROR_INVALID_KERNEL};
+
+    /// `make_function` stands in for each module's `create_function`, to wrap a client's own kernel.
+    Kernel(Program &program, std::string name,
+           const std::function<std::unique_ptr<Function>(Module &)> &make_function = {});
+    ~Kernel() override { program_->detach_kernel(); }
+
+    Program &program() const { return *program_; }
+    const std::string &name() const { return name_; }
+    const Signature &parameters() const { return targets_.front().function->facts().parameters; }
+    const Parameter &parameter(pi_uint32 index) const;
+
+    /// Throws PI_ERROR_INVALID_PROGRAM_EXECUTABLE if the program was not built for the device.
+    Function &function(const Device &device) const;
+    Devices devices() const;
+
+    /// Bytes that may be a value, a handle or nothing, as piKernelSetArg gets them.
+    void set_argument(pi_uint32 index, size_t size, const void *value);
+    void set_object(pi_uint32 index, Bindable &object);
+    void set_pointer(pi_uint32 index, const void *pointer);
+    void allow_indirect_access();
+
+    const Arguments &arguments() const { return arguments_; }
+    void require_all_arguments() const;
+    /// The function's own and its arguments', in bytes for each work-group.
+    size_t local_memory_size(const Function &function) const;
+
+    pi_native_handle native() override;
+
+private:
+    struct Target {
+        Device *device;
+        std::shared_ptr<Module> module;
+        std::unique_ptr<Function> function;
+    };
+
+    void set(pi_uint32 index, const ArgumentView &argument);
+    void set_untyped(pi_uint32 index, size_t size, const void *value);
+    void set_handle(pi_uint32 index, size_t size, const void *value);
+    std::string describe(size_t index) const;
+
+    Ref<Program> program_;
+    std::string name_;
+    std::vector<Target> targets_;
+    Arguments arguments_;
+    size_t unset_count_ = 0;
+    size_t local_count_ = 0;
+};
+
+} // namespace pinion::plugin

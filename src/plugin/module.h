@@ -1,0 +1,79 @@
+// Code built for one device: what a backend supplies for programs and kernels.
+#pragma once
+
+#include "plugin/arguments.h"
+#include "plugin/device.h"
+
+#include <pinion/kernel.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+
+namespace pinion::plugin {
+
+/// What a program is built from.
+struct Code {
+    enum class Form : uint8_t { source, spirv, binary };
+
+    Form form = Form::source;
+    std::string bytes;
+    /// SPIR-V specialization constants, by ID.
+    std::map<pi_uint32, std::string> constants;
+};
+
+struct Parameter {
+    std::string name;
+    std::string type_name;
+    std::optional<pinion_parameter_kind> kind; // unknown in code that came with no signature
+    size_t size = 0;                           // of a by-value parameter; 0 if unknown
+};
+
+using Signature = std::vector<Parameter>;
+
+struct FunctionFacts {
+    Signature parameters;
+    size_t max_group_size = 0;
+    size_t preferred_multiple = 1;
+    Size3 required_local_size{}; // all 0 if any size will do
+    size_t local_memory_size = 0;
+    size_t private_memory_size = 0;
+};
+
+/// One kernel on one device. Each pi_kernel has its own.
+class Function {
+public:
+    explicit Function(FunctionFacts facts) : facts_(std::move(facts)) {}
+    Function(const Function &) = delete;
+    virtual ~Function() = default;
+
+    const FunctionFacts &facts() const { return facts_; }
+
+    /// Lets a driver refuse an argument at the call that sets it.
+    virtual void accept(pi_uint32 /*index*/, const ArgumentView & /*argument*/) {}
+    /// The kernel may follow pointers to USM that is not among its arguments.
+    virtual void allow_indirect_access() {}
+    /// The driver's kernel, or 0.
+    virtual pi_native_handle native() { return 0; }
+
+private:
+    FunctionFacts facts_;
+};
+
+/// It outlives its functions.
+class Module {
+public:
+    Module() = default;
+    Module(const Module &) = delete;
+    virtual ~Module() = default;
+
+    virtual std::vector<std::string> kernel_names() = 0;
+    /// `name` is one of those.
+    virtual std::unique_ptr<Function> create_function(const std::string &name) = 0;
+    /// What piProgramCreateWithBinary takes back.
+    virtual std::string binary() = 0;
+    /// The driver's program, or 0.
+    virtual pi_native_handle native() { return 0; }
+};
+
+} // namespace pinion::plugin

@@ -1,0 +1,122 @@
+#include "plugin/program.h"
+
+namespace pinion::plugin {
+namespace {
+
+// Enough of a log to show the first error with its source line.
+std::string_view opening_of(std::string_view log) {
+    const size_t error = log.find("error");
+    const size_t line = error == std::string_view::npos ? error : log.rfind('\n', error);
+    const std::string_view opening = log.substr(line + 1, 1000); // npos wraps to the start
+    return opening.substr(0, opening.find_last_not_of('\n') + 1);
+}
+
+} // namespace
+
+Program::Program(Context &context, Code code)
+    : ContextObject(kind, context), builds_(context.devices().size()) {
+    const auto shared = std::make_shared<const Code>(std::move(code));
+    for (size_t i = 0; i < builds_.size(); ++i) {
+        builds_[i].device = context.devices()[i];
+        builds_[i].code = shared;
+    }
+}
+
+size_t Program::index_of(const Device &device) const {
+    for (size_t i = 0; i < builds_.size(); ++i)
+        if (builds_[i].device == &device)
+            return i;
+    fail(PI_ERROR_INVALID_DEVICE, "device '{}' is not one of the program's", device.facts().name);
+}
+
+std::vector<Program::Build> Program::builds() const {
+    const std::lock_guard lock(mutex_);
+    return builds_;
+}
+
+Program::Build Program::build_for(const Device &device) const {
+    const std::lock_guard lock(mutex_);
+    return builds_[index_of(device)];
+}
+
+std::vector<Program::Build> Program::executables() const {
+    std::vector<Build> built = builds();
+    std::erase_if(built, [](const Build &build) { return !build.module; });
+    if (built.empty())
+        fail(PI_ERROR_INVALID_PROGRAM_EXECUTABLE, "the program has not been built successfully");
+    return built;
+}
+
+std::shared_ptr<Module> Program::module_for(const Device &device) const {
+    const std::lock_guard lock(mutex_);
+    const Build &build = builds_[index_of(device)];
+    if (!build.module)
+        fail(PI_ERROR_INVALID_PROGRAM_EXECUTABLE, "the program has not been built for device '{}'",
+             device.facts().name);
+    return build.module;
+}
+
+void Program::build(const Devices &devices, const std::string &options) {
+    std::vector<size_t> chosen(devices.empty() ? builds_.size() : devices.size());
+    for (size_t i = 0; i < chosen.size(); ++i)
+        chosen[i] = devices.empty() ? i : index_of(*devices[i]);
+
+    const std::lock_guard lock(building_);
+    if (const size_t count = kernel_count_; count != 0)
+        fail(PI_ERROR_INVALID_OPERATION, "the program cannot be built while it has {} kernels", count);
+    std::exception_ptr first_failure;
+    for (const size_t index : chosen) {
+        try {
+            build_one(index, options);
+        } catch (...) {
+            if (!first_failure)
+                first_failure = std::current_exception();
+        }
+    }
+    if (first_failure)
+        std::rethrow_exception(first_failure);
+}
+
+void Program::build_one(size_t index, const std::string &options) {
+    Build &build = builds_[index];
+    std::shared_ptr<Module> module;
+    std::string log;
+    const auto publish = [&](pi_program_build_status status) {
+        const std::lock_guard lock(mutex_);
+        build.options = options;
+        build.log = log;
+        build.module = module;
+        build.status = status;
+    };
+
+    publish(PI_PROGRAM_BUILD_STATUS_IN_PROGRESS);
+    try {
+        module = context().build(*build.device, *build.code, options, log);
+    } catch (...) {
+        const Failure failure = failure_of(std::current_exception());
+        const std::string details(opening_of(log));
+        if (log.empty())
+            log = failure.message;
+        publish(PI_PROGRAM_BUILD_STATUS_ERROR);
+        fail(failure.code, "{}{}{}", failure.message, details.empty() ? "" : ":\n", details);
+    }
+    publish(PI_PROGRAM_BUILD_STATUS_SUCCESS);
+}
+
+void Program::set_constant(pi_uint32 id, std::string_view value) {
+    const std::scoped_lock lock(building_, mutex_);
+    Code code = *builds_.front().code;
+    if (code.form != Code::Form::spirv)
+        fail(PI_ERROR_INVALID_PROGRAM, "only a program made from SPIR-V has such constants");
+    code.constants[id] = value;
+    const auto shared = std::make_shared<const Code>(std::move(code));
+    for (Build &build : builds_)
+        build.code = shared;
+}
+
+pi_native_handle Program::native() {
+    const pi_native_handle native = executables().front().module->native();
+    return native ? native : Object::native();
+}
+
+} // namespace pinion::plugin

@@ -1,0 +1,90 @@
+#include "support/file.h"
+
+#include "support/error.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+
+namespace pinion {
+namespace {
+
+[[noreturn]] void fail_to(std::string_view action) {
+    fail(PI_ERROR_OUT_OF_RESOURCES, "cannot {}: {}", action, errno_text(errno));
+}
+
+size_t size_of(const File &file) {
+    struct stat status {};
+    if (fstat(file.descriptor(), &status) != 0)
+        fail_to("read a file's size");
+    return static_cast<size_t>(status.st_size);
+}
+
+} // namespace
+
+File::File(int descriptor, std::string_view action) : descriptor_(descriptor) {
+    if (descriptor >= 0 && descriptor <= STDERR_FILENO) {
+        descriptor_ = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        ::close(descriptor);
+    }
+    if (descriptor_ < 0)
+        fail_to(action);
+}
+
+File File::open(const std::string &path) {
+    const std::string action = "open " + path;
+    return {::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), action};
+}
+
+File File::create(const std::string &path) {
+    const std::string action = "create " + path;
+    return {::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRWXU), action};
+}
+
+File File::in_memory(const char *label, std::string_view contents) {
+    File file(memfd_create(label, MFD_CLOEXEC), "create a file in memory");
+    file.write(contents);
+    lseek(file.descriptor_, 0, SEEK_SET);
+    return file;
+}
+
+std::string File::path() const {
+    return format("{}/fd/{}", std::filesystem::canonical("/proc/self").native(), descriptor_);
+}
+
+std::string File::contents() const {
+    return std::string(MappedFile(*this).bytes());
+}
+
+void File::write(std::string_view bytes) const {
+    while (!bytes.empty()) {
+        const ssize_t written = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+        if (written < 0)
+            fail_to("write a file");
+        bytes.remove_prefix(static_cast<size_t>(written));
+    }
+}
+
+void File::close() noexcept {
+    if (descriptor_ >= 0)
+        ::close(std::exchange(descriptor_, -1));
+}
+
+MappedFile::MappedFile(const File &file) : size_(size_of(file)) {
+    if (size_ == 0)
+        return;
+    address_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+    if (address_ == MAP_FAILED)
+        fail_to("map a file");
+}
+
+MappedFile::~MappedFile() {
+    if (address_)
+        munmap(address_, size_);
+}
+
+} // namespace pinion

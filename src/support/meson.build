@@ -1,0 +1,26 @@
+# Both are used as headers only.
+fmt = dependency('fmt').partial_dependency(includes: true)
+xxhash = dependency('libxxhash').partial_dependency(includes: true)
+
+support_needs = declare_dependency(
+  include_directories: [public_headers, include_directories('..')],
+  dependencies: [fmt, dependency('threads'), dependency('dl')],
+)
+support = declare_dependency(
+  dependencies: support_needs,
+  link_with: static_library(
+    'support',
+    'elf_file.cpp',
+    'error.cpp',
+    'file.cpp',
+    'log.cpp',
+    'process.cpp',
+    'seal.cpp',
+    'settings.cpp',
+    'shared_library.cpp',
+    'text.cpp',
+    'thread.cpp',
+    dependencies: [support_needs, xxhash],
+    gnu_symbol_visibility: 'inlineshidden',
+  ),
+)

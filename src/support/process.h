@@ -1,0 +1,23 @@
+// Running another program, with no shell and no temporary file.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pinion {
+
+struct ProcessResult {
+    std::string output;
+    std::string messages; // standard error, cut off after a mebibyte
+    bool timed_out = false;
+    /// As from waitpid. Unknown where the application ignores SIGCHLD or reaps children itself.
+    std::optional<int> status;
+};
+
+/// Runs the file `command[0]` with `input` as its standard input, and kills it at the time limit.
+ProcessResult run_process(const std::vector<std::string> &command, std::string_view input,
+                          std::chrono::seconds limit);
+
+} // namespace pinion

@@ -1,0 +1,16 @@
+// A checksum at the end of a file, where readers of ELF and the like never look.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pinion {
+
+/// Appends the XXH3 hash of `bytes`, as 8 little-endian bytes, and the 8 characters "PNSEAL01".
+void seal(std::string &bytes);
+
+/// What was sealed, or nothing if there is no seal. Throws PI_ERROR_INVALID_BINARY on damage.
+std::optional<std::string_view> unseal(std::string_view bytes);
+
+} // namespace pinion

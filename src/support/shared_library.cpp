@@ -1,0 +1,90 @@
+#include "support/shared_library.h"
+
+#include "support/elf_file.h"
+#include "support/error.h"
+#include "support/file.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <climits>
+#include <cstdlib>
+
+namespace pinion {
+namespace {
+
+// A number that no earlier call got, in this library or in another that holds this code.
+uint64_t fresh_number() {
+    static std::atomic<uint64_t> latest;
+    const auto now = static_cast<uint64_t>(std::chrono::nanoseconds(
+        std::chrono::system_clock::now().time_since_epoch()).count());
+    uint64_t previous = latest.load();
+    while (!latest.compare_exchange_weak(previous, std::max(now, previous + 1))) {}
+    return std::max(now, previous + 1);
+}
+
+// dlopen answers a name it knows with the library it already has, and descriptor numbers come
+// round again. So spell a fresh number into the path, in steps that lead nowhere.
+std::string spell_uniquely(std::string path) {
+    std::string steps;
+    for (uint64_t number = fresh_number(); number != 0; number >>= 1)
+        steps += number & 1 ? "/." : "/";
+    return path.insert(path.rfind('/'), steps);
+}
+
+// The name that this library was opened by may be relative, so resolve it while it loads.
+char own_path[PATH_MAX];
+
+[[gnu::constructor]] void remember_own_path() {
+    Dl_info symbol{};
+    link_map *library = nullptr;
+    if (dladdr1(own_path, &symbol, reinterpret_cast<void **>(&library), RTLD_DL_LINKMAP) == 0 ||
+        !realpath(*library->l_name ? library->l_name : "/proc/self/exe", own_path))
+        own_path[0] = '\0';
+}
+
+} // namespace
+
+SharedLibrary::SharedLibrary(const std::string &path) : handle_(nullptr, Close{false}) {
+    if (path.find('/') != std::string::npos) {
+        const MappedFile file(File::open(path));
+        const ElfFile vetted(file.bytes());
+    }
+    handle_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
+    if (!handle_)
+        fail(PI_ERROR_INVALID_BINARY, "{}", dlerror());
+}
+
+SharedLibrary SharedLibrary::private_copy(std::string_view bytes, const std::string &keep_in) {
+    if (keep_in.empty()) {
+        const File file = File::in_memory("pinion-program", bytes);
+        return SharedLibrary(spell_uniquely(file.path()));
+    }
+    const std::string path = format("{}/program-{}-{}.so", keep_in, getpid(), fresh_number());
+    File::create(path).write(bytes);
+    return SharedLibrary(path);
+}
+
+std::string SharedLibrary::path() const {
+    link_map *library = nullptr;
+    dlinfo(handle_.get(), RTLD_DI_LINKMAP, static_cast<void *>(&library));
+    return library->l_name;
+}
+
+void *SharedLibrary::address_of(const char *name) const {
+    return dlsym(handle_.get(), name);
+}
+
+void SharedLibrary::Close::operator()(void *handle) const noexcept {
+    if (!pinned)
+        dlclose(handle);
+}
+
+std::filesystem::path own_folder() {
+    return std::filesystem::path(own_path).parent_path();
+}
+
+} // namespace pinion
