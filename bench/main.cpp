@@ -32,7 +32,8 @@ struct Row {
 };
 
 void launch_and_wait(Runner &runner, std::vector<size_t> global, std::vector<size_t> local) {
-    runner.launch(static_cast<unsigned>(global.size()), global.data(), local.empty() ? nullptr : local.data());
+    runner.launch(static_cast<unsigned>(global.size()), global.data(),
+                  local.empty() ? nullptr : local.data());
     runner.finish();
 }
 
@@ -96,7 +97,8 @@ double time_burst(Runner &runner, const Row &row) {
     size_t runs = 0;
     for (; pinion::host_time() - start < burst_nanoseconds; ++runs)
         row.run(runner);
-    return static_cast<double>(pinion::host_time() - start) / 1e3 / static_cast<double>(runs * row.operations);
+    return static_cast<double>(pinion::host_time() - start) / 1e3 /
+           static_cast<double>(runs * row.operations);
 }
 
 void measure(const Row &row, const std::array<Runner *, 2> &sides) {
@@ -118,11 +120,13 @@ void measure(const Row &row, const std::array<Runner *, 2> &sides) {
             times[side].push_back(time_burst(*sides[side], row));
         ratios.push_back(times[0].back() / times[1].back());
     }
-    std::printf("%-26s %12.2f %12.2f %7.2f\n", row.name, median(times[0]), median(times[1]), median(ratios));
+    std::printf("%-26s %12.2f %12.2f %7.2f\n", row.name, median(times[0]), median(times[1]),
+                median(ratios));
 }
 
 void compare(const char *plugin, const std::vector<Row> &rows) {
-    const std::string source = std::string(demo_source, sizeof demo_source) + "kernel void empty(global float *x) {}";
+    const std::string source =
+        std::string(demo_source, sizeof demo_source) + "kernel void empty(global float *x) {}";
     const std::unique_ptr<Runner> ours = plugin_runner(plugin, source);
     const std::unique_ptr<Runner> peer = opencl_runner(source);
     for (const size_t modulus : {13, 11, 1}) {
@@ -132,7 +136,8 @@ void compare(const char *plugin, const std::vector<Row> &rows) {
         ours->add_buffer(values);
         peer->add_buffer(values);
     }
-    std::printf("\n%s plugin: %s\npeer: raw calls to %s\n", plugin, ours->device_name().c_str(), peer->device_name().c_str());
+    std::printf("\n%s plugin: %s\npeer: raw calls to %s\n", plugin, ours->device_name().c_str(),
+                peer->device_name().c_str());
     std::printf("%-26s %12s %12s %7s\n", "", "ours (us)", "peer (us)", "ratio");
     for (const Row &row : rows)
         measure(row, {ours.get(), peer.get()});

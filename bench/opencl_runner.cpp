@@ -50,7 +50,8 @@ public:
 
     void add_buffer(const std::vector<float> &contents) override {
         buffers_.push_back(create(clCreateBuffer, context_, cl_mem_flags{CL_MEM_COPY_HOST_PTR},
-                                  contents.size() * sizeof(float), const_cast<float *>(contents.data())));
+                                  contents.size() * sizeof(float),
+                                  const_cast<float *>(contents.data())));
     }
 
     void use_kernel(const char *name, const std::vector<size_t> &buffers) override {
@@ -65,15 +66,18 @@ public:
     }
 
     void launch(unsigned dimensions, const size_t *global, const size_t *local) override {
-        check(clEnqueueNDRangeKernel(queue_, kernel_, dimensions, nullptr, global, local, 0, nullptr, nullptr));
+        check(clEnqueueNDRangeKernel(queue_, kernel_, dimensions, nullptr, global, local, 0,
+                                     nullptr, nullptr));
     }
 
     void copy(size_t source, size_t target, size_t size) override {
-        check(clEnqueueCopyBuffer(queue_, buffers_[source], buffers_[target], 0, 0, size, 0, nullptr, nullptr));
+        check(clEnqueueCopyBuffer(queue_, buffers_[source], buffers_[target], 0, 0, size, 0,
+                                  nullptr, nullptr));
     }
 
     void read(size_t buffer, void *host, size_t size) override {
-        check(clEnqueueReadBuffer(queue_, buffers_[buffer], CL_TRUE, 0, size, host, 0, nullptr, nullptr));
+        check(clEnqueueReadBuffer(queue_, buffers_[buffer], CL_TRUE, 0, size, host, 0, nullptr,
+                                  nullptr));
     }
 
     void finish() override { check(clFinish(queue_)); }

@@ -41,8 +41,9 @@ public:
     }
 
     void add_buffer(const std::vector<float> &contents) override {
-        check(pi_->piMemBufferCreate(context_, PI_MEM_FLAGS_HOST_PTR_COPY, contents.size() * sizeof(float),
-                                     const_cast<float *>(contents.data()), &buffers_.emplace_back(), nullptr));
+        check(pi_->piMemBufferCreate(
+            context_, PI_MEM_FLAGS_HOST_PTR_COPY, contents.size() * sizeof(float),
+            const_cast<float *>(contents.data()), &buffers_.emplace_back(), nullptr));
     }
 
     void use_kernel(const char *name, const std::vector<size_t> &buffers) override {
@@ -57,15 +58,18 @@ public:
     }
 
     void launch(unsigned dimensions, const size_t *global, const size_t *local) override {
-        check(pi_->piEnqueueKernelLaunch(queue_, kernel_, dimensions, nullptr, global, local, 0, nullptr, nullptr));
+        check(pi_->piEnqueueKernelLaunch(queue_, kernel_, dimensions, nullptr, global, local, 0,
+                                         nullptr, nullptr));
     }
 
     void copy(size_t source, size_t target, size_t size) override {
-        check(pi_->piEnqueueMemBufferCopy(queue_, buffers_[source], buffers_[target], 0, 0, size, 0, nullptr, nullptr));
+        check(pi_->piEnqueueMemBufferCopy(queue_, buffers_[source], buffers_[target], 0, 0, size, 0,
+                                          nullptr, nullptr));
     }
 
     void read(size_t buffer, void *host, size_t size) override {
-        check(pi_->piEnqueueMemBufferRead(queue_, buffers_[buffer], PI_TRUE, 0, size, host, 0, nullptr, nullptr));
+        check(pi_->piEnqueueMemBufferRead(queue_, buffers_[buffer], PI_TRUE, 0, size, host, 0,
+                                          nullptr, nullptr));
     }
 
     void finish() override { check(pi_->piQueueFinish(queue_)); }

@@ -43,7 +43,8 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static void use_kernel(Demo *demo, const char *name, pi_uint32 buffer_count, const pi_mem *buffers) {
+static void use_kernel(Demo *demo, const char *name, pi_uint32 buffer_count,
+                       const pi_mem *buffers) {
     if (demo->kernel)
         demo->pi->piKernelRelease(demo->kernel);
     demo->kernel = NULL;
@@ -58,17 +59,20 @@ static double launch(Demo *demo, pi_uint32 dimensions, const size_t *global, con
     double best = 1e9;
     for (int run = 0; run < RUNS; ++run) {
         const double start = now();
-        check(demo, pi->piEnqueueKernelLaunch(demo->queue, demo->kernel, dimensions, NULL, global, local, 0, NULL, NULL));
+        check(demo, pi->piEnqueueKernelLaunch(demo->queue, demo->kernel, dimensions, NULL, global,
+                                              local, 0, NULL, NULL));
         check(demo, pi->piQueueFinish(demo->queue));
         const double seconds = now() - start;
         best = seconds < best ? seconds : best;
     }
-    check(demo, pi->piEnqueueMemBufferRead(demo->queue, demo->result, PI_TRUE, 0, sizeof result, result, 0, NULL, NULL));
+    check(demo, pi->piEnqueueMemBufferRead(demo->queue, demo->result, PI_TRUE, 0, sizeof result,
+                                           result, 0, NULL, NULL));
     return best;
 }
 
 static void report(Demo *demo, const char *kernel, size_t wrong, double speed, const char *unit) {
-    printf("%-44.44s %-15s %-7s %8.1f %s\n", demo->name, kernel, wrong ? "WRONG" : "right", speed / 1e9, unit);
+    printf("%-44.44s %-15s %-7s %8.1f %s\n", demo->name, kernel, wrong ? "WRONG" : "right",
+           speed / 1e9, unit);
     demo->all_right = demo->all_right && wrong == 0;
 }
 
@@ -116,13 +120,17 @@ static bool try_kernels(Demo *demo, const pinion_plugin *plugin, pi_device devic
     if (setjmp(demo->on_failure) != 0)
         return false;
     const int prefix = snprintf(demo->name, sizeof demo->name, "%.32s: ", plugin->name);
-    check(demo, pi->piDeviceGetInfo(device, PI_DEVICE_INFO_NAME, sizeof demo->name - (size_t)prefix, demo->name + prefix, NULL));
+    check(demo, pi->piDeviceGetInfo(device, PI_DEVICE_INFO_NAME, sizeof demo->name - (size_t)prefix,
+                                    demo->name + prefix, NULL));
     check(demo, pi->piContextCreate(NULL, 1, &device, NULL, NULL, &demo->context));
     check(demo, pi->piQueueCreate(demo->context, device, 0, &demo->queue));
-    check(demo, plugin->ext->pinionProgramCreateWithSource(demo->context, source, sizeof source, &demo->program));
+    check(demo, plugin->ext->pinionProgramCreateWithSource(demo->context, source, sizeof source,
+                                                           &demo->program));
     check(demo, pi->piProgramBuild(demo->program, 0, NULL, "", NULL, NULL));
-    check(demo, pi->piMemBufferCreate(demo->context, PI_MEM_FLAGS_HOST_PTR_COPY, sizeof a, a, &demo->a, NULL));
-    check(demo, pi->piMemBufferCreate(demo->context, PI_MEM_FLAGS_HOST_PTR_COPY, sizeof b, b, &demo->b, NULL));
+    check(demo, pi->piMemBufferCreate(demo->context, PI_MEM_FLAGS_HOST_PTR_COPY, sizeof a, a,
+                                      &demo->a, NULL));
+    check(demo, pi->piMemBufferCreate(demo->context, PI_MEM_FLAGS_HOST_PTR_COPY, sizeof b, b,
+                                      &demo->b, NULL));
     check(demo, pi->piMemBufferCreate(demo->context, 0, sizeof result, NULL, &demo->result, NULL));
     add_vectors(demo);
     reduce(demo);

@@ -17,15 +17,19 @@ harness = declare_dependency(
   ),
 )
 
-test_environment = {'MALLOC_PERTURB_': '0'} # which would touch every page of a 4 GiB buffer
+# Meson's default for the first would touch every page of a 4 GiB buffer.
+settings = {
+  'MALLOC_PERTURB_': '0',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  'PINION_EMULATOR_DEVICES': '2',
+}
 if get_option('test_compiler') != ''
-  test_environment += {'PINION_CC': get_option('test_compiler')}
+  settings += {'PINION_CC': get_option('test_compiler')}
 endif
 
 # The test programs look for their data beside themselves.
-conformance_kernels = []
 foreach name : ['barriers', 'basic', 'builtins', 'images']
-  conformance_kernels += fs.copyfile('conformance/kernels' / name + '.cl')
+  fs.copyfile('conformance/kernels' / name + '.cl')
 endforeach
 
 conformance = executable(
@@ -51,3 +55,91 @@ conformance = executable(
   ),
   dependencies: harness,
 )
+
+if 'emulator' in plugins
+  test('conformance on the emulator', conformance, args: 'emulator', env: settings, timeout: 600)
+
+  # Without the sanitizers, as a user's kernels would be.
+  shared_module(
+    'c_kernels',
+    'emulator/c_kernels.c',
+    include_directories: public_headers,
+    override_options: ['b_sanitize=none'],
+  )
+  emulator_tests = executable(
+    'emulator',
+    'emulator/binary.c',
+    'emulator/child_compiler.c',
+    'emulator/codegen.c',
+    'emulator/memory.c',
+    'emulator/threads.c',
+    'emulator/units.cpp',
+    dependencies: [harness, support],
+    objects: emulator_code.extract_objects('host.cpp', 'tiling.cpp'),
+  )
+  test('emulator', emulator_tests, args: 'emulator', env: settings, timeout: 600)
+
+  foreach name, flaws : {
+    'foreign': [],
+    'failing': ['-DRESULT=PI_ERROR_OUT_OF_RESOURCES'],
+    'newer': ['-DVERSION="15.470"', '-DOVERRUN=400'],
+  }
+    shared_module(
+      'pi_' + name,
+      'loader/fake_plugin.c',
+      c_args: flaws,
+      include_directories: public_headers,
+    )
+  endforeach
+  loader_tests = executable('loader', 'loader/loader.c', dependencies: harness)
+  test('loader', loader_tests, args: 'emulator', env: settings)
+
+  if compiler_found
+    test(
+      'commands',
+      find_program('python3'),
+      args: [files('run_python_tests.py'), meson.current_source_dir() / 'commands'],
+      env: {'PINION_BUILD': meson.project_build_root()},
+      timeout: 600,
+    )
+  endif
+endif
+
+if 'opencl' in plugins
+  opencl_mock = shared_library(
+    'opencl_mock',
+    'mock/opencl_mock.c',
+    'mock/opencl_unmocked.c',
+    include_directories: '../src',
+  )
+  test(
+    'opencl on the mock',
+    executable(
+      'on_mock',
+      'opencl/on_mock.c',
+      dependencies: harness,
+      include_directories: 'mock',
+      link_with: opencl_mock,
+    ),
+    args: 'opencl',
+    env: settings + {'PINION_OPENCL_DRIVER': opencl_mock.full_path()},
+  )
+
+  # PoCL's compiler leaks, so under ASan it is the harness and the mock that look for leaks of ours.
+  pocl = settings + {
+    'OCL_ICD_VENDORS': '/etc/OpenCL/vendors/pocl.icd',
+    'POCL_DEVICES': 'pthread pthread',
+    'POCL_CACHE_DIR': meson.project_source_root() / 'build/pocl-cache',
+    'ASAN_OPTIONS': 'detect_leaks=0',
+  }
+  test('conformance on PoCL', conformance, args: 'opencl', env: pocl, timeout: 1200, priority: 1)
+  if opencl_loader.found()
+    driver_faults = executable(
+      'driver_faults',
+      'opencl/driver_faults.c',
+      dependencies: opencl_loader,
+      include_directories: 'harness',
+    )
+    test('faults of PoCL', driver_faults, env: pocl, timeout: 600)
+  endif
+endif

@@ -128,12 +128,15 @@ typedef struct pinion_program_target {
 
 /* Describes a program. Use it once, at file scope, with a pinion_kernel_descriptor initialiser for
  * each kernel. It records the processor features that the file is compiled for. */
-#define PINION_PROGRAM(...) \
-    static const pinion_kernel_descriptor pinion_kernels_[] = {__VA_ARGS__}; \
-    __attribute__((used, retain, section(PINION_TARGET_SECTION))) static const pinion_program_target \
-        pinion_target_ = {PINION_KERNEL_ABI_VERSION, PINION_CPU_FEATURES(PINION_IF_ENABLED_)}; \
-    PINION_EXTERN_ __attribute__((visibility("default"))) const pinion_program_descriptor \
-        pinion_program_kernels = {pinion_kernels_, sizeof pinion_kernels_ / sizeof *pinion_kernels_}
+#define PINION_PROGRAM(...)                                                                    \
+    static const pinion_kernel_descriptor pinion_kernels_[] = {__VA_ARGS__};                   \
+    __attribute__((                                                                            \
+        used, retain,                                                                          \
+        section(PINION_TARGET_SECTION))) static const pinion_program_target pinion_target_ = { \
+        PINION_KERNEL_ABI_VERSION, PINION_CPU_FEATURES(PINION_IF_ENABLED_)};                   \
+    PINION_EXTERN_ __attribute__((visibility("default")))                                      \
+    const pinion_program_descriptor pinion_program_kernels = {                                 \
+        pinion_kernels_, sizeof pinion_kernels_ / sizeof *pinion_kernels_}
 
 /* The features beyond plain x86-64 that a program may need, each with its compiler macro. */
 /* clang-format off */

@@ -52,7 +52,7 @@ typedef struct _pi_kernel *pi_kernel;
 typedef struct _pi_event *pi_event;
 
 /* What every call returns. piPluginGetLastError gives the cause of a failure. */
-typedef PI_ENUM(_pi_result, pi_int32) {
+typedef PI_ENUM(_pi_result, pi_int32){
     PI_SUCCESS = 0,
     PI_ERROR_DEVICE_NOT_FOUND = -1,
     PI_ERROR_DEVICE_NOT_AVAILABLE = -2,
@@ -153,22 +153,16 @@ typedef PI_ENUM(_pi_result, pi_int32) {
 /* ---- Platforms ---- */
 
 /* Each is a string, except the backend, which is a pi_platform_backend. */
-typedef PI_ENUM(_pi_platform_info, pi_uint32) {
-    PI_PLATFORM_INFO_PROFILE = 0x900,
-    PI_PLATFORM_INFO_VERSION = 0x901,
-    PI_PLATFORM_INFO_NAME = 0x902,
-    PI_PLATFORM_INFO_VENDOR = 0x903,
-    PI_PLATFORM_INFO_EXTENSIONS = 0x904,
-    PI_EXT_PLATFORM_INFO_BACKEND = 0x21000,
+typedef PI_ENUM(_pi_platform_info, pi_uint32){
+    PI_PLATFORM_INFO_PROFILE = 0x900,    PI_PLATFORM_INFO_VERSION = 0x901,
+    PI_PLATFORM_INFO_NAME = 0x902,       PI_PLATFORM_INFO_VENDOR = 0x903,
+    PI_PLATFORM_INFO_EXTENSIONS = 0x904, PI_EXT_PLATFORM_INFO_BACKEND = 0x21000,
 } pi_platform_info;
 
-typedef PI_ENUM(_pi_platform_backend, pi_uint32) {
-    PI_EXT_PLATFORM_BACKEND_UNKNOWN = 0,
-    PI_EXT_PLATFORM_BACKEND_LEVEL_ZERO = 1,
-    PI_EXT_PLATFORM_BACKEND_OPENCL = 2,
-    PI_EXT_PLATFORM_BACKEND_CUDA = 3,
-    PI_EXT_PLATFORM_BACKEND_HIP = 4,
-    PI_EXT_PLATFORM_BACKEND_ESIMD = 5,
+typedef PI_ENUM(_pi_platform_backend, pi_uint32){
+    PI_EXT_PLATFORM_BACKEND_UNKNOWN = 0,    PI_EXT_PLATFORM_BACKEND_LEVEL_ZERO = 1,
+    PI_EXT_PLATFORM_BACKEND_OPENCL = 2,     PI_EXT_PLATFORM_BACKEND_CUDA = 3,
+    PI_EXT_PLATFORM_BACKEND_HIP = 4,        PI_EXT_PLATFORM_BACKEND_ESIMD = 5,
     PI_EXT_PLATFORM_BACKEND_NATIVE_CPU = 6,
 } pi_platform_backend;
 
@@ -183,7 +177,7 @@ typedef pi_uint64 pi_device_type;
 #define PI_DEVICE_TYPE_ALL ((pi_device_type)0xFFFFFFFF)
 
 /* Values below 0x10000 answer with the type of OpenCL's query of the same number. */
-typedef PI_ENUM(_pi_device_info, pi_uint32) {
+typedef PI_ENUM(_pi_device_info, pi_uint32){
     PI_DEVICE_INFO_TYPE = 0x1000,
     PI_DEVICE_INFO_VENDOR_ID = 0x1001,
     PI_DEVICE_INFO_MAX_COMPUTE_UNITS = 0x1002,
@@ -324,13 +318,13 @@ typedef PI_ENUM(_pi_device_info, pi_uint32) {
     PI_EXT_ONEAPI_DEVICE_INFO_CUBEMAP_SEAMLESS_FILTERING_SUPPORT = 0x20116,
 } pi_device_info;
 
-typedef PI_ENUM(_pi_device_mem_cache_type, pi_uint32) {
+typedef PI_ENUM(_pi_device_mem_cache_type, pi_uint32){
     PI_DEVICE_MEM_CACHE_TYPE_NONE = 0,
     PI_DEVICE_MEM_CACHE_TYPE_READ_ONLY_CACHE = 1,
     PI_DEVICE_MEM_CACHE_TYPE_READ_WRITE_CACHE = 2,
 } pi_device_mem_cache_type;
 
-typedef PI_ENUM(_pi_device_local_mem_type, pi_uint32) {
+typedef PI_ENUM(_pi_device_local_mem_type, pi_uint32){
     PI_DEVICE_LOCAL_MEM_TYPE_LOCAL = 1,
     PI_DEVICE_LOCAL_MEM_TYPE_GLOBAL = 2,
 } pi_device_local_mem_type;
@@ -381,7 +375,7 @@ typedef intptr_t pi_device_partition_property;
 #define PI_EXT_INTEL_DEVICE_PARTITION_BY_CSLICE ((pi_device_partition_property)0x1089)
 
 /* Each is a pi_int32, 0 or 1. */
-typedef PI_ENUM(_pi_peer_attr, pi_uint32) {
+typedef PI_ENUM(_pi_peer_attr, pi_uint32){
     PI_PEER_ACCESS_SUPPORTED = 0,
     PI_PEER_ATOMICS_SUPPORTED = 1,
 } pi_peer_attr;
@@ -396,7 +390,7 @@ typedef void (*pi_context_notify)(const char *message, const void *details, size
                                   void *user_data);
 typedef void (*pi_context_extended_deleter)(void *user_data);
 
-typedef PI_ENUM(_pi_context_info, pi_uint32) {
+typedef PI_ENUM(_pi_context_info, pi_uint32){
     PI_CONTEXT_INFO_REFERENCE_COUNT = 0x1080,
     PI_CONTEXT_INFO_DEVICES = 0x1081,
     PI_CONTEXT_INFO_PROPERTIES = 0x1082,
@@ -415,8 +409,8 @@ typedef PI_ENUM(_pi_context_info, pi_uint32) {
 
 /* PI_QUEUE_FLAGS and PI_QUEUE_COMPUTE_INDEX are the keys of a property list; the rest are flags. */
 typedef pi_bitfield pi_queue_properties;
-#define PI_QUEUE_COMPUTE_INDEX ((pi_queue_properties)-2)
-#define PI_QUEUE_FLAGS ((pi_queue_properties)-1)
+#define PI_QUEUE_COMPUTE_INDEX ((pi_queue_properties) - 2)
+#define PI_QUEUE_FLAGS ((pi_queue_properties) - 1)
 #define PI_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE ((pi_queue_properties)1)
 #define PI_QUEUE_FLAG_PROFILING_ENABLE ((pi_queue_properties)0x2)
 #define PI_QUEUE_FLAG_ON_DEVICE ((pi_queue_properties)0x4)
@@ -427,7 +421,7 @@ typedef pi_bitfield pi_queue_properties;
 #define PI_EXT_QUEUE_FLAG_SUBMISSION_NO_IMMEDIATE ((pi_queue_properties)0x80)
 #define PI_EXT_QUEUE_FLAG_SUBMISSION_IMMEDIATE ((pi_queue_properties)0x100)
 
-typedef PI_ENUM(_pi_queue_info, pi_uint32) {
+typedef PI_ENUM(_pi_queue_info, pi_uint32){
     PI_QUEUE_INFO_CONTEXT = 0x1090,
     PI_QUEUE_INFO_DEVICE = 0x1091,
     PI_QUEUE_INFO_REFERENCE_COUNT = 0x1092,
@@ -442,30 +436,28 @@ typedef PI_ENUM(_pi_queue_info, pi_uint32) {
 typedef void (*pi_event_notify)(pi_event event, pi_int32 status, void *user_data);
 
 /* A status only falls. A failed command ends on a negative one, which is its pi_result. */
-typedef PI_ENUM(_pi_event_status, pi_int32) {
+typedef PI_ENUM(_pi_event_status, pi_int32){
     PI_EVENT_COMPLETE = 0,
     PI_EVENT_RUNNING = 1,
     PI_EVENT_SUBMITTED = 2,
     PI_EVENT_QUEUED = 3,
 } pi_event_status;
 
-typedef PI_ENUM(_pi_event_info, pi_uint32) {
-    PI_EVENT_INFO_COMMAND_QUEUE = 0x11D0,
-    PI_EVENT_INFO_COMMAND_TYPE = 0x11D1,
-    PI_EVENT_INFO_REFERENCE_COUNT = 0x11D2,
-    PI_EVENT_INFO_COMMAND_EXECUTION_STATUS = 0x11D3,
+typedef PI_ENUM(_pi_event_info, pi_uint32){
+    PI_EVENT_INFO_COMMAND_QUEUE = 0x11D0,   PI_EVENT_INFO_COMMAND_TYPE = 0x11D1,
+    PI_EVENT_INFO_REFERENCE_COUNT = 0x11D2, PI_EVENT_INFO_COMMAND_EXECUTION_STATUS = 0x11D3,
     PI_EVENT_INFO_CONTEXT = 0x11D4,
 } pi_event_info;
 
 /* Each is a pi_uint64, in nanoseconds of the device's clock. */
-typedef PI_ENUM(_pi_profiling_info, pi_uint32) {
+typedef PI_ENUM(_pi_profiling_info, pi_uint32){
     PI_PROFILING_INFO_COMMAND_QUEUED = 0x1280,
     PI_PROFILING_INFO_COMMAND_SUBMIT = 0x1281,
     PI_PROFILING_INFO_COMMAND_START = 0x1282,
     PI_PROFILING_INFO_COMMAND_END = 0x1283,
 } pi_profiling_info;
 
-typedef PI_ENUM(_pi_command_type, pi_uint32) {
+typedef PI_ENUM(_pi_command_type, pi_uint32){
     PI_COMMAND_TYPE_NDRANGE_KERNEL = 0x11F0,
     PI_COMMAND_TYPE_NATIVE_KERNEL = 0x11F2,
     PI_COMMAND_TYPE_MEM_BUFFER_READ = 0x11F3,
@@ -518,23 +510,19 @@ typedef pi_bitfield pi_map_flags;
 #define PI_MAP_WRITE ((pi_map_flags)0x2)
 #define PI_MAP_WRITE_INVALIDATE_REGION ((pi_map_flags)0x4)
 
-typedef PI_ENUM(_pi_mem_type, pi_uint32) {
-    PI_MEM_TYPE_BUFFER = 0x10F0,
-    PI_MEM_TYPE_IMAGE2D = 0x10F1,
-    PI_MEM_TYPE_IMAGE3D = 0x10F2,
-    PI_MEM_TYPE_IMAGE2D_ARRAY = 0x10F3,
-    PI_MEM_TYPE_IMAGE1D = 0x10F4,
-    PI_MEM_TYPE_IMAGE1D_ARRAY = 0x10F5,
-    PI_MEM_TYPE_IMAGE1D_BUFFER = 0x10F6,
-    PI_MEM_TYPE_IMAGE_CUBEMAP = 0x10F7,
+typedef PI_ENUM(_pi_mem_type, pi_uint32){
+    PI_MEM_TYPE_BUFFER = 0x10F0,         PI_MEM_TYPE_IMAGE2D = 0x10F1,
+    PI_MEM_TYPE_IMAGE3D = 0x10F2,        PI_MEM_TYPE_IMAGE2D_ARRAY = 0x10F3,
+    PI_MEM_TYPE_IMAGE1D = 0x10F4,        PI_MEM_TYPE_IMAGE1D_ARRAY = 0x10F5,
+    PI_MEM_TYPE_IMAGE1D_BUFFER = 0x10F6, PI_MEM_TYPE_IMAGE_CUBEMAP = 0x10F7,
 } pi_mem_type;
 
-typedef PI_ENUM(_pi_mem_info, pi_uint32) {
+typedef PI_ENUM(_pi_mem_info, pi_uint32){
     PI_MEM_SIZE = 0x1102,
     PI_MEM_CONTEXT = 0x1106,
 } pi_mem_info;
 
-typedef PI_ENUM(_pi_buffer_create_type, pi_uint32) {
+typedef PI_ENUM(_pi_buffer_create_type, pi_uint32){
     PI_BUFFER_CREATE_TYPE_REGION = 0x1220,
 } pi_buffer_create_type;
 
@@ -559,25 +547,18 @@ typedef struct pi_buff_rect_region_struct {
 
 /* ---- Images and samplers ---- */
 
-typedef PI_ENUM(_pi_image_channel_order, pi_uint32) {
-    PI_IMAGE_CHANNEL_ORDER_R = 0x10B0,
-    PI_IMAGE_CHANNEL_ORDER_A = 0x10B1,
-    PI_IMAGE_CHANNEL_ORDER_RG = 0x10B2,
-    PI_IMAGE_CHANNEL_ORDER_RA = 0x10B3,
-    PI_IMAGE_CHANNEL_ORDER_RGB = 0x10B4,
-    PI_IMAGE_CHANNEL_ORDER_RGBA = 0x10B5,
-    PI_IMAGE_CHANNEL_ORDER_BGRA = 0x10B6,
-    PI_IMAGE_CHANNEL_ORDER_ARGB = 0x10B7,
-    PI_IMAGE_CHANNEL_ORDER_INTENSITY = 0x10B8,
-    PI_IMAGE_CHANNEL_ORDER_LUMINANCE = 0x10B9,
-    PI_IMAGE_CHANNEL_ORDER_Rx = 0x10BA,
-    PI_IMAGE_CHANNEL_ORDER_RGx = 0x10BB,
-    PI_IMAGE_CHANNEL_ORDER_RGBx = 0x10BC,
-    PI_IMAGE_CHANNEL_ORDER_sRGBA = 0x10C1,
+typedef PI_ENUM(_pi_image_channel_order, pi_uint32){
+    PI_IMAGE_CHANNEL_ORDER_R = 0x10B0,         PI_IMAGE_CHANNEL_ORDER_A = 0x10B1,
+    PI_IMAGE_CHANNEL_ORDER_RG = 0x10B2,        PI_IMAGE_CHANNEL_ORDER_RA = 0x10B3,
+    PI_IMAGE_CHANNEL_ORDER_RGB = 0x10B4,       PI_IMAGE_CHANNEL_ORDER_RGBA = 0x10B5,
+    PI_IMAGE_CHANNEL_ORDER_BGRA = 0x10B6,      PI_IMAGE_CHANNEL_ORDER_ARGB = 0x10B7,
+    PI_IMAGE_CHANNEL_ORDER_INTENSITY = 0x10B8, PI_IMAGE_CHANNEL_ORDER_LUMINANCE = 0x10B9,
+    PI_IMAGE_CHANNEL_ORDER_Rx = 0x10BA,        PI_IMAGE_CHANNEL_ORDER_RGx = 0x10BB,
+    PI_IMAGE_CHANNEL_ORDER_RGBx = 0x10BC,      PI_IMAGE_CHANNEL_ORDER_sRGBA = 0x10C1,
     PI_IMAGE_CHANNEL_ORDER_ABGR = 0x10C3,
 } pi_image_channel_order;
 
-typedef PI_ENUM(_pi_image_channel_type, pi_uint32) {
+typedef PI_ENUM(_pi_image_channel_type, pi_uint32){
     PI_IMAGE_CHANNEL_TYPE_SNORM_INT8 = 0x10D0,
     PI_IMAGE_CHANNEL_TYPE_SNORM_INT16 = 0x10D1,
     PI_IMAGE_CHANNEL_TYPE_UNORM_INT8 = 0x10D2,
@@ -627,13 +608,10 @@ typedef struct pi_image_region_struct {
     size_t depth;
 } pi_image_region_struct, *pi_image_region;
 
-typedef PI_ENUM(_pi_image_info, pi_uint32) {
-    PI_IMAGE_INFO_FORMAT = 0x1110,
-    PI_IMAGE_INFO_ELEMENT_SIZE = 0x1111,
-    PI_IMAGE_INFO_ROW_PITCH = 0x1112,
-    PI_IMAGE_INFO_SLICE_PITCH = 0x1113,
-    PI_IMAGE_INFO_WIDTH = 0x1114,
-    PI_IMAGE_INFO_HEIGHT = 0x1115,
+typedef PI_ENUM(_pi_image_info, pi_uint32){
+    PI_IMAGE_INFO_FORMAT = 0x1110,    PI_IMAGE_INFO_ELEMENT_SIZE = 0x1111,
+    PI_IMAGE_INFO_ROW_PITCH = 0x1112, PI_IMAGE_INFO_SLICE_PITCH = 0x1113,
+    PI_IMAGE_INFO_WIDTH = 0x1114,     PI_IMAGE_INFO_HEIGHT = 0x1115,
     PI_IMAGE_INFO_DEPTH = 0x1116,
 } pi_image_info;
 
@@ -644,7 +622,7 @@ typedef pi_bitfield pi_sampler_properties;
 #define PI_SAMPLER_PROPERTIES_MIP_FILTER_MODE ((pi_sampler_properties)0x1155)
 #define PI_SAMPLER_PROPERTIES_CUBEMAP_FILTER_MODE ((pi_sampler_properties)0x1156)
 
-typedef PI_ENUM(_pi_sampler_addressing_mode, pi_uint32) {
+typedef PI_ENUM(_pi_sampler_addressing_mode, pi_uint32){
     PI_SAMPLER_ADDRESSING_MODE_NONE = 0x1130,
     PI_SAMPLER_ADDRESSING_MODE_CLAMP_TO_EDGE = 0x1131,
     PI_SAMPLER_ADDRESSING_MODE_CLAMP = 0x1132,
@@ -652,41 +630,35 @@ typedef PI_ENUM(_pi_sampler_addressing_mode, pi_uint32) {
     PI_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT = 0x1134,
 } pi_sampler_addressing_mode;
 
-typedef PI_ENUM(_pi_sampler_filter_mode, pi_uint32) {
+typedef PI_ENUM(_pi_sampler_filter_mode, pi_uint32){
     PI_SAMPLER_FILTER_MODE_NEAREST = 0x1140,
     PI_SAMPLER_FILTER_MODE_LINEAR = 0x1141,
 } pi_sampler_filter_mode;
 
-typedef PI_ENUM(_pi_sampler_cubemap_filter_mode, pi_uint32) {
+typedef PI_ENUM(_pi_sampler_cubemap_filter_mode, pi_uint32){
     PI_SAMPLER_CUBEMAP_FILTER_MODE_DISJOINTED = 0x1142,
     PI_SAMPLER_CUBEMAP_FILTER_MODE_SEAMLESS = 0x1143,
 } pi_sampler_cubemap_filter_mode;
 
-typedef PI_ENUM(_pi_sampler_info, pi_uint32) {
-    PI_SAMPLER_INFO_REFERENCE_COUNT = 0x1150,
-    PI_SAMPLER_INFO_CONTEXT = 0x1151,
-    PI_SAMPLER_INFO_NORMALIZED_COORDS = 0x1152,
-    PI_SAMPLER_INFO_ADDRESSING_MODE = 0x1153,
-    PI_SAMPLER_INFO_FILTER_MODE = 0x1154,
-    PI_SAMPLER_INFO_MIP_FILTER_MODE = 0x1155,
-    PI_SAMPLER_INFO_LOD_MIN = 0x1156,
-    PI_SAMPLER_INFO_LOD_MAX = 0x1157,
+typedef PI_ENUM(_pi_sampler_info, pi_uint32){
+    PI_SAMPLER_INFO_REFERENCE_COUNT = 0x1150,   PI_SAMPLER_INFO_CONTEXT = 0x1151,
+    PI_SAMPLER_INFO_NORMALIZED_COORDS = 0x1152, PI_SAMPLER_INFO_ADDRESSING_MODE = 0x1153,
+    PI_SAMPLER_INFO_FILTER_MODE = 0x1154,       PI_SAMPLER_INFO_MIP_FILTER_MODE = 0x1155,
+    PI_SAMPLER_INFO_LOD_MIN = 0x1156,           PI_SAMPLER_INFO_LOD_MAX = 0x1157,
 } pi_sampler_info;
 
 /* ---- Unified shared memory (USM) ---- */
 
-typedef PI_ENUM(_pi_usm_type, pi_uint32) {
+typedef PI_ENUM(_pi_usm_type, pi_uint32){
     PI_MEM_TYPE_UNKNOWN = 0x4196,
     PI_MEM_TYPE_HOST = 0x4197,
     PI_MEM_TYPE_DEVICE = 0x4198,
     PI_MEM_TYPE_SHARED = 0x4199,
 } pi_usm_type;
 
-typedef PI_ENUM(_pi_usm_capability_query, pi_uint32) {
-    PI_USM_HOST_SUPPORT = 0x4190,
-    PI_USM_DEVICE_SUPPORT = 0x4191,
-    PI_USM_SINGLE_SHARED_SUPPORT = 0x4192,
-    PI_USM_CROSS_SHARED_SUPPORT = 0x4193,
+typedef PI_ENUM(_pi_usm_capability_query, pi_uint32){
+    PI_USM_HOST_SUPPORT = 0x4190,          PI_USM_DEVICE_SUPPORT = 0x4191,
+    PI_USM_SINGLE_SHARED_SUPPORT = 0x4192, PI_USM_CROSS_SHARED_SUPPORT = 0x4193,
     PI_USM_SYSTEM_SHARED_SUPPORT = 0x4194,
 } pi_usm_capability_query;
 
@@ -708,14 +680,14 @@ typedef pi_bitfield pi_usm_mem_properties;
 typedef pi_bitfield pi_usm_migration_flags;
 #define PI_USM_MIGRATION_TBD0 ((pi_usm_migration_flags)1)
 
-typedef PI_ENUM(_pi_mem_alloc_info, pi_uint32) {
+typedef PI_ENUM(_pi_mem_alloc_info, pi_uint32){
     PI_MEM_ALLOC_TYPE = 0x419A,
     PI_MEM_ALLOC_BASE_PTR = 0x419B,
     PI_MEM_ALLOC_SIZE = 0x419C,
     PI_MEM_ALLOC_DEVICE = 0x419D,
 } pi_mem_alloc_info;
 
-typedef PI_ENUM(_pi_mem_advice, pi_uint32) {
+typedef PI_ENUM(_pi_mem_advice, pi_uint32){
     PI_MEM_ADVICE_RESET = 0x0,
     PI_MEM_ADVICE_CUDA_SET_READ_MOSTLY = 0x1,
     PI_MEM_ADVICE_CUDA_UNSET_READ_MOSTLY = 0x2,
@@ -747,33 +719,29 @@ typedef PI_ENUM(_pi_mem_advice, pi_uint32) {
 
 typedef void (*pi_program_notify)(pi_program program, void *user_data);
 
-typedef PI_ENUM(_pi_program_info, pi_uint32) {
-    PI_PROGRAM_INFO_REFERENCE_COUNT = 0x1160,
-    PI_PROGRAM_INFO_CONTEXT = 0x1161,
-    PI_PROGRAM_INFO_NUM_DEVICES = 0x1162,
-    PI_PROGRAM_INFO_DEVICES = 0x1163,
-    PI_PROGRAM_INFO_SOURCE = 0x1164,
-    PI_PROGRAM_INFO_BINARY_SIZES = 0x1165,
-    PI_PROGRAM_INFO_BINARIES = 0x1166,
-    PI_PROGRAM_INFO_NUM_KERNELS = 0x1167,
+typedef PI_ENUM(_pi_program_info, pi_uint32){
+    PI_PROGRAM_INFO_REFERENCE_COUNT = 0x1160, PI_PROGRAM_INFO_CONTEXT = 0x1161,
+    PI_PROGRAM_INFO_NUM_DEVICES = 0x1162,     PI_PROGRAM_INFO_DEVICES = 0x1163,
+    PI_PROGRAM_INFO_SOURCE = 0x1164,          PI_PROGRAM_INFO_BINARY_SIZES = 0x1165,
+    PI_PROGRAM_INFO_BINARIES = 0x1166,        PI_PROGRAM_INFO_NUM_KERNELS = 0x1167,
     PI_PROGRAM_INFO_KERNEL_NAMES = 0x1168,
 } pi_program_info;
 
-typedef PI_ENUM(_pi_program_build_info, pi_uint32) {
+typedef PI_ENUM(_pi_program_build_info, pi_uint32){
     PI_PROGRAM_BUILD_INFO_STATUS = 0x1181,
     PI_PROGRAM_BUILD_INFO_OPTIONS = 0x1182,
     PI_PROGRAM_BUILD_INFO_LOG = 0x1183,
     PI_PROGRAM_BUILD_INFO_BINARY_TYPE = 0x1184,
 } pi_program_build_info;
 
-typedef PI_ENUM(_pi_program_build_status, pi_int32) {
+typedef PI_ENUM(_pi_program_build_status, pi_int32){
     PI_PROGRAM_BUILD_STATUS_SUCCESS = 0,
     PI_PROGRAM_BUILD_STATUS_NONE = -1,
     PI_PROGRAM_BUILD_STATUS_ERROR = -2,
     PI_PROGRAM_BUILD_STATUS_IN_PROGRESS = -3,
 } pi_program_build_status;
 
-typedef PI_ENUM(_pi_program_binary_type, pi_uint32) {
+typedef PI_ENUM(_pi_program_binary_type, pi_uint32){
     PI_PROGRAM_BINARY_TYPE_NONE = 0,
     PI_PROGRAM_BINARY_TYPE_COMPILED_OBJECT = 1,
     PI_PROGRAM_BINARY_TYPE_LIBRARY = 2,
@@ -782,16 +750,13 @@ typedef PI_ENUM(_pi_program_binary_type, pi_uint32) {
 
 /* ---- Kernels ---- */
 
-typedef PI_ENUM(_pi_kernel_info, pi_uint32) {
-    PI_KERNEL_INFO_FUNCTION_NAME = 0x1190,
-    PI_KERNEL_INFO_NUM_ARGS = 0x1191,
-    PI_KERNEL_INFO_REFERENCE_COUNT = 0x1192,
-    PI_KERNEL_INFO_CONTEXT = 0x1193,
-    PI_KERNEL_INFO_PROGRAM = 0x1194,
-    PI_KERNEL_INFO_ATTRIBUTES = 0x1195,
+typedef PI_ENUM(_pi_kernel_info, pi_uint32){
+    PI_KERNEL_INFO_FUNCTION_NAME = 0x1190,   PI_KERNEL_INFO_NUM_ARGS = 0x1191,
+    PI_KERNEL_INFO_REFERENCE_COUNT = 0x1192, PI_KERNEL_INFO_CONTEXT = 0x1193,
+    PI_KERNEL_INFO_PROGRAM = 0x1194,         PI_KERNEL_INFO_ATTRIBUTES = 0x1195,
 } pi_kernel_info;
 
-typedef PI_ENUM(_pi_kernel_group_info, pi_uint32) {
+typedef PI_ENUM(_pi_kernel_group_info, pi_uint32){
     PI_KERNEL_GROUP_INFO_WORK_GROUP_SIZE = 0x11B0,
     PI_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE = 0x11B1,
     PI_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE = 0x11B2,
@@ -801,32 +766,32 @@ typedef PI_ENUM(_pi_kernel_group_info, pi_uint32) {
     PI_KERNEL_GROUP_INFO_NUM_REGS = 0x10112,
 } pi_kernel_group_info;
 
-typedef PI_ENUM(_pi_kernel_sub_group_info, pi_uint32) {
+typedef PI_ENUM(_pi_kernel_sub_group_info, pi_uint32){
     PI_KERNEL_MAX_NUM_SUB_GROUPS = 0x11B9,
     PI_KERNEL_COMPILE_NUM_SUB_GROUPS = 0x11BA,
     PI_KERNEL_MAX_SUB_GROUP_SIZE = 0x2033,
     PI_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL = 0x410A,
 } pi_kernel_sub_group_info;
 
-typedef PI_ENUM(_pi_kernel_exec_info, pi_uint32) {
+typedef PI_ENUM(_pi_kernel_exec_info, pi_uint32){
     PI_USM_INDIRECT_ACCESS = 0,
     PI_USM_PTRS = 0x4203,
     PI_EXT_KERNEL_EXEC_INFO_CACHE_CONFIG = 0x4204,
 } pi_kernel_exec_info;
 
-typedef PI_ENUM(_pi_kernel_cache_config, pi_uint32) {
+typedef PI_ENUM(_pi_kernel_cache_config, pi_uint32){
     PI_EXT_KERNEL_EXEC_INFO_CACHE_DEFAULT = 0,
     PI_EXT_KERNEL_EXEC_INFO_CACHE_LARGE_SLM = 1,
     PI_EXT_KERNEL_EXEC_INFO_CACHE_LARGE_DATA = 2,
 } pi_kernel_cache_config;
 
-typedef PI_ENUM(_pi_mem_obj_access, pi_uint32) {
+typedef PI_ENUM(_pi_mem_obj_access, pi_uint32){
     PI_ACCESS_READ_WRITE = 1,
     PI_ACCESS_WRITE_ONLY = 2,
     PI_ACCESS_READ_ONLY = 4,
 } pi_mem_obj_access;
 
-typedef PI_ENUM(_pi_mem_obj_property_type, pi_uint32) {
+typedef PI_ENUM(_pi_mem_obj_property_type, pi_uint32){
     PI_KERNEL_ARG_MEM_OBJ_ACCESS = 27,
     PI_ENUM_FORCE_UINT32 = 0x7FFFFFFF,
 } pi_mem_obj_property_type;
@@ -867,7 +832,8 @@ typedef uint8_t pi_device_binary_type;
 #define __SYCL_PI_PROPERTY_SET_DEVICELIB_REQ_MASK "SYCL/devicelib req mask"
 #define __SYCL_PI_PROPERTY_SET_KERNEL_PARAM_OPT_INFO "SYCL/kernel param opt"
 #define __SYCL_PI_PROPERTY_SET_PROGRAM_METADATA "SYCL/program metadata"
-#define __SYCL_PI_PROPERTY_SET_SPEC_CONST_DEFAULT_VALUES_MAP "SYCL/specialization constants default values"
+#define __SYCL_PI_PROPERTY_SET_SPEC_CONST_DEFAULT_VALUES_MAP \
+    "SYCL/specialization constants default values"
 #define __SYCL_PI_PROPERTY_SET_SPEC_CONST_MAP "SYCL/specialization constants"
 #define __SYCL_PI_PROPERTY_SET_SYCL_ASSERT_USED "SYCL/assert used"
 #define __SYCL_PI_PROPERTY_SET_SYCL_DEVICE_GLOBALS "SYCL/device globals"
@@ -890,9 +856,8 @@ typedef struct _pi_offload_entry_struct {
     int32_t reserved;
 } _pi_offload_entry_struct, *_pi_offload_entry;
 
-typedef PI_ENUM(pi_property_type, pi_uint32) {
-    PI_PROPERTY_TYPE_UNKNOWN = 0,
-    PI_PROPERTY_TYPE_UINT32 = 1,     /* held in the low half of ValSize */
+typedef PI_ENUM(pi_property_type, pi_uint32){
+    PI_PROPERTY_TYPE_UNKNOWN = 0, PI_PROPERTY_TYPE_UINT32 = 1, /* held in the low half of ValSize */
     PI_PROPERTY_TYPE_BYTE_ARRAY = 2, /* a 64-bit count of bits, then the bytes */
     PI_PROPERTY_TYPE_STRING = 3,     /* ValSize counts the terminator */
 } pi_property_type;
@@ -942,7 +907,7 @@ typedef struct pi_device_binaries_struct {
 typedef struct _pi_ext_command_buffer *pi_ext_command_buffer;
 typedef pi_uint32 pi_ext_sync_point;
 
-typedef PI_ENUM(pi_ext_structure_type, pi_uint32) {
+typedef PI_ENUM(pi_ext_structure_type, pi_uint32){
     PI_EXT_STRUCTURE_TYPE_COMMAND_BUFFER_DESC = 0,
 } pi_ext_structure_type;
 
@@ -957,7 +922,7 @@ typedef void *pi_image_mem_handle;
 typedef pi_uint64 pi_interop_mem_handle;
 typedef pi_uint64 pi_interop_semaphore_handle;
 
-typedef PI_ENUM(_pi_image_copy_flags, pi_uint32) {
+typedef PI_ENUM(_pi_image_copy_flags, pi_uint32){
     PI_IMAGE_COPY_HOST_TO_DEVICE = 0,
     PI_IMAGE_COPY_DEVICE_TO_HOST = 1,
     PI_IMAGE_COPY_DEVICE_TO_DEVICE = 2,
@@ -971,7 +936,7 @@ typedef struct pi_function_table {
 #undef PI_FUNCTION
 } pi_function_table;
 
-typedef PI_ENUM(_pi_sanitize_type, pi_uint32) {
+typedef PI_ENUM(_pi_sanitize_type, pi_uint32){
     _PI_SANITIZE_TYPE_NONE = 0,
     _PI_SANITIZE_TYPE_ADDRESS = 1,
     _PI_SANITIZE_TYPE_MEMORY = 2,

@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-typedef PI_ENUM(pinion_parameter_info, pi_uint32) {
+typedef PI_ENUM(pinion_parameter_info, pi_uint32){
     PINION_PARAMETER_INFO_NAME = 1,      /* a string */
     PINION_PARAMETER_INFO_TYPE_NAME = 2, /* a string in OpenCL C, such as "uint" or "float4*" */
     PINION_PARAMETER_INFO_KIND = 3,      /* a pinion_parameter_kind, as a pi_uint32 */

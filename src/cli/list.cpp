@@ -17,7 +17,8 @@ public:
 
     void add_devices(Json &devices) const {
         for (pi_platform platform : list<pi_platform>("piPlatformsGet", pi_.piPlatformsGet)) {
-            for (pi_device device : list<pi_device>("piDevicesGet", pi_.piDevicesGet, platform, PI_DEVICE_TYPE_ALL)) {
+            for (pi_device device :
+                 list<pi_device>("piDevicesGet", pi_.piDevicesGet, platform, PI_DEVICE_TYPE_ALL)) {
                 devices.push_back({
                     {"id", format("{}:{}", plugin_.name, devices.size())},
                     {"name", text(pi_.piDeviceGetInfo, device, PI_DEVICE_INFO_NAME)},
@@ -41,7 +42,9 @@ public:
 
 private:
     static const char *type_name(pi_device_type type) {
-        return type & PI_DEVICE_TYPE_GPU ? "gpu" : type & PI_DEVICE_TYPE_CPU ? "cpu" : "accelerator";
+        return type & PI_DEVICE_TYPE_GPU   ? "gpu"
+               : type & PI_DEVICE_TYPE_CPU ? "cpu"
+                                           : "accelerator";
     }
 
     template <class Handle, class Function, class... Args>
@@ -92,18 +95,21 @@ Json describe(const pinion_plugin &plugin) {
             reason = error.what();
         }
     }
-    return {{"name", plugin.name},       {"path", plugin.path}, {"verdict", verdicts[plugin.verdict]},
-            {"version", plugin.version}, {"reason", reason},    {"devices", devices}};
+    return {
+        {"name", plugin.name},       {"path", plugin.path}, {"verdict", verdicts[plugin.verdict]},
+        {"version", plugin.version}, {"reason", reason},    {"devices", devices}};
 }
 
 void print(std::ostream &out, const Json &plugin) {
     const auto text = [](const Json &value) { return value.get<std::string>(); };
     for (const Json &device : plugin["devices"])
-        out << format("{:<12} {}  {}, {} units, {:.1f} GiB\n", text(device["id"]), text(device["type"]),
-                      text(device["name"]), device["compute_units"].get<unsigned>(),
+        out << format("{:<12} {}  {}, {} units, {:.1f} GiB\n", text(device["id"]),
+                      text(device["type"]), text(device["name"]),
+                      device["compute_units"].get<unsigned>(),
                       device["memory"].get<double>() / (1 << 30));
     if (plugin["verdict"] != "loaded")
-        out << format("{:<12} not loaded: {}: {}\n", text(plugin["name"]), text(plugin["path"]), text(plugin["reason"]));
+        out << format("{:<12} not loaded: {}: {}\n", text(plugin["name"]), text(plugin["path"]),
+                      text(plugin["reason"]));
     else if (!text(plugin["reason"]).empty())
         out << format("{:<12} no device: {}\n", text(plugin["name"]), text(plugin["reason"]));
 }
@@ -114,14 +120,16 @@ void list_plugins(std::ostream &out, bool as_json) {
     pinion_loader *opened = nullptr;
     if (const pi_result result = pinion_loader_open(nullptr, &opened); result != PI_SUCCESS)
         fail(result, "{}", pinion_last_error());
-    const std::unique_ptr<pinion_loader, decltype(&pinion_loader_close)> loader(opened, pinion_loader_close);
+    const std::unique_ptr<pinion_loader, decltype(&pinion_loader_close)> loader(
+        opened, pinion_loader_close);
 
     Json plugins = Json::array();
     for (size_t i = 0; const pinion_plugin *plugin = pinion_loader_get(loader.get(), i); ++i)
         plugins.push_back(describe(*plugin));
     if (as_json) {
         // A path need not be UTF-8.
-        out << Json{{"plugins", plugins}}.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+        out << Json{{"plugins", plugins}}.dump(2, ' ', false, Json::error_handler_t::replace)
+            << '\n';
         return;
     }
     for (const Json &plugin : plugins)

@@ -7,7 +7,6 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-
 namespace pinion::compiler {
 namespace {
 
@@ -17,8 +16,8 @@ using namespace llvm;
 std::unique_ptr<Module> open_library(MemoryBufferRef bitcode, const Module &client) {
     Expected<std::unique_ptr<Module>> library = getLazyBitcodeModule(bitcode, client.getContext());
     if (!library)
-        fail(PI_ERROR_COMPILER_NOT_AVAILABLE, "cannot read {}: {}", bitcode.getBufferIdentifier().str(),
-             toString(library.takeError()));
+        fail(PI_ERROR_COMPILER_NOT_AVAILABLE, "cannot read {}: {}",
+             bitcode.getBufferIdentifier().str(), toString(library.takeError()));
     (*library)->setTargetTriple(client.getTargetTriple());
     (*library)->setDataLayout(client.getDataLayout());
     return std::move(*library);
@@ -44,8 +43,10 @@ void use_global_overloads(Module &module, const Module &libclc) {
             if (name[at] == '2' || name[at] == '4')
                 name[at] = '1';
         }
-        if (is_missing_builtin(function) && name != function.getName() && libclc.getFunction(name)) {
-            function.replaceAllUsesWith(module.getOrInsertFunction(name, function.getFunctionType()).getCallee());
+        if (is_missing_builtin(function) && name != function.getName() &&
+            libclc.getFunction(name)) {
+            function.replaceAllUsesWith(
+                module.getOrInsertFunction(name, function.getFunctionType()).getCallee());
             function.eraseFromParent();
         }
     }
@@ -62,7 +63,8 @@ void link_builtins(Module &module, ArrayRef<uint8_t> own_library) {
     // This build of libclc is its generic code, with nothing of NVPTX in it but the name.
     const auto file = MemoryBuffer::getFile(PINION_LIBCLC, false, false);
     if (!file)
-        fail(PI_ERROR_COMPILER_NOT_AVAILABLE, "cannot read libclc at " PINION_LIBCLC ": {}", file.getError().message());
+        fail(PI_ERROR_COMPILER_NOT_AVAILABLE, "cannot read libclc at " PINION_LIBCLC ": {}",
+             file.getError().message());
     std::unique_ptr<Module> libclc = open_library(**file, module);
     use_global_overloads(module, *libclc);
     link_needed(module, std::move(libclc));

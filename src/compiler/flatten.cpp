@@ -46,7 +46,8 @@ public:
     }
 
 private:
-    static constexpr auto flags = static_cast<RemapFlags>(unsigned{RF_NoModuleLevelChanges} | RF_IgnoreMissingLocals);
+    static constexpr auto flags =
+        static_cast<RemapFlags>(unsigned{RF_NoModuleLevelChanges} | RF_IgnoreMissingLocals);
 
     Type *remapType(Type *type) override {
         if (type->isPointerTy() || type->isTargetExtTy())
@@ -67,15 +68,18 @@ private:
         if (isa<ConstantTargetNone>(value))
             return ConstantPointerNull::get(pointer_);
         const auto *expression = dyn_cast<ConstantExpr>(value);
-        return expression && expression->getOpcode() == Instruction::AddrSpaceCast ? map(expression->getOperand(0)) : nullptr;
+        return expression && expression->getOpcode() == Instruction::AddrSpaceCast
+                   ? map(expression->getOperand(0))
+                   : nullptr;
     }
 
     Value *map(Value *value) { return MapValue(value, values_, flags, this, this); }
 
     GlobalVariable *declare(GlobalVariable &old, unsigned variable_space) {
-        auto *flat = new GlobalVariable(module_, remapType(old.getValueType()), old.isConstant(),
-                                        old.getLinkage(), nullptr, "", nullptr, GlobalValue::NotThreadLocal,
-                                        old.getAddressSpace() == local_space ? local_space : variable_space);
+        auto *flat =
+            new GlobalVariable(module_, remapType(old.getValueType()), old.isConstant(),
+                               old.getLinkage(), nullptr, "", nullptr, GlobalValue::NotThreadLocal,
+                               old.getAddressSpace() == local_space ? local_space : variable_space);
         flat->copyAttributesFrom(&old);
         flat->takeName(&old);
         values_[&old] = ConstantExpr::getPointerBitCastOrAddrSpaceCast(flat, pointer_);
@@ -111,7 +115,8 @@ private:
     // Their names spell out their pointers' address spaces.
     void rename_intrinsics() {
         for (Function &function : make_early_inc_range(module_)) {
-            if (const std::optional<Function *> renamed = Intrinsic::remangleIntrinsicFunction(&function)) {
+            if (const std::optional<Function *> renamed =
+                    Intrinsic::remangleIntrinsicFunction(&function)) {
                 function.replaceAllUsesWith(*renamed);
                 function.eraseFromParent();
             }

@@ -12,9 +12,10 @@ namespace {
 std::string extension_list() {
     std::string list = "-cl-ext=-all";
     for (const std::string_view name :
-         split(PINION_OPENCL_EXTENSIONS " __opencl_c_3d_image_writes __opencl_c_fp64 __opencl_c_images"
-                                        " __opencl_c_read_write_images __opencl_c_generic_address_space"
-                                        " __opencl_c_program_scope_global_variables",
+         split(PINION_OPENCL_EXTENSIONS
+               " __opencl_c_3d_image_writes __opencl_c_fp64 __opencl_c_images"
+               " __opencl_c_read_write_images __opencl_c_generic_address_space"
+               " __opencl_c_program_scope_global_variables",
                ' '))
         list += format(",+{}", name);
     return list;
@@ -39,7 +40,8 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
 
     clang::CompilerInstance clang;
     clang.createDiagnostics();
-    if (!clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), arguments, clang.getDiagnostics()))
+    if (!clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), arguments,
+                                                   clang.getDiagnostics()))
         fail(PI_ERROR_INVALID_BUILD_OPTIONS, "Clang refused the build options");
     clang.createDiagnostics(); // again, now that the warning options are known
     clang.getPreprocessorOpts().addRemappedFile(name, source.release());

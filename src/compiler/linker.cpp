@@ -14,9 +14,10 @@ namespace pinion::compiler {
 std::string link_shared_object(std::string_view object, const std::vector<std::string> &libraries) {
     const File input = File::in_memory("kernels.o", object);
     const std::string input_path = input.path();
-    std::vector<const char *> arguments{"ld.lld",      "-shared",    "--no-undefined", "--as-needed",
-                                        "-Bsymbolic",  "--build-id", "--eh-frame-hdr", "--threads=1",
-                                        "-o",          "-",          input_path.c_str()};
+    std::vector<const char *> arguments{
+        "ld.lld",     "-shared",    "--no-undefined",  "--as-needed",
+        "-Bsymbolic", "--build-id", "--eh-frame-hdr",  "--threads=1",
+        "-o",         "-",          input_path.c_str()};
     for (const std::string &library : libraries)
         arguments.push_back(library.c_str());
 
@@ -25,7 +26,8 @@ std::string link_shared_object(std::string_view object, const std::vector<std::s
     const File output = File::in_memory("kernels.so");
     const File saved(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "keep the standard output");
     dup2(output.descriptor(), STDOUT_FILENO);
-    const lld::Result result = lld::lldMain(arguments, llvm::outs(), llvm::errs(), {{lld::Gnu, &lld::elf::link}});
+    const lld::Result result =
+        lld::lldMain(arguments, llvm::outs(), llvm::errs(), {{lld::Gnu, &lld::elf::link}});
     llvm::outs().flush();
     dup2(saved.descriptor(), STDOUT_FILENO);
     if (result.retCode != 0)

@@ -30,9 +30,12 @@ void guard_division(BinaryOperator &division) {
     Value *divisor = division.getOperand(1);
     Value *faults = builder.CreateIsNull(divisor);
     if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem) {
-        Constant *least = ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
-        faults = builder.CreateOr(faults, builder.CreateAnd(builder.CreateICmpEQ(division.getOperand(0), least),
-                                                            builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type))));
+        Constant *least =
+            ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
+        faults = builder.CreateOr(
+            faults,
+            builder.CreateAnd(builder.CreateICmpEQ(division.getOperand(0), least),
+                              builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type))));
     }
     division.setOperand(1, builder.CreateSelect(faults, ConstantInt::get(type, 1), divisor));
 }
@@ -41,9 +44,11 @@ void guard_division(BinaryOperator &division) {
 Value *literal_sampler(CallInst &call) {
     constexpr uint32_t addressing_none = PI_SAMPLER_ADDRESSING_MODE_NONE;
     constexpr uint32_t linear_flag = 0x20;
-    const auto flags = static_cast<uint32_t>(cast<ConstantInt>(call.getArgOperand(0))->getZExtValue());
+    const auto flags =
+        static_cast<uint32_t>(cast<ConstantInt>(call.getArgOperand(0))->getZExtValue());
     const uint32_t fields[] = {flags & 1, addressing_none + (flags >> 1 & 7),
-                               flags & linear_flag ? PI_SAMPLER_FILTER_MODE_LINEAR : PI_SAMPLER_FILTER_MODE_NEAREST};
+                               flags & linear_flag ? PI_SAMPLER_FILTER_MODE_LINEAR
+                                                   : PI_SAMPLER_FILTER_MODE_NEAREST};
     Constant *state = ConstantDataArray::get(call.getContext(), fields);
     IRBuilder<> builder(&*call.getFunction()->getEntryBlock().begin());
     Value *sampler = builder.CreateAlloca(state->getType(), 0, nullptr);
@@ -57,9 +62,13 @@ Value *atomic_instruction(CallInst &call, StringRef name) {
     IRBuilder<> builder(&call);
     Value *address = call.getArgOperand(0);
     for (unsigned i = AtomicRMWInst::FIRST_BINOP; i <= AtomicRMWInst::LAST_BINOP; ++i)
-        if (const auto operation = static_cast<AtomicRMWInst::BinOp>(i); name.starts_with(AtomicRMWInst::getOperationName(operation)))
+        if (const auto operation = static_cast<AtomicRMWInst::BinOp>(i);
+            name.starts_with(AtomicRMWInst::getOperationName(operation)))
             return builder.CreateAtomicRMW(operation, address, call.getArgOperand(1), {}, relaxed);
-    return builder.CreateExtractValue(builder.CreateAtomicCmpXchg(address, call.getArgOperand(1), call.getArgOperand(2), {}, relaxed, relaxed), 0);
+    return builder.CreateExtractValue(builder.CreateAtomicCmpXchg(address, call.getArgOperand(1),
+                                                                  call.getArgOperand(2), {},
+                                                                  relaxed, relaxed),
+                                      0);
 }
 
 void rewrite_instructions(Function &function) {
@@ -68,7 +77,8 @@ void rewrite_instructions(Function &function) {
             guard_division(cast<BinaryOperator>(instruction));
         else if (callee_of(instruction).contains("__pinion_unwrap"))
             replace(instruction, instruction.getOperand(0));
-        else if (const StringRef name = callee_of(instruction).split("__pinion_atomic_").second; !name.empty())
+        else if (const StringRef name = callee_of(instruction).split("__pinion_atomic_").second;
+                 !name.empty())
             replace(instruction, atomic_instruction(cast<CallInst>(instruction), name));
         else if (callee_of(instruction) == "__translate_sampler_initializer")
             replace(instruction, literal_sampler(cast<CallInst>(instruction)));
@@ -112,13 +122,17 @@ void check_complete(const Function &function) {
     for (const Instruction &instruction : instructions(function)) {
         for (const Value *operand : instruction.operands()) {
             const auto *global = dyn_cast<GlobalValue>(operand->stripInBoundsOffsets());
-            if (!global || global->getName().starts_with("llvm.") || global->getName().starts_with("__pinion_"))
+            if (!global || global->getName().starts_with("llvm.") ||
+                global->getName().starts_with("__pinion_"))
                 continue;
             const std::string name = demangle(global->getName());
             if (global->isDeclaration())
-                fail_at(instruction, format("'{}' is not defined, or is a built-in that is not supported", name));
+                fail_at(
+                    instruction,
+                    format("'{}' is not defined, or is a built-in that is not supported", name));
             if (isa<Function>(global))
-                fail_at(instruction, format("'{}' is recursive, which OpenCL C does not allow", name));
+                fail_at(instruction,
+                        format("'{}' is recursive, which OpenCL C does not allow", name));
         }
     }
 }
@@ -149,12 +163,15 @@ void replace(Instruction &instruction, Value *value) {
     instruction.eraseFromParent();
 }
 
-void lower(Module &module, const std::vector<Signature> &kernels, Target &target, const Options &options) {
+void lower(Module &module, const std::vector<Signature> &kernels, Target &target,
+           const Options &options) {
     link_builtins(module, target.builtins());
     flatten(module, target.variable_space());
     const bool has_barriers = module.getFunction(barrier_function) != nullptr;
     for (Function &function : module) {
-        const auto is_named = [&](const Signature &kernel) { return kernel.name == function.getName(); };
+        const auto is_named = [&](const Signature &kernel) {
+            return kernel.name == function.getName();
+        };
         reset_attributes(function, any_of(kernels, is_named), has_barriers);
         rewrite_instructions(function);
     }

@@ -19,7 +19,16 @@ inline constexpr llvm::StringLiteral barrier_function = "__pinion_barrier";
 
 /// A call that stands for a work-item function, such as get_local_id(1). It gives 64 bits.
 struct Query {
-    enum What : uint8_t { global_id, global_size, global_offset, local_id, local_size, group_id, num_groups, work_dim };
+    enum What : uint8_t {
+        global_id,
+        global_size,
+        global_offset,
+        local_id,
+        local_size,
+        group_id,
+        num_groups,
+        work_dim
+    };
 
     What what;
     unsigned dimension;

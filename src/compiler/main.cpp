@@ -40,14 +40,16 @@ std::string compile(const Request &request) {
     const std::unique_ptr<Target> target = make_target(request.target);
     auto source = llvm::MemoryBuffer::getFileOrSTDIN(request.input);
     if (!source)
-        fail(PI_ERROR_INVALID_VALUE, "cannot read {}: {}", request.input, source.getError().message());
-    const std::string name = request.input == "-"            ? "source.cl"
+        fail(PI_ERROR_INVALID_VALUE, "cannot read {}: {}", request.input,
+             source.getError().message());
+    const std::string name = request.input == "-"             ? "source.cl"
                              : request.input.starts_with('-') ? "./" + request.input
                                                               : request.input;
 
     llvm::LLVMContext context;
     context.setDiagnosticHandlerCallBack(report_errors);
-    const std::unique_ptr<llvm::Module> module = parse_source(context, name, std::move(*source), request.options);
+    const std::unique_ptr<llvm::Module> module =
+        parse_source(context, name, std::move(*source), request.options);
     const std::vector<Signature> kernels = read_signatures(*module);
     lower(*module, kernels, *target, request.options);
     std::string binary = target->emit(*module, kernels, request.options);
@@ -69,11 +71,13 @@ int run(int argc, char **argv) {
     std::vector<std::string> folders;
     std::vector<std::string> macros;
     std::string build_options;
-    CLI::App app("Compiles OpenCL C to a binary that piProgramCreateWithBinary takes.", "pinion-cc");
+    CLI::App app("Compiles OpenCL C to a binary that piProgramCreateWithBinary takes.",
+                 "pinion-cc");
     app.set_version_flag("--version", PINION_VERSION);
     app.add_option("INPUT", request.input, "The source file, or - for standard input")->required();
     app.add_option("-o", request.output, "The file to write, or - for standard output")->required();
-    app.add_option("--target", request.target, "host (this processor), x86-64, or x86-64-v2 to -v4")->capture_default_str();
+    app.add_option("--target", request.target, "host (this processor), x86-64, or x86-64-v2 to -v4")
+        ->capture_default_str();
     app.add_option("-I", folders, "A folder to search for headers")->allow_extra_args(false);
     app.add_option("-D", macros, "A macro, as NAME or NAME=VALUE")->allow_extra_args(false);
     app.add_option("--options", build_options, "Build options, as for piProgramBuild");
@@ -88,8 +92,10 @@ int run(int argc, char **argv) {
     for (const std::string &macro : macros)
         request.options.frontend.insert(request.options.frontend.end(), {"-D", macro});
     request.options.parse(build_options);
-    if (std::error_code ignored; std::filesystem::equivalent(request.input, request.output, ignored))
-        fail(PI_ERROR_INVALID_BUILD_OPTIONS, "the output would overwrite the input, {}", request.input);
+    if (std::error_code ignored;
+        std::filesystem::equivalent(request.input, request.output, ignored))
+        fail(PI_ERROR_INVALID_BUILD_OPTIONS, "the output would overwrite the input, {}",
+             request.input);
     write_output(request.output, compile(request));
     return 0;
 }
@@ -105,6 +111,7 @@ int main(int argc, char **argv) {
         const Failure failure = failure_of(std::current_exception());
         if (*failure.message) // an empty one follows messages that are already out
             llvm::errs() << "pinion-cc: error: " << failure.message << '\n';
-        return failure.code == PI_ERROR_INVALID_BUILD_OPTIONS ? compiler::usage_failure : compiler::program_failure;
+        return failure.code == PI_ERROR_INVALID_BUILD_OPTIONS ? compiler::usage_failure
+                                                              : compiler::program_failure;
     }
 }

@@ -11,15 +11,30 @@ namespace {
 
 using llvm::StringRef;
 
-constexpr StringRef for_clang[] = {
-    "-w", "-Werror", "-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL2.0",
-    "-cl-std=CL3.0", "-cl-fast-relaxed-math", "-cl-finite-math-only", "-cl-mad-enable",
-    "-cl-no-signed-zeros", "-cl-single-precision-constant", "-cl-unsafe-math-optimizations"};
+constexpr StringRef for_clang[] = {"-w",
+                                   "-Werror",
+                                   "-cl-std=CL1.0",
+                                   "-cl-std=CL1.1",
+                                   "-cl-std=CL1.2",
+                                   "-cl-std=CL2.0",
+                                   "-cl-std=CL3.0",
+                                   "-cl-fast-relaxed-math",
+                                   "-cl-finite-math-only",
+                                   "-cl-mad-enable",
+                                   "-cl-no-signed-zeros",
+                                   "-cl-single-precision-constant",
+                                   "-cl-unsafe-math-optimizations"};
 
 // These allow or ask for what the compiler does, or does not do, anyway.
-constexpr StringRef without_effect[] = {
-    "-O1", "-O2", "-O3", "-cl-denorms-are-zero", "-cl-fp32-correctly-rounded-divide-sqrt",
-    "-cl-kernel-arg-info", "-cl-no-subgroup-ifp", "-cl-strict-aliasing", "-cl-uniform-work-group-size"};
+constexpr StringRef without_effect[] = {"-O1",
+                                        "-O2",
+                                        "-O3",
+                                        "-cl-denorms-are-zero",
+                                        "-cl-fp32-correctly-rounded-divide-sqrt",
+                                        "-cl-kernel-arg-info",
+                                        "-cl-no-subgroup-ifp",
+                                        "-cl-strict-aliasing",
+                                        "-cl-uniform-work-group-size"};
 
 } // namespace
 

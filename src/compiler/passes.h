@@ -16,9 +16,10 @@ void run_passes(llvm::Module &module, llvm::TargetMachine &machine, llvm::String
 void set_llvm_option(llvm::StringRef name, llvm::StringRef value);
 
 /// The target's back end must have been initialised.
-std::unique_ptr<llvm::TargetMachine> create_machine(const std::string &triple, const std::string &cpu,
-                                                    const std::string &features);
+std::unique_ptr<llvm::TargetMachine>
+create_machine(const std::string &triple, const std::string &cpu, const std::string &features);
 
-std::string generate_code(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type);
+std::string generate_code(llvm::Module &module, llvm::TargetMachine &machine,
+                          llvm::CodeGenFileType type);
 
 } // namespace pinion::compiler

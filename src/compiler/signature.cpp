@@ -23,7 +23,8 @@ std::string type_name_of(const Function &kernel, unsigned index) {
 
 pinion_parameter_kind kind_of(const Argument &argument) {
     if (const auto *opaque = dyn_cast<TargetExtType>(argument.getType()))
-        return opaque->getName() == "spirv.Sampler" ? PINION_PARAMETER_SAMPLER : PINION_PARAMETER_IMAGE;
+        return opaque->getName() == "spirv.Sampler" ? PINION_PARAMETER_SAMPLER
+                                                    : PINION_PARAMETER_IMAGE;
     if (!argument.getType()->isPointerTy() || argument.hasByValAttr())
         return PINION_PARAMETER_VALUE;
     switch (argument.getType()->getPointerAddressSpace()) {
@@ -37,7 +38,9 @@ Parameter parameter_of(const Argument &argument) {
     const Function &kernel = *argument.getParent();
     const pinion_parameter_kind kind = kind_of(argument);
     Type *stored = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
-    const uint64_t size = kind == PINION_PARAMETER_VALUE ? kernel.getDataLayout().getTypeAllocSize(stored).getFixedValue() : 0;
+    const uint64_t size = kind == PINION_PARAMETER_VALUE
+                              ? kernel.getDataLayout().getTypeAllocSize(stored).getFixedValue()
+                              : 0;
     return {text_at(kernel, "kernel_arg_name", argument.getArgNo()),
             type_name_of(kernel, argument.getArgNo()), kind, static_cast<uint32_t>(size)};
 }
@@ -55,7 +58,8 @@ std::vector<Signature> read_signatures(const Module &module) {
             signature.parameters.push_back(parameter_of(argument));
         if (const MDNode *required = function.getMetadata("reqd_work_group_size"))
             for (unsigned d = 0; d < 3; ++d)
-                signature.required_local_size[d] = mdconst::extract<ConstantInt>(required->getOperand(d))->getZExtValue();
+                signature.required_local_size[d] =
+                    mdconst::extract<ConstantInt>(required->getOperand(d))->getZExtValue();
     }
     return signatures;
 }

@@ -19,7 +19,8 @@ Block allocate_block(size_t size, size_t alignment) {
     constexpr size_t huge_page = 2 << 20;
     const auto start = reinterpret_cast<uintptr_t>(block);
     if (const size_t lead = round_up(start, huge_page) - start; size >= lead + huge_page)
-        madvise(static_cast<char *>(block) + lead, (size - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+        madvise(static_cast<char *>(block) + lead, (size - lead) / huge_page * huge_page,
+                MADV_HUGEPAGE);
     return Block(static_cast<std::byte *>(block));
 }
 

@@ -85,7 +85,9 @@ Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_proper
 
 Ref<plugin::Allocation> Context::allocate(pi_usm_type type, plugin::Device *device, size_t size,
                                           size_t alignment) {
-    plugin::Device *payer = type == PI_MEM_TYPE_HOST ? nullptr : device ? device : devices().front();
+    plugin::Device *payer = type == PI_MEM_TYPE_HOST ? nullptr
+                            : device                 ? device
+                                                     : devices().front();
     return plugin::make<Allocation>(*this, type, device, allocate_block(size, alignment), size,
                                     static_cast<Device *>(payer));
 }
@@ -106,21 +108,23 @@ Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::Image
     const Storage storage = storage_for(*this, flags, layout.size());
     const plugin::HostPixels packed = layout.packed_at(storage.allocation->address());
     if (host.pixels)
-        transfer_now(plugin::Copy{plugin::place_of(host), plugin::place_of(packed), layout.extent_in_bytes()});
+        transfer_now(plugin::Copy{plugin::place_of(host), plugin::place_of(packed),
+                                  layout.extent_in_bytes()});
     return plugin::make<Image>(*this, flags, layout, packed, storage);
 }
 
 Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
     auto *address = reinterpret_cast<std::byte *>(native);
     if (const Ref<plugin::Allocation> usm = allocations().find(address))
-        return plugin::make<Buffer>(*this, PI_MEM_FLAGS_ACCESS_RW, size_from(*usm, address), address,
-                                    Storage{usm, owned});
+        return plugin::make<Buffer>(*this, PI_MEM_FLAGS_ACCESS_RW, size_from(*usm, address),
+                                    address, Storage{usm, owned});
     const Ref<plugin::Buffer> buffer = buffer_at(address);
     const size_t origin = buffer ? static_cast<size_t>(address - buffer->address()) : 0;
     if (!buffer || origin >= buffer->size())
         fail(PI_ERROR_INVALID_MEM_OBJECT,
              "{:#x} is in no buffer or USM of this context, so its size is unknown", native);
-    return origin == 0 ? buffer : buffer->partition(buffer->flags(), origin, buffer->size() - origin);
+    return origin == 0 ? buffer
+                       : buffer->partition(buffer->flags(), origin, buffer->size() - origin);
 }
 
 Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::ImageLayout &layout,
@@ -128,7 +132,8 @@ Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::
     auto *address = reinterpret_cast<std::byte *>(native);
     const Ref<plugin::Allocation> usm = allocations().find(address);
     if (owned && !usm)
-        fail(PI_ERROR_INVALID_VALUE, "{:#x} is not USM of this context, so it cannot be freed", native);
+        fail(PI_ERROR_INVALID_VALUE, "{:#x} is not USM of this context, so it cannot be freed",
+             native);
     if (usm && size_from(*usm, address) < layout.size())
         fail(PI_ERROR_INVALID_IMAGE_SIZE, "the image takes {} bytes, but the allocation has {}",
              layout.size(), size_from(*usm, address));
@@ -155,10 +160,12 @@ Ref<plugin::Buffer> Context::buffer_at(std::byte *address) {
     return Ref<plugin::Buffer>::adopt(std::prev(after)->second);
 }
 
-std::unique_ptr<plugin::Module> Context::build(plugin::Device & /*device*/, const plugin::Code &code,
-                                               const std::string &options, std::string &log) {
+std::unique_ptr<plugin::Module> Context::build(plugin::Device & /*device*/,
+                                               const plugin::Code &code, const std::string &options,
+                                               std::string &log) {
     const bool is_binary = code.form == plugin::Code::Form::binary;
-    return std::make_unique<Module>(is_binary ? code.bytes : plugin::compile(code.bytes, "host", options, log));
+    return std::make_unique<Module>(is_binary ? code.bytes
+                                              : plugin::compile(code.bytes, "host", options, log));
 }
 
 } // namespace pinion::emulator

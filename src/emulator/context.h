@@ -10,7 +10,8 @@ namespace pinion::emulator {
 
 class Context final : public plugin::Context {
 public:
-    Context(Platform &platform, const plugin::Devices &devices) : plugin::Context(platform, devices) {}
+    Context(Platform &platform, const plugin::Devices &devices)
+        : plugin::Context(platform, devices) {}
 
     Ref<plugin::Queue> create_queue(plugin::Device &device, pi_queue_properties flags) override;
     Ref<plugin::Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) override;

@@ -40,7 +40,8 @@ std::optional<unsigned> cgroup_quota(const std::string &membership, const fs::pa
         const std::string_view controllers = line.substr(first + 1, second - first - 1);
         if (!controllers.empty() && std::ranges::count(split(controllers, ','), "cpu") == 0)
             continue;
-        for (fs::path group = fs::path(line.substr(second + 1)).relative_path();; group = group.parent_path()) {
+        for (fs::path group = fs::path(line.substr(second + 1)).relative_path();;
+             group = group.parent_path()) {
             if (const auto quota = quota_of(root / controllers / group))
                 tightest = std::min(*quota, tightest.value_or(*quota));
             if (group.empty())
@@ -64,14 +65,15 @@ unsigned usable_cores() {
 std::string processor_field(std::string_view name) {
     std::ifstream file("/proc/cpuinfo");
     for (std::string line; std::getline(file, line) && !line.empty();)
-        if (const size_t colon = line.find(": "); line.starts_with(name) && colon != std::string::npos)
+        if (const size_t colon = line.find(": ");
+            line.starts_with(name) && colon != std::string::npos)
             return line.substr(colon + 2);
     return "";
 }
 
 bool has_feature(std::string_view name) {
 #define PINION_TEST_FEATURE(feature, macro) \
-    if (name == (feature)) \
+    if (name == (feature))                  \
         return __builtin_cpu_supports(feature);
     PINION_CPU_FEATURES(PINION_TEST_FEATURE)
 #undef PINION_TEST_FEATURE
@@ -83,7 +85,8 @@ unsigned vector_bytes() {
 }
 
 uint64_t physical_memory() {
-    return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+    return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) *
+           static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
 } // namespace pinion::emulator

@@ -13,7 +13,8 @@ unsigned usable_cores();
 
 /// The tightest CPU quota, in cores and rounded up, on a process whose /proc/self/cgroup reads
 /// `membership`. `root` is where cgroups are mounted.
-std::optional<unsigned> cgroup_quota(const std::string &membership, const std::filesystem::path &root);
+std::optional<unsigned> cgroup_quota(const std::string &membership,
+                                     const std::filesystem::path &root);
 
 /// A field of /proc/cpuinfo, or "".
 std::string processor_field(std::string_view name);

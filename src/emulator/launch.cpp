@@ -51,9 +51,10 @@ public:
         : Job(command), kernel_(static_cast<const Function *>(launch.function)->descriptor()),
           grid_(launch.grid) {
         const size_t max_items = launch.function->facts().max_group_size;
-        tile_ = kernel_.flags & PINION_KERNEL_IGNORES_GROUPS ? free_tile(grid_.global, max_items, threads)
-                : grid_.has_local_size()                     ? grid_.local
-                                                             : automatic_group(grid_.global, max_items, threads);
+        tile_ = kernel_.flags & PINION_KERNEL_IGNORES_GROUPS
+                    ? free_tile(grid_.global, max_items, threads)
+                : grid_.has_local_size() ? grid_.local
+                                         : automatic_group(grid_.global, max_items, threads);
         for (size_t d = 0; d < 3; ++d)
             counts_[d] = divide_up(grid_.global[d], tile_[d]);
         group_count_ = plugin::volume(counts_);
@@ -69,8 +70,8 @@ public:
         if (!claim(piece))
             return;
         const size_t private_size = kernel_.private_memory_size * plugin::volume(tile_);
-        Scratch scratch(Scratch::room_for(kernel_.local_memory_size) + Scratch::room_for(private_size) +
-                        room_for_arguments());
+        Scratch scratch(Scratch::room_for(kernel_.local_memory_size) +
+                        Scratch::room_for(private_size) + room_for_arguments());
         const pinion_argument *arguments = bind_arguments(scratch);
         pinion_work_group group{};
         group.dimensions = grid_.dimensions;
@@ -91,7 +92,8 @@ public:
 private:
     void run_piece(size_t piece, const pinion_argument *arguments, pinion_work_group &group) const {
         const size_t first = piece * groups_per_piece_;
-        Size3 id{first % counts_[0], first / counts_[0] % counts_[1], first / counts_[0] / counts_[1]};
+        Size3 id{first % counts_[0], first / counts_[0] % counts_[1],
+                 first / counts_[0] / counts_[1]};
         for (size_t left = std::min(groups_per_piece_, group_count_ - first); left != 0; --left) {
             for (size_t d = 0; d < 3; ++d) {
                 const size_t start = id[d] * tile_[d];
@@ -139,7 +141,8 @@ private:
             return {image, sizeof *image};
         }
         case ArgumentKind::sampler: {
-            const pinion_sampler &state = static_cast<const plugin::Sampler &>(*value.object).state();
+            const pinion_sampler &state =
+                static_cast<const plugin::Sampler &>(*value.object).state();
             return {const_cast<pinion_sampler *>(&state), sizeof state};
         }
         default: return {const_cast<void *>(value.bytes), value.size};
@@ -157,7 +160,8 @@ private:
 } // namespace
 
 std::unique_ptr<Job> launch_job(plugin::Command &command, unsigned threads) {
-    return std::make_unique<LaunchJob>(command, std::get<plugin::Launch>(command.operation()), threads);
+    return std::make_unique<LaunchJob>(command, std::get<plugin::Launch>(command.operation()),
+                                       threads);
 }
 
 } // namespace pinion::emulator

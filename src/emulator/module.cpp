@@ -24,7 +24,8 @@ SharedLibrary load(std::string_view binary) {
 
 void check_descriptor(const pinion_kernel_descriptor &kernel) {
     if (!kernel.name || !kernel.run || (!kernel.parameters && kernel.parameter_count != 0))
-        fail(PI_ERROR_INVALID_BINARY, "a kernel's descriptor lacks its name, function or parameters");
+        fail(PI_ERROR_INVALID_BINARY,
+             "a kernel's descriptor lacks its name, function or parameters");
     for (const pinion_parameter &parameter : std::span(kernel.parameters, kernel.parameter_count))
         if (parameter.kind > PINION_PARAMETER_SAMPLER ||
             (parameter.kind == PINION_PARAMETER_VALUE && parameter.size == 0))
@@ -34,20 +35,22 @@ void check_descriptor(const pinion_kernel_descriptor &kernel) {
 
 plugin::FunctionFacts facts_of(const pinion_kernel_descriptor &kernel) {
     if (kernel.private_memory_size > max_private_memory)
-        fail(PI_ERROR_OUT_OF_RESOURCES, "kernel '{}' needs {} bytes of private memory, over the limit of {}",
-             kernel.name, kernel.private_memory_size, max_private_memory);
+        fail(PI_ERROR_OUT_OF_RESOURCES,
+             "kernel '{}' needs {} bytes of private memory, over the limit of {}", kernel.name,
+             kernel.private_memory_size, max_private_memory);
     plugin::FunctionFacts facts{
         .parameters = {},
-        .max_group_size = std::min(max_group_size, max_private_memory / std::max<size_t>(kernel.private_memory_size, 1)),
+        .max_group_size = std::min(
+            max_group_size, max_private_memory / std::max<size_t>(kernel.private_memory_size, 1)),
         .preferred_multiple = vector_bytes() / sizeof(float),
         .required_local_size = std::to_array(kernel.required_local_size),
         .local_memory_size = kernel.local_memory_size,
         .private_memory_size = kernel.private_memory_size,
     };
     for (const pinion_parameter &parameter : std::span(kernel.parameters, kernel.parameter_count))
-        facts.parameters.push_back({parameter.name ? parameter.name : "",
-                                    parameter.type_name ? parameter.type_name : "",
-                                    static_cast<pinion_parameter_kind>(parameter.kind), parameter.size});
+        facts.parameters.push_back(
+            {parameter.name ? parameter.name : "", parameter.type_name ? parameter.type_name : "",
+             static_cast<pinion_parameter_kind>(parameter.kind), parameter.size});
     return facts;
 }
 
@@ -63,13 +66,15 @@ unsigned check_program(std::string_view binary) {
         fail(PI_ERROR_INVALID_BINARY, "the shared object is no program: it lacks PINION_PROGRAM");
     std::memcpy(&target, section.data(), std::min(section.size(), sizeof target - 1));
     if (target.abi_version != PINION_KERNEL_ABI_VERSION)
-        fail(PI_ERROR_INVALID_BINARY, "the program has format version {}, but this emulator reads {}",
-             target.abi_version, PINION_KERNEL_ABI_VERSION);
+        fail(PI_ERROR_INVALID_BINARY,
+             "the program has format version {}, but this emulator reads {}", target.abi_version,
+             PINION_KERNEL_ABI_VERSION);
 
     const std::vector<std::string_view> features = split(target.features, ' ');
     for (const std::string_view feature : features)
         if (!has_feature(feature))
-            fail(PI_ERROR_INVALID_BINARY, "the program needs {}, which this processor lacks", feature);
+            fail(PI_ERROR_INVALID_BINARY, "the program needs {}, which this processor lacks",
+                 feature);
     return static_cast<unsigned>(features.size());
 }
 
@@ -92,7 +97,8 @@ std::vector<std::string> Module::kernel_names() {
 }
 
 std::unique_ptr<plugin::Function> Module::create_function(const std::string &name) {
-    return std::make_unique<Function>(*std::ranges::find(kernels_, name, &pinion_kernel_descriptor::name));
+    return std::make_unique<Function>(
+        *std::ranges::find(kernels_, name, &pinion_kernel_descriptor::name));
 }
 
 } // namespace pinion::emulator

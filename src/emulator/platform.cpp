@@ -18,7 +18,8 @@ unsigned thread_count() {
 
 plugin::DeviceFacts device_facts(unsigned threads) {
     constexpr pi_usm_capabilities any_access = PI_USM_ACCESS | PI_USM_ATOMIC_ACCESS |
-                                               PI_USM_CONCURRENT_ACCESS | PI_USM_CONCURRENT_ATOMIC_ACCESS;
+                                               PI_USM_CONCURRENT_ACCESS |
+                                               PI_USM_CONCURRENT_ATOMIC_ACCESS;
     const uint64_t memory =
         number_setting("PINION_EMULATOR_MEMORY", 1, uint64_t{1} << 50).value_or(physical_memory());
     return {
@@ -29,7 +30,8 @@ plugin::DeviceFacts device_facts(unsigned threads) {
         .extensions = plugin::compiler_extensions,
         .il_version = "",
         .compute_units = threads,
-        .clock_mhz = static_cast<pi_uint32>(std::strtoul(processor_field("cpu MHz").c_str(), nullptr, 10)),
+        .clock_mhz =
+            static_cast<pi_uint32>(std::strtoul(processor_field("cpu MHz").c_str(), nullptr, 10)),
         .vector_bytes = vector_bytes(),
         .memory_size = memory,
         .max_allocation = memory,

@@ -123,7 +123,8 @@ void Pool::run(Job &job, Lock &lock, bool is_worker) {
         failure = std::current_exception();
     }
 
-    // A worker that counts as searching spares the next command a wake-up. But a callback may be slow.
+    // A worker that counts as searching spares the next command a wake-up. But a callback may be
+    // slow.
     const bool searches_at_once = is_worker && !command.has_callbacks();
     lock = acquire();
     --seated_;
@@ -166,7 +167,8 @@ void Pool::serve() {
             spun_in_vain = false;
         } else {
             lock.unlock();
-            spun_in_vain = !spin_until([&] { return has_opening_.load(std::memory_order_relaxed); });
+            spun_in_vain =
+                !spin_until([&] { return has_opening_.load(std::memory_order_relaxed); });
         }
     }
 }

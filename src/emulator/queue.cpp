@@ -37,7 +37,8 @@ void Queue::start(plugin::Command &command, plugin::Ready &ready) {
 }
 
 void Queue::wait_for(plugin::Command &command) {
-    pool_.help_until_settled(command, is_in_order() || command.follows_all() ? 0 : command.sequence());
+    pool_.help_until_settled(command,
+                             is_in_order() || command.follows_all() ? 0 : command.sequence());
 }
 
 void Queue::drain(uint64_t last) {

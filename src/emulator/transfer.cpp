@@ -9,8 +9,8 @@ using plugin::Copy;
 using plugin::Fill;
 using plugin::Size3;
 
-// A transfer's bytes are numbered as if its box were tightly packed. This calls `visit` for the part
-// of each row that lies between two such numbers, with its corner in the box and its length.
+// A transfer's bytes are numbered as if its box were tightly packed. This calls `visit` for the
+// part of each row that lies between two such numbers, with its corner in the box and its length.
 template <class Visit>
 void for_each_run(const Size3 &extent, size_t begin, size_t end, Visit visit) {
     for (size_t row = begin / extent[0], x = begin % extent[0]; begin < end; ++row, x = 0) {
@@ -21,7 +21,8 @@ void for_each_run(const Size3 &extent, size_t begin, size_t end, Visit visit) {
 }
 
 std::byte *address_in(const plugin::Place &place, const Size3 &corner) {
-    return place.address() + corner[0] + corner[1] * place.row_pitch + corner[2] * place.slice_pitch;
+    return place.address() + corner[0] + corner[1] * place.row_pitch +
+           corner[2] * place.slice_pitch;
 }
 
 void transfer(const Copy &copy, size_t begin, size_t end) {
@@ -33,7 +34,8 @@ void transfer(const Copy &copy, size_t begin, size_t end) {
 // `begin` and `end` are multiples of the pattern's size.
 void transfer(const Fill &fill, size_t begin, size_t end) {
     std::array<std::byte, 4096> repeated; // NOLINT(*-member-init): only as much as is needed
-    const size_t stride = std::min(repeated.size() / fill.pattern_size * fill.pattern_size, fill.extent[0]);
+    const size_t stride =
+        std::min(repeated.size() / fill.pattern_size * fill.pattern_size, fill.extent[0]);
     for (size_t i = 0; fill.pattern_size > 1 && i < stride; i += fill.pattern_size)
         std::memcpy(&repeated[i], fill.pattern.data(), fill.pattern_size);
 

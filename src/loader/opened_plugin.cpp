@@ -24,7 +24,7 @@ pi_result unsupported(Args... /*arguments*/) {
 // Foreign plugins leave out what they do not implement.
 void fill_null_slots(pi_function_table &table) {
 #define PI_FUNCTION(name, parameters) \
-    if (!table.name) \
+    if (!table.name)                  \
         table.name = unsupported;
 #include <pinion/pi_functions.def>
 #undef PI_FUNCTION

@@ -5,10 +5,33 @@
 #include "opencl/module.h"
 #include "opencl/stream.h"
 
+#include <algorithm>
+
 namespace pinion::opencl {
 
 using plugin::DriverQueue;
 using plugin::make;
+
+namespace {
+
+// Drivers disagree on the code for a format that they lack.
+void require_format(cl_context context, pi_mem_flags flags, cl_mem_object_type type,
+                    const cl_image_format &format) {
+    const cl_mem_flags access = flags & (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY);
+    cl_uint count = 0;
+    cl.clGetSupportedImageFormats(context, access, type, 0U, nullptr, &count);
+    std::vector<cl_image_format> formats(count);
+    if (count != 0)
+        cl.clGetSupportedImageFormats(context, access, type, count, formats.data(), nullptr);
+    if (std::ranges::none_of(formats, [&](const cl_image_format &f) {
+            return std::memcmp(&f, &format, sizeof f) == 0;
+        }))
+        fail(PI_ERROR_IMAGE_FORMAT_NOT_SUPPORTED,
+             "the driver has no images of order {:#x} and type {:#x}", format.image_channel_order,
+             format.image_channel_data_type);
+}
+
+} // namespace
 
 Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_properties flags) {
     const cl_command_queue_properties properties = flags & CL_QUEUE_PROFILING_ENABLE;
@@ -20,25 +43,34 @@ Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_proper
 
 Ref<plugin::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {
     OwnedMem mem(cl.clCreateBuffer.make(get(), flags, size, host));
-    return make<Buffer>(*this, flags, size, flags & CL_MEM_USE_HOST_PTR ? host : nullptr, std::move(mem));
+    return make<Buffer>(*this, flags, size, flags & CL_MEM_USE_HOST_PTR ? host : nullptr,
+                        std::move(mem));
 }
 
-Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::ImageLayout &layout, const plugin::HostPixels &host) {
-    const cl_image_format format{layout.format.image_channel_order, layout.format.image_channel_data_type};
+Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::ImageLayout &layout,
+                                         const plugin::HostPixels &host) {
+    const cl_image_format format{layout.format.image_channel_order,
+                                 layout.format.image_channel_data_type};
+    require_format(get(), flags, layout.type, format);
     cl_image_desc desc{layout.type, layout.extent[0], layout.extent[1], layout.extent[2]};
     if (host.pixels) {
         desc.image_row_pitch = host.row_pitch;
         desc.image_slice_pitch = layout.dimensions() == 3 ? host.slice_pitch : 0;
     }
     OwnedMem mem(cl.clCreateImage.make(get(), flags, &format, &desc, host.pixels));
-    return make<Image>(*this, flags, layout, flags & CL_MEM_USE_HOST_PTR ? host : layout.packed_at(nullptr), std::move(mem));
+    return make<Image>(*this, flags, layout,
+                       flags & CL_MEM_USE_HOST_PTR ? host : layout.packed_at(nullptr),
+                       std::move(mem));
 }
 
 Ref<plugin::Sampler> Context::create_sampler(const plugin::SamplerState &state) {
-    return make<Sampler>(*this, state, OwnedSampler(cl.clCreateSampler.make(get(), state.normalized, state.addressing, state.filter)));
+    return make<Sampler>(*this, state,
+                         OwnedSampler(cl.clCreateSampler.make(get(), state.normalized,
+                                                              state.addressing, state.filter)));
 }
 
-std::unique_ptr<plugin::Module> Context::build(plugin::Device &device, const plugin::Code &code, const std::string &options, std::string &log) {
+std::unique_ptr<plugin::Module> Context::build(plugin::Device &device, const plugin::Code &code,
+                                               const std::string &options, std::string &log) {
     return Module::build(*this, id_of(device), code, options, log);
 }
 
@@ -47,17 +79,21 @@ void Context::require_own(cl_context context) const {
         fail(PI_ERROR_INVALID_CONTEXT, "the native handle belongs to another context");
 }
 
-Ref<plugin::Queue> Context::import_queue(pi_native_handle native, plugin::Device *device, pi_queue_properties flags, bool owned) {
+Ref<plugin::Queue> Context::import_queue(pi_native_handle native, plugin::Device *device,
+                                         pi_queue_properties flags, bool owned) {
     return OwnedQueue::import(native, owned, [&](OwnedQueue queue) {
         const auto &info = cl.clGetCommandQueueInfo;
         require_own(info.get<cl_context>(queue.get(), CL_QUEUE_CONTEXT));
-        plugin::Device *own = static_cast<Platform &>(platform()).device_of(info.get<cl_device_id>(queue.get(), CL_QUEUE_DEVICE));
+        plugin::Device *own = static_cast<Platform &>(platform())
+                                  .device_of(info.get<cl_device_id>(queue.get(), CL_QUEUE_DEVICE));
         if (!own || (device && device != own))
             fail(PI_ERROR_INVALID_DEVICE, "the native queue is on another device");
         require_device(*own);
         // The driver's queue has the last word on these two.
-        constexpr pi_queue_properties fixed = CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-        const auto properties = info.get<cl_command_queue_properties>(queue.get(), CL_QUEUE_PROPERTIES) & fixed;
+        constexpr pi_queue_properties fixed =
+            CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        const auto properties =
+            info.get<cl_command_queue_properties>(queue.get(), CL_QUEUE_PROPERTIES) & fixed;
         return make<DriverQueue>(*this, *own, (flags & ~fixed) | properties, 1, [&] {
             return make_stream(std::move(queue), properties, static_cast<Device &>(*own), usm_);
         });
@@ -72,21 +108,27 @@ Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) 
             fail(PI_ERROR_INVALID_MEM_OBJECT, "the native handle is not a buffer");
         const auto flags = info.get<cl_mem_flags>(mem.get(), CL_MEM_FLAGS);
         const auto size = info.get<size_t>(mem.get(), CL_MEM_SIZE);
-        auto *host = flags & CL_MEM_USE_HOST_PTR ? info.get<std::byte *>(mem.get(), CL_MEM_HOST_PTR) : nullptr;
+        auto *host = flags & CL_MEM_USE_HOST_PTR ? info.get<std::byte *>(mem.get(), CL_MEM_HOST_PTR)
+                                                 : nullptr;
         return make<Buffer>(*this, flags, size, host, std::move(mem));
     });
 }
 
-Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::ImageLayout &layout, bool owned) {
+Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::ImageLayout &layout,
+                                         bool owned) {
     return OwnedMem::import(native, owned, [&](OwnedMem mem) {
         require_own(cl.clGetMemObjectInfo.get<cl_context>(mem.get(), CL_MEM_CONTEXT));
-        bool matches = cl.clGetMemObjectInfo.get<cl_mem_object_type>(mem.get(), CL_MEM_TYPE) == layout.type &&
-                       cl.clGetImageInfo.get<size_t>(mem.get(), CL_IMAGE_ELEMENT_SIZE) == layout.pixel_size;
+        bool matches =
+            cl.clGetMemObjectInfo.get<cl_mem_object_type>(mem.get(), CL_MEM_TYPE) == layout.type &&
+            cl.clGetImageInfo.get<size_t>(mem.get(), CL_IMAGE_ELEMENT_SIZE) == layout.pixel_size;
         for (cl_uint d = 0; matches && d < layout.dimensions(); ++d)
-            matches = cl.clGetImageInfo.get<size_t>(mem.get(), CL_IMAGE_WIDTH + d) == layout.extent[d];
+            matches =
+                cl.clGetImageInfo.get<size_t>(mem.get(), CL_IMAGE_WIDTH + d) == layout.extent[d];
         if (!matches)
-            fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "the native handle is not an image of that format and shape");
-        return make<Image>(*this, PI_MEM_FLAGS_ACCESS_RW, layout, layout.packed_at(nullptr), std::move(mem));
+            fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
+                 "the native handle is not an image of that format and shape");
+        return make<Image>(*this, PI_MEM_FLAGS_ACCESS_RW, layout, layout.packed_at(nullptr),
+                           std::move(mem));
     });
 }
 
@@ -97,24 +139,30 @@ Ref<plugin::Program> Context::import_program(pi_native_handle native, bool owned
     });
 }
 
-Ref<plugin::Kernel> Context::import_kernel(pi_native_handle native, plugin::Program *program, bool owned) {
+Ref<plugin::Kernel> Context::import_kernel(pi_native_handle native, plugin::Program *program,
+                                           bool owned) {
     return OwnedKernel::import(native, owned, [&](OwnedKernel kernel) {
         const auto &info = cl.clGetKernelInfo;
         require_own(info.get<cl_context>(kernel.get(), CL_KERNEL_CONTEXT));
         const Ref<plugin::Program> parent =
-            program ? *program : import_program(info.get<pi_native_handle>(kernel.get(), CL_KERNEL_PROGRAM), false);
-        return make<plugin::Kernel>(*parent, info.text(kernel.get(), CL_KERNEL_FUNCTION_NAME), [&](plugin::Module &module) {
-            std::unique_ptr<Function> function = static_cast<Module &>(module).wrap(OwnedKernel::share(kernel.get()));
-            function->share();
-            return function;
-        });
+            program ? *program
+                    : import_program(info.get<pi_native_handle>(kernel.get(), CL_KERNEL_PROGRAM),
+                                     false);
+        return make<plugin::Kernel>(
+            *parent, info.text(kernel.get(), CL_KERNEL_FUNCTION_NAME), [&](plugin::Module &module) {
+                std::unique_ptr<Function> function =
+                    static_cast<Module &>(module).wrap(OwnedKernel::share(kernel.get()));
+                function->share();
+                return function;
+            });
     });
 }
 
 Ref<plugin::Event> Context::import_event(pi_native_handle native, bool owned) {
     return OwnedEvent::import(native, owned, [&](OwnedEvent event) {
         require_own(cl.clGetEventInfo.get<cl_context>(event.get(), CL_EVENT_CONTEXT));
-        if (cl_command_queue queue = cl.clGetEventInfo.get<cl_command_queue>(event.get(), CL_EVENT_COMMAND_QUEUE))
+        if (cl_command_queue queue =
+                cl.clGetEventInfo.get<cl_command_queue>(event.get(), CL_EVENT_COMMAND_QUEUE))
             cl.clFlush(queue);
         return make<plugin::ForeignEvent>(*this, make_fence(std::move(event)));
     });

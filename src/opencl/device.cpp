@@ -17,12 +17,14 @@ std::string extensions_of(cl_device_id id) {
     const std::string all = cl.clGetDeviceInfo.text(id, CL_DEVICE_EXTENSIONS);
     std::vector<std::string> kept;
     for (const std::string_view name : split(all, ' '))
-        if (name.find("command_buffer") == std::string_view::npos && name.find("host_pipe") == std::string_view::npos)
+        if (name.find("command_buffer") == std::string_view::npos &&
+            name.find("host_pipe") == std::string_view::npos)
             kept.emplace_back(name);
     return join(kept, " ");
 }
 
-void add_usm(plugin::DeviceFacts &facts, const Platform &platform, cl_device_id id, unsigned version) {
+void add_usm(plugin::DeviceFacts &facts, const Platform &platform, cl_device_id id,
+             unsigned version) {
     if (platform.intel_usm()) {
         if (!has_extension(id, "cl_intel_unified_shared_memory"))
             return;
@@ -34,16 +36,20 @@ void add_usm(plugin::DeviceFacts &facts, const Platform &platform, cl_device_id 
         // The host can touch only fine-grained SVM without mapping it.
         const auto svm = info<cl_bitfield>(id, CL_DEVICE_SVM_CAPABILITIES);
         const pi_bitfield access = PI_USM_ACCESS | PI_USM_ATOMIC_ACCESS;
-        const pi_bitfield concurrent = PI_USM_CONCURRENT_ACCESS | (svm & CL_DEVICE_SVM_ATOMICS ? PI_USM_CONCURRENT_ATOMIC_ACCESS : 0);
+        const pi_bitfield concurrent =
+            PI_USM_CONCURRENT_ACCESS |
+            (svm & CL_DEVICE_SVM_ATOMICS ? PI_USM_CONCURRENT_ATOMIC_ACCESS : 0);
         facts.device_usm = svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER ? access : 0;
-        facts.host_usm = facts.shared_usm = svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER ? access | concurrent : 0;
+        facts.host_usm = facts.shared_usm =
+            svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER ? access | concurrent : 0;
         facts.system_usm = svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM ? access | concurrent : 0;
     }
 }
 
 // Only what the shared checks need: most queries go straight to the driver.
 plugin::DeviceFacts facts_of(const Platform &platform, cl_device_id id) {
-    const unsigned version = std::min(platform.version(), version_of(cl.clGetDeviceInfo.text(id, CL_DEVICE_VERSION)));
+    const unsigned version =
+        std::min(platform.version(), version_of(cl.clGetDeviceInfo.text(id, CL_DEVICE_VERSION)));
     plugin::DeviceFacts facts;
     facts.type = info<cl_device_type>(id, CL_DEVICE_TYPE) & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT};
     facts.name = cl.clGetDeviceInfo.text(id, CL_DEVICE_NAME);
@@ -58,8 +64,10 @@ plugin::DeviceFacts facts_of(const Platform &platform, cl_device_id id) {
     sizes.resize(3, 1);
     std::ranges::copy(sizes, facts.max_local_size.begin());
     if (info<cl_bool>(id, CL_DEVICE_IMAGE_SUPPORT)) {
-        facts.max_image_2d = {info<size_t>(id, CL_DEVICE_IMAGE2D_MAX_WIDTH), info<size_t>(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT), 1};
-        facts.max_image_3d = {info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_WIDTH), info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+        facts.max_image_2d = {info<size_t>(id, CL_DEVICE_IMAGE2D_MAX_WIDTH),
+                              info<size_t>(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT), 1};
+        facts.max_image_3d = {info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_WIDTH),
+                              info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_HEIGHT),
                               info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_DEPTH)};
     }
     add_usm(facts, platform, id, version);
@@ -89,15 +97,17 @@ bool has_extension(cl_device_id id, std::string_view extension) {
     return std::ranges::count(split(all, ' '), extension) != 0;
 }
 
-Device::Device(Platform &platform, cl_device_id id) : plugin::Device(platform, facts_of(platform, id)), id_(id) {}
+Device::Device(Platform &platform, cl_device_id id)
+    : plugin::Device(platform, facts_of(platform, id)), id_(id) {}
 
 int64_t Device::clock_offset(int64_t least, int64_t most) {
     const std::lock_guard lock(mutex_);
-    return clock_offset_ = std::clamp(clock_offset_, least, most);
+    return clock_offset_ = std::max(least, std::min(clock_offset_, most));
 }
 
 void Device::describe(pi_device_info query, const plugin::Reply &reply) {
-    if (size_t size = 0; is_for_the_driver(query) && cl.clGetDeviceInfo.raw(id_, query, 0, nullptr, &size) == CL_SUCCESS)
+    if (size_t size = 0; is_for_the_driver(query) &&
+                         cl.clGetDeviceInfo.raw(id_, query, 0, nullptr, &size) == CL_SUCCESS)
         reply.set_array(cl.clGetDeviceInfo.list<char>(id_, query));
     else
         plugin::Device::describe(query, reply);
@@ -106,9 +116,10 @@ void Device::describe(pi_device_info query, const plugin::Reply &reply) {
 // Code compiled ahead of time for this type of device beats SPIR-V.
 unsigned Device::rate(const pi_device_binary_struct &image) const {
     const std::string_view target = image.DeviceTargetSpec;
-    const char *own = facts().type == PI_DEVICE_TYPE_CPU   ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_X86_64
-                      : facts().type == PI_DEVICE_TYPE_GPU ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_GEN
-                                                           : __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_FPGA;
+    const char *own =
+        facts().type == PI_DEVICE_TYPE_CPU   ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_X86_64
+        : facts().type == PI_DEVICE_TYPE_GPU ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_GEN
+                                             : __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_FPGA;
     // Those targets are formats of Intel's drivers.
     if (target == own && platform().facts().vendor.starts_with("Intel"))
         return 2;

@@ -9,8 +9,8 @@ namespace pinion::opencl {
 
 bool has_extension(cl_device_id id, std::string_view extension);
 
-/// Its profiling clock is the host's: before 2.1 the driver's cannot be read, and after that it need
-/// not be.
+/// Its profiling clock is the host's: before 2.1 the driver's cannot be read, and after that it
+/// need not be.
 class Device final : public plugin::Device {
 public:
     Device(Platform &platform, cl_device_id id);

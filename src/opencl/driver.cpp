@@ -43,7 +43,8 @@ Driver cl;
 
 void check(cl_int result, const char *call) {
     if (result != CL_SUCCESS)
-        fail(static_cast<pi_result>(result), "{} failed with {} ({})", call, name_of(result), result);
+        fail(static_cast<pi_result>(result), "{} failed with {} ({})", call, name_of(result),
+             result);
 }
 
 void open_driver() {
@@ -58,7 +59,7 @@ void open_driver() {
     }
     Driver opened;
 #define CL_OPTIONAL(name) bind(opened.name, *library);
-#define CL_REQUIRED(name) \
+#define CL_REQUIRED(name)             \
     if (!bind(opened.name, *library)) \
         fail(PI_ERROR_DEVICE_NOT_FOUND, "{} lacks " #name ", which OpenCL 1.2 has", path);
 #include "opencl/functions.def"

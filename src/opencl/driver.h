@@ -122,7 +122,8 @@ private:
 };
 
 using OwnedContext = Owned<cl_context, &Driver::clRetainContext, &Driver::clReleaseContext>;
-using OwnedQueue = Owned<cl_command_queue, &Driver::clRetainCommandQueue, &Driver::clReleaseCommandQueue>;
+using OwnedQueue =
+    Owned<cl_command_queue, &Driver::clRetainCommandQueue, &Driver::clReleaseCommandQueue>;
 using OwnedMem = Owned<cl_mem, &Driver::clRetainMemObject, &Driver::clReleaseMemObject>;
 using OwnedSampler = Owned<cl_sampler, &Driver::clRetainSampler, &Driver::clReleaseSampler>;
 using OwnedProgram = Owned<cl_program, &Driver::clRetainProgram, &Driver::clReleaseProgram>;

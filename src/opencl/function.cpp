@@ -27,7 +27,8 @@ void Function::set(cl_uint index, const ArgumentView &argument) {
     } else if (argument.kind == ArgumentKind::pointer && argument.pointer()) {
         usm_.set_argument(kernel, index, argument.pointer());
     } else {
-        cl.clSetKernelArg(kernel, index, argument.size, argument.kind == ArgumentKind::local ? nullptr : argument.bytes);
+        cl.clSetKernelArg(kernel, index, argument.size,
+                          argument.kind == ArgumentKind::local ? nullptr : argument.bytes);
     }
     current_.set(index, {ArgumentKind::unset}); // in case the next line fails
     current_.set(index, argument);

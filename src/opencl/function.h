@@ -1,4 +1,5 @@
-// A driver's kernel, which has one set of arguments however many launches are waiting with their own.
+// A driver's kernel, which has one set of arguments however many launches are waiting with their
+// own.
 #pragma once
 
 #include "opencl/usm.h"

@@ -7,13 +7,15 @@
 
 namespace pinion::opencl {
 
-/// Transfers go through the root buffer, so a sub-buffer may start anywhere. It gets an object of its
-/// own, which the driver may refuse as misaligned, only when a kernel or the client asks for one.
+/// Transfers go through the root buffer, so a sub-buffer may start anywhere. It gets an object of
+/// its own, which the driver may refuse as misaligned, only when a kernel or the client asks for
+/// one.
 class Buffer final : public plugin::Buffer {
 public:
     Buffer(plugin::Context &context, pi_mem_flags flags, size_t size, std::byte *host, OwnedMem mem)
         : plugin::Buffer(context, flags, size, nullptr, host), mem_(std::move(mem)) {}
-    Buffer(Buffer &parent, pi_mem_flags flags, size_t origin, size_t size) : plugin::Buffer(parent, flags, origin, size) {}
+    Buffer(Buffer &parent, pi_mem_flags flags, size_t origin, size_t size)
+        : plugin::Buffer(parent, flags, origin, size) {}
 
     Ref<plugin::Buffer> partition(pi_mem_flags flags, size_t origin, size_t size) override {
         return plugin::make<Buffer>(*this, flags, origin, size);
@@ -31,7 +33,8 @@ class Image final : public plugin::Image {
 public:
     Image(plugin::Context &context, pi_mem_flags flags, const plugin::ImageLayout &layout,
           const plugin::HostPixels &pitches, OwnedMem mem)
-        : plugin::Image(context, flags, layout, nullptr, pitches.row_pitch, pitches.slice_pitch), mem_(std::move(mem)) {}
+        : plugin::Image(context, flags, layout, nullptr, pitches.row_pitch, pitches.slice_pitch),
+          mem_(std::move(mem)) {}
 
     pi_native_handle native() override { return mem_.native(); }
 

@@ -15,8 +15,10 @@ const Platform &platform_of(const Context &context) {
 
 OwnedProgram from_spirv(const Context &context, const Code &code) {
     const Platform &platform = platform_of(context);
-    OwnedProgram program(platform.create_with_il().make(context.get(), code.bytes.data(), code.bytes.size()));
-    if (!code.constants.empty() && (platform.version() < 220 || !cl.clSetProgramSpecializationConstant))
+    OwnedProgram program(
+        platform.create_with_il().make(context.get(), code.bytes.data(), code.bytes.size()));
+    if (!code.constants.empty() &&
+        (platform.version() < 220 || !cl.clSetProgramSpecializationConstant))
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "specialization constants need OpenCL 2.2");
     for (const auto &[id, value] : code.constants)
         cl.clSetProgramSpecializationConstant(program.get(), id, value.size(), value.data());
@@ -32,7 +34,8 @@ OwnedProgram from_source(const Context &context, const std::string &source) {
 OwnedProgram from_binary(const Context &context, cl_device_id device, std::string_view binary) {
     const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
     const size_t size = binary.size();
-    return OwnedProgram(cl.clCreateProgramWithBinary.make(context.get(), 1U, &device, &size, &bytes, nullptr));
+    return OwnedProgram(
+        cl.clCreateProgramWithBinary.make(context.get(), 1U, &device, &size, &bytes, nullptr));
 }
 
 // Some drivers write to every place in the list, even a null one, so each gets room.
@@ -44,7 +47,8 @@ std::string driver_binary(cl_program program, cl_device_id device) {
     std::vector<char *> places;
     for (std::string &binary : binaries)
         places.push_back(binary.data());
-    cl.clGetProgramInfo(program, cl_uint{CL_PROGRAM_BINARIES}, places.size() * sizeof(char *), static_cast<void *>(places.data()), nullptr);
+    cl.clGetProgramInfo(program, cl_uint{CL_PROGRAM_BINARIES}, places.size() * sizeof(char *),
+                        static_cast<void *>(places.data()), nullptr);
     return binaries.at(static_cast<size_t>(std::ranges::find(devices, device) - devices.begin()));
 }
 
@@ -61,11 +65,15 @@ Code code_of(const Context &context, cl_program program, cl_device_id device) {
 plugin::Parameter declared_parameter(cl_kernel kernel, cl_uint index) {
     const auto &info = cl.clGetKernelArgInfo;
     size_t size = 0;
-    if (info.raw(kernel, index, CL_KERNEL_ARG_TYPE_NAME, 0, nullptr, &size) != CL_SUCCESS || size <= 1)
+    if (info.raw(kernel, index, CL_KERNEL_ARG_TYPE_NAME, 0, nullptr, &size) != CL_SUCCESS ||
+        size <= 1)
         return {};
-    plugin::Parameter parameter{info.text(kernel, index, CL_KERNEL_ARG_NAME), info.text(kernel, index, CL_KERNEL_ARG_TYPE_NAME)};
+    plugin::Parameter parameter{info.text(kernel, index, CL_KERNEL_ARG_NAME),
+                                info.text(kernel, index, CL_KERNEL_ARG_TYPE_NAME)};
     const auto space = info.get<cl_uint>(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-    if (info.get<cl_uint>(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER) != CL_KERNEL_ARG_ACCESS_NONE && !parameter.type_name.ends_with('*'))
+    if (info.get<cl_uint>(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER) !=
+            CL_KERNEL_ARG_ACCESS_NONE &&
+        !parameter.type_name.ends_with('*'))
         parameter.kind = PINION_PARAMETER_IMAGE;
     else if (parameter.type_name == "sampler_t")
         parameter.kind = PINION_PARAMETER_SAMPLER;
@@ -82,18 +90,23 @@ plugin::Parameter declared_parameter(cl_kernel kernel, cl_uint index) {
 
 std::unique_ptr<Module> Module::build(Context &context, cl_device_id device, const Code &code,
                                       const std::string &options, std::string &log) {
-    StoredBinary stored = code.form == Code::Form::binary ? read_stored_binary(code.bytes) : StoredBinary{};
+    StoredBinary stored =
+        code.form == Code::Form::binary ? read_stored_binary(code.bytes) : StoredBinary{};
     const bool is_source = code.form == Code::Form::source;
-    OwnedProgram program = is_source                        ? from_source(context, code.bytes)
-                           : code.form == Code::Form::spirv ? from_spirv(context, code)
-                                                            : from_binary(context, device, stored.driver_binary);
+    OwnedProgram program = is_source ? from_source(context, code.bytes)
+                           : code.form == Code::Form::spirv
+                               ? from_spirv(context, code)
+                               : from_binary(context, device, stored.driver_binary);
     const std::string all_options = is_source ? "-cl-kernel-arg-info " + options : options;
-    const cl_int result = cl.clBuildProgram.raw(program.get(), 1, &device, all_options.c_str(), nullptr, nullptr);
+    const cl_int result =
+        cl.clBuildProgram.raw(program.get(), 1, &device, all_options.c_str(), nullptr, nullptr);
     // Some drivers have no log after refusing the options, and that refusal is the cause to report.
-    if (size_t size = 0; cl.clGetProgramBuildInfo.raw(program.get(), device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size) == CL_SUCCESS)
+    if (size_t size = 0; cl.clGetProgramBuildInfo.raw(program.get(), device, CL_PROGRAM_BUILD_LOG,
+                                                      0, nullptr, &size) == CL_SUCCESS)
         log = cl.clGetProgramBuildInfo.text(program.get(), device, CL_PROGRAM_BUILD_LOG);
     check(result, cl.clBuildProgram.name);
-    return std::make_unique<Module>(context, device, std::move(program), std::move(stored.signatures));
+    return std::make_unique<Module>(context, device, std::move(program),
+                                    std::move(stored.signatures));
 }
 
 std::vector<plugin::Program::Build> Module::builds_of(Context &context, cl_program program) {
@@ -108,10 +121,12 @@ std::vector<plugin::Program::Build> Module::builds_of(Context &context, cl_progr
         build.device = device;
         build.code = std::make_shared<Code>(code_of(context, program, id));
         if (info.get<cl_build_status>(program, id, CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS &&
-            info.get<cl_program_binary_type>(program, id, CL_PROGRAM_BINARY_TYPE) == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+            info.get<cl_program_binary_type>(program, id, CL_PROGRAM_BINARY_TYPE) ==
+                CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
             build.status = PI_PROGRAM_BUILD_STATUS_SUCCESS;
             build.options = info.text(program, id, CL_PROGRAM_BUILD_OPTIONS);
-            build.module = std::make_shared<Module>(context, id, OwnedProgram::share(program), Signatures{});
+            build.module =
+                std::make_shared<Module>(context, id, OwnedProgram::share(program), Signatures{});
         }
     }
     if (builds.empty())
@@ -142,8 +157,10 @@ std::unique_ptr<Function> Module::wrap(OwnedKernel kernel) const {
     plugin::FunctionFacts facts{
         .parameters = signature_of(k),
         .max_group_size = info.get<size_t>(k, device_, CL_KERNEL_WORK_GROUP_SIZE),
-        .preferred_multiple = info.get<size_t>(k, device_, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
-        .required_local_size = info.get<plugin::Size3>(k, device_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
+        .preferred_multiple =
+            info.get<size_t>(k, device_, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+        .required_local_size =
+            info.get<plugin::Size3>(k, device_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
         .local_memory_size = info.get<cl_ulong>(k, device_, CL_KERNEL_LOCAL_MEM_SIZE),
         .private_memory_size = info.get<cl_ulong>(k, device_, CL_KERNEL_PRIVATE_MEM_SIZE),
     };
@@ -162,7 +179,8 @@ std::string Module::binary() {
         for (const std::string &name : kernel_names()) {
             const OwnedKernel kernel(cl.clCreateKernel.make(program_.get(), name.c_str()));
             plugin::Signature signature = signature_of(kernel.get());
-            if (std::ranges::all_of(signature, [](const plugin::Parameter &p) { return p.kind.has_value(); }))
+            if (std::ranges::all_of(signature,
+                                    [](const plugin::Parameter &p) { return p.kind.has_value(); }))
                 stored.signatures.emplace(name, std::move(signature));
         }
         binary_ = write_stored_binary(stored);

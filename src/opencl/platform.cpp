@@ -36,14 +36,16 @@ unsigned version_of(const std::string &text) {
 
 template <class Function>
 bool Platform::bind(Call<Function> &call) const {
-    call.raw = reinterpret_cast<Function *>(cl.clGetExtensionFunctionAddressForPlatform.raw(id_, call.name));
+    call.raw = reinterpret_cast<Function *>(
+        cl.clGetExtensionFunctionAddressForPlatform.raw(id_, call.name));
     return call.raw != nullptr;
 }
 
 // A loader may give an address for any name, so only an announced extension is looked up.
 void Platform::bind_extensions(const std::vector<cl_device_id> &devices) {
     const auto announced = [&](const char *extension) {
-        return std::ranges::any_of(devices, [&](cl_device_id id) { return has_extension(id, extension); });
+        return std::ranges::any_of(devices,
+                                   [&](cl_device_id id) { return has_extension(id, extension); });
     };
     IntelUsm &usm = intel_usm_;
     has_intel_usm_ = announced("cl_intel_unified_shared_memory") && bind(usm.clHostMemAllocINTEL) &&
@@ -56,10 +58,13 @@ void Platform::bind_extensions(const std::vector<cl_device_id> &devices) {
         bind(create_with_il_);
 }
 
-Platform::Platform(cl_platform_id id) : plugin::Platform(facts_of(id)), id_(id), version_(version_of(facts().version)) {
+Platform::Platform(cl_platform_id id)
+    : plugin::Platform(facts_of(id)), id_(id), version_(version_of(facts().version)) {
     if (version_ < 120)
-        fail(PI_ERROR_INVALID_PLATFORM, "platform '{}' has '{}', but 1.2 is needed", facts().name, facts().version);
-    const auto ids = list_ids<cl_device_id>(cl.clGetDeviceIDs, CL_DEVICE_NOT_FOUND, id, cl_device_type{CL_DEVICE_TYPE_ALL});
+        fail(PI_ERROR_INVALID_PLATFORM, "platform '{}' has '{}', but 1.2 is needed", facts().name,
+             facts().version);
+    const auto ids = list_ids<cl_device_id>(cl.clGetDeviceIDs, CL_DEVICE_NOT_FOUND, id,
+                                            cl_device_type{CL_DEVICE_TYPE_ALL});
     if (ids.empty())
         fail(PI_ERROR_DEVICE_NOT_FOUND, "platform '{}' has no device", facts().name);
     bind_extensions(ids);
@@ -78,21 +83,28 @@ Ref<plugin::Context> Platform::create_context(const plugin::Devices &devices) {
     std::vector<cl_device_id> ids;
     for (const plugin::Device *device : devices)
         ids.push_back(id_of(*device));
-    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(id_), 0};
-    OwnedContext context(cl.clCreateContext.make(properties, static_cast<cl_uint>(ids.size()), ids.data(), nullptr, nullptr));
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                reinterpret_cast<cl_context_properties>(id_), 0};
+    OwnedContext context(cl.clCreateContext.make(properties, static_cast<cl_uint>(ids.size()),
+                                                 ids.data(), nullptr, nullptr));
     return plugin::make<Context>(*this, devices, std::move(context));
 }
 
-Ref<plugin::Context> Platform::import_context(pi_native_handle native, const plugin::Devices &devices, bool owned) {
+Ref<plugin::Context> Platform::import_context(pi_native_handle native,
+                                              const plugin::Devices &devices, bool owned) {
     return OwnedContext::import(native, owned, [&](OwnedContext context) -> Ref<plugin::Context> {
         plugin::Devices members;
-        for (cl_device_id id : cl.clGetContextInfo.list<cl_device_id>(context.get(), CL_CONTEXT_DEVICES))
+        for (cl_device_id id :
+             cl.clGetContextInfo.list<cl_device_id>(context.get(), CL_CONTEXT_DEVICES))
             if (plugin::Device *device = device_of(id))
                 members.push_back(device);
-        const auto is_member = [&](plugin::Device *device) { return std::ranges::count(members, device) != 0; };
+        const auto is_member = [&](plugin::Device *device) {
+            return std::ranges::count(members, device) != 0;
+        };
         if (members.empty() || !std::ranges::all_of(devices, is_member))
             return {};
-        return plugin::make<Context>(*this, devices.empty() ? members : devices, std::move(context));
+        return plugin::make<Context>(*this, devices.empty() ? members : devices,
+                                     std::move(context));
     });
 }
 
@@ -104,7 +116,8 @@ pinion::plugin::Platforms pinion::plugin::discover_platforms() {
     open_driver();
     Platforms platforms;
     std::vector<std::string> reasons;
-    for (cl_platform_id id : list_ids<cl_platform_id>(cl.clGetPlatformIDs, CL_PLATFORM_NOT_FOUND_KHR)) {
+    for (cl_platform_id id :
+         list_ids<cl_platform_id>(cl.clGetPlatformIDs, CL_PLATFORM_NOT_FOUND_KHR)) {
         try {
             platforms.emplace_back(make<opencl::Platform>(id));
         } catch (const Error &error) {
@@ -113,6 +126,8 @@ pinion::plugin::Platforms pinion::plugin::discover_platforms() {
     }
     if (platforms.empty())
         fail(PI_ERROR_DEVICE_NOT_FOUND, "{}",
-             reasons.empty() ? "the OpenCL loader lists no platform; install a driver, such as pocl-opencl-icd" : join(reasons, "; "));
+             reasons.empty()
+                 ? "the OpenCL loader lists no platform; install a driver, such as pocl-opencl-icd"
+                 : join(reasons, "; "));
     return platforms;
 }

@@ -11,7 +11,8 @@ unsigned version_of(const std::string &text);
 
 /// Intel's USM. The pointers differ from one platform to the next.
 struct IntelUsm {
-#define CL_EXTENSION(name) Call<std::remove_pointer_t<name##_fn>> name{#name}
+#define CL_EXTENSION(name) \
+    Call<std::remove_pointer_t<name##_fn>> name { #name }
     CL_EXTENSION(clHostMemAllocINTEL);
     CL_EXTENSION(clDeviceMemAllocINTEL);
     CL_EXTENSION(clSharedMemAllocINTEL);
@@ -38,7 +39,8 @@ public:
 
     pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(id_); }
     Ref<plugin::Context> create_context(const plugin::Devices &devices) override;
-    Ref<plugin::Context> import_context(pi_native_handle native, const plugin::Devices &devices, bool owned) override;
+    Ref<plugin::Context> import_context(pi_native_handle native, const plugin::Devices &devices,
+                                        bool owned) override;
 
 private:
     template <class Function>

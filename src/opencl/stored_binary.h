@@ -1,5 +1,5 @@
-// The binary that the plugin hands out: the driver's own, with the signatures that a driver forgets.
-// docs/formats.md describes it.
+// The binary that the plugin hands out: the driver's own, with the signatures that a driver
+// forgets. docs/formats.md describes it.
 #pragma once
 
 #include "plugin/module.h"

@@ -19,7 +19,8 @@ public:
     }
 
     bool is_done() override {
-        const auto status = cl.clGetEventInfo.get<cl_int>(last_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+        const auto status =
+            cl.clGetEventInfo.get<cl_int>(last_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
         check(std::min(status, CL_SUCCESS), "the driver's command");
         return status == CL_COMPLETE;
     }
@@ -31,12 +32,23 @@ public:
 
     uint64_t time(pi_profiling_info query) override {
         cl_event first = first_.get() ? first_.get() : last_.get();
-        const auto read = [](cl_event event, cl_uint what) { return cl.clGetEventProfilingInfo.get<uint64_t>(event, what); };
-        const uint64_t queued = read(first, CL_PROFILING_COMMAND_QUEUED);
+        const auto read = [](cl_event event, cl_uint what) {
+            return cl.clGetEventProfilingInfo.get<uint64_t>(event, what);
+        };
         std::call_once(has_offset_, [&] {
-            offset_ = device_->clock_offset(static_cast<int64_t>(before_ - queued), static_cast<int64_t>(after_ - queued));
+            // Intel's CPU driver gives 0 for when some commands were queued. Submission and end
+            // bound the offset too, only less tightly.
+            const uint64_t queued = read(first, CL_PROFILING_COMMAND_QUEUED);
+            const uint64_t least =
+                before_ - (queued ? queued : read(first, CL_PROFILING_COMMAND_SUBMIT));
+            const uint64_t most = queued
+                                      ? after_ - queued
+                                      : host_time() - read(last_.get(), CL_PROFILING_COMMAND_END);
+            offset_ =
+                device_->clock_offset(static_cast<int64_t>(least), static_cast<int64_t>(most));
         });
-        return read(query == PI_PROFILING_INFO_COMMAND_START ? first : last_.get(), query) + static_cast<uint64_t>(offset_);
+        return read(query == PI_PROFILING_INFO_COMMAND_START ? first : last_.get(), query) +
+               static_cast<uint64_t>(offset_);
     }
 
     pi_native_handle native() override { return last_.native(); }
@@ -64,12 +76,14 @@ public:
         const bool timed = fenced && (properties_ & CL_QUEUE_PROFILING_ENABLE);
         const uint64_t before = timed ? host_time() : 0;
 
-        Submission submission(queue_.get(), properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, usm_, waits_, fenced);
+        Submission submission(queue_.get(), properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                              usm_, waits_, fenced);
         try {
             submission.add(operation, arguments);
             if (!fenced)
                 return nullptr;
-            auto *fence = new Fence(std::move(submission.first_event), std::move(submission.last_event));
+            auto *fence =
+                new Fence(std::move(submission.first_event), std::move(submission.last_event));
             if (timed)
                 fence->set_clock(device_, before, host_time());
             return plugin::FencePtr(fence);
@@ -95,7 +109,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<plugin::Stream> make_stream(OwnedQueue queue, cl_command_queue_properties properties, Device &device, Usm &usm) {
+std::unique_ptr<plugin::Stream>
+make_stream(OwnedQueue queue, cl_command_queue_properties properties, Device &device, Usm &usm) {
     return std::make_unique<Stream>(std::move(queue), properties, device, usm);
 }
 

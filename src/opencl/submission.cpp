@@ -17,7 +17,8 @@ constexpr cl_bool no_wait = CL_FALSE;
 
 // The driver's object for a place, and the place's first byte in it.
 cl_mem mem_of(const Place &place) {
-    return place.is_image() ? reinterpret_cast<cl_mem>(place.mem->native()) : static_cast<Buffer &>(*place.mem).root_mem();
+    return place.is_image() ? reinterpret_cast<cl_mem>(place.mem->native())
+                            : static_cast<Buffer &>(*place.mem).root_mem();
 }
 
 size_t offset_of(const Place &place) {
@@ -40,7 +41,8 @@ Place range_of(const plugin::Map &map) {
 template <class Enqueue>
 void Submission::enqueue_with(Enqueue enqueue) {
     cl_event event = nullptr;
-    enqueue(static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : waits_.data(), wants_events_ ? &event : nullptr);
+    enqueue(static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : waits_.data(),
+            wants_events_ ? &event : nullptr);
     has_begun_ = true;
     waits_ = {};
     if (!first_event.get())
@@ -74,8 +76,9 @@ void Submission::add(const plugin::Operation &operation, const plugin::Arguments
 void Submission::launch(const plugin::Launch &launch, const plugin::Arguments &arguments) {
     const plugin::Grid &grid = launch.grid;
     static_cast<Function *>(launch.function)->with_arguments(arguments, [&](cl_kernel kernel) {
-        enqueue(cl.clEnqueueNDRangeKernel, kernel, grid.dimensions, grid.offset == Size3{} ? nullptr : grid.offset.data(),
-                grid.global.data(), grid.has_local_size() ? grid.local.data() : nullptr);
+        enqueue(cl.clEnqueueNDRangeKernel, kernel, grid.dimensions,
+                grid.offset == Size3{} ? nullptr : grid.offset.data(), grid.global.data(),
+                grid.has_local_size() ? grid.local.data() : nullptr);
     });
 }
 
@@ -86,8 +89,8 @@ void Submission::copy(const Copy &copy) {
     if (is_contiguous(source, extent) && is_contiguous(target, extent))
         return copy_bytes(source, target, plugin::volume(extent));
 
-    // USM has no call for a box. Within one buffer, that call takes only boxes of equal pitches, and
-    // may see an overlap where they merely interleave.
+    // USM has no call for a box. Within one buffer, that call takes only boxes of equal pitches,
+    // and may see an overlap where they merely interleave.
     if (source.mem ? target.mem && mem_of(source) == mem_of(target) : !target.mem)
         return plugin::for_each_row(extent, [&](const Size3 &corner) {
             copy_bytes(advanced(source, corner), advanced(target, corner), copy.extent[0]);
@@ -95,16 +98,20 @@ void Submission::copy(const Copy &copy) {
     if (source.slice_pitch % source.row_pitch == 0 && target.slice_pitch % target.row_pitch == 0)
         return copy_box(copy);
     for (size_t z = 0; z < extent[2]; ++z)
-        copy_box({advanced(source, {0, 0, z}), advanced(target, {0, 0, z}), {extent[0], extent[1], 1}});
+        copy_box(
+            {advanced(source, {0, 0, z}), advanced(target, {0, 0, z}), {extent[0], extent[1], 1}});
 }
 
 void Submission::copy_bytes(const Place &source, const Place &target, size_t size) {
     if (source.mem && target.mem) {
-        enqueue(cl.clEnqueueCopyBuffer, mem_of(source), mem_of(target), offset_of(source), offset_of(target), size);
+        enqueue(cl.clEnqueueCopyBuffer, mem_of(source), mem_of(target), offset_of(source),
+                offset_of(target), size);
     } else if (source.mem) {
-        enqueue(cl.clEnqueueReadBuffer, mem_of(source), no_wait, offset_of(source), size, target.address());
+        enqueue(cl.clEnqueueReadBuffer, mem_of(source), no_wait, offset_of(source), size,
+                target.address());
     } else if (target.mem) {
-        enqueue(cl.clEnqueueWriteBuffer, mem_of(target), no_wait, offset_of(target), size, source.address());
+        enqueue(cl.clEnqueueWriteBuffer, mem_of(target), no_wait, offset_of(target), size,
+                source.address());
     } else {
         usm_.require();
         enqueue(usm_.copy(), no_wait, target.address(), source.address(), size);
@@ -114,16 +121,27 @@ void Submission::copy_bytes(const Place &source, const Place &target, size_t siz
 void Submission::copy_box(const Copy &copy) {
     const auto &[source, target, extent] = copy;
     const auto origin = [](const Place &place) { return Size3{place.mem ? offset_of(place) : 0}; };
-    const auto slice_pitch = [&](const Place &place) { return copy.extent[2] == 1 ? 0 : place.slice_pitch; };
+    const auto slice_pitch = [&](const Place &place) {
+        return copy.extent[2] == 1 ? 0 : place.slice_pitch;
+    };
     const auto with_pitches = [&](const Place &a, const Place &b, auto call) {
-        call(origin(a).data(), origin(b).data(), copy.extent.data(), a.row_pitch, slice_pitch(a), b.row_pitch, slice_pitch(b));
+        call(origin(a).data(), origin(b).data(), copy.extent.data(), a.row_pitch, slice_pitch(a),
+             b.row_pitch, slice_pitch(b));
     };
     if (source.mem && target.mem)
-        with_pitches(source, target, [&](auto... box) { enqueue(cl.clEnqueueCopyBufferRect, mem_of(copy.source), mem_of(copy.target), box...); });
+        with_pitches(source, target, [&](auto... box) {
+            enqueue(cl.clEnqueueCopyBufferRect, mem_of(copy.source), mem_of(copy.target), box...);
+        });
     else if (source.mem)
-        with_pitches(source, target, [&](auto... box) { enqueue(cl.clEnqueueReadBufferRect, mem_of(copy.source), no_wait, box..., copy.target.address()); });
+        with_pitches(source, target, [&](auto... box) {
+            enqueue(cl.clEnqueueReadBufferRect, mem_of(copy.source), no_wait, box...,
+                    copy.target.address());
+        });
     else
-        with_pitches(target, source, [&](auto... box) { enqueue(cl.clEnqueueWriteBufferRect, mem_of(copy.target), no_wait, box..., copy.source.address()); });
+        with_pitches(target, source, [&](auto... box) {
+            enqueue(cl.clEnqueueWriteBufferRect, mem_of(copy.target), no_wait, box...,
+                    copy.source.address());
+        });
 }
 
 void Submission::copy_pixels(const Copy &copy) {
@@ -134,30 +152,38 @@ void Submission::copy_pixels(const Copy &copy) {
     const Size3 origin = in_pixels(image, image.origin);
     const size_t slice_pitch = extent[2] == 1 ? 0 : other.slice_pitch;
     if (other.is_image())
-        enqueue(cl.clEnqueueCopyImage, mem_of(source), mem_of(target), origin.data(), in_pixels(target, target.origin).data(), region.data());
+        enqueue(cl.clEnqueueCopyImage, mem_of(source), mem_of(target), origin.data(),
+                in_pixels(target, target.origin).data(), region.data());
     else if (source.is_image())
-        enqueue(cl.clEnqueueReadImage, mem_of(image), no_wait, origin.data(), region.data(), other.row_pitch, slice_pitch, other.address());
+        enqueue(cl.clEnqueueReadImage, mem_of(image), no_wait, origin.data(), region.data(),
+                other.row_pitch, slice_pitch, other.address());
     else
-        enqueue(cl.clEnqueueWriteImage, mem_of(image), no_wait, origin.data(), region.data(), other.row_pitch, slice_pitch, other.address());
+        enqueue(cl.clEnqueueWriteImage, mem_of(image), no_wait, origin.data(), region.data(),
+                other.row_pitch, slice_pitch, other.address());
 }
 
 void Submission::fill(const plugin::Fill &fill) {
     const Place &target = fill.target;
     if (target.is_image())
-        return enqueue(cl.clEnqueueFillImage, mem_of(target), fill.color.data(), in_pixels(target, target.origin).data(),
+        return enqueue(cl.clEnqueueFillImage, mem_of(target), fill.color.data(),
+                       in_pixels(target, target.origin).data(),
                        in_pixels(target, fill.extent).data());
 
     // The driver's patterns are powers of two, and start at multiples of their size.
     const size_t size = fill.pattern_size;
-    const size_t start = target.mem ? offset_of(target) : reinterpret_cast<uintptr_t>(target.address());
+    const size_t start =
+        target.mem ? offset_of(target) : reinterpret_cast<uintptr_t>(target.address());
     if (!std::has_single_bit(size) || start % size != 0 || target.row_pitch % size != 0)
         return plugin::fill_by_copying(fill, [&](const Copy &step) { copy(step); });
     if (target.mem)
-        return enqueue(cl.clEnqueueFillBuffer, mem_of(target), fill.pattern.data(), size, start, fill.extent[0]);
+        return enqueue(cl.clEnqueueFillBuffer, mem_of(target), fill.pattern.data(), size, start,
+                       fill.extent[0]);
     usm_.require();
-    const Size3 extent = is_contiguous(target, fill.extent) ? Size3{plugin::volume(fill.extent), 1, 1} : fill.extent;
+    const Size3 extent =
+        is_contiguous(target, fill.extent) ? Size3{plugin::volume(fill.extent), 1, 1} : fill.extent;
     plugin::for_each_row(extent, [&](const Size3 &corner) {
-        enqueue(usm_.fill(), advanced(target, corner).address(), fill.pattern.data(), size, extent[0]);
+        enqueue(usm_.fill(), advanced(target, corner).address(), fill.pattern.data(), size,
+                extent[0]);
     });
 }
 
@@ -166,7 +192,9 @@ void Submission::map(const plugin::Map &map) {
     const bool placed = mapping.place_with([&] {
         void *pointer = nullptr;
         enqueue_with([&](auto... ordering) {
-            pointer = cl.clEnqueueMapBuffer.make(queue_, mem_of(range_of(map)), no_wait, mapping.flags, mapping.offset, mapping.size, ordering...);
+            pointer =
+                cl.clEnqueueMapBuffer.make(queue_, mem_of(range_of(map)), no_wait, mapping.flags,
+                                           mapping.offset, mapping.size, ordering...);
         });
         return pointer;
     });

@@ -11,8 +11,10 @@ namespace pinion::opencl {
 class Submission {
 public:
     /// A client's own queue may be out of order, and then gets a barrier after each call.
-    Submission(cl_command_queue queue, bool needs_barriers, Usm &usm, std::span<const cl_event> waits, bool wants_events)
-        : queue_(queue), needs_barriers_(needs_barriers), usm_(usm), waits_(waits), wants_events_(wants_events) {}
+    Submission(cl_command_queue queue, bool needs_barriers, Usm &usm,
+               std::span<const cl_event> waits, bool wants_events)
+        : queue_(queue), needs_barriers_(needs_barriers), usm_(usm), waits_(waits),
+          wants_events_(wants_events) {}
 
     void add(const plugin::Operation &operation, const plugin::Arguments &arguments);
     bool has_begun() const { return has_begun_; }

@@ -14,9 +14,12 @@ constexpr cl_uint driver_alignment = 128;
 
 class Usm::Allocation final : public plugin::Allocation {
 public:
-    Allocation(plugin::Context &context, pi_usm_type type, plugin::Device *device, Block block, size_t size, size_t alignment)
+    Allocation(plugin::Context &context, pi_usm_type type, plugin::Device *device, Block block,
+               size_t size, size_t alignment)
         : plugin::Allocation(context, type, device,
-                             reinterpret_cast<void *>(round_up(reinterpret_cast<uintptr_t>(block.get()), alignment)), size),
+                             reinterpret_cast<void *>(
+                                 round_up(reinterpret_cast<uintptr_t>(block.get()), alignment)),
+                             size),
           block_(std::move(block)) {}
 
 private:
@@ -25,7 +28,8 @@ private:
 
 Usm::Usm(const Platform &platform, cl_context context, const plugin::Devices &devices)
     : context_(context), intel_(platform.intel_usm()),
-      is_supported_(std::ranges::any_of(devices, [](const plugin::Device *d) { return d->facts().device_usm != 0; })),
+      is_supported_(std::ranges::any_of(
+          devices, [](const plugin::Device *d) { return d->facts().device_usm != 0; })),
       copy_(intel_ ? intel_->clEnqueueMemcpyINTEL : cl.clEnqueueSVMMemcpy),
       fill_(intel_ ? intel_->clEnqueueMemFillINTEL : cl.clEnqueueSVMMemFill) {
     for (const plugin::Device *device : devices)
@@ -38,18 +42,24 @@ void Usm::require() const {
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "the driver has neither USM nor SVM");
 }
 
-void *Usm::allocate_block(pi_usm_type type, plugin::Device *device, size_t size, cl_uint alignment) const {
+void *Usm::allocate_block(pi_usm_type type, plugin::Device *device, size_t size,
+                          cl_uint alignment) const {
     if (!intel_)
-        return cl.clSVMAlloc.raw(context_, CL_MEM_READ_WRITE | (type == PI_MEM_TYPE_DEVICE ? 0 : fine_grain_), size, alignment);
+        return cl.clSVMAlloc.raw(context_,
+                                 CL_MEM_READ_WRITE | (type == PI_MEM_TYPE_DEVICE ? 0 : fine_grain_),
+                                 size, alignment);
     if (type == PI_MEM_TYPE_HOST)
         return intel_->clHostMemAllocINTEL.make(context_, nullptr, size, alignment);
-    const auto &call = type == PI_MEM_TYPE_DEVICE ? intel_->clDeviceMemAllocINTEL : intel_->clSharedMemAllocINTEL;
+    const auto &call =
+        type == PI_MEM_TYPE_DEVICE ? intel_->clDeviceMemAllocINTEL : intel_->clSharedMemAllocINTEL;
     return call.make(context_, device ? id_of(*device) : nullptr, nullptr, size, alignment);
 }
 
-Ref<plugin::Allocation> Usm::allocate(plugin::Context &owner, pi_usm_type type, plugin::Device *device, size_t size, size_t alignment) {
+Ref<plugin::Allocation> Usm::allocate(plugin::Context &owner, pi_usm_type type,
+                                      plugin::Device *device, size_t size, size_t alignment) {
     alignment = std::max<size_t>(alignment, driver_alignment);
-    Block block(allocate_block(type, device, size + alignment - driver_alignment, driver_alignment), Free{this});
+    Block block(allocate_block(type, device, size + alignment - driver_alignment, driver_alignment),
+                Free{this});
     if (!block)
         fail(PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE, "the driver cannot allocate {} bytes", size);
     {
@@ -70,7 +80,8 @@ void Usm::Free::operator()(void *block) const noexcept {
 
 void Usm::set_argument(cl_kernel kernel, cl_uint index, const void *pointer) const {
     require();
-    (intel_ ? intel_->clSetKernelArgMemPointerINTEL : cl.clSetKernelArgSVMPointer)(kernel, index, pointer);
+    (intel_ ? intel_->clSetKernelArgMemPointerINTEL : cl.clSetKernelArgSVMPointer)(kernel, index,
+                                                                                   pointer);
 }
 
 void Usm::expose_all(cl_kernel kernel) {
@@ -78,15 +89,16 @@ void Usm::expose_all(cl_kernel kernel) {
         return;
     if (intel_) {
         const cl_bool allowed = CL_TRUE;
-        for (const cl_uint kind : {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+        for (const cl_uint kind : {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+                                   CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
                                    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL})
             cl.clSetKernelExecInfo(kernel, kind, sizeof allowed, &allowed);
         return;
     }
     const std::lock_guard lock(mutex_);
     if (const std::vector<void *> all(blocks_.begin(), blocks_.end()); !all.empty())
-        cl.clSetKernelExecInfo(kernel, cl_uint{CL_KERNEL_EXEC_INFO_SVM_PTRS}, all.size() * sizeof(void *),
-                               static_cast<const void *>(all.data()));
+        cl.clSetKernelExecInfo(kernel, cl_uint{CL_KERNEL_EXEC_INFO_SVM_PTRS},
+                               all.size() * sizeof(void *), static_cast<const void *>(all.data()));
 }
 
 } // namespace pinion::opencl

@@ -12,8 +12,8 @@ class Usm {
 public:
     Usm(const Platform &platform, cl_context context, const plugin::Devices &devices);
 
-    Ref<plugin::Allocation> allocate(plugin::Context &owner, pi_usm_type type, plugin::Device *device,
-                                     size_t size, size_t alignment);
+    Ref<plugin::Allocation> allocate(plugin::Context &owner, pi_usm_type type,
+                                     plugin::Device *device, size_t size, size_t alignment);
 
     /// Throws PI_ERROR_UNSUPPORTED_FEATURE if the context has neither. The calls below need one.
     void require() const;
@@ -33,7 +33,8 @@ private:
     };
     using Block = std::unique_ptr<void, Free>;
 
-    void *allocate_block(pi_usm_type type, plugin::Device *device, size_t size, cl_uint alignment) const;
+    void *allocate_block(pi_usm_type type, plugin::Device *device, size_t size,
+                         cl_uint alignment) const;
 
     cl_context context_;
     const IntelUsm *intel_;

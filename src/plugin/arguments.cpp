@@ -11,7 +11,8 @@ void Arguments::set(size_t index, const ArgumentView &argument) {
         if (argument.size > largest)
             fail(PI_ERROR_INVALID_ARG_SIZE, "a value of {} bytes is over the limit of {}",
                  argument.size, largest);
-        if (const size_t needed = divide_up(argument.size, sizeof(Block)); needed > slot.block_count) {
+        if (const size_t needed = divide_up(argument.size, sizeof(Block));
+            needed > slot.block_count) {
             blocks_.resize(blocks_.size() + needed);
             slot.first_block = static_cast<uint32_t>(blocks_.size() - needed);
             slot.block_count = static_cast<uint16_t>(needed);

@@ -46,9 +46,11 @@ void Command::start(Ready &ready) {
         if (event->status() >= 0)
             continue;
         // A failed command passes on its own cause, so that the text stays short along a chain.
-        const bool inherited = event->status() == PI_ERROR_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+        const bool inherited =
+            event->status() == PI_ERROR_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
         const Error cause(PI_ERROR_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-                          (inherited ? "" : "an event that it waited for failed: ") + event->failure());
+                          (inherited ? "" : "an event that it waited for failed: ") +
+                              event->failure());
         end(ready, std::make_exception_ptr(cause));
         return;
     }
@@ -83,8 +85,8 @@ uint64_t Command::time(pi_profiling_info query) {
         return queued_at_;
     poll();
     if (status() != PI_EVENT_COMPLETE)
-        fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE, "the command has not completed: its status is {}",
-             status());
+        fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE,
+             "the command has not completed: its status is {}", status());
     if (fence_)
         return std::max(fence_->time(query), queued_at_);
     return query == PI_PROFILING_INFO_COMMAND_START ? started_at_ : ended_at_;

@@ -32,24 +32,25 @@ std::string compile(std::string_view source, const std::string &target, const st
                     std::string &log) {
     if (!has_compiler())
         fail(PI_ERROR_COMPILER_NOT_AVAILABLE,
-             "there is no compiler at {}; set PINION_CC, or use a prebuilt binary", compiler_path());
+             "there is no compiler at {}; set PINION_CC, or use a prebuilt binary",
+             compiler_path());
     if (options.size() > max_options_size)
         fail(PI_ERROR_INVALID_BUILD_OPTIONS, "the options take {} bytes, over the limit of {}",
              options.size(), max_options_size);
     const std::chrono::seconds limit(number_setting("PINION_CC_TIMEOUT", 1, 86400).value_or(600));
     const std::vector<std::string> command{compiler_path(), "--target", target, "--options",
-                                           options, "-", "-o", "-"};
+                                           options,         "-",        "-o",   "-"};
     pinion::log("build", "{}", join(command, " "));
 
     ProcessResult result = run_process(command, source, limit);
     log = std::move(result.messages);
     const int status = result.status.value_or(0);
     if (result.timed_out)
-        fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "the compiler was stopped after {} s (PINION_CC_TIMEOUT)",
-             limit.count());
+        fail(PI_ERROR_BUILD_PROGRAM_FAILURE,
+             "the compiler was stopped after {} s (PINION_CC_TIMEOUT)", limit.count());
     if (WIFSIGNALED(status))
-        fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "the compiler died of signal {} ({})", WTERMSIG(status),
-             strsignal(WTERMSIG(status)));
+        fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "the compiler died of signal {} ({})",
+             WTERMSIG(status), strsignal(WTERMSIG(status)));
     if (WEXITSTATUS(status) == usage_status)
         fail(PI_ERROR_INVALID_BUILD_OPTIONS, "the build options were refused");
     // The seal is the last thing written, so it proves success even where the status is unknown.

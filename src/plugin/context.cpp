@@ -13,7 +13,8 @@ template <class T>
 T &own_native(pi_native_handle native) {
     T *object = object_of<T>(reinterpret_cast<typename T::Handle>(native));
     if (!object)
-        fail(PI_ERROR_INVALID_VALUE, "{:#x} is not the native handle of a {}", native, T::kind.noun);
+        fail(PI_ERROR_INVALID_VALUE, "{:#x} is not the native handle of a {}", native,
+             T::kind.noun);
     return *object;
 }
 

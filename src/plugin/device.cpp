@@ -42,9 +42,13 @@ bool describe_execution(const DeviceFacts &facts, pi_device_info query, const Re
     case PI_DEVICE_INFO_MAX_WORK_ITEM_DIMENSIONS: reply.set<pi_uint32>(3); break;
     case PI_DEVICE_INFO_MAX_WORK_ITEM_SIZES: reply.set<Size3>(facts.max_local_size); break;
     case PI_DEVICE_INFO_MAX_WORK_GROUP_SIZE: reply.set<size_t>(facts.max_group_size); break;
-    case PI_EXT_ONEAPI_DEVICE_INFO_MAX_WORK_GROUPS_3D: reply.set<Size3>(facts.max_group_count); break;
+    case PI_EXT_ONEAPI_DEVICE_INFO_MAX_WORK_GROUPS_3D:
+        reply.set<Size3>(facts.max_group_count);
+        break;
     case PI_EXT_ONEAPI_DEVICE_INFO_MAX_GLOBAL_WORK_GROUPS:
-    case PI_EXT_ONEAPI_DEVICE_INFO_MAX_WORK_GROUPS_1D: reply.set<size_t>(facts.max_group_count[0]); break;
+    case PI_EXT_ONEAPI_DEVICE_INFO_MAX_WORK_GROUPS_1D:
+        reply.set<size_t>(facts.max_group_count[0]);
+        break;
     case PI_EXT_ONEAPI_DEVICE_INFO_MAX_WORK_GROUPS_2D:
         reply.set_bytes(facts.max_group_count.data(), 2 * sizeof(size_t));
         break;

@@ -10,7 +10,8 @@ constexpr uint64_t fence_interval = 64;
 
 } // namespace
 
-DriverQueue::DriverQueue(Context &context, Device &device, pi_queue_properties flags, size_t stream_count,
+DriverQueue::DriverQueue(Context &context, Device &device, pi_queue_properties flags,
+                         size_t stream_count,
                          const std::function<std::unique_ptr<Stream>()> &create_stream)
     : Queue(context, device, flags), lanes_(stream_count), lanes_in_use_(stream_count) {
     for (Lane &lane : lanes_)
@@ -53,15 +54,18 @@ void DriverQueue::start(Command &command, Ready &ready) {
         if (event->status() <= PI_EVENT_COMPLETE || lane.last == event.get())
             continue;
         waits_.push_back(event->fence());
-        // A driver need not start work that has not been flushed, even if another stream waits for it.
-        if (Command *earlier = event->as_command(); earlier && (&earlier->queue() != this || lanes_.size() > 1))
+        // A driver need not start work that has not been flushed, even if another stream waits for
+        // it.
+        if (Command *earlier = event->as_command();
+            earlier && (&earlier->queue() != this || lanes_.size() > 1))
             earlier->queue().flush();
     }
     if (command.follows_all())
         wait_for_other_lanes(lane);
 
     const bool blocks_other_lanes = command.is_barrier() && lanes_in_use_ > 1;
-    const bool fenced = command.is_observed() || blocks_other_lanes || lane.submitted - lane.fenced + 1 >= fence_interval;
+    const bool fenced = command.is_observed() || blocks_other_lanes ||
+                        lane.submitted - lane.fenced + 1 >= fence_interval;
     FencePtr fence = lane.stream->submit(command.operation(), command.arguments(), waits_, fenced);
     if (blocks_other_lanes) {
         lane.stream->flush();
@@ -116,7 +120,8 @@ bool DriverQueue::end_oldest_run(Lane &lane) {
 void DriverQueue::poll() {
     const Ref<Queue> alive(*this); // a callback may drop the caller's hold
     for (Lane &lane : lanes_)
-        while (end_oldest_run(lane)) {}
+        while (end_oldest_run(lane)) {
+        }
 }
 
 void DriverQueue::flush() {

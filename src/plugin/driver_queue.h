@@ -22,8 +22,8 @@ public:
     virtual pi_native_handle native() = 0;
 };
 
-/// An in-order queue is one stream. An out-of-order queue deals commands out over several, and joins
-/// them for markers and barriers.
+/// An in-order queue is one stream. An out-of-order queue deals commands out over several, and
+/// joins them for markers and barriers.
 ///
 /// A command gets a fence only if the client looks at it, or once in a while: on a stream, one
 /// fence vouches for all the commands before it.
@@ -50,9 +50,9 @@ private:
         Command *last = nullptr;
         // Counts of commands, since the lane began.
         uint64_t submitted = 0;
-        uint64_t fenced = 0;   // up to the newest that has a fence
-        uint64_t finished = 0; // known to be done, without a fence
-        uint64_t taken = 0;    // off the list
+        uint64_t fenced = 0;        // up to the newest that has a fence
+        uint64_t finished = 0;      // known to be done, without a fence
+        uint64_t taken = 0;         // off the list
         std::exception_ptr failure; // of the finished ones
     };
 

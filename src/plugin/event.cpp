@@ -79,7 +79,8 @@ void Event::run_due_callbacks() noexcept {
         const Callback callback = *due;
         callbacks_.erase(due);
         lock.unlock();
-        callback.notify(handle_of<Event>(*this), now < 0 ? now : callback.threshold, callback.user_data);
+        callback.notify(handle_of<Event>(*this), now < 0 ? now : callback.threshold,
+                        callback.user_data);
     }
 }
 

@@ -44,7 +44,8 @@ struct Dependent {
 /// - It *clears* when its dependents may start. That is when it ends or, if a driver has the work
 ///   and can order others after its fence, as soon as it is submitted.
 /// - It *ends* when its status becomes final.
-/// - It *settles* when its callbacks have run. Whoever ended it touches it no more, and waits return.
+/// - It *settles* when its callbacks have run. Whoever ended it touches it no more, and waits
+/// return.
 class Event : public ContextObject {
 public:
     using Handle = pi_event;
@@ -77,8 +78,8 @@ public:
     void sleep_until_cleared();
     void sleep_until_settled();
 
-    /// Ends the event, as failed if there is a cause. Dependents left with nothing to wait for go to
-    /// `ready`. False if another thread got there first.
+    /// Ends the event, as failed if there is a cause. Dependents left with nothing to wait for go
+    /// to `ready`. False if another thread got there first.
     bool end(Ready &ready, const std::exception_ptr &cause = {}) noexcept;
 
 protected:

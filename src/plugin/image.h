@@ -45,7 +45,7 @@ public:
     size_t row_pitch() const { return row_pitch_; }
     size_t slice_pitch() const { return slice_pitch_; }
 
-/// As kernels from pinion-cc see it.
+    /// As kernels from pinion-cc see it.
     pinion_image descriptor() const;
 
 protected:

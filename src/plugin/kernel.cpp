@@ -46,8 +46,11 @@ Kernel::Kernel(Program &program, std::string name,
         if (std::ranges::find(names, name_) == names.end())
             fail(PI_ERROR_INVALID_KERNEL_NAME, "the program has no kernel '{}'; it has: {}", name_,
                  names.empty() ? "none" : join(names, ", "));
-        targets_.push_back({build.device, build.module, make_function ? make_function(*build.module) : build.module->create_function(name_)});
-        if (!std::ranges::equal(parameters(), targets_.back().function->facts().parameters, same_shape))
+        targets_.push_back(
+            {build.device, build.module,
+             make_function ? make_function(*build.module) : build.module->create_function(name_)});
+        if (!std::ranges::equal(parameters(), targets_.back().function->facts().parameters,
+                                same_shape))
             fail(PI_ERROR_INVALID_KERNEL_DEFINITION,
                  "kernel '{}' has different parameters on different devices", name_);
     }
@@ -107,7 +110,8 @@ void Kernel::set_handle(pi_uint32 index, size_t size, const void *value) {
     else if (!handle && !is_sampler)
         set_pointer(index, nullptr);
     else if (is_sampler)
-        fail(PI_ERROR_INVALID_SAMPLER, "{} got {}, which is no live sampler", describe(index), handle);
+        fail(PI_ERROR_INVALID_SAMPLER, "{} got {}, which is no live sampler", describe(index),
+             handle);
     else
         fail(PI_ERROR_INVALID_MEM_OBJECT,
              "{} got {}, which is no live memory object; USM goes through piextKernelSetArgPointer",
@@ -117,7 +121,8 @@ void Kernel::set_handle(pi_uint32 index, size_t size, const void *value) {
 void Kernel::set_untyped(pi_uint32 index, size_t size, const void *value) {
     if (!value)
         set(index, {ArgumentKind::local, size});
-    else if (const auto object = Bindable::find(size == sizeof(pi_mem) ? handle_at(value) : nullptr))
+    else if (const auto object =
+                 Bindable::find(size == sizeof(pi_mem) ? handle_at(value) : nullptr))
         set_object(index, *object);
     else
         set(index, {ArgumentKind::value, size, value});
@@ -138,16 +143,19 @@ void Kernel::set_pointer(pi_uint32 index, const void *pointer) {
 void Kernel::set(pi_uint32 index, const ArgumentView &argument) {
     const Parameter &declared = parameter(index);
     if (declared.kind && !takes(*declared.kind, argument.kind))
-        fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take {}", describe(index), noun_for(argument.kind));
+        fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take {}", describe(index),
+             noun_for(argument.kind));
     if (!argument.object && argument.size == 0)
         fail(PI_ERROR_INVALID_ARG_SIZE, "{} cannot take 0 bytes", describe(index));
-    if (argument.kind == ArgumentKind::value && declared.size != 0 && argument.size != declared.size)
+    if (argument.kind == ArgumentKind::value && declared.size != 0 &&
+        argument.size != declared.size)
         fail(PI_ERROR_INVALID_ARG_SIZE, "{} takes {} bytes, not {}", describe(index), declared.size,
              argument.size);
     if (argument.kind == ArgumentKind::image && declared.type_name.starts_with("image")) {
         const unsigned dimensions = static_cast<Image *>(argument.object)->layout().dimensions();
         if (declared.type_name != format("image{}d_t", dimensions))
-            fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take a {}D image", describe(index), dimensions);
+            fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take a {}D image", describe(index),
+                 dimensions);
     }
     for (const Target &target : targets_) {
         try {
@@ -193,7 +201,8 @@ std::string Kernel::describe(size_t index) const {
     const Parameter &declared = parameters()[index];
     if (declared.name.empty())
         return format("argument {} of kernel '{}'", index, name_);
-    return format("argument {} ({} {}) of kernel '{}'", index, declared.type_name, declared.name, name_);
+    return format("argument {} ({} {}) of kernel '{}'", index, declared.type_name, declared.name,
+                  name_);
 }
 
 } // namespace pinion::plugin

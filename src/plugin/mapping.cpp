@@ -17,7 +17,8 @@ std::byte *Mapping::pointer() {
 const Mapping *Mappings::find_overlap(const ByOffset &ranges, const Mapping &range,
                                       size_t longest) {
     const auto end = ranges.lower_bound(range.offset + range.size);
-    for (auto at = ranges.lower_bound(range.offset - std::min(range.offset, longest)); at != end; ++at)
+    for (auto at = ranges.lower_bound(range.offset - std::min(range.offset, longest)); at != end;
+         ++at)
         if (at->first + at->second->size > range.offset)
             return at->second.get();
     return nullptr;

@@ -61,8 +61,8 @@ public:
     /// Lets `find` match a reserved mapping by the pointer that the client has been given.
     void publish(const std::shared_ptr<Mapping> &mapping, const void *buffer, const void *pointer);
 
-    /// Hides the mapping that `buffer` gave `pointer` for, so that only one unmap gets it. The range
-    /// stays claimed. Throws if there is none.
+    /// Hides the mapping that `buffer` gave `pointer` for, so that only one unmap gets it. The
+    /// range stays claimed. Throws if there is none.
     std::shared_ptr<Mapping> withdraw(const void *buffer, const void *pointer);
     void release(const Mapping &mapping) noexcept;
 
@@ -70,7 +70,8 @@ private:
     using Key = std::pair<const void *, const void *>;
     using ByOffset = std::multimap<size_t, std::shared_ptr<Mapping>>;
 
-    static const Mapping *find_overlap(const ByOffset &ranges, const Mapping &range, size_t longest);
+    static const Mapping *find_overlap(const ByOffset &ranges, const Mapping &range,
+                                       size_t longest);
 
     std::mutex mutex_;
     ByOffset read_;

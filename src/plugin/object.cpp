@@ -4,7 +4,8 @@ namespace pinion::plugin {
 
 bool Object::try_hold() noexcept {
     pi_uint32 holds = holds_.load(std::memory_order_relaxed);
-    while (holds != 0 && !holds_.compare_exchange_weak(holds, holds + 1)) {}
+    while (holds != 0 && !holds_.compare_exchange_weak(holds, holds + 1)) {
+    }
     return holds != 0;
 }
 

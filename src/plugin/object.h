@@ -15,8 +15,8 @@ struct Kind {
     pi_result invalid; // the answer to a bad handle of this sort
 };
 
-/// Two counts: holds keep an object alive, and client references are the holds that came through PI.
-/// Keeping them apart lets a release too many be refused instead of freeing a parent in use.
+/// Two counts: holds keep an object alive, and client references are the holds that came through
+/// PI. Keeping them apart lets a release too many be refused instead of freeing a parent in use.
 class Object {
 public:
     Object(const Object &) = delete;

@@ -29,7 +29,8 @@ public:
     /// `devices` are this platform's, at least one and each once.
     virtual Ref<Context> create_context(const Devices &devices) = 0;
     /// Null if the driver's context belongs to another platform. `devices` may be empty.
-    virtual Ref<Context> import_context(pi_native_handle native, const Devices &devices, bool owned);
+    virtual Ref<Context> import_context(pi_native_handle native, const Devices &devices,
+                                        bool owned);
 
 protected:
     explicit Platform(PlatformFacts facts) : Object(kind), facts_(std::move(facts)) {}

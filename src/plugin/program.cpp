@@ -63,7 +63,8 @@ void Program::build(const Devices &devices, const std::string &options) {
 
     const std::lock_guard lock(building_);
     if (const size_t count = kernel_count_; count != 0)
-        fail(PI_ERROR_INVALID_OPERATION, "the program cannot be built while it has {} kernels", count);
+        fail(PI_ERROR_INVALID_OPERATION, "the program cannot be built while it has {} kernels",
+             count);
     std::exception_ptr first_failure;
     for (const size_t index : chosen) {
         try {

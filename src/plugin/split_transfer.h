@@ -26,15 +26,17 @@ void for_each_row(const Size3 &extent, Visit visit) {
             visit(Size3{0, y, z});
 }
 
-/// Calls `copy` with linear copies that, done in order, make the fill: the pattern goes in once from
-/// the operation itself, then doubles along the first row, which is copied to the others.
+/// Calls `copy` with linear copies that, done in order, make the fill: the pattern goes in once
+/// from the operation itself, then doubles along the first row, which is copied to the others.
 template <class DoCopy>
 void fill_by_copying(const Fill &fill, DoCopy copy) {
     const size_t width = fill.extent[0];
     const Place pattern{{}, const_cast<std::byte *>(fill.pattern.data())};
     copy(Copy{pattern, fill.target, {fill.pattern_size, 1, 1}});
     for (size_t done = fill.pattern_size; done < width; done *= 2)
-        copy(Copy{fill.target, advanced(fill.target, {done, 0, 0}), {std::min(done, width - done), 1, 1}});
+        copy(Copy{fill.target,
+                  advanced(fill.target, {done, 0, 0}),
+                  {std::min(done, width - done), 1, 1}});
     for_each_row(fill.extent, [&](const Size3 &corner) {
         if (corner != Size3{})
             copy(Copy{fill.target, advanced(fill.target, corner), {width, 1, 1}});

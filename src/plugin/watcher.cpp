@@ -22,7 +22,8 @@ public:
     void add(std::function<bool()> check) {
         const std::lock_guard lock(mutex_);
         if (!thread_)
-            thread_ = std::make_unique<Thread>("pinion-watcher", [this, run = runs_] { watch(run); });
+            thread_ =
+                std::make_unique<Thread>("pinion-watcher", [this, run = runs_] { watch(run); });
         checks_.push_back(std::move(check));
         pause_ = shortest_pause;
         changed_.notify_all();

@@ -20,10 +20,11 @@ private:
     pi_result code_;
 };
 
-/// Throws an Error. The message names the offending value and the limit; the boundary adds the call.
+/// Throws an Error. The message names the offending value and the limit; the boundary adds the
+/// call.
 template <class... Args>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(pi_result code, fmt::format_string<Args...> pattern,
-                                                 Args &&...arguments) {
+[[noreturn, gnu::cold, gnu::noinline]] void
+fail(pi_result code, fmt::format_string<Args...> pattern, Args &&...arguments) {
     throw Error(code, format_erased(pattern, fmt::make_format_args(arguments...)));
 }
 

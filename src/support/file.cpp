@@ -18,7 +18,7 @@ namespace {
 }
 
 size_t size_of(const File &file) {
-    struct stat status {};
+    struct stat status{};
     if (fstat(file.descriptor(), &status) != 0)
         fail_to("read a file's size");
     return static_cast<size_t>(status.st_size);
@@ -62,7 +62,8 @@ std::string File::contents() const {
 
 void File::write(std::string_view bytes) const {
     while (!bytes.empty()) {
-        const ssize_t written = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+        const ssize_t written =
+            TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
         if (written < 0)
             fail_to("write a file");
         bytes.remove_prefix(static_cast<size_t>(written));

@@ -55,7 +55,8 @@ bool read_to_end(const File &pipe, std::chrono::steady_clock::time_point deadlin
         const ssize_t size = TEMP_FAILURE_RETRY(read(pipe.descriptor(), block, sizeof block));
         if (size <= 0)
             return true;
-        messages.append(block, std::min(static_cast<size_t>(size), message_limit - messages.size()));
+        messages.append(block,
+                        std::min(static_cast<size_t>(size), message_limit - messages.size()));
     }
 }
 

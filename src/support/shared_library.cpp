@@ -19,10 +19,11 @@ namespace {
 // A number that no earlier call got, in this library or in another that holds this code.
 uint64_t fresh_number() {
     static std::atomic<uint64_t> latest;
-    const auto now = static_cast<uint64_t>(std::chrono::nanoseconds(
-        std::chrono::system_clock::now().time_since_epoch()).count());
+    const auto now = static_cast<uint64_t>(
+        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
     uint64_t previous = latest.load();
-    while (!latest.compare_exchange_weak(previous, std::max(now, previous + 1))) {}
+    while (!latest.compare_exchange_weak(previous, std::max(now, previous + 1))) {
+    }
     return std::max(now, previous + 1);
 }
 

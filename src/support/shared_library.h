@@ -9,8 +9,8 @@ namespace pinion {
 
 class SharedLibrary {
 public:
-    /// Opens a file, or searches for a name with no slash. Its symbols stay out of the global scope.
-    /// Throws PI_ERROR_INVALID_BINARY with the dynamic linker's reason.
+    /// Opens a file, or searches for a name with no slash. Its symbols stay out of the global
+    /// scope. Throws PI_ERROR_INVALID_BINARY with the dynamic linker's reason.
     explicit SharedLibrary(const std::string &path);
 
     /// Opens a copy of a library that shares no variable with any other copy. If `keep_in` names a

@@ -1,4 +1,5 @@
-// Barriers wherever the language allows them. Each kernel has a model that runs one group in lockstep.
+// Barriers wherever the language allows them. Each kernel has a model that runs one group in
+// lockstep.
 #include "harness.h"
 
 enum { GROUPS = 5, MAX_GROUP = 64, ARGUMENT = 4 };
@@ -6,6 +7,10 @@ enum { GROUPS = 5, MAX_GROUP = 64, ARGUMENT = 4 };
 typedef void Model(int *values, int size, int group);
 
 static void check(const char *name, Model *model) {
+    if (strcmp(name, "with_varying_counter") == 0)
+        skip_if_driver_has(ABORTS_ON_VARYING_COUNTER);
+    if (strcmp(name, "after_divergent_loop") == 0)
+        skip_if_driver_has(LOSES_DIVERGENT_COUNTER);
     pi_kernel kernel = load_kernel("barriers", name);
     const int sizes[] = {1, 7, 24, MAX_GROUP};
     for (size_t s = 0; s < LENGTH(sizes); ++s) {
@@ -24,9 +29,11 @@ static void check(const char *name, Model *model) {
     }
 }
 
-#define BARRIER_TEST(name) \
-    static Model model_##name; \
-    TEST(barriers_##name) { check(#name, model_##name); } \
+#define BARRIER_TEST(name)          \
+    static Model model_##name;      \
+    TEST(barriers_##name) {         \
+        check(#name, model_##name); \
+    }                               \
     static void model_##name(int *values, int size, __attribute__((unused)) int group)
 
 #define EACH_ITEM for (int i = 0; i < size; ++i)
@@ -101,7 +108,8 @@ TEST(barriers_in_three_dimensions) {
     pi_kernel kernel = load_kernel("barriers", "transpose_in_3d");
     pi_mem buffer = new_buffer(sizeof values, values);
     set_mem(kernel, 0, buffer);
-    OK(pi->piEnqueueKernelLaunch(queue, kernel, 3, NULL, (size_t[]){4, 4, 8}, (size_t[]){4, 4, 4}, NO_EVENTS));
+    OK(pi->piEnqueueKernelLaunch(queue, kernel, 3, NULL, (size_t[]){4, 4, 8}, (size_t[]){4, 4, 4},
+                                 NO_EVENTS));
     const int *got = read_buffer(buffer);
     for (int i = 0; i < 128; ++i) {
         const int x = i % 4, y = i / 4 % 4, z = i / 16 % 4;

@@ -11,10 +11,12 @@ TEST(an_event_describes_its_command) {
     pi_event gate = new_user_event(), event = fill_after(gate, new_buffer(1, NULL), "x");
     assert_ptr_equal(ASK(pi_queue, piEventGetInfo, event, PI_EVENT_INFO_COMMAND_QUEUE), queue);
     assert_ptr_equal(ASK(pi_context, piEventGetInfo, event, PI_EVENT_INFO_CONTEXT), context);
-    assert_int_equal(ASK(pi_command_type, piEventGetInfo, event, PI_EVENT_INFO_COMMAND_TYPE), PI_COMMAND_TYPE_MEM_BUFFER_FILL);
+    assert_int_equal(ASK(pi_command_type, piEventGetInfo, event, PI_EVENT_INFO_COMMAND_TYPE),
+                     PI_COMMAND_TYPE_MEM_BUFFER_FILL);
     assert_int_equal(ASK(pi_uint32, piEventGetInfo, event, PI_EVENT_INFO_REFERENCE_COUNT), 1);
     assert_null(ASK(pi_queue, piEventGetInfo, gate, PI_EVENT_INFO_COMMAND_QUEUE));
-    assert_int_equal(ASK(pi_command_type, piEventGetInfo, gate, PI_EVENT_INFO_COMMAND_TYPE), PI_COMMAND_TYPE_USER);
+    assert_int_equal(ASK(pi_command_type, piEventGetInfo, gate, PI_EVENT_INFO_COMMAND_TYPE),
+                     PI_COMMAND_TYPE_USER);
     FAILS(INVALID_EVENT, "not a user event", pi->piEventSetStatus(event, PI_EVENT_COMPLETE));
 }
 
@@ -36,7 +38,8 @@ TEST(a_user_event_is_set_once) {
 
 TEST(waiting_checks_its_list) {
     FAILS(INVALID_VALUE, "event_count is 0", pi->piEventsWait(0, &(pi_event){NULL}));
-    FAILS(INVALID_EVENT, "events[1] is null", pi->piEventsWait(2, (pi_event[]){new_user_event(), NULL}));
+    FAILS(INVALID_EVENT, "events[1] is null",
+          pi->piEventsWait(2, (pi_event[]){new_user_event(), NULL}));
 }
 
 TEST(a_failure_stops_its_dependents_and_nothing_else) {
@@ -47,7 +50,8 @@ TEST(a_failure_stops_its_dependents_and_nothing_else) {
     FAILS(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "set to -77", pi->piEventsWait(1, &second));
     assert_int_equal(status_of(gate), -77);
     assert_true(status_of(second) < 0);
-    FAILS(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "set to -77", pi->piEnqueueMemBufferWrite(queue, buffer, PI_TRUE, 0, 1, "d", 1, &gate, NULL));
+    FAILS(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "set to -77",
+          pi->piEnqueueMemBufferWrite(queue, buffer, PI_TRUE, 0, 1, "d", 1, &gate, NULL));
     OK(pi->piQueueFinish(queue));
     assert_memory_equal(read_buffer(buffer), "a", 1);
 }
@@ -57,7 +61,8 @@ TEST(releasing_an_unset_user_event_fails_its_dependents) {
     OK(ext->pinionUserEventCreate(context, &gate));
     pi_event event = fill_after(gate, new_buffer(1, NULL), "x");
     OK(pi->piEventRelease(gate));
-    FAILS(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "released before", pi->piEventsWait(1, &event));
+    FAILS(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "released before",
+          pi->piEventsWait(1, &event));
 }
 
 typedef struct {
@@ -78,21 +83,24 @@ TEST(callbacks_come_in_order_with_nobody_waiting) {
     for (pi_int32 status = PI_EVENT_COMPLETE; status <= PI_EVENT_SUBMITTED; ++status)
         OK(pi->piEventSetCallback(event, status, record, calls));
     FAILS(INVALID_VALUE, "status 3", pi->piEventSetCallback(event, PI_EVENT_QUEUED, record, calls));
-    FAILS(INVALID_VALUE, "notify is null", pi->piEventSetCallback(event, PI_EVENT_COMPLETE, NULL, NULL));
+    FAILS(INVALID_VALUE, "notify is null",
+          pi->piEventSetCallback(event, PI_EVENT_COMPLETE, NULL, NULL));
     linger();
     assert_int_equal(calls->count, 0);
     OK(pi->piEventSetStatus(gate, PI_EVENT_COMPLETE));
     await_count(&calls->count, 3);
     OK(pi->piEventSetCallback(event, PI_EVENT_RUNNING, record, calls));
     await_count(&calls->count, 4);
-    const pi_int32 expected[] = {PI_EVENT_SUBMITTED, PI_EVENT_RUNNING, PI_EVENT_COMPLETE, PI_EVENT_RUNNING};
+    const pi_int32 expected[] = {PI_EVENT_SUBMITTED, PI_EVENT_RUNNING, PI_EVENT_COMPLETE,
+                                 PI_EVENT_RUNNING};
     assert_memory_equal(calls->statuses, expected, sizeof expected);
 }
 
 TEST(a_callback_learns_of_failure) {
     pi_event gate = new_user_event();
     Calls *calls = scratch(sizeof *calls);
-    OK(pi->piEventSetCallback(fill_after(gate, new_buffer(1, NULL), "x"), PI_EVENT_COMPLETE, record, calls));
+    OK(pi->piEventSetCallback(fill_after(gate, new_buffer(1, NULL), "x"), PI_EVENT_COMPLETE, record,
+                              calls));
     OK(pi->piEventSetStatus(gate, -1));
     OK(pi->piQueueFinish(queue));
     assert_int_equal(calls->count, 1);
@@ -128,7 +136,8 @@ TEST(profiling_times_are_ordered_and_on_the_device_clock) {
     OK(pi->piGetDeviceAndHostTimer(device, &before, NULL));
     OK(pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){64}, NULL, 1, &gate, event));
     OK(pi->piEnqueueEventsWait(queue, 0, NULL, marker));
-    FAILS(PROFILING_INFO_NOT_AVAILABLE, "not completed", pi->piEventGetProfilingInfo(*event, PI_PROFILING_INFO_COMMAND_END, 0, NULL, NULL));
+    FAILS(PROFILING_INFO_NOT_AVAILABLE, "not completed",
+          pi->piEventGetProfilingInfo(*event, PI_PROFILING_INFO_COMMAND_END, 0, NULL, NULL));
     OK(pi->piGetDeviceAndHostTimer(device, &opened, NULL));
     linger();
     OK(pi->piEventSetStatus(gate, PI_EVENT_COMPLETE));
@@ -148,6 +157,9 @@ TEST(profiling_needs_a_profiling_queue) {
     pi_event *event = event_slot();
     OK(pi->piEnqueueEventsWait(queue, 0, NULL, event));
     OK(pi->piQueueFinish(queue));
-    FAILS(PROFILING_INFO_NOT_AVAILABLE, "PROFILING_ENABLE", pi->piEventGetProfilingInfo(*event, PI_PROFILING_INFO_COMMAND_END, 0, NULL, NULL));
-    FAILS(PROFILING_INFO_NOT_AVAILABLE, "enqueued", pi->piEventGetProfilingInfo(new_user_event(), PI_PROFILING_INFO_COMMAND_END, 0, NULL, NULL));
+    FAILS(PROFILING_INFO_NOT_AVAILABLE, "PROFILING_ENABLE",
+          pi->piEventGetProfilingInfo(*event, PI_PROFILING_INFO_COMMAND_END, 0, NULL, NULL));
+    FAILS(PROFILING_INFO_NOT_AVAILABLE, "enqueued",
+          pi->piEventGetProfilingInfo(new_user_event(), PI_PROFILING_INFO_COMMAND_END, 0, NULL,
+                                      NULL));
 }

@@ -11,19 +11,25 @@ TEST(an_image_describes_itself) {
     const pi_image_desc shapes[] = {shape(5, 0, 0), shape(5, 3, 0), shape(5, 3, 2)};
     for (size_t s = 0; s < LENGTH(shapes); ++s) {
         pi_mem image = new_image(FORMAT(RGBA, HALF_FLOAT), shapes[s], NULL);
-        assert_int_equal(ASK(pi_image_format, piMemImageGetInfo, image, PI_IMAGE_INFO_FORMAT).image_channel_data_type, PI_IMAGE_CHANNEL_TYPE_HALF_FLOAT);
+        assert_int_equal(ASK(pi_image_format, piMemImageGetInfo, image, PI_IMAGE_INFO_FORMAT)
+                             .image_channel_data_type,
+                         PI_IMAGE_CHANNEL_TYPE_HALF_FLOAT);
         assert_int_equal(ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_ELEMENT_SIZE), 8);
         assert_int_equal(ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_WIDTH), 5);
-        assert_int_equal(ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_HEIGHT), shapes[s].image_height);
-        assert_int_equal(ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_DEPTH), shapes[s].image_depth);
+        assert_int_equal(ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_HEIGHT),
+                         shapes[s].image_height);
+        assert_int_equal(ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_DEPTH),
+                         shapes[s].image_depth);
         assert_true(ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_ROW_PITCH) >= 40);
-        assert_int_equal(ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_SLICE_PITCH) >= 120, s == 2);
+        assert_int_equal(ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_SLICE_PITCH) >= 120,
+                         s == 2);
     }
 }
 
 TEST(an_image_is_made_from_pitched_host_memory) {
     require_images();
-    const pi_mem_flags modes[] = {PI_MEM_FLAGS_HOST_PTR_COPY, PI_MEM_FLAGS_HOST_PTR_USE, PI_MEM_FLAGS_HOST_PTR_COPY | PI_MEM_FLAGS_HOST_PTR_ALLOC};
+    const pi_mem_flags modes[] = {PI_MEM_FLAGS_HOST_PTR_COPY, PI_MEM_FLAGS_HOST_PTR_USE,
+                                  PI_MEM_FLAGS_HOST_PTR_COPY | PI_MEM_FLAGS_HOST_PTR_ALLOC};
     for (size_t m = 0; m < LENGTH(modes); ++m) {
         pi_image_desc desc = shape(1, 2, 2);
         desc.image_row_pitch = 8;
@@ -37,19 +43,25 @@ TEST(an_image_is_made_from_pitched_host_memory) {
 
 TEST(boxes_of_pixels_are_written_copied_filled_and_read) {
     pi_mem volume = new_image(BYTES, shape(2, 2, 2), "................................");
-    OK(pi->piEnqueueMemImageWrite(queue, volume, PI_FALSE, &(Origin){1, 0, 0}, &(Region){1, 2, 2}, 5, 11, "aaaa-bbbb--cccc-dddd", NO_EVENTS));
-    OK(pi->piEnqueueMemImageFill(queue, volume, (uint32_t[]){'f', 'i', 'l', 'l'}, (size_t[]){0, 1, 0}, (size_t[]){1, 1, 2}, NO_EVENTS));
-    OK(pi->piEnqueueMemImageCopy(queue, volume, volume, &(Origin){1, 1, 1}, &(Origin){0}, &(Region){1, 1, 1}, NO_EVENTS));
+    OK(pi->piEnqueueMemImageWrite(queue, volume, PI_FALSE, &(Origin){1, 0, 0}, &(Region){1, 2, 2},
+                                  5, 11, "aaaa-bbbb--cccc-dddd", NO_EVENTS));
+    OK(pi->piEnqueueMemImageFill(queue, volume, (uint32_t[]){'f', 'i', 'l', 'l'},
+                                 (size_t[]){0, 1, 0}, (size_t[]){1, 1, 2}, NO_EVENTS));
+    OK(pi->piEnqueueMemImageCopy(queue, volume, volume, &(Origin){1, 1, 1}, &(Origin){0},
+                                 &(Region){1, 1, 1}, NO_EVENTS));
     assert_memory_equal(read_image(volume), "ddddaaaafillbbbb....ccccfilldddd", 32);
 
     pi_mem plane = new_image(BYTES, shape(3, 2, 0), "000011112222333344445555");
-    OK(pi->piEnqueueMemImageCopy(queue, volume, plane, &(Origin){1, 0, 1}, &(Origin){2, 0, 0}, &(Region){1, 2, 1}, NO_EVENTS));
+    OK(pi->piEnqueueMemImageCopy(queue, volume, plane, &(Origin){1, 0, 1}, &(Origin){2, 0, 0},
+                                 &(Region){1, 2, 1}, NO_EVENTS));
     char got[] = "------------------";
-    OK(pi->piEnqueueMemImageRead(queue, plane, PI_TRUE, &(Origin){1, 0, 0}, &(Region){2, 2, 1}, 10, 0, got, NO_EVENTS));
+    OK(pi->piEnqueueMemImageRead(queue, plane, PI_TRUE, &(Origin){1, 0, 0}, &(Region){2, 2, 1}, 10,
+                                 0, got, NO_EVENTS));
     assert_string_equal(got, "1111cccc--4444dddd");
 
     pi_mem line = new_image(BYTES, shape(3, 0, 0), "000011112222");
-    OK(pi->piEnqueueMemImageWrite(queue, line, PI_TRUE, &(Origin){1, 0, 0}, &(Region){1, 1, 1}, 0, 0, "wwww", NO_EVENTS));
+    OK(pi->piEnqueueMemImageWrite(queue, line, PI_TRUE, &(Origin){1, 0, 0}, &(Region){1, 1, 1}, 0,
+                                  0, "wwww", NO_EVENTS));
     assert_memory_equal(read_image(line), "0000wwww2222", 12);
 }
 
@@ -57,10 +69,13 @@ TEST(creating_an_image_checks_its_arguments) {
     require_images();
     pi_mem made = NULL;
     pi_image_desc desc = shape(4, 4, 0);
-#define CREATE(format, description) pi->piMemImageCreate(context, PI_MEM_FLAGS_HOST_PTR_COPY, format, description, scratch(256), &made)
+#define CREATE(format, description)                                                              \
+    pi->piMemImageCreate(context, PI_MEM_FLAGS_HOST_PTR_COPY, format, description, scratch(256), \
+                         &made)
     FAILS(INVALID_IMAGE_FORMAT_DESCRIPTOR, "format is null", CREATE(NULL, &desc));
     FAILS(INVALID_IMAGE_DESCRIPTOR, "desc is null", CREATE(&BYTES, NULL));
-    FAILS(INVALID_IMAGE_FORMAT_DESCRIPTOR, "0x1", CREATE((&(pi_image_format){1, PI_IMAGE_CHANNEL_TYPE_FLOAT}), &desc));
+    FAILS(INVALID_IMAGE_FORMAT_DESCRIPTOR, "0x1",
+          CREATE((&(pi_image_format){1, PI_IMAGE_CHANNEL_TYPE_FLOAT}), &desc));
     FAILS(INVALID_IMAGE_FORMAT_DESCRIPTOR, "8-bit", CREATE(&FORMAT(BGRA, FLOAT), &desc));
     FAILS(IMAGE_FORMAT_NOT_SUPPORTED, "packed", CREATE(&FORMAT(RGB, UNORM_SHORT_565), &desc));
     desc.image_row_pitch = 12;
@@ -79,31 +94,47 @@ TEST(image_commands_check_their_arguments) {
     pi_mem image = new_image(BYTES, shape(4, 4, 0), pixels), buffer = new_buffer(64, NULL);
     Origin zero = {0};
     Region two = {2, 2, 1};
-#define WRITE(mem, origin, region, row_pitch) pi->piEnqueueMemImageWrite(queue, mem, PI_TRUE, origin, region, row_pitch, 0, scratch(256), NO_EVENTS)
+#define WRITE(mem, origin, region, row_pitch)                                                   \
+    pi->piEnqueueMemImageWrite(queue, mem, PI_TRUE, origin, region, row_pitch, 0, scratch(256), \
+                               NO_EVENTS)
     FAILS(INVALID_VALUE, "has 4x4x1", WRITE(image, (&(Origin){3, 0, 0}), &two, 0));
     FAILS(INVALID_VALUE, "has 4x4x1", WRITE(image, (&(Origin){0, SIZE_MAX, 0}), &two, 0));
     FAILS(INVALID_VALUE, "has 4x4x1", WRITE(image, &zero, (&(Region){2, 2, 2}), 0));
     FAILS(INVALID_VALUE, "row pitch", WRITE(image, &zero, &two, 7));
     FAILS(INVALID_MEM_OBJECT, "a buffer, not an image", WRITE(buffer, &zero, &two, 0));
-    FAILS(INVALID_MEM_OBJECT, "an image, not a buffer", pi->piEnqueueMemBufferFill(queue, image, "x", 1, 0, 1, NO_EVENTS));
-    FAILS(INVALID_VALUE, "color is null", pi->piEnqueueMemImageFill(queue, image, NULL, (size_t[]){0, 0, 0}, (size_t[]){1, 1, 1}, NO_EVENTS));
-    FAILS(MEM_COPY_OVERLAP, "overlap", pi->piEnqueueMemImageCopy(queue, image, image, &zero, &(Origin){1, 1, 0}, &two, NO_EVENTS));
-    FAILS(IMAGE_FORMAT_MISMATCH, "type", pi->piEnqueueMemImageCopy(queue, new_image(FORMAT(RGBA, UNORM_INT8), shape(4, 4, 0), NULL), image, &zero, &zero, &two, NO_EVENTS));
+    FAILS(INVALID_MEM_OBJECT, "an image, not a buffer",
+          pi->piEnqueueMemBufferFill(queue, image, "x", 1, 0, 1, NO_EVENTS));
+    FAILS(INVALID_VALUE, "color is null",
+          pi->piEnqueueMemImageFill(queue, image, NULL, (size_t[]){0, 0, 0}, (size_t[]){1, 1, 1},
+                                    NO_EVENTS));
+    FAILS(
+        MEM_COPY_OVERLAP, "overlap",
+        pi->piEnqueueMemImageCopy(queue, image, image, &zero, &(Origin){1, 1, 0}, &two, NO_EVENTS));
+    FAILS(IMAGE_FORMAT_MISMATCH, "type",
+          pi->piEnqueueMemImageCopy(queue,
+                                    new_image(FORMAT(RGBA, UNORM_INT8), shape(4, 4, 0), NULL),
+                                    image, &zero, &zero, &two, NO_EVENTS));
     assert_memory_equal(read_image(image), pixels, 64);
 }
 
 TEST(kernels_see_an_image_s_shape_and_write_in_one_and_three_dimensions) {
     pi_mem line = new_image(FORMAT(RGBA, SIGNED_INT8), shape(3, 0, 0), NULL);
-    pi_mem volume = new_image(FORMAT(RGBA, SIGNED_INT8), shape(3, 4, 2), NULL), out = new_buffer(28, NULL);
+    pi_mem volume = new_image(FORMAT(RGBA, SIGNED_INT8), shape(3, 4, 2), NULL),
+           out = new_buffer(28, NULL);
     pi_program program = load_program("images");
     pi_kernel kernel = kernel_of(program, "describe");
-    FAILS(INVALID_ARG_VALUE, "cannot take a buffer", pi->piextKernelSetArgMemObj(kernel, 0, NULL, &out));
-    FAILS(INVALID_ARG_VALUE, "cannot take an image", pi->piextKernelSetArgMemObj(kernel, 1, NULL, &volume));
+    FAILS(INVALID_ARG_VALUE, "cannot take a buffer",
+          pi->piextKernelSetArgMemObj(kernel, 0, NULL, &out));
+    FAILS(INVALID_ARG_VALUE, "cannot take an image",
+          pi->piextKernelSetArgMemObj(kernel, 1, NULL, &volume));
     FAILS(INVALID_ARG_VALUE, "image3d_t", pi->piextKernelSetArgMemObj(kernel, 0, NULL, &line));
     set_mem(kernel, 0, volume);
     set_mem(kernel, 1, out);
     launch(kernel, 1, 0);
-    assert_memory_equal(read_buffer(out), ((int[]){3, 4, 2, 0, 24, PI_IMAGE_CHANNEL_ORDER_RGBA, PI_IMAGE_CHANNEL_TYPE_SIGNED_INT8}), 28);
+    assert_memory_equal(
+        read_buffer(out),
+        ((int[]){3, 4, 2, 0, 24, PI_IMAGE_CHANNEL_ORDER_RGBA, PI_IMAGE_CHANNEL_TYPE_SIGNED_INT8}),
+        28);
 
     kernel = kernel_of(program, "write_coordinates");
     set_mem(kernel, 0, line);

@@ -4,7 +4,8 @@
 
 #include "harness.h"
 
-#define FORMAT(order, type) ((pi_image_format){PI_IMAGE_CHANNEL_ORDER_##order, PI_IMAGE_CHANNEL_TYPE_##type})
+#define FORMAT(order, type) \
+    ((pi_image_format){PI_IMAGE_CHANNEL_ORDER_##order, PI_IMAGE_CHANNEL_TYPE_##type})
 
 static inline void require_images(void) {
     if (!DEVICE_INFO(pi_bool, IMAGE_SUPPORT))
@@ -13,7 +14,9 @@ static inline void require_images(void) {
 
 // A height or depth of 0 means that the image lacks the dimension.
 static inline pi_image_desc shape(size_t width, size_t height, size_t depth) {
-    const pi_mem_type type = depth ? PI_MEM_TYPE_IMAGE3D : height ? PI_MEM_TYPE_IMAGE2D : PI_MEM_TYPE_IMAGE1D;
+    const pi_mem_type type = depth    ? PI_MEM_TYPE_IMAGE3D
+                             : height ? PI_MEM_TYPE_IMAGE2D
+                                      : PI_MEM_TYPE_IMAGE1D;
     return (pi_image_desc){type, width, height, depth};
 }
 
@@ -21,7 +24,8 @@ static inline pi_image_desc shape(size_t width, size_t height, size_t depth) {
 static inline pi_mem new_image(pi_image_format format, pi_image_desc desc, const void *pixels) {
     require_images();
     pi_mem made = NULL;
-    OK(pi->piMemImageCreate(context, pixels ? PI_MEM_FLAGS_HOST_PTR_COPY : 0, &format, &desc, (void *)pixels, &made));
+    OK(pi->piMemImageCreate(context, pixels ? PI_MEM_FLAGS_HOST_PTR_COPY : 0, &format, &desc,
+                            (void *)pixels, &made));
     return KEEP(made);
 }
 
@@ -30,8 +34,11 @@ static inline void *read_image(pi_mem image) {
     size_t extent[3];
     for (pi_uint32 d = 0; d < 3; ++d)
         extent[d] = ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_WIDTH + d) ?: 1;
-    void *pixels = scratch(extent[0] * extent[1] * extent[2] * ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_ELEMENT_SIZE));
-    OK(pi->piEnqueueMemImageRead(queue, image, PI_TRUE, &(pi_image_offset_struct){0}, &(pi_image_region_struct){extent[0], extent[1], extent[2]}, 0, 0, pixels, NO_EVENTS));
+    void *pixels = scratch(extent[0] * extent[1] * extent[2] *
+                           ASK(size_t, piMemImageGetInfo, image, PI_IMAGE_INFO_ELEMENT_SIZE));
+    OK(pi->piEnqueueMemImageRead(queue, image, PI_TRUE, &(pi_image_offset_struct){0},
+                                 &(pi_image_region_struct){extent[0], extent[1], extent[2]}, 0, 0,
+                                 pixels, NO_EVENTS));
     return pixels;
 }
 

@@ -23,9 +23,9 @@ static pi_queue next_queue(void) {
     return queues[random_below(LENGTH(queues))];
 }
 
-#define IN_TURN(function, ...) \
-    do { \
-        pi_queue on = next_queue(); \
+#define IN_TURN(function, ...)                                  \
+    do {                                                        \
+        pi_queue on = next_queue();                             \
         OK(pi->function(on, __VA_ARGS__, 1, previous, latest)); \
     } while (0)
 
@@ -36,36 +36,47 @@ typedef struct {
 
 // Fits in 1000 bytes.
 static Box random_box(pi_buff_rect_region_struct region) {
-    Box box = {{random_below(9), random_below(3), random_below(2)}, region.width_bytes + random_below(7), 0};
-    box.slice_pitch = box.row_pitch * (region.height_scalar + random_below(2)) + random_below(2) * random_below(5);
+    Box box = {{random_below(9), random_below(3), random_below(2)},
+               region.width_bytes + random_below(7),
+               0};
+    box.slice_pitch = box.row_pitch * (region.height_scalar + random_below(2)) +
+                      random_below(2) * random_below(5);
     return box;
 }
 
 static uint8_t *row_of(uint8_t *base, const Box *box, size_t y, size_t z) {
-    return base + box->origin.x_bytes + (box->origin.y_scalar + y) * box->row_pitch + (box->origin.z_scalar + z) * box->slice_pitch;
+    return base + box->origin.x_bytes + (box->origin.y_scalar + y) * box->row_pitch +
+           (box->origin.z_scalar + z) * box->slice_pitch;
 }
 
-static void copy_box(uint8_t *target, const Box *to, uint8_t *source, const Box *from, pi_buff_rect_region_struct region) {
+static void copy_box(uint8_t *target, const Box *to, uint8_t *source, const Box *from,
+                     pi_buff_rect_region_struct region) {
     for (size_t z = 0; z < region.depth_scalar; ++z)
         for (size_t y = 0; y < region.height_scalar; ++y)
             memcpy(row_of(target, to, y, z), row_of(source, from, y, z), region.width_bytes);
 }
 
 static void move_box(const View *view, const View *other) {
-    pi_buff_rect_region_struct region = {1 + random_below(16), 1 + random_below(5), 1 + random_below(3)};
+    pi_buff_rect_region_struct region = {1 + random_below(16), 1 + random_below(5),
+                                         1 + random_below(3)};
     Box here = random_box(region), there = random_box(region);
     uint8_t *host = noise(1000);
     const uint32_t way = random_below(3);
     if (way == 0) {
-        IN_TURN(piEnqueueMemBufferWriteRect, view->mem, PI_FALSE, &here.origin, &there.origin, &region, here.row_pitch, here.slice_pitch, there.row_pitch, there.slice_pitch, host);
+        IN_TURN(piEnqueueMemBufferWriteRect, view->mem, PI_FALSE, &here.origin, &there.origin,
+                &region, here.row_pitch, here.slice_pitch, there.row_pitch, there.slice_pitch,
+                host);
         copy_box(view->model, &here, host, &there, region);
     } else if (way == 1) {
         uint8_t *expected = memcpy(scratch(1000), host, 1000);
-        IN_TURN(piEnqueueMemBufferReadRect, view->mem, PI_TRUE, &here.origin, &there.origin, &region, here.row_pitch, here.slice_pitch, there.row_pitch, there.slice_pitch, host);
+        IN_TURN(piEnqueueMemBufferReadRect, view->mem, PI_TRUE, &here.origin, &there.origin,
+                &region, here.row_pitch, here.slice_pitch, there.row_pitch, there.slice_pitch,
+                host);
         copy_box(expected, &there, view->model, &here, region);
         assert_memory_equal(host, expected, 1000);
     } else if (view->root != other->root) {
-        IN_TURN(piEnqueueMemBufferCopyRect, other->mem, view->mem, &there.origin, &here.origin, &region, there.row_pitch, there.slice_pitch, here.row_pitch, here.slice_pitch);
+        IN_TURN(piEnqueueMemBufferCopyRect, other->mem, view->mem, &there.origin, &here.origin,
+                &region, there.row_pitch, there.slice_pitch, here.row_pitch, here.slice_pitch);
         copy_box(view->model, &here, other->model, &there, region);
     }
 }
@@ -74,7 +85,8 @@ static void map_range(const View *view, size_t offset, size_t size) {
     const pi_map_flags flags = 1 + random_below(4);
     void *mapped = NULL;
     pi_queue on = next_queue();
-    OK(pi->piEnqueueMemBufferMap(on, view->mem, PI_FALSE, flags, offset, size, 1, previous, latest, &mapped));
+    OK(pi->piEnqueueMemBufferMap(on, view->mem, PI_FALSE, flags, offset, size, 1, previous, latest,
+                                 &mapped));
     OK(pi->piEventsWait(1, latest));
     if (flags != PI_MAP_WRITE_INVALIDATE_REGION)
         assert_memory_equal(mapped, view->model + offset, size);
@@ -96,8 +108,11 @@ static void fill_range(const View *view, size_t offset, size_t size) {
 static void copy_range(const View *view, size_t offset, size_t size, const View *source) {
     const size_t from = random_below(source->size - size + 1);
     const uint8_t *start = source->model + from;
-    if (view->root == source->root && start < view->model + offset + size && view->model + offset < start + size) {
-        FAILS(MEM_COPY_OVERLAP, "overlap", pi->piEnqueueMemBufferCopy(queue, source->mem, view->mem, from, offset, size, NO_EVENTS));
+    if (view->root == source->root && start < view->model + offset + size &&
+        view->model + offset < start + size) {
+        FAILS(MEM_COPY_OVERLAP, "overlap",
+              pi->piEnqueueMemBufferCopy(queue, source->mem, view->mem, from, offset, size,
+                                         NO_EVENTS));
         return;
     }
     IN_TURN(piEnqueueMemBufferCopy, source->mem, view->mem, from, offset, size);
@@ -107,7 +122,8 @@ static void copy_range(const View *view, size_t offset, size_t size, const View 
 static View random_part(void) {
     const View *parent = &views[random_below(BUFFERS)];
     const size_t size = 1000 + random_below(1000), origin = random_below(SIZE - size + 1);
-    return (View){new_sub_buffer(parent->mem, origin, size), parent->model + origin, size, parent->root};
+    return (View){new_sub_buffer(parent->mem, origin, size), parent->model + origin, size,
+                  parent->root};
 }
 
 static void take_step(void) {
@@ -132,10 +148,13 @@ static void take_step(void) {
 }
 
 TEST(random_memory_commands_match_a_host_model) {
-    const pi_mem_flags modes[BUFFERS] = {PI_MEM_FLAGS_HOST_PTR_COPY, PI_MEM_FLAGS_HOST_PTR_COPY, PI_MEM_FLAGS_HOST_PTR_USE, PI_MEM_FLAGS_HOST_PTR_COPY | PI_MEM_FLAGS_HOST_PTR_ALLOC};
+    const pi_mem_flags modes[BUFFERS] = {PI_MEM_FLAGS_HOST_PTR_COPY, PI_MEM_FLAGS_HOST_PTR_COPY,
+                                         PI_MEM_FLAGS_HOST_PTR_USE,
+                                         PI_MEM_FLAGS_HOST_PTR_COPY | PI_MEM_FLAGS_HOST_PTR_ALLOC};
     for (int i = 0; i < BUFFERS; ++i) {
         views[i] = (View){NULL, noise(SIZE), SIZE, i};
-        OK(pi->piMemBufferCreate(context, modes[i], SIZE, memcpy(scratch(SIZE), views[i].model, SIZE), &views[i].mem, NULL));
+        OK(pi->piMemBufferCreate(context, modes[i], SIZE,
+                                 memcpy(scratch(SIZE), views[i].model, SIZE), &views[i].mem, NULL));
         KEEP(views[i].mem);
     }
     for (int i = BUFFERS; i < VIEWS; ++i)

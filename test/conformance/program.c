@@ -13,7 +13,8 @@ static int stored_by(pi_kernel kernel) {
 }
 
 static pi_program_build_status build_status(pi_program program) {
-    return ASK(pi_program_build_status, piProgramGetBuildInfo, program, device, PI_PROGRAM_BUILD_INFO_STATUS);
+    return ASK(pi_program_build_status, piProgramGetBuildInfo, program, device,
+               PI_PROGRAM_BUILD_INFO_STATUS);
 }
 
 static void count_call(pi_program program, void *count) {
@@ -28,30 +29,38 @@ TEST(a_program_describes_itself_before_and_after_its_build) {
     assert_ptr_equal(ASK(pi_device, piProgramGetInfo, program, PI_PROGRAM_INFO_DEVICES), device);
     assert_int_equal(ASK(size_t, piProgramGetInfo, program, PI_PROGRAM_INFO_BINARY_SIZES), 0);
     assert_int_equal(build_status(program), PI_PROGRAM_BUILD_STATUS_NONE);
-    FAILS(INVALID_PROGRAM_EXECUTABLE, "not been built", pi->piKernelCreate(program, "store", &(pi_kernel){NULL}));
+    FAILS(INVALID_PROGRAM_EXECUTABLE, "not been built",
+          pi->piKernelCreate(program, "store", &(pi_kernel){NULL}));
 
     int calls = 0;
     OK(pi->piProgramBuild(program, 1, &device, "-DVALUE=1", count_call, &calls));
     assert_int_equal(calls, 1);
     assert_int_equal(build_status(program), PI_PROGRAM_BUILD_STATUS_SUCCESS);
-    assert_string_equal(ASK_TEXT(piProgramGetBuildInfo, program, device, PI_PROGRAM_BUILD_INFO_OPTIONS), "-DVALUE=1");
+    assert_string_equal(
+        ASK_TEXT(piProgramGetBuildInfo, program, device, PI_PROGRAM_BUILD_INFO_OPTIONS),
+        "-DVALUE=1");
     assert_string_equal(ASK_TEXT(piProgramGetInfo, program, PI_PROGRAM_INFO_KERNEL_NAMES), "store");
     assert_int_equal(ASK(size_t, piProgramGetInfo, program, PI_PROGRAM_INFO_NUM_KERNELS), 1);
     OK(pi->piProgramRetain(KEEP(program)));
     assert_int_equal(ASK(pi_uint32, piProgramGetInfo, program, PI_PROGRAM_INFO_REFERENCE_COUNT), 2);
 
     pi_uint64 address = 0;
-    FAILS(FUNCTION_ADDRESS_IS_NOT_AVAILABLE, "store", pi->piextGetDeviceFunctionPointer(device, program, "store", &address));
-    FAILS(INVALID_KERNEL_NAME, "load", pi->piextGetDeviceFunctionPointer(device, program, "load", &address));
-    FAILS(INVALID_PROGRAM, "SPIR-V", pi->piextProgramSetSpecializationConstant(program, 0, 4, &calls));
+    FAILS(FUNCTION_ADDRESS_IS_NOT_AVAILABLE, "store",
+          pi->piextGetDeviceFunctionPointer(device, program, "store", &address));
+    FAILS(INVALID_KERNEL_NAME, "load",
+          pi->piextGetDeviceFunctionPointer(device, program, "load", &address));
+    FAILS(INVALID_PROGRAM, "SPIR-V",
+          pi->piextProgramSetSpecializationConstant(program, 0, 4, &calls));
 }
 
 TEST(a_compile_error_names_its_line_and_the_program_can_be_built_again) {
     pi_program program = new_program("kernel void store(global int *out) {\n\n*out = VALUE;\n}");
     FAILS(BUILD_PROGRAM_FAILURE, "VALUE", pi->piProgramBuild(program, 0, NULL, NULL, NULL, NULL));
     assert_int_equal(build_status(program), PI_PROGRAM_BUILD_STATUS_ERROR);
-    assert_contains(ASK_TEXT(piProgramGetBuildInfo, program, device, PI_PROGRAM_BUILD_INFO_LOG), ":3:8");
-    OK(pi->piProgramBuild(program, 0, NULL, "-D VALUE=7 -cl-mad-enable -cl-opt-disable", NULL, NULL));
+    assert_contains(ASK_TEXT(piProgramGetBuildInfo, program, device, PI_PROGRAM_BUILD_INFO_LOG),
+                    ":3:8");
+    OK(pi->piProgramBuild(program, 0, NULL, "-D VALUE=7 -cl-mad-enable -cl-opt-disable", NULL,
+                          NULL));
     assert_int_equal(stored_by(kernel_of(program, "store")), 7);
 }
 
@@ -60,7 +69,8 @@ TEST(a_program_is_built_again_only_without_kernels) {
     pi_kernel kernel = NULL;
     OK(pi->piProgramBuild(program, 0, NULL, "-DVALUE=1", NULL, NULL));
     OK(pi->piKernelCreate(program, "store", &kernel));
-    FAILS(INVALID_OPERATION, "kernels", pi->piProgramBuild(program, 0, NULL, "-DVALUE=2", NULL, NULL));
+    FAILS(INVALID_OPERATION, "kernels",
+          pi->piProgramBuild(program, 0, NULL, "-DVALUE=2", NULL, NULL));
     assert_int_equal(stored_by(kernel), 1);
     OK(pi->piKernelRelease(kernel));
     OK(pi->piProgramBuild(program, 0, NULL, "-DVALUE=2", NULL, NULL));
@@ -68,7 +78,9 @@ TEST(a_program_is_built_again_only_without_kernels) {
 }
 
 TEST(unknown_build_options_are_refused) {
-    FAILS(INVALID_BUILD_OPTIONS, "piProgramBuild", pi->piProgramBuild(new_program(store_value), 0, NULL, "-DVALUE=1 -cl-no-such-thing", NULL, NULL));
+    FAILS(INVALID_BUILD_OPTIONS, "piProgramBuild",
+          pi->piProgramBuild(new_program(store_value), 0, NULL, "-DVALUE=1 -cl-no-such-thing", NULL,
+                             NULL));
 }
 
 TEST(source_may_have_a_byte_order_mark_and_windows_line_ends) {
@@ -79,7 +91,8 @@ TEST(source_may_have_a_byte_order_mark_and_windows_line_ends) {
 
 TEST(headers_are_found_through_the_include_option) {
     char folder[] = "/tmp/pinion-test-XXXXXX", header[64], options[64];
-    pi_program program = new_program("#include <value.h>\nkernel void store(global int *out) { *out = VALUE; }");
+    pi_program program =
+        new_program("#include <value.h>\nkernel void store(global int *out) { *out = VALUE; }");
     assert_non_null(mkdtemp(folder));
     snprintf(header, sizeof header, "%s/value.h", folder);
     snprintf(options, sizeof options, "-I %s", folder);
@@ -101,7 +114,8 @@ TEST(a_binary_brings_back_its_kernels_and_their_signatures) {
     pi_kernel kernel = kernel_of(program_from_binary(binary, size), "store");
     assert_int_equal(stored_by(kernel), 9);
     char name[8];
-    OK(ext->pinionKernelGetParameterInfo(kernel, 0, PINION_PARAMETER_INFO_NAME, sizeof name, name, NULL));
+    OK(ext->pinionKernelGetParameterInfo(kernel, 0, PINION_PARAMETER_INFO_NAME, sizeof name, name,
+                                         NULL));
     assert_string_equal(name, "out");
 }
 
@@ -109,9 +123,11 @@ TEST(a_binary_brings_back_its_kernels_and_their_signatures) {
 static pi_result load_binary(const unsigned char *binary, size_t size) {
     pi_program program = NULL;
     pi_int32 status = 1;
-    const pi_result result = pi->piProgramCreateWithBinary(context, 1, &device, &size, &binary, 0, NULL, &status, &program);
+    const pi_result result = pi->piProgramCreateWithBinary(context, 1, &device, &size, &binary, 0,
+                                                           NULL, &status, &program);
     assert_int_equal(status, result);
-    return result != PI_SUCCESS ? result : pi->piProgramBuild(KEEP(program), 0, NULL, NULL, NULL, NULL);
+    return result != PI_SUCCESS ? result
+                                : pi->piProgramBuild(KEEP(program), 0, NULL, NULL, NULL, NULL);
 }
 
 TEST(a_damaged_binary_is_refused) {
@@ -126,9 +142,44 @@ TEST(a_damaged_binary_is_refused) {
     OK(load_binary(binary, size));
 }
 
+// kernel void store(global uint *out) { *out = VALUE; }, where VALUE is constant 7, 5 by default.
+// clang-format off
+static const uint32_t spirv_module[] = {
+    0x07230203, 0x00010000, 0, 9, 0,
+    0x00020011, 4, 0x00020011, 6,                  // OpCapability Addresses, Kernel
+    0x0003000E, 2, 2,                              // OpMemoryModel Physical64 OpenCL
+    0x0005000F, 6, 1, 0x726F7473, 0x65,            // OpEntryPoint Kernel %1 "store"
+    0x00040047, 2, 1, 7,                           // OpDecorate %2 SpecId 7
+    0x00040015, 3, 32, 0,                          // %3 = OpTypeInt 32
+    0x00040032, 3, 2, 5,                           // %2 = OpSpecConstant %3 5
+    0x00020013, 4,                                 // %4 = OpTypeVoid
+    0x00040020, 5, 5, 3,                           // %5 = OpTypePointer CrossWorkgroup %3
+    0x00040021, 6, 4, 5,                           // %6 = OpTypeFunction %4 %5
+    0x00050036, 4, 1, 0, 6,                        // %1 = OpFunction %4 None %6
+    0x00030037, 5, 7,                              // %7 = OpFunctionParameter %5
+    0x000200F8, 8,                                 // %8 = OpLabel
+    0x0003003E, 7, 2,                              // OpStore %7 %2
+    0x000100FD, 0x00010038,                        // OpReturn, OpFunctionEnd
+};
+// clang-format on
+
+TEST(a_program_from_spirv_runs_with_its_constants) {
+    if (!*ASK_TEXT(piDeviceGetInfo, device, PI_DEVICE_INFO_IL_VERSION))
+        skip_because("the device takes no SPIR-V");
+    for (int value = 5; value <= 6; ++value) {
+        pi_program program = NULL;
+        OK(pi->piProgramCreate(context, spirv_module, sizeof spirv_module, &program));
+        if (value != 5)
+            OK(pi->piextProgramSetSpecializationConstant(program, 7, sizeof value, &value));
+        OK(pi->piProgramBuild(KEEP(program), 0, NULL, "", NULL, NULL));
+        assert_int_equal(stored_by(kernel_of(program, "store")), value);
+    }
+}
+
 TEST(spirv_is_taken_only_where_it_is_announced) {
     pi_program program = NULL;
-    const pi_result result = pi->piProgramCreate(context, "not SPIR-V, though long enough", 28, &program);
+    const pi_result result =
+        pi->piProgramCreate(context, "not SPIR-V, though long enough", 28, &program);
     if (*ASK_TEXT(piDeviceGetInfo, device, PI_DEVICE_INFO_IL_VERSION))
         FAILS(INVALID_VALUE, "not a SPIR-V module", result);
     else

@@ -13,15 +13,19 @@ static pi_kernel digits_into(pi_mem number) {
 static pi_event append(pi_queue on, pi_kernel kernel, unsigned digit, pi_event after) {
     pi_event *event = event_slot();
     SET_VALUE(kernel, 1, unsigned, digit);
-    OK(pi->piEnqueueKernelLaunch(on, kernel, 1, NULL, &(size_t){1}, NULL, after ? 1 : 0, after ? &after : NULL, event));
+    OK(pi->piEnqueueKernelLaunch(on, kernel, 1, NULL, &(size_t){1}, NULL, after ? 1 : 0,
+                                 after ? &after : NULL, event));
     return *event;
 }
 
 TEST(a_queue_describes_itself) {
-    pi_queue_properties properties[] = {PI_QUEUE_FLAGS, OUT_OF_ORDER | PI_EXT_ONEAPI_QUEUE_FLAG_PRIORITY_LOW, PI_QUEUE_COMPUTE_INDEX, 0, 0};
+    pi_queue_properties properties[] = {PI_QUEUE_FLAGS,
+                                        OUT_OF_ORDER | PI_EXT_ONEAPI_QUEUE_FLAG_PRIORITY_LOW,
+                                        PI_QUEUE_COMPUTE_INDEX, 0, 0};
     OK(pi->piextQueueCreate(context, device, properties, &queue));
     KEEP(queue);
-    assert_int_equal(ASK(pi_bitfield, piQueueGetInfo, queue, PI_QUEUE_INFO_PROPERTIES), properties[1]);
+    assert_int_equal(ASK(pi_bitfield, piQueueGetInfo, queue, PI_QUEUE_INFO_PROPERTIES),
+                     properties[1]);
     assert_ptr_equal(ASK(pi_context, piQueueGetInfo, queue, PI_QUEUE_INFO_CONTEXT), context);
     assert_ptr_equal(ASK(pi_device, piQueueGetInfo, queue, PI_QUEUE_INFO_DEVICE), device);
     OK(pi->piQueueRetain(KEEP(queue)));
@@ -31,15 +35,20 @@ TEST(a_queue_describes_itself) {
 TEST(a_queue_checks_its_properties) {
     pi_queue made = NULL;
     FAILS(INVALID_VALUE, "0x1000", pi->piQueueCreate(context, device, 0x1000, &made));
-    FAILS(INVALID_QUEUE_PROPERTIES, "on the device", pi->piQueueCreate(context, device, PI_QUEUE_FLAG_ON_DEVICE, &made));
-    FAILS(INVALID_VALUE, "0x7", pi->piextQueueCreate(context, device, (pi_queue_properties[]){7, 0, 0}, &made));
+    FAILS(INVALID_QUEUE_PROPERTIES, "on the device",
+          pi->piQueueCreate(context, device, PI_QUEUE_FLAG_ON_DEVICE, &made));
+    FAILS(INVALID_VALUE, "0x7",
+          pi->piextQueueCreate(context, device, (pi_queue_properties[]){7, 0, 0}, &made));
 }
 
 TEST(wait_lists_are_checked) {
     pi_event event = new_user_event();
-    FAILS(INVALID_EVENT_WAIT_LIST, "wait_list is null", pi->piEnqueueEventsWait(queue, 1, NULL, NULL));
-    FAILS(INVALID_EVENT_WAIT_LIST, "wait_count is 0", pi->piEnqueueEventsWait(queue, 0, &event, NULL));
-    FAILS(INVALID_EVENT_WAIT_LIST, "wait_list[1]", pi->piEnqueueEventsWait(queue, 2, (pi_event[]){event, (pi_event)queue}, NULL));
+    FAILS(INVALID_EVENT_WAIT_LIST, "wait_list is null",
+          pi->piEnqueueEventsWait(queue, 1, NULL, NULL));
+    FAILS(INVALID_EVENT_WAIT_LIST, "wait_count is 0",
+          pi->piEnqueueEventsWait(queue, 0, &event, NULL));
+    FAILS(INVALID_EVENT_WAIT_LIST, "wait_list[1]",
+          pi->piEnqueueEventsWait(queue, 2, (pi_event[]){event, (pi_event)queue}, NULL));
     assert_true(ASK(pi_bool, piQueueGetInfo, queue, PI_EXT_ONEAPI_QUEUE_INFO_EMPTY));
 }
 
@@ -114,7 +123,8 @@ TEST(work_completes_for_a_client_that_only_polls) {
     assert_int_equal(status_of(event), PI_EVENT_COMPLETE);
 
     launch(kernel, 1, 0);
-    for (int i = 0; i < 1000 && !ASK(pi_bool, piQueueGetInfo, queue, PI_EXT_ONEAPI_QUEUE_INFO_EMPTY); ++i)
+    for (int i = 0;
+         i < 1000 && !ASK(pi_bool, piQueueGetInfo, queue, PI_EXT_ONEAPI_QUEUE_INFO_EMPTY); ++i)
         linger();
     assert_true(ASK(pi_bool, piQueueGetInfo, queue, PI_EXT_ONEAPI_QUEUE_INFO_EMPTY));
 }
@@ -125,7 +135,8 @@ TEST(held_work_outlives_the_release_of_all_that_it_uses) {
     pi_kernel kernel = NULL;
     pi_event gate = new_user_event(), *done = event_slot();
     OK(pi->piQueueCreate(context, device, 0, &own_queue));
-    OK(pi->piMemBufferCreate(context, PI_MEM_FLAGS_HOST_PTR_COPY, 4, &(unsigned){4}, &source, NULL));
+    OK(pi->piMemBufferCreate(context, PI_MEM_FLAGS_HOST_PTR_COPY, 4, &(unsigned){4}, &source,
+                             NULL));
     OK(pi->piKernelCreate(load_program("basic"), "append_digit", &kernel));
     set_mem(kernel, 0, source);
     append(own_queue, kernel, 2, gate);
@@ -158,7 +169,8 @@ static void *launch_repeatedly(void *kernel) {
     pi_result result = PI_SUCCESS;
     for (int i = 0; i < LAUNCHES && result == PI_SUCCESS; ++i) {
         pi_event event = NULL;
-        result = pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){64}, NULL, 0, NULL, i % 7 ? NULL : &event);
+        result = pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){64}, NULL, 0, NULL,
+                                           i % 7 ? NULL : &event);
         if (event && (result = pi->piEventsWait(1, &event)) == PI_SUCCESS)
             result = pi->piEventRelease(event);
     }

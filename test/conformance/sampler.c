@@ -7,9 +7,14 @@
 
 static pi_sampler new_sampler(bool normalized, pi_uint32 addressing, bool linear) {
     require_images();
-    const pi_sampler_properties properties[] = {
-        PI_SAMPLER_PROPERTIES_NORMALIZED_COORDS, normalized, PI_SAMPLER_PROPERTIES_ADDRESSING_MODE, addressing,
-        PI_SAMPLER_PROPERTIES_FILTER_MODE, linear ? PI_SAMPLER_FILTER_MODE_LINEAR : PI_SAMPLER_FILTER_MODE_NEAREST, 0};
+    const pi_sampler_properties properties[] = {PI_SAMPLER_PROPERTIES_NORMALIZED_COORDS,
+                                                normalized,
+                                                PI_SAMPLER_PROPERTIES_ADDRESSING_MODE,
+                                                addressing,
+                                                PI_SAMPLER_PROPERTIES_FILTER_MODE,
+                                                linear ? PI_SAMPLER_FILTER_MODE_LINEAR
+                                                       : PI_SAMPLER_FILTER_MODE_NEAREST,
+                                                0};
     pi_sampler made = NULL;
     OK(pi->piSamplerCreate(context, properties, &made));
     return KEEP(made);
@@ -18,18 +23,23 @@ static pi_sampler new_sampler(bool normalized, pi_uint32 addressing, bool linear
 TEST(a_sampler_describes_itself_and_checks_its_properties) {
     pi_sampler sampler = new_sampler(false, MODE(CLAMP_TO_EDGE), true);
     assert_false(ASK(pi_bool, piSamplerGetInfo, sampler, PI_SAMPLER_INFO_NORMALIZED_COORDS));
-    assert_int_equal(ASK(pi_uint32, piSamplerGetInfo, sampler, PI_SAMPLER_INFO_ADDRESSING_MODE), MODE(CLAMP_TO_EDGE));
-    assert_int_equal(ASK(pi_uint32, piSamplerGetInfo, sampler, PI_SAMPLER_INFO_FILTER_MODE), PI_SAMPLER_FILTER_MODE_LINEAR);
+    assert_int_equal(ASK(pi_uint32, piSamplerGetInfo, sampler, PI_SAMPLER_INFO_ADDRESSING_MODE),
+                     MODE(CLAMP_TO_EDGE));
+    assert_int_equal(ASK(pi_uint32, piSamplerGetInfo, sampler, PI_SAMPLER_INFO_FILTER_MODE),
+                     PI_SAMPLER_FILTER_MODE_LINEAR);
     assert_ptr_equal(ASK(pi_context, piSamplerGetInfo, sampler, PI_SAMPLER_INFO_CONTEXT), context);
     OK(pi->piSamplerRetain(KEEP(sampler)));
     assert_int_equal(ASK(pi_uint32, piSamplerGetInfo, sampler, PI_SAMPLER_INFO_REFERENCE_COUNT), 2);
 
     OK(pi->piSamplerCreate(context, NULL, &sampler));
     assert_true(ASK(pi_bool, piSamplerGetInfo, KEEP(sampler), PI_SAMPLER_INFO_NORMALIZED_COORDS));
-#define CREATE(...) pi->piSamplerCreate(context, (pi_sampler_properties[]){__VA_ARGS__, 0}, &sampler)
+#define CREATE(...) \
+    pi->piSamplerCreate(context, (pi_sampler_properties[]){__VA_ARGS__, 0}, &sampler)
     FAILS(INVALID_VALUE, "filter mode", CREATE(PI_SAMPLER_PROPERTIES_FILTER_MODE, 7));
     FAILS(INVALID_VALUE, "0x99", CREATE(0x99, 1));
-    FAILS(INVALID_VALUE, "normalised", CREATE(PI_SAMPLER_PROPERTIES_NORMALIZED_COORDS, 0, PI_SAMPLER_PROPERTIES_ADDRESSING_MODE, MODE(REPEAT)));
+    FAILS(INVALID_VALUE, "normalised",
+          CREATE(PI_SAMPLER_PROPERTIES_NORMALIZED_COORDS, 0, PI_SAMPLER_PROPERTIES_ADDRESSING_MODE,
+                 MODE(REPEAT)));
 }
 
 static const int extent[3] = {4, 8, 2};
@@ -62,7 +72,8 @@ static float sample(const float *at, int dimensions, pi_uint32 addressing, bool 
     return sum;
 }
 
-static void check_mode(pi_kernel kernel, int dimensions, bool normalized, pi_uint32 addressing, bool linear) {
+static void check_mode(pi_kernel kernel, int dimensions, bool normalized, pi_uint32 addressing,
+                       bool linear) {
     enum { SAMPLES = 48 };
     float in_pixels[SAMPLES][4] = {{0}}, given[SAMPLES][4] = {{0}};
     for (int i = 0; i < SAMPLES; ++i) {
@@ -76,15 +87,17 @@ static void check_mode(pi_kernel kernel, int dimensions, bool normalized, pi_uin
     }
     pi_mem buffer = new_buffer(sizeof given, given);
     pi_sampler sampler = new_sampler(normalized, addressing, linear);
-    OK(linear ? pi->piextKernelSetArgSampler(kernel, 1, &sampler) : pi->piKernelSetArg(kernel, 1, sizeof sampler, (void *)&sampler));
+    OK(linear ? pi->piextKernelSetArgSampler(kernel, 1, &sampler)
+              : pi->piKernelSetArg(kernel, 1, sizeof sampler, (void *)&sampler));
     set_mem(kernel, 2, buffer);
     launch(kernel, SAMPLES, 0);
     const float(*got)[4] = read_buffer(buffer);
     for (int i = 0; i < SAMPLES; ++i) {
         const float expected = sample(in_pixels[i], dimensions, addressing, linear);
         if (!(fabsf(got[i][0] - expected) < 1e-3F))
-            fail_msg("mode %#x, normalized %d, linear %d at (%g, %g, %g): %g, not %g", addressing, normalized, linear,
-                     in_pixels[i][0], in_pixels[i][1], in_pixels[i][2], got[i][0], expected);
+            fail_msg("mode %#x, normalized %d, linear %d at (%g, %g, %g): %g, not %g", addressing,
+                     normalized, linear, in_pixels[i][0], in_pixels[i][1], in_pixels[i][2],
+                     got[i][0], expected);
     }
 }
 

@@ -1,30 +1,23 @@
 // The table as a whole, and the rules that hold for every call.
 #include "harness.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
-
-static pi_result init(pi_plugin *client) {
-    void *library = dlopen(plugin->path, RTLD_NOW);
-    const pi_result result = ((__typeof__(piPluginInit) *)dlsym(library, "piPluginInit"))(client);
-    dlclose(library);
-    return result;
-}
 
 TEST(every_slot_is_filled_and_refuses_all_zero_arguments) {
     pi_plugin client = {.PiVersion = _PI_H_VERSION_STRING};
-    OK(init(&client));
+    OK(init_plugin(&client));
     // No call has more arguments than this, and the caller removes them.
-    typedef pi_result (*Slot)(long, long, long, long, long, long, long, long, long, long, long, long, long, long);
+    typedef pi_result (*Slot)(long, long, long, long, long, long, long, long, long, long, long,
+                              long, long, long);
     int count = 0;
-#define PI_FUNCTION(name, parameters) \
-    ++count; \
+#define PI_FUNCTION(name, parameters)                                                     \
+    ++count;                                                                              \
     if (strcmp(#name, "piTearDown") != 0 && strcmp(#name, "piPluginGetLastError") != 0) { \
-        const Slot slot = (Slot)(void (*)(void))client.PiFunctionTable.name; \
+        const Slot slot = (Slot)(void (*)(void))client.PiFunctionTable.name;              \
         assert_int_not_equal(slot(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), PI_SUCCESS); \
-        char *message = NULL; \
-        pi->piPluginGetLastError(&message); \
-        assert_contains(message, #name ": "); \
+        char *message = NULL;                                                             \
+        pi->piPluginGetLastError(&message);                                               \
+        assert_contains(message, #name ": ");                                             \
     }
 #include <pinion/pi_functions.def>
 #undef PI_FUNCTION
@@ -34,7 +27,7 @@ TEST(every_slot_is_filled_and_refuses_all_zero_arguments) {
 
 TEST(a_second_client_leaving_disturbs_nothing) {
     pi_plugin client = {.PiVersion = _PI_H_VERSION_STRING};
-    OK(init(&client));
+    OK(init_plugin(&client));
     assert_string_equal(client.PluginVersion, "15.47.1");
     OK(client.PiFunctionTable.piTearDown(NULL));
     pi_platform again = NULL;
@@ -44,9 +37,9 @@ TEST(a_second_client_leaving_disturbs_nothing) {
 
 TEST(a_client_of_another_version_is_refused) {
     pi_plugin client = {.PiVersion = "15.4"};
-    FAILS(INVALID_OPERATION, "'15.4'", init(&client));
+    FAILS(INVALID_OPERATION, "'15.4'", init_plugin(&client));
     assert_null(client.PiFunctionTable.piPlatformsGet);
-    FAILS(INVALID_VALUE, "null", init(NULL));
+    FAILS(INVALID_VALUE, "null", init_plugin(NULL));
 }
 
 TEST(the_extension_table_is_whole) {
@@ -56,11 +49,14 @@ TEST(the_extension_table_is_whole) {
 }
 
 TEST(unsupported_features_are_announced_and_refused) {
-    assert_false(ASK(pi_bool, piDeviceGetInfo, device, PI_EXT_ONEAPI_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT));
+    assert_false(
+        ASK(pi_bool, piDeviceGetInfo, device, PI_EXT_ONEAPI_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT));
     assert_int_equal(DEVICE_INFO(pi_uint32, PARTITION_MAX_SUB_DEVICES), 0);
-    assert_null(strstr(ASK_TEXT(piDeviceGetInfo, device, PI_DEVICE_INFO_EXTENSIONS), "command_buffer"));
+    assert_null(
+        strstr(ASK_TEXT(piDeviceGetInfo, device, PI_DEVICE_INFO_EXTENSIONS), "command_buffer"));
     pi_ext_command_buffer commands = NULL;
-    FAILS(UNSUPPORTED_FEATURE, "piextCommandBufferCreate", pi->piextCommandBufferCreate(context, device, NULL, &commands));
+    FAILS(UNSUPPORTED_FEATURE, "piextCommandBufferCreate",
+          pi->piextCommandBufferCreate(context, device, NULL, &commands));
     FAILS(UNSUPPORTED_FEATURE, "piextMemImageFree", pi->piextMemImageFree(context, device, NULL));
 }
 
@@ -69,11 +65,13 @@ TEST(null_and_wrong_kind_handles_are_named) {
     pi_queue made = NULL;
     FAILS(INVALID_QUEUE, "piQueueFinish: queue is null", pi->piQueueFinish(NULL));
     FAILS(INVALID_QUEUE, "no live queue", pi->piQueueFinish((pi_queue)context));
-    FAILS(INVALID_PLATFORM, "platform", pi->piDevicesGet((pi_platform)device, PI_DEVICE_TYPE_ALL, 0, NULL, &(pi_uint32){0}));
+    FAILS(INVALID_PLATFORM, "platform",
+          pi->piDevicesGet((pi_platform)device, PI_DEVICE_TYPE_ALL, 0, NULL, &(pi_uint32){0}));
     FAILS(INVALID_CONTEXT, "context", pi->piQueueCreate((pi_context)queue, device, 0, &made));
     FAILS(INVALID_DEVICE, "device", pi->piQueueCreate(context, (pi_device)platform, 0, &made));
     FAILS(INVALID_VALUE, "queue is null", pi->piQueueCreate(context, device, 0, NULL));
-    FAILS(INVALID_MEM_OBJECT, "target is null", pi->piEnqueueMemBufferCopy(queue, buffer, NULL, 0, 0, 1, NO_EVENTS));
+    FAILS(INVALID_MEM_OBJECT, "target is null",
+          pi->piEnqueueMemBufferCopy(queue, buffer, NULL, 0, 0, 1, NO_EVENTS));
     FAILS(INVALID_MEM_OBJECT, "no live memory object", pi->piMemRelease((pi_mem)queue));
     FAILS(INVALID_PROGRAM, "program", pi->piProgramRetain((pi_program)buffer));
     FAILS(INVALID_KERNEL, "kernel", pi->piKernelRelease((pi_kernel)buffer));
@@ -106,7 +104,8 @@ TEST(the_last_error_is_per_thread_and_survives_success) {
 
 TEST(a_query_checks_the_size_of_its_answer) {
     char small[4] = "abc";
-    FAILS(INVALID_VALUE, "takes 8 bytes", pi->piQueueGetInfo(queue, PI_QUEUE_INFO_DEVICE, sizeof small, small, NULL));
+    FAILS(INVALID_VALUE, "takes 8 bytes",
+          pi->piQueueGetInfo(queue, PI_QUEUE_INFO_DEVICE, sizeof small, small, NULL));
     assert_string_equal(small, "abc");
     FAILS(INVALID_VALUE, "0x7777", pi->piQueueGetInfo(queue, (pi_queue_info)0x7777, 0, NULL, NULL));
     OK(pi->piQueueGetInfo(queue, PI_QUEUE_INFO_DEVICE, 0, NULL, NULL));

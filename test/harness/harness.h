@@ -16,6 +16,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "known_faults.h"
+
 #include <cmocka.h>
 #include <pinion/pinion.h>
 
@@ -27,13 +29,26 @@ extern pi_device device;
 extern pi_context context;
 extern pi_queue queue;
 
-#define TEST(name) \
-    static void name(void **state); \
-    __attribute__((constructor)) static void register_##name(void) { add_test(#name, name); } \
+#define TEST(name)                                                   \
+    static void name(void **state);                                  \
+    __attribute__((constructor)) static void register_##name(void) { \
+        add_test(#name, name);                                       \
+    }                                                                \
     static void name(__attribute__((unused)) void **state)
 
 void add_test(const char *name, CMUnitTestFunction function);
 void skip_because(const char *reason);
+// Whether the driver is known to have the fault, which is then reported with the results.
+bool driver_has(Fault fault);
+void skip_if_driver_has(Fault fault);
+// Runs `action` once the test's objects are all gone, even if it fails.
+void at_test_end(void (*action)(void));
+
+// As a second client of the plugin.
+pi_result init_plugin(pi_plugin *client);
+// Tears the plugin down and starts it again, so that it reads its settings anew. Then `platform`
+// and `device` are its first ones, or null; older objects live on.
+void restart_plugin(void);
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define NO_EVENTS 0, NULL, NULL
@@ -45,39 +60,47 @@ void skip_because(const char *reason);
 void check_result(pi_result got, pi_result wanted, const char *cause, const char *file, int line);
 
 // The answer to a query, which must have the size of `type`: ASK(size_t, piMemGetInfo, mem, ...).
-#define ASK(type, function, ...) \
-    __extension__({ \
-        type answer_; \
-        size_t size_ = 0; \
+#define ASK(type, function, ...)                                                 \
+    __extension__({                                                              \
+        type answer_;                                                            \
+        size_t size_ = 0;                                                        \
         OK(pi->function(__VA_ARGS__, sizeof answer_, (void *)&answer_, &size_)); \
-        assert_int_equal(size_, sizeof answer_); \
-        answer_; \
+        assert_int_equal(size_, sizeof answer_);                                 \
+        answer_;                                                                 \
     })
-#define ASK_TEXT(function, ...) \
-    __extension__({ \
-        size_t size_ = 0; \
-        OK(pi->function(__VA_ARGS__, 0, NULL, &size_)); \
-        char *text_ = scratch(size_); \
+#define ASK_TEXT(function, ...)                            \
+    __extension__({                                        \
+        size_t size_ = 0;                                  \
+        OK(pi->function(__VA_ARGS__, 0, NULL, &size_));    \
+        char *text_ = scratch(size_);                      \
         OK(pi->function(__VA_ARGS__, size_, text_, NULL)); \
-        assert_int_equal(strlen(text_) + 1, size_); \
-        text_; \
+        assert_int_equal(strlen(text_) + 1, size_);        \
+        text_;                                             \
     })
 #define DEVICE_INFO(type, query) ASK(type, piDeviceGetInfo, device, PI_DEVICE_INFO_##query)
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
 void check_contains(const char *text, const char *part, const char *file, int line);
 
 // Has a handle released when the test ends, and gives it back.
-#define KEEP(handle) \
-    ((__typeof__(handle))keep(_Generic((handle), \
+#define KEEP(handle)                                        \
+    ((__typeof__(handle))keep(_Generic((handle),            \
                                   pi_context: KEPT_CONTEXT, \
-                                  pi_queue: KEPT_QUEUE, \
-                                  pi_mem: KEPT_MEM, \
+                                  pi_queue: KEPT_QUEUE,     \
+                                  pi_mem: KEPT_MEM,         \
                                   pi_sampler: KEPT_SAMPLER, \
                                   pi_program: KEPT_PROGRAM, \
-                                  pi_kernel: KEPT_KERNEL), \
+                                  pi_kernel: KEPT_KERNEL),  \
                               handle))
 typedef enum {
-    KEPT_CONTEXT, KEPT_QUEUE, KEPT_MEM, KEPT_SAMPLER, KEPT_PROGRAM, KEPT_KERNEL, KEPT_EVENT, KEPT_USM, KEPT_SCRATCH,
+    KEPT_CONTEXT,
+    KEPT_QUEUE,
+    KEPT_MEM,
+    KEPT_SAMPLER,
+    KEPT_PROGRAM,
+    KEPT_KERNEL,
+    KEPT_EVENT,
+    KEPT_USM,
+    KEPT_SCRATCH,
 } Kept;
 void *keep(Kept kind, void *handle);
 
@@ -90,7 +113,9 @@ uint32_t random_below(size_t bound);
 char *read_file(const char *path, size_t *size);
 
 // Polls, making no PI call, until the value is at least `wanted`. Fails after a long while.
+#ifndef __cplusplus
 void await_count(const atomic_int *count, int wanted);
+#endif
 // Gives commands that must not run a chance to.
 void linger(void);
 

@@ -92,7 +92,8 @@ pi_mem new_buffer(size_t size, const void *contents) {
 
 pi_mem new_sub_buffer(pi_mem parent, size_t origin, size_t size) {
     pi_mem made = NULL;
-    OK(pi->piMemBufferPartition(parent, 0, PI_BUFFER_CREATE_TYPE_REGION, &(pi_buffer_region_struct){origin, size}, &made));
+    OK(pi->piMemBufferPartition(parent, 0, PI_BUFFER_CREATE_TYPE_REGION,
+                                &(pi_buffer_region_struct){origin, size}, &made));
     return KEEP(made);
 }
 
@@ -104,9 +105,10 @@ void *read_buffer(pi_mem buffer) {
 }
 
 void *new_usm(pi_usm_type type, size_t size) {
-    const pi_device_info support = type == PI_MEM_TYPE_HOST     ? PI_DEVICE_INFO_USM_HOST_SUPPORT
-                                   : type == PI_MEM_TYPE_DEVICE ? PI_DEVICE_INFO_USM_DEVICE_SUPPORT
-                                                                : PI_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT;
+    const pi_device_info support = type == PI_MEM_TYPE_HOST ? PI_DEVICE_INFO_USM_HOST_SUPPORT
+                                   : type == PI_MEM_TYPE_DEVICE
+                                       ? PI_DEVICE_INFO_USM_DEVICE_SUPPORT
+                                       : PI_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT;
     if (!ASK(pi_bitfield, piDeviceGetInfo, device, support))
         skip_because("the device has no USM of this type");
     void *pointer = NULL;
@@ -156,7 +158,8 @@ pi_kernel build_kernel(const char *source, const char *options, const char *name
 void *binary_of(pi_program program, size_t *size) {
     *size = ASK(size_t, piProgramGetInfo, program, PI_PROGRAM_INFO_BINARY_SIZES);
     void *binary = scratch(*size);
-    OK(pi->piProgramGetInfo(program, PI_PROGRAM_INFO_BINARIES, sizeof binary, (void *)&binary, NULL));
+    OK(pi->piProgramGetInfo(program, PI_PROGRAM_INFO_BINARIES, sizeof binary, (void *)&binary,
+                            NULL));
     return binary;
 }
 
@@ -195,5 +198,6 @@ void set_pointer(pi_kernel kernel, pi_uint32 index, void *pointer) {
 }
 
 void launch(pi_kernel kernel, size_t global, size_t local) {
-    OK(pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &global, local ? &local : NULL, NO_EVENTS));
+    OK(pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &global, local ? &local : NULL,
+                                 NO_EVENTS));
 }

@@ -1,6 +1,7 @@
 // Runs the registered tests on one plugin, and reports what passed and what was skipped.
 #include "harness.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fnmatch.h>
 
@@ -18,6 +19,7 @@ static struct Test {
     const char *name;
     CMUnitTestFunction function;
     const char *skip_reason;
+    bool left_out[FAULT_COUNT];
 } tests[MAX_TESTS], *current;
 static size_t test_count;
 
@@ -30,6 +32,7 @@ static size_t kept_count;
 static atomic_int contexts_gone;
 static int contexts_made;
 static uint64_t random_state;
+static void (*end_action)(void);
 
 void add_test(const char *name, CMUnitTestFunction function) {
     tests[test_count++] = (struct Test){name, function, NULL};
@@ -38,6 +41,42 @@ void add_test(const char *name, CMUnitTestFunction function) {
 void skip_because(const char *reason) {
     current->skip_reason = reason;
     skip();
+}
+
+bool driver_has(Fault fault) {
+    const bool has =
+        is_known_fault(fault, ASK_TEXT(piPlatformGetInfo, platform, PI_PLATFORM_INFO_NAME),
+                       ASK_TEXT(piDeviceGetInfo, device, PI_DEVICE_INFO_DRIVER_VERSION));
+    return current->left_out[fault] = has;
+}
+
+void skip_if_driver_has(Fault fault) {
+    if (driver_has(fault))
+        skip_because(known_faults[fault].description);
+}
+
+void at_test_end(void (*action)(void)) {
+    end_action = action;
+}
+
+pi_result init_plugin(pi_plugin *client) {
+    void *library = dlopen(plugin->path, RTLD_NOW);
+    const pi_result result = ((__typeof__(piPluginInit) *)dlsym(library, "piPluginInit"))(client);
+    dlclose(library);
+    return result;
+}
+
+static void find_first_device(void) {
+    platform = NULL;
+    device = NULL;
+    if (pi->piPlatformsGet(1, &platform, NULL) == PI_SUCCESS && platform)
+        pi->piDevicesGet(platform, PI_DEVICE_TYPE_ALL, 1, &device, NULL);
+}
+
+void restart_plugin(void) {
+    OK(pi->piTearDown(NULL));
+    OK(init_plugin(&(pi_plugin){.PiVersion = _PI_H_VERSION_STRING}));
+    find_first_device();
 }
 
 uint32_t random_below(size_t bound) {
@@ -65,13 +104,13 @@ pi_context new_context(void) {
 }
 
 static pi_context first_context;
-static pi_device first_device;
 
 static int set_up(void **state) {
     current = *state;
     random_state = 2024;
     contexts_made = contexts_gone = 0;
-    device = first_device;
+    end_action = NULL;
+    find_first_device();
     first_context = context = new_context();
     queue = new_queue(0);
     return 0;
@@ -85,7 +124,8 @@ static pi_result release(Kept kind, void *handle) {
     case KEPT_SAMPLER: return pi->piSamplerRelease(handle);
     case KEPT_PROGRAM: return pi->piProgramRelease(handle);
     case KEPT_KERNEL: return pi->piKernelRelease(handle);
-    case KEPT_EVENT: return *(pi_event *)handle ? pi->piEventRelease(*(pi_event *)handle) : PI_SUCCESS;
+    case KEPT_EVENT:
+        return *(pi_event *)handle ? pi->piEventRelease(*(pi_event *)handle) : PI_SUCCESS;
     case KEPT_USM: return pi->piextUSMFree(first_context, handle);
     case KEPT_SCRATCH: break;
     }
@@ -103,6 +143,8 @@ static int tear_down(void **state) {
     for (size_t i = 0; i < count; ++i)
         if (kept[i].kind == KEPT_SCRATCH)
             free(kept[i].handle);
+    if (end_action)
+        end_action();
     return 0;
 }
 
@@ -111,7 +153,8 @@ static int run_matching(const char *label, const char *pattern) {
     size_t count = 0;
     for (struct Test *test = tests; test < tests + test_count; ++test)
         if (fnmatch(pattern, test->name, 0) == 0)
-            chosen[count++] = (struct CMUnitTest){test->name, test->function, set_up, tear_down, test};
+            chosen[count++] =
+                (struct CMUnitTest){test->name, test->function, set_up, tear_down, test};
     const int failed = _cmocka_run_group_tests(label, chosen, count, NULL, NULL);
 
     int skipped = 0;
@@ -120,8 +163,13 @@ static int run_matching(const char *label, const char *pattern) {
             printf("# %s: skipped %s: %s\n", label, test->name, test->skip_reason);
             ++skipped;
         }
+        for (int fault = 0; fault < FAULT_COUNT && !test->skip_reason; ++fault)
+            if (test->left_out[fault])
+                printf("# %s: left part of %s out: %s\n", label, test->name,
+                       known_faults[fault].description);
     }
-    printf("# %s: %d passed, %d failed, %d skipped\n", label, (int)count - failed - skipped, failed, skipped);
+    printf("# %s: %d passed, %d failed, %d skipped\n", label, (int)count - failed - skipped, failed,
+           skipped);
     return failed;
 }
 
@@ -142,11 +190,12 @@ int main(int argc, char **argv) {
     }
 
     char platform_name[128] = "";
-    pi->piPlatformsGet(1, &platform, NULL);
-    pi->piPlatformGetInfo(platform, PI_PLATFORM_INFO_NAME, sizeof platform_name, platform_name, NULL);
-    pi->piDevicesGet(platform, PI_DEVICE_TYPE_ALL, 1, &first_device, NULL);
+    find_first_device();
+    pi->piPlatformGetInfo(platform, PI_PLATFORM_INFO_NAME, sizeof platform_name, platform_name,
+                          NULL);
     char label[256];
-    snprintf(label, sizeof label, "%s on %s (%s)", program_invocation_short_name, plugin->name, platform_name);
+    snprintf(label, sizeof label, "%s on %s (%s)", program_invocation_short_name, plugin->name,
+             platform_name);
     const int failed = run_matching(label, argc > 2 ? argv[2] : "*");
     pinion_loader_close(loader);
     return failed == 0 ? 0 : 1;

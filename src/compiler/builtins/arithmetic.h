@@ -4,31 +4,47 @@
 // then built without reading libclc at all.
 #include "prelude.h"
 
-#define INSTRUCTION_1(type, name, instruction) \
-    BUILTIN type name(type a) { return __builtin_elementwise_##instruction(a); }
-#define INSTRUCTION_2(type, name, instruction) \
-    BUILTIN type name(type a, type b) { return __builtin_elementwise_##instruction(a, b); }
+#define INSTRUCTION_1(type, name, instruction)         \
+    BUILTIN type name(type a) {                        \
+        return __builtin_elementwise_##instruction(a); \
+    }
+#define INSTRUCTION_2(type, name, instruction)            \
+    BUILTIN type name(type a, type b) {                   \
+        return __builtin_elementwise_##instruction(a, b); \
+    }
 
-#define REAL(type, scalar) \
-    INSTRUCTION_1(type, fabs, abs) \
-    INSTRUCTION_1(type, floor, floor) \
-    INSTRUCTION_1(type, ceil, ceil) \
-    INSTRUCTION_1(type, trunc, trunc) \
-    INSTRUCTION_1(type, rint, rint) \
-    INSTRUCTION_1(type, sqrt, sqrt) \
-    INSTRUCTION_2(type, fmin, min) \
-    INSTRUCTION_2(type, fmax, max) \
-    INSTRUCTION_2(type, copysign, copysign) \
-    BUILTIN type rsqrt(type a) { return (scalar)1 / sqrt(a); } \
-    BUILTIN type fma(type a, type b, type c) { return __builtin_elementwise_fma(a, b, c); } \
-    BUILTIN type mad(type a, type b, type c) { return a * b + c; }
+#define REAL(type, scalar)                         \
+    INSTRUCTION_1(type, fabs, abs)                 \
+    INSTRUCTION_1(type, floor, floor)              \
+    INSTRUCTION_1(type, ceil, ceil)                \
+    INSTRUCTION_1(type, trunc, trunc)              \
+    INSTRUCTION_1(type, rint, rint)                \
+    INSTRUCTION_1(type, sqrt, sqrt)                \
+    INSTRUCTION_2(type, fmin, min)                 \
+    INSTRUCTION_2(type, fmax, max)                 \
+    INSTRUCTION_2(type, copysign, copysign)        \
+    BUILTIN type rsqrt(type a) {                   \
+        return (scalar)1 / sqrt(a);                \
+    }                                              \
+    BUILTIN type fma(type a, type b, type c) {     \
+        return __builtin_elementwise_fma(a, b, c); \
+    }                                              \
+    BUILTIN type mad(type a, type b, type c) {     \
+        return a * b + c;                          \
+    }
 
-#define ORDERED(type, unused) \
-    BUILTIN type min(type a, type b) { return b < a ? b : a; } \
-    BUILTIN type max(type a, type b) { return a < b ? b : a; }
+#define ORDERED(type, unused)          \
+    BUILTIN type min(type a, type b) { \
+        return b < a ? b : a;          \
+    }                                  \
+    BUILTIN type max(type a, type b) { \
+        return a < b ? b : a;          \
+    }
 
-#define CLAMP(type, lower, upper) \
-    BUILTIN type clamp(type a, type least, type most) { return lower(upper(a, least), most); }
+#define CLAMP(type, lower, upper)                       \
+    BUILTIN type clamp(type a, type least, type most) { \
+        return lower(upper(a, least), most);            \
+    }
 
 EACH_WIDTH(REAL, float, float)
 EACH_WIDTH(REAL, double, double)

@@ -5,14 +5,16 @@
 #include "work_item.h"
 
 #define FROM_LIBM(type, name, symbol, parameters, call, arguments) \
-    PURE type __pinion_libm_##symbol parameters(type); \
-    BUILTIN type name parameters(type) { return __pinion_libm_##symbol arguments; } \
+    PURE type __pinion_libm_##symbol parameters(type);             \
+    BUILTIN type name parameters(type) {                           \
+        return __pinion_libm_##symbol arguments;                   \
+    }                                                              \
     BY_HALVES(type, name, parameters, call)
 
-#define LIBM_1(name) \
+#define LIBM_1(name)                                        \
     FROM_LIBM(float, name, name##f, UNARY, CALL_UNARY, (a)) \
     FROM_LIBM(double, name, name, UNARY, CALL_UNARY, (a))
-#define LIBM_2(name) \
+#define LIBM_2(name)                                             \
     FROM_LIBM(float, name, name##f, BINARY, CALL_BINARY, (a, b)) \
     FROM_LIBM(double, name, name, BINARY, CALL_BINARY, (a, b))
 

@@ -52,7 +52,8 @@ HELPER float4 interpolate(const Image *image, const Sampler *sampler, float4 at,
     for (int tap = 0; tap < 1 << dimensions; ++tap) {
         const int4 step = (int4)(tap, tap >> 1, tap >> 2, 0) & 1;
         const float4 weights = step != 0 ? past : 1 - past;
-        color += weights.x * weights.y * weights.z * read_float(image, address(image, sampler, index_below(corner) + step));
+        color += weights.x * weights.y * weights.z *
+                 read_float(image, address(image, sampler, index_below(corner) + step));
     }
     return color;
 }
@@ -62,62 +63,65 @@ HELPER float4 interpolate(const Image *image, const Sampler *sampler, float4 at,
 #define WIDEN_2(at) at, 0, 0
 #define WIDEN_3(at) at.xyz, 0
 
-#define UNSAMPLED_READ(image_t, n, width, suffix, type) \
-    BUILTIN type##4 read_image##suffix(image_t image, int##width at) { \
+#define UNSAMPLED_READ(image_t, n, width, suffix, type)                    \
+    BUILTIN type##4 read_image##suffix(image_t image, int##width at) {     \
         return read_##type(__pinion_unwrap(image), (int4)(WIDEN_##n(at))); \
     }
 
-#define SAMPLED_READ(image_t, n, width, suffix, type, filters) \
-    UNSAMPLED_READ(image_t, n, width, suffix, type) \
-    BUILTIN type##4 read_image##suffix(image_t image, sampler_t sampler, int##width at) { \
-        const Image *i = __pinion_unwrap(image); \
+#define SAMPLED_READ(image_t, n, width, suffix, type, filters)                              \
+    UNSAMPLED_READ(image_t, n, width, suffix, type)                                         \
+    BUILTIN type##4 read_image##suffix(image_t image, sampler_t sampler, int##width at) {   \
+        const Image *i = __pinion_unwrap(image);                                            \
         return read_##type(i, address(i, __pinion_unwrap(sampler), (int4)(WIDEN_##n(at)))); \
-    } \
+    }                                                                                       \
     BUILTIN type##4 read_image##suffix(image_t image, sampler_t sampler, float##width at) { \
-        const Image *i = __pinion_unwrap(image); \
-        const Sampler *s = __pinion_unwrap(sampler); \
-        if (filters && s->filter == FILTER_LINEAR) \
-            return as_##type##4(interpolate(i, s, (float4)(WIDEN_##n(at)), n)); \
-        return read_##type(i, nearest(i, s, (float4)(WIDEN_##n(at)))); \
+        const Image *i = __pinion_unwrap(image);                                            \
+        const Sampler *s = __pinion_unwrap(sampler);                                        \
+        if (filters && s->filter == FILTER_LINEAR)                                          \
+            return as_##type##4(interpolate(i, s, (float4)(WIDEN_##n(at)), n));             \
+        return read_##type(i, nearest(i, s, (float4)(WIDEN_##n(at))));                      \
     }
 
-#define WRITE(image_t, n, width, suffix, type) \
+#define WRITE(image_t, n, width, suffix, type)                                      \
     BUILTIN void write_image##suffix(image_t image, int##width at, type##4 color) { \
-        const Image *i = __pinion_unwrap(image); \
-        store_bits(i, (int4)(WIDEN_##n(at)), encode_##type(i, color)); \
+        const Image *i = __pinion_unwrap(image);                                    \
+        store_bits(i, (int4)(WIDEN_##n(at)), encode_##type(i, color));              \
     }
 
-#define ACCESS(n, width, suffix, type, filters) \
+#define ACCESS(n, width, suffix, type, filters)                            \
     SAMPLED_READ(read_only image##n##d_t, n, width, suffix, type, filters) \
-    UNSAMPLED_READ(read_write image##n##d_t, n, width, suffix, type) \
-    WRITE(read_write image##n##d_t, n, width, suffix, type) \
+    UNSAMPLED_READ(read_write image##n##d_t, n, width, suffix, type)       \
+    WRITE(read_write image##n##d_t, n, width, suffix, type)                \
     WRITE(write_only image##n##d_t, n, width, suffix, type)
 
-#define FIELD(image_t, name, field) \
-    BUILTIN int get_image_##name(image_t image) { return __pinion_unwrap(image)->field; }
+#define FIELD(image_t, name, field)               \
+    BUILTIN int get_image_##name(image_t image) { \
+        return __pinion_unwrap(image)->field;     \
+    }
 
-#define QUERIES_1(image_t) \
+#define QUERIES_1(image_t)                                    \
     BUILTIN PURE const Image *__pinion_unwrap(image_t image); \
-    FIELD(image_t, width, extent[0]) \
-    FIELD(image_t, channel_order, order) \
+    FIELD(image_t, width, extent[0])                          \
+    FIELD(image_t, channel_order, order)                      \
     FIELD(image_t, channel_data_type, type)
-#define QUERIES_2(image_t) \
-    QUERIES_1(image_t) \
-    FIELD(image_t, height, extent[1]) \
-    BUILTIN int2 get_image_dim(image_t image) { return extent_of(__pinion_unwrap(image)).xy; }
-#define QUERIES_3(image_t) \
-    QUERIES_1(image_t) \
-    FIELD(image_t, height, extent[1]) \
-    FIELD(image_t, depth, extent[2]) \
-    BUILTIN int4 get_image_dim(image_t image) { return (int4)(extent_of(__pinion_unwrap(image)).xyz, 0); }
+#define QUERIES_2(image_t)                           \
+    QUERIES_1(image_t)                               \
+    FIELD(image_t, height, extent[1])                \
+    BUILTIN int2 get_image_dim(image_t image) {      \
+        return extent_of(__pinion_unwrap(image)).xy; \
+    }
+#define QUERIES_3(image_t)                                       \
+    QUERIES_1(image_t)                                           \
+    FIELD(image_t, height, extent[1])                            \
+    FIELD(image_t, depth, extent[2])                             \
+    BUILTIN int4 get_image_dim(image_t image) {                  \
+        return (int4)(extent_of(__pinion_unwrap(image)).xyz, 0); \
+    }
 
-#define IMAGE(n, width) \
-    QUERIES_##n(read_only image##n##d_t) \
-    QUERIES_##n(write_only image##n##d_t) \
-    QUERIES_##n(read_write image##n##d_t) \
-    ACCESS(n, width, f, float, true) \
-    ACCESS(n, width, i, int, false) \
-    ACCESS(n, width, ui, uint, false)
+#define IMAGE(n, width)                                                        \
+    QUERIES_##n(read_only image##n##d_t) QUERIES_##n(write_only image##n##d_t) \
+        QUERIES_##n(read_write image##n##d_t) ACCESS(n, width, f, float, true) \
+            ACCESS(n, width, i, int, false) ACCESS(n, width, ui, uint, false)
 
 IMAGE(1, )
 IMAGE(2, 2)

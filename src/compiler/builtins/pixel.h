@@ -19,7 +19,8 @@ HELPER int4 extent_of(const Image *image) {
 }
 
 HELPER bool contains(const Image *image, int4 at) {
-    return (uint)at.x < image->extent[0] && (uint)at.y < image->extent[1] && (uint)at.z < image->extent[2];
+    return (uint)at.x < image->extent[0] && (uint)at.y < image->extent[1] &&
+           (uint)at.z < image->extent[2];
 }
 
 HELPER uint channel_count(const Image *image) {
@@ -31,36 +32,39 @@ HELPER uint channel_size(const Image *image) {
 }
 
 HELPER global void *address_of(const Image *image, int4 at) {
-    return image->pixels + (ulong)at.x * image->pixel_size + at.y * image->row_pitch + at.z * image->slice_pitch;
+    return image->pixels + (ulong)at.x * image->pixel_size + at.y * image->row_pitch +
+           at.z * image->slice_pitch;
 }
 
-#define CHANNEL_ACCESS(type) \
-    HELPER uint4 load_##type(const global type *p, uint count) { \
-        if (count == 4) \
-            return (uint4)(p[0], p[1], p[2], p[3]); \
-        return (uint4)(p[0], p[count - 1] * (count - 1), 0, 0); \
-    } \
-    HELPER void store_##type(global type *p, uint count, uint4 bits) { \
-        if (count == 4) { \
+#define CHANNEL_ACCESS(type)                                            \
+    HELPER uint4 load_##type(const global type *p, uint count) {        \
+        if (count == 4)                                                 \
+            return (uint4)(p[0], p[1], p[2], p[3]);                     \
+        return (uint4)(p[0], p[count - 1] * (count - 1), 0, 0);         \
+    }                                                                   \
+    HELPER void store_##type(global type *p, uint count, uint4 bits) {  \
+        if (count == 4) {                                               \
             p[0] = bits.x, p[1] = bits.y, p[2] = bits.z, p[3] = bits.w; \
-        } else { \
-            p[count - 1] = bits.y, p[0] = bits.x; \
-        } \
+        } else {                                                        \
+            p[count - 1] = bits.y, p[0] = bits.x;                       \
+        }                                                               \
     }
 
 CHANNEL_ACCESS(uchar)
 CHANNEL_ACCESS(ushort)
 CHANNEL_ACCESS(uint)
 
-// The channels' bits in RGBA order. They are 0 for a channel that is missing, and outside the image,
-// which makes the border colour.
+// The channels' bits in RGBA order. They are 0 for a channel that is missing, and outside the
+// image, which makes the border colour.
 HELPER uint4 load_bits(const Image *image, int4 at) {
     if (!contains(image, at))
         return 0;
     const global void *p = address_of(image, at);
     const uint count = channel_count(image);
     const uint size = channel_size(image);
-    const uint4 bits = size == 4 ? load_uint(p, count) : size == 2 ? load_ushort(p, count) : load_uchar(p, count);
+    const uint4 bits = size == 4   ? load_uint(p, count)
+                       : size == 2 ? load_ushort(p, count)
+                                   : load_uchar(p, count);
     return image->order == CLK_BGRA ? bits.zyxw : bits;
 }
 
@@ -130,11 +134,11 @@ HELPER uint4 encode_uint(const Image *image, uint4 color) {
     return min(color, (uint4)(UINT_MAX >> unused_bits(image)));
 }
 
-#define READ_PIXEL(type) \
-    HELPER type##4 read_##type(const Image *image, int4 at) { \
+#define READ_PIXEL(type)                                            \
+    HELPER type##4 read_##type(const Image *image, int4 at) {       \
         type##4 color = decode_##type(image, load_bits(image, at)); \
-        color.w = channel_count(image) == 4 ? color.w : 1; \
-        return color; \
+        color.w = channel_count(image) == 4 ? color.w : 1;          \
+        return color;                                               \
     }
 
 READ_PIXEL(float)

@@ -2,13 +2,15 @@
 #include "prelude.h"
 
 // One function for each dimension, so that a target never sees a dimension that is not constant.
-#define QUERY(name, outside) \
-    PURE size_t __pinion_##name##_0(void); \
-    PURE size_t __pinion_##name##_1(void); \
-    PURE size_t __pinion_##name##_2(void); \
-    BUILTIN size_t get_##name(uint d) { \
-        return d == 0 ? __pinion_##name##_0() : d == 1 ? __pinion_##name##_1() \
-             : d == 2 ? __pinion_##name##_2() : outside; \
+#define QUERY(name, outside)                    \
+    PURE size_t __pinion_##name##_0(void);      \
+    PURE size_t __pinion_##name##_1(void);      \
+    PURE size_t __pinion_##name##_2(void);      \
+    BUILTIN size_t get_##name(uint d) {         \
+        return d == 0   ? __pinion_##name##_0() \
+               : d == 1 ? __pinion_##name##_1() \
+               : d == 2 ? __pinion_##name##_2() \
+                        : outside;              \
     }
 
 QUERY(global_id, 0)
@@ -30,7 +32,8 @@ BUILTIN size_t get_enqueued_local_size(uint d) {
 }
 
 BUILTIN size_t get_local_linear_id(void) {
-    return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+    return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
+           get_local_id(0);
 }
 
 BUILTIN size_t get_global_linear_id(void) {
@@ -60,11 +63,11 @@ BUILTIN void wait_group_events(int count, __attribute__((address_space(4))) even
     __pinion_barrier();
 }
 
-#define FENCE(name) \
-    BUILTIN void name(cl_mem_fence_flags flags) { \
-        if (flags & ~CLK_LOCAL_MEM_FENCE) \
+#define FENCE(name)                                  \
+    BUILTIN void name(cl_mem_fence_flags flags) {    \
+        if (flags & ~CLK_LOCAL_MEM_FENCE)            \
             __atomic_thread_fence(__ATOMIC_SEQ_CST); \
-        else \
+        else                                         \
             __atomic_signal_fence(__ATOMIC_SEQ_CST); \
     }
 

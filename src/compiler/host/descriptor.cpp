@@ -19,7 +19,8 @@ public:
         SmallVector<Constant *> records;
         for (const GroupFunction &kernel : kernels)
             records.push_back(record(kernel));
-        GlobalVariable *program = define(ConstantStruct::getAnon({array(records), builder_.getInt64(records.size())}));
+        GlobalVariable *program =
+            define(ConstantStruct::getAnon({array(records), builder_.getInt64(records.size())}));
         if (GlobalValue *namesake = module_.getNamedValue(PINION_PROGRAM_SYMBOL))
             namesake->setName(PINION_PROGRAM_SYMBOL ".user");
         program->setName(PINION_PROGRAM_SYMBOL);
@@ -30,7 +31,8 @@ public:
         pinion_program_target target{PINION_KERNEL_ABI_VERSION, {}};
         features.copy(target.features, sizeof target.features - 1);
         const StringRef bytes(reinterpret_cast<const char *>(&target), sizeof target);
-        GlobalVariable *section = define(ConstantDataArray::getString(module_.getContext(), bytes, false));
+        GlobalVariable *section =
+            define(ConstantDataArray::getString(module_.getContext(), bytes, false));
         section->setName("pinion_target");
         section->setSection(PINION_TARGET_SECTION);
         appendToUsed(module_, {section});
@@ -41,8 +43,9 @@ private:
         const Signature &signature = kernel.signature();
         SmallVector<Constant *> parameters;
         for (const Parameter &parameter : signature.parameters)
-            parameters.push_back(ConstantStruct::getAnon({text(parameter.name), text(parameter.type_name),
-                                                          builder_.getInt32(parameter.kind), builder_.getInt32(parameter.size)}));
+            parameters.push_back(ConstantStruct::getAnon(
+                {text(parameter.name), text(parameter.type_name), builder_.getInt32(parameter.kind),
+                 builder_.getInt32(parameter.size)}));
         return ConstantStruct::getAnon({
             text(signature.name),
             &kernel.function(),
@@ -55,10 +58,15 @@ private:
         });
     }
 
-    Constant *text(StringRef value) { return define(ConstantDataArray::getString(module_.getContext(), value)); }
-    Constant *array(ArrayRef<Constant *> records) { return define(ConstantStruct::getAnon(module_.getContext(), records)); }
+    Constant *text(StringRef value) {
+        return define(ConstantDataArray::getString(module_.getContext(), value));
+    }
+    Constant *array(ArrayRef<Constant *> records) {
+        return define(ConstantStruct::getAnon(module_.getContext(), records));
+    }
     GlobalVariable *define(Constant *value) {
-        return new GlobalVariable(module_, value->getType(), true, GlobalValue::PrivateLinkage, value);
+        return new GlobalVariable(module_, value->getType(), true, GlobalValue::PrivateLinkage,
+                                  value);
     }
 
     Module &module_;
@@ -67,7 +75,8 @@ private:
 
 } // namespace
 
-void describe_program(Module &module, const std::vector<GroupFunction> &kernels, const std::string &features) {
+void describe_program(Module &module, const std::vector<GroupFunction> &kernels,
+                      const std::string &features) {
     Describer describer(module);
     describer.describe(kernels);
     describer.require(features);

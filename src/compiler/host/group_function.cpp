@@ -33,8 +33,9 @@ GroupFunction::GroupFunction(Function &kernel, const Signature &signature)
     : signature_(&signature), body_(&kernel.getEntryBlock()) {
     LLVMContext &context = kernel.getContext();
     Type *pointer = PointerType::get(context, 0);
-    function_ = Function::Create(FunctionType::get(Type::getVoidTy(context), {pointer, pointer}, false),
-                                 GlobalValue::InternalLinkage, "", kernel.getParent());
+    function_ =
+        Function::Create(FunctionType::get(Type::getVoidTy(context), {pointer, pointer}, false),
+                         GlobalValue::InternalLinkage, "", kernel.getParent());
     function_->takeName(&kernel);
     function_->setSubprogram(kernel.getSubprogram());
     BranchInst::Create(body_, BasicBlock::Create(context, "prologue", function_));
@@ -55,15 +56,18 @@ GroupFunction::GroupFunction(Function &kernel, const Signature &signature)
 
 Value *GroupFunction::load_field(Type *type, size_t offset) const {
     IRBuilder<> builder = in_prologue();
-    return builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), function_->getArg(1), offset));
+    return builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(
+                                        builder.getInt8Ty(), function_->getArg(1), offset));
 }
 
 Value *GroupFunction::load_size(size_t array_offset, unsigned dimension) const {
-    return load_field(Type::getInt64Ty(function_->getContext()), array_offset + dimension * sizeof(size_t));
+    return load_field(Type::getInt64Ty(function_->getContext()),
+                      array_offset + dimension * sizeof(size_t));
 }
 
 void GroupFunction::read_local_size() {
-    MDNode *range = MDBuilder(function_->getContext()).createRange(APInt(64, 1), APInt(64, max_local_size + 1));
+    MDNode *range =
+        MDBuilder(function_->getContext()).createRange(APInt(64, 1), APInt(64, max_local_size + 1));
     for (unsigned d = 0; d < 3; ++d) {
         if (const uint64_t required = signature_->required_local_size[d]) {
             local_size_[d] = in_prologue().getInt64(required);
@@ -76,12 +80,15 @@ void GroupFunction::read_local_size() {
 
 Value *GroupFunction::read_argument(Argument &argument, const Parameter &parameter) {
     IRBuilder<> builder = in_prologue();
-    Value *address = builder.CreateLoad(builder.getPtrTy(), builder.CreateConstInBoundsGEP1_64(
-        builder.getInt8Ty(), function_->getArg(0), argument.getArgNo() * sizeof(pinion_argument)));
+    Value *address = builder.CreateLoad(
+        builder.getPtrTy(),
+        builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), function_->getArg(0),
+                                           argument.getArgNo() * sizeof(pinion_argument)));
     // The optimiser can tell that nothing writes to a copy, and keeps it in registers.
     const auto copy = [](IRBuilder<> &at, Value *source, uint64_t size) {
         AllocaInst *variable = at.CreateAlloca(ArrayType::get(at.getInt8Ty(), size));
-        variable->setAlignment(Align(std::min<uint64_t>(PowerOf2Ceil(size), PINION_KERNEL_ALIGNMENT)));
+        variable->setAlignment(
+            Align(std::min<uint64_t>(PowerOf2Ceil(size), PINION_KERNEL_ALIGNMENT)));
         at.CreateMemCpy(variable, {}, source, {}, size);
         return variable;
     };
@@ -112,16 +119,28 @@ void GroupFunction::answer_queries() {
         switch (query->what) {
         case Query::local_id: break; // the loops over work-items will answer
         case Query::local_size: replace(call, local_size_[d]); break;
-        case Query::global_size: replace(call, load_size(offsetof(pinion_work_group, global_size), d)); break;
-        case Query::global_offset: replace(call, load_size(offsetof(pinion_work_group, global_offset), d)); break;
-        case Query::group_id: replace(call, load_size(offsetof(pinion_work_group, group_id), d)); break;
-        case Query::num_groups: replace(call, load_size(offsetof(pinion_work_group, group_count), d)); break;
+        case Query::global_size:
+            replace(call, load_size(offsetof(pinion_work_group, global_size), d));
+            break;
+        case Query::global_offset:
+            replace(call, load_size(offsetof(pinion_work_group, global_offset), d));
+            break;
+        case Query::group_id:
+            replace(call, load_size(offsetof(pinion_work_group, group_id), d));
+            break;
+        case Query::num_groups:
+            replace(call, load_size(offsetof(pinion_work_group, group_count), d));
+            break;
         case Query::global_id:
-            replace(call, builder.CreateNUWAdd(load_size(offsetof(pinion_work_group, first_item), d),
-                                               builder.CreateCall(Query{Query::local_id, d}.declare(*function_->getParent()))));
+            replace(call,
+                    builder.CreateNUWAdd(load_size(offsetof(pinion_work_group, first_item), d),
+                                         builder.CreateCall(Query{Query::local_id, d}.declare(
+                                             *function_->getParent()))));
             break;
         case Query::work_dim:
-            replace(call, builder.CreateZExt(load_field(builder.getInt32Ty(), offsetof(pinion_work_group, dimensions)), call.getType()));
+            replace(call, builder.CreateZExt(load_field(builder.getInt32Ty(),
+                                                        offsetof(pinion_work_group, dimensions)),
+                                             call.getType()));
             break;
         }
     }
@@ -139,12 +158,15 @@ void GroupFunction::place_local_variables() {
         if (none_of(variable.uses(), is_here))
             continue;
         const DataLayout &layout = function_->getDataLayout();
-        const uint64_t offset = reserve(local_memory_size_, layout.getTypeAllocSize(variable.getValueType()),
-                                        layout.getPreferredAlign(&variable));
+        const uint64_t offset =
+            reserve(local_memory_size_, layout.getTypeAllocSize(variable.getValueType()),
+                    layout.getPreferredAlign(&variable));
         IRBuilder<> builder = in_prologue();
         Value *address = builder.CreateConstInBoundsGEP1_64(
-            builder.getInt8Ty(), load_field(builder.getPtrTy(), offsetof(pinion_work_group, local_memory)), offset);
-        variable.replaceUsesWithIf(builder.CreateAddrSpaceCast(address, variable.getType()), is_here);
+            builder.getInt8Ty(),
+            load_field(builder.getPtrTy(), offsetof(pinion_work_group, local_memory)), offset);
+        variable.replaceUsesWithIf(builder.CreateAddrSpaceCast(address, variable.getType()),
+                                   is_here);
     }
 }
 
@@ -156,7 +178,8 @@ void GroupFunction::place_private_variables(bool has_barriers) {
             instruction.eraseFromParent();
         } else if (isa<AllocaInst>(instruction) && instruction.getParent() != &prologue()) {
             variables.push_back(cast<AllocaInst>(&instruction));
-            total_size += function_->getDataLayout().getTypeAllocSize(variables.back()->getAllocatedType());
+            total_size +=
+                function_->getDataLayout().getTypeAllocSize(variables.back()->getAllocatedType());
         }
     }
     shares_stack_ = !variables.empty() && !has_barriers && total_size <= max_stack_variables;
@@ -166,22 +189,31 @@ void GroupFunction::place_private_variables(bool has_barriers) {
             continue;
         }
         IRBuilder<> builder(variable);
-        const uint64_t size = alignTo(function_->getDataLayout().getTypeAllocSize(variable->getAllocatedType()), variable->getAlign());
+        const uint64_t size =
+            alignTo(function_->getDataLayout().getTypeAllocSize(variable->getAllocatedType()),
+                    variable->getAlign());
         Type *element = ArrayType::get(builder.getInt8Ty(), size);
-        replace(*variable, builder.CreateInBoundsGEP(element, add_private_array(element, variable->getAlign()), item_index(builder)));
+        replace(*variable,
+                builder.CreateInBoundsGEP(element, add_private_array(element, variable->getAlign()),
+                                          item_index(builder)));
     }
 }
 
 Value *GroupFunction::add_private_array(Type *type, Align alignment) {
-    const uint64_t offset = reserve(private_memory_size_, function_->getDataLayout().getTypeAllocSize(type), alignment);
+    const uint64_t offset =
+        reserve(private_memory_size_, function_->getDataLayout().getTypeAllocSize(type), alignment);
     IRBuilder<> builder = in_prologue();
-    Value *items = builder.CreateNUWMul(builder.CreateNUWMul(local_size_[0], local_size_[1]), local_size_[2]);
+    Value *items =
+        builder.CreateNUWMul(builder.CreateNUWMul(local_size_[0], local_size_[1]), local_size_[2]);
     Value *memory = load_field(builder.getPtrTy(), offsetof(pinion_work_group, private_memory));
-    return builder.CreateInBoundsPtrAdd(memory, builder.CreateNUWMul(items, builder.getInt64(offset)));
+    return builder.CreateInBoundsPtrAdd(memory,
+                                        builder.CreateNUWMul(items, builder.getInt64(offset)));
 }
 
 Value *GroupFunction::item_index(IRBuilder<> &builder) const {
-    const auto id = [&](unsigned d) { return builder.CreateCall(Query{Query::local_id, d}.declare(*function_->getParent())); };
+    const auto id = [&](unsigned d) {
+        return builder.CreateCall(Query{Query::local_id, d}.declare(*function_->getParent()));
+    };
     Value *index = id(2);
     for (const unsigned d : {1U, 0U}) {
         Value *row = builder.CreateNUWMul(index, local_size_[d]);

@@ -34,7 +34,8 @@ std::optional<Guard> as_guard(ICmpInst &comparison, const Loop &loop, ScalarEvol
         predicate = CmpInst::getSwappedPredicate(predicate);
     }
     const auto *id = dyn_cast<SCEVAddRecExpr>(left);
-    if (!id || id->getLoop() != &loop || !id->getStepRecurrence(evolution)->isOne() || !evolution.isLoopInvariant(bound, &loop))
+    if (!id || id->getLoop() != &loop || !id->getStepRecurrence(evolution)->isOne() ||
+        !evolution.isLoopInvariant(bound, &loop))
         return std::nullopt;
 
     const SCEV *start = id->getStart();
@@ -44,17 +45,21 @@ std::optional<Guard> as_guard(ICmpInst &comparison, const Loop &loop, ScalarEvol
         return Guard{&comparison, leading_answer, evolution.getOne(id->getType()), never_wraps};
     if (!ICmpInst::isLT(predicate) && !ICmpInst::isGE(predicate))
         return std::nullopt;
-    const SCEV *end = CmpInst::isSigned(predicate) ? evolution.getSMaxExpr(start, bound) : evolution.getUMaxExpr(start, bound);
+    const SCEV *end = CmpInst::isSigned(predicate) ? evolution.getSMaxExpr(start, bound)
+                                                   : evolution.getUMaxExpr(start, bound);
     return Guard{&comparison, leading_answer, evolution.getMinusSCEV(end, start), never_wraps};
 }
 
 // The first in the code is the likeliest to enclose the rest.
-std::optional<Guard> first_guard(const Loop &loop, ScalarEvolution &evolution, const SCEVExpander &expander) {
+std::optional<Guard> first_guard(const Loop &loop, ScalarEvolution &evolution,
+                                 const SCEVExpander &expander) {
     for (BasicBlock *block : loop.blocks())
         for (Instruction &instruction : *block)
-            if (auto *comparison = dyn_cast<ICmpInst>(&instruction); comparison && comparison != loop.getLatchCmpInst())
+            if (auto *comparison = dyn_cast<ICmpInst>(&instruction);
+                comparison && comparison != loop.getLatchCmpInst())
                 if (const auto guard = as_guard(*comparison, loop, evolution);
-                    guard && expander.isSafeToExpandAt(guard->length, loop.getLoopPreheader()->getTerminator()))
+                    guard && expander.isSafeToExpandAt(guard->length,
+                                                       loop.getLoopPreheader()->getTerminator()))
                     return guard;
     return std::nullopt;
 }
@@ -70,8 +75,9 @@ void split(BasicBlock &header, const TargetLibraryInfoImpl &library) {
 
     Loop &loop = *loops.getLoopFor(&header);
     PHINode *id = loop.getCanonicalInductionVariable();
-    if (!id || !hasSingleElement(header.phis()) || !loop.isLoopSimplifyForm() || !loop.getLatchCmpInst() ||
-        loop.getExitingBlock() != loop.getLoopLatch() || !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
+    if (!id || !hasSingleElement(header.phis()) || !loop.isLoopSimplifyForm() ||
+        !loop.getLatchCmpInst() || loop.getExitingBlock() != loop.getLoopLatch() ||
+        !evolution.hasLoopInvariantBackedgeTakenCount(&loop))
         return;
     const std::optional<Guard> guard = first_guard(loop, evolution, expander);
     if (!guard)
@@ -79,9 +85,12 @@ void split(BasicBlock &header, const TargetLibraryInfoImpl &library) {
 
     BasicBlock *before = loop.getLoopPreheader();
     BasicBlock *exit = loop.getExitBlock();
-    const SCEV *row = evolution.getAddExpr(evolution.getBackedgeTakenCount(&loop), evolution.getOne(id->getType()));
+    const SCEV *row = evolution.getAddExpr(evolution.getBackedgeTakenCount(&loop),
+                                           evolution.getOne(id->getType()));
     Value *row_length = expander.expandCodeFor(row, id->getType(), before->getTerminator());
-    Value *leading = expander.expandCodeFor(evolution.getUMinFromMismatchedTypes(guard->length, row), id->getType(), before->getTerminator());
+    Value *leading =
+        expander.expandCodeFor(evolution.getUMinFromMismatchedTypes(guard->length, row),
+                               id->getType(), before->getTerminator());
 
     BasicBlock *rest = SplitBlock(before, before->getTerminator(), &dominators, &loops);
     ValueToValueMapTy copy_of;
@@ -93,10 +102,12 @@ void split(BasicBlock &header, const TargetLibraryInfoImpl &library) {
     // before -> the leading run, unless empty -> between -> the rest, unless empty -> exit
     BasicBlock *between = BasicBlock::Create(function.getContext(), "leading_done", &function);
     IRBuilder<> builder(before->getTerminator());
-    ReplaceInstWithInst(before->getTerminator(), BranchInst::Create(rest, copies.front(), builder.CreateIsNull(leading)));
+    ReplaceInstWithInst(before->getTerminator(),
+                        BranchInst::Create(rest, copies.front(), builder.CreateIsNull(leading)));
     auto *latch = cast<BranchInst>(copy(loop.getLoopLatch()->getTerminator()));
     builder.SetInsertPoint(latch);
-    latch->setCondition(builder.CreateICmpULT(copy(id->getIncomingValueForBlock(loop.getLoopLatch())), leading));
+    latch->setCondition(
+        builder.CreateICmpULT(copy(id->getIncomingValueForBlock(loop.getLoopLatch())), leading));
     latch->setSuccessor(0, cast<BasicBlock>(copy(&header)));
     latch->setSuccessor(1, between);
     builder.SetInsertPoint(between);

@@ -61,10 +61,13 @@ private:
     bool is_cheap(const Value *value, unsigned &budget) const {
         if (!varying_.contains(value) || Query::of(*value))
             return true;
-        if (budget == 0 || !isa<BinaryOperator, CastInst, CmpInst, GetElementPtrInst, SelectInst, MinMaxIntrinsic>(value))
+        if (budget == 0 ||
+            !isa<BinaryOperator, CastInst, CmpInst, GetElementPtrInst, SelectInst, MinMaxIntrinsic>(
+                value))
             return false;
         --budget;
-        return all_of(cast<Instruction>(value)->operands(), [&](const Value *operand) { return is_cheap(operand, budget); });
+        return all_of(cast<Instruction>(value)->operands(),
+                      [&](const Value *operand) { return is_cheap(operand, budget); });
     }
 
     Value *copy_before(Value *value, Instruction *place) {
@@ -95,10 +98,13 @@ std::vector<LiveValue> demote_live_values(GroupFunction &group, const Barriers &
         Type *type = value->getType();
         // Out of lockstep, the work-item whose copy would be kept may never have made one.
         const bool is_uniform = uniformity.in_lockstep && !varying.contains(value);
-        Value *home = is_uniform ? IRBuilder<>(group.prologue().getTerminator()).CreateAlloca(type)
-                                 : group.add_private_array(type, value->getDataLayout().getABITypeAlign(type));
+        Value *home =
+            is_uniform
+                ? IRBuilder<>(group.prologue().getTerminator()).CreateAlloca(type)
+                : group.add_private_array(type, value->getDataLayout().getABITypeAlign(type));
         SmallPtrSet<BasicBlock *, 4> crossed = barriers_crossed(*value, barriers);
-        live.push_back({DemoteRegToStack(*value), value->getParent(), std::move(crossed), home, is_uniform});
+        live.push_back(
+            {DemoteRegToStack(*value), value->getParent(), std::move(crossed), home, is_uniform});
     }
     return live;
 }

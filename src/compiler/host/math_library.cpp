@@ -29,7 +29,8 @@ struct VectorUnit {
     unsigned bytes;
 };
 
-constexpr VectorUnit vector_units[] = {{"sse4.1", 'b', 16}, {"avx2", 'd', 32}, {"avx512dq", 'e', 64}};
+constexpr VectorUnit vector_units[] = {
+    {"sse4.1", 'b', 16}, {"avx2", 'd', 32}, {"avx512dq", 'e', 64}};
 
 } // namespace
 
@@ -50,16 +51,20 @@ void bind_math_library(Module &module, const TargetLibraryInfoImpl &library) {
     }
 }
 
-void add_vector_functions(TargetLibraryInfoImpl &library, const std::vector<std::string> &features) {
+void add_vector_functions(TargetLibraryInfoImpl &library,
+                          const std::vector<std::string> &features) {
     StringSaver saver(immortal<BumpPtrAllocator>()); // the library keeps only references
     std::vector<VecDesc> forms;
-    const auto add = [&](const MathFunction &function, const VectorUnit &unit, unsigned element_size) {
+    const auto add = [&](const MathFunction &function, const VectorUnit &unit,
+                         unsigned element_size) {
         const unsigned lanes = unit.bytes / element_size;
         const std::string name = format("{}{}", function.name, element_size == 4 ? "f" : "");
         const std::string shape = format("N{}{}", lanes, std::string(function.arity, 'v'));
         const StringRef symbol = saver.save(format("_ZGV{}{}_{}", unit.letter, shape, name));
-        for (const std::string &scalar : {name, format("llvm.{}.f{}", function.name, 8 * element_size)})
-            forms.emplace_back(saver.save(scalar), symbol, ElementCount::getFixed(lanes), false, saver.save("_ZGV_LLVM_" + shape));
+        for (const std::string &scalar :
+             {name, format("llvm.{}.f{}", function.name, 8 * element_size)})
+            forms.emplace_back(saver.save(scalar), symbol, ElementCount::getFixed(lanes), false,
+                               saver.save("_ZGV_LLVM_" + shape));
     };
     for (const VectorUnit &unit : vector_units)
         if (is_contained(features, unit.feature))

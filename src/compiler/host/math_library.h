@@ -10,7 +10,8 @@ namespace pinion::compiler::host {
 void bind_math_library(llvm::Module &module, const llvm::TargetLibraryInfoImpl &library);
 
 /// Offers the vectoriser those of libmvec's functions that a processor with `features` can run.
-void add_vector_functions(llvm::TargetLibraryInfoImpl &library, const std::vector<std::string> &features);
+void add_vector_functions(llvm::TargetLibraryInfoImpl &library,
+                          const std::vector<std::string> &features);
 
 /// The paths of the libraries that generated code may call.
 std::vector<std::string> runtime_libraries();

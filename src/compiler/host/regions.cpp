@@ -54,7 +54,8 @@ public:
             Value *next = builder.CreateAdd(ids_[d], builder.getInt64(1), "", true, true);
             ids_[d]->addIncoming(next, builder.GetInsertBlock());
             BasicBlock *after = add_block("items_done");
-            builder.CreateCondBr(builder.CreateICmpULT(next, group_.local_size(d)), ids_[d]->getParent(), after);
+            builder.CreateCondBr(builder.CreateICmpULT(next, group_.local_size(d)),
+                                 ids_[d]->getParent(), after);
             builder.SetInsertPoint(after);
         }
         finish_body(*item_end);
@@ -81,9 +82,10 @@ private:
         };
         // Rows of 8 or 16 work-items are common, and would never fill an interleaved loop.
         Metadata *one = ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1));
-        MDNode *loop = MDNode::getDistinct(context, {nullptr, hint("llvm.loop.parallel_accesses", accesses),
-                                                     hint("llvm.loop.interleave.count", one),
-                                                     MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))});
+        MDNode *loop = MDNode::getDistinct(
+            context, {nullptr, hint("llvm.loop.parallel_accesses", accesses),
+                      hint("llvm.loop.interleave.count", one),
+                      MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))});
         loop->replaceOperandWith(0, loop);
         item_end.getTerminator()->setMetadata(LLVMContext::MD_loop, loop);
     }
@@ -92,7 +94,8 @@ private:
     std::array<PHINode *, 3> ids_{};
 };
 
-// Region 0 begins the kernel, and region i + 1 follows barrier i. The number after those is the end.
+// Region 0 begins the kernel, and region i + 1 follows barrier i. The number after those is the
+// end.
 class RegionBuilder {
 public:
     explicit RegionBuilder(GroupFunction &group)
@@ -148,7 +151,8 @@ private:
 
         if (awaited_regions_ && region != 0) {
             BasicBlock *takes_part = loops.add_block("takes_part");
-            builder_.CreateCondBr(builder_.CreateICmpEQ(load_awaited_region(), number(region)), takes_part, item_end);
+            builder_.CreateCondBr(builder_.CreateICmpEQ(load_awaited_region(), number(region)),
+                                  takes_part, item_end);
             builder_.SetInsertPoint(takes_part);
         }
         restore_values(barrier_before(region), blocks);
@@ -159,7 +163,9 @@ private:
         for (size_t next = 1; next <= end(); ++next) {
             builder_.SetInsertPoint(exits.emplace_back(loops.add_block("exit")));
             save_varying_values(barrier_before(next), blocks);
-            builder_.CreateStore(number(next), awaited_regions_ ? element(awaited_regions_, builder_.getInt32Ty()) : next_region_);
+            builder_.CreateStore(number(next),
+                                 awaited_regions_ ? element(awaited_regions_, builder_.getInt32Ty())
+                                                  : next_region_);
             builder_.CreateBr(item_end);
         }
         BranchInst::Create(copy_blocks(blocks, exits), item_start);
@@ -167,7 +173,9 @@ private:
         // Out of lockstep the earliest region goes next, so that those ahead wait for the rest.
         builder_.SetInsertPoint(item_end);
         if (awaited_regions_)
-            builder_.CreateStore(builder_.CreateBinaryIntrinsic(Intrinsic::umin, load_next_region(), load_awaited_region()), next_region_);
+            builder_.CreateStore(builder_.CreateBinaryIntrinsic(Intrinsic::umin, load_next_region(),
+                                                                load_awaited_region()),
+                                 next_region_);
         loops.close(builder_);
 
         save_uniform_values(blocks);
@@ -187,7 +195,8 @@ private:
             BasicBlock *copy = copies.emplace_back(CloneBasicBlock(block, copy_of, "", &function_));
             copy_of[block] = copy;
             for (PHINode &phi : copy->phis())
-                phi.removeIncomingValueIf([&](unsigned i) { return !blocks.contains(phi.getIncomingBlock(i)); }, false);
+                phi.removeIncomingValueIf(
+                    [&](unsigned i) { return !blocks.contains(phi.getIncomingBlock(i)); }, false);
         }
         remapInstructionsInBlocks(copies, copy_of);
         for (BasicBlock *copy : copies)
@@ -202,7 +211,10 @@ private:
         for (const LiveValue &value : live_) {
             Type *type = value.variable->getAllocatedType();
             if (value.barriers.contains(barrier))
-                builder_.CreateStore(builder_.CreateLoad(type, value.is_uniform ? value.home : element(value.home, type)), value.variable);
+                builder_.CreateStore(builder_.CreateLoad(type, value.is_uniform
+                                                                   ? value.home
+                                                                   : element(value.home, type)),
+                                     value.variable);
             else if (blocks.contains(value.definition))
                 builder_.CreateStore(PoisonValue::get(type), value.variable);
         }
@@ -210,7 +222,8 @@ private:
 
     void save_varying_values(BasicBlock *barrier, const Blocks &blocks) {
         for (const LiveValue &value : live_)
-            if (!value.is_uniform && value.barriers.contains(barrier) && blocks.contains(value.definition))
+            if (!value.is_uniform && value.barriers.contains(barrier) &&
+                blocks.contains(value.definition))
                 save(value, element(value.home, value.variable->getAllocatedType()));
     }
 
@@ -222,7 +235,8 @@ private:
     }
 
     void save(const LiveValue &value, Value *place) {
-        builder_.CreateStore(builder_.CreateLoad(value.variable->getAllocatedType(), value.variable), place);
+        builder_.CreateStore(
+            builder_.CreateLoad(value.variable->getAllocatedType(), value.variable), place);
     }
 
     Value *element(Value *array, Type *type) {
@@ -230,7 +244,8 @@ private:
     }
     Value *load_next_region() { return builder_.CreateLoad(builder_.getInt32Ty(), next_region_); }
     Value *load_awaited_region() {
-        return builder_.CreateLoad(builder_.getInt32Ty(), element(awaited_regions_, builder_.getInt32Ty()));
+        return builder_.CreateLoad(builder_.getInt32Ty(),
+                                   element(awaited_regions_, builder_.getInt32Ty()));
     }
 
     GroupFunction &group_;

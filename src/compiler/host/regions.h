@@ -7,9 +7,10 @@ namespace pinion::compiler::host {
 
 /// Cuts the body at its barriers into regions, and runs each in loops over the work-items.
 ///
-/// A region is all that can be reached from one barrier, or from the start, without passing another.
-/// Regions may share blocks, so each gets its own copies. That lets a barrier stand in any loop or
-/// branch: the region just records which barrier it came to, and the group goes on from there.
+/// A region is all that can be reached from one barrier, or from the start, without passing
+/// another. Regions may share blocks, so each gets its own copies. That lets a barrier stand in any
+/// loop or branch: the region just records which barrier it came to, and the group goes on from
+/// there.
 void loop_over_work_items(GroupFunction &group);
 
 } // namespace pinion::compiler::host

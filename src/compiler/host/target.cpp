@@ -33,7 +33,8 @@ std::vector<std::string> features_of(const std::string &name) {
 #undef PINION_FEATURE_NAME
     if (name == "host") {
         const StringMap<bool> present = sys::getHostCPUFeatures();
-        std::erase_if(features, [&](const std::string &feature) { return !present.lookup(feature); });
+        std::erase_if(features,
+                      [&](const std::string &feature) { return !present.lookup(feature); });
     } else {
         const std::unique_ptr<TargetMachine> level = create_machine(triple, name, "");
         std::erase_if(features, [&](const std::string &feature) {
@@ -63,13 +64,15 @@ class HostTarget final : public Target {
 public:
     explicit HostTarget(const std::string &name)
         : features_(features_of(name)), tuning_(name == "host" ? sys::getHostCPUName() : "generic"),
-          machine_(create_machine(triple, "x86-64", features_.empty() ? "" : format("+{}", join(features_, ",+")))) {}
+          machine_(create_machine(triple, "x86-64",
+                                  features_.empty() ? "" : format("+{}", join(features_, ",+")))) {}
 
     TargetMachine &machine() override { return *machine_; }
     ArrayRef<uint8_t> builtins() const override { return host_builtins; }
     unsigned variable_space() const override { return 0; }
 
-    std::string emit(Module &module, const std::vector<Signature> &signatures, const Options &options) override {
+    std::string emit(Module &module, const std::vector<Signature> &signatures,
+                     const Options &options) override {
         std::vector<host::GroupFunction> kernels;
         for (const Signature &signature : signatures) {
             Function &kernel = *module.getFunction(signature.name);
@@ -84,14 +87,17 @@ public:
         host::bind_math_library(module, library);
         host::add_vector_functions(library, features_);
         if (options.optimize) {
-            run_passes(module, *machine_, "function(sroa,early-cse,instsimplify,simplifycfg,loop-simplify,lcssa)");
+            run_passes(module, *machine_,
+                       "function(sroa,early-cse,instsimplify,simplifycfg,loop-simplify,lcssa)");
             for (const host::GroupFunction &kernel : kernels)
                 host::split_at_guards(kernel.function(), library);
         }
         // In a loop marked parallel, grouping strided accesses may reorder those of one work-item.
         set_llvm_option("enable-interleaved-mem-accesses", "false");
-        run_passes(module, *machine_, options.optimize ? "default<O3>" : "function(sroa),globaldce", &library);
-        return link_shared_object(generate_code(module, *machine_, CodeGenFileType::ObjectFile), host::runtime_libraries());
+        run_passes(module, *machine_, options.optimize ? "default<O3>" : "function(sroa),globaldce",
+                   &library);
+        return link_shared_object(generate_code(module, *machine_, CodeGenFileType::ObjectFile),
+                                  host::runtime_libraries());
     }
 
 private:

@@ -26,17 +26,20 @@ public:
     static bool hasBranchDivergence(const Function * /*function*/) { return true; }
     static bool isSourceOfDivergence(const Value *value) {
         const auto *instruction = dyn_cast<Instruction>(value);
-        return instruction && (Query::of(*value) || instruction->isAtomic() || instruction->isVolatile() ||
-                               (isa<CallInst>(instruction) && instruction->mayReadOrWriteMemory()));
+        return instruction &&
+               (Query::of(*value) || instruction->isAtomic() || instruction->isVolatile() ||
+                (isa<CallInst>(instruction) && instruction->mayReadOrWriteMemory()));
     }
 };
 
 // Whether work-items that part ways at the end of `fork` may meet a barrier before they rejoin.
-bool splits_over_barrier(BasicBlock &fork, const PostDominatorTree &tree, const Barriers &barriers) {
+bool splits_over_barrier(BasicBlock &fork, const PostDominatorTree &tree,
+                         const Barriers &barriers) {
     df_iterator_default_set<BasicBlock *> seen;
     if (const DomTreeNode *join = tree.getNode(&fork)->getIDom())
         seen.insert(join->getBlock());
-    return any_of(depth_first_ext(&fork, seen), [&](BasicBlock *block) { return barriers.contains(block); });
+    return any_of(depth_first_ext(&fork, seen),
+                  [&](BasicBlock *block) { return barriers.contains(block); });
 }
 
 } // namespace
@@ -53,7 +56,9 @@ Uniformity analyze_uniformity(Function &function, const Barriers &barriers) {
     analyses.registerPass([] { return CycleAnalysis(); });
     analyses.registerPass([] { return UniformityInfoAnalysis(); });
     analyses.registerPass([] {
-        return TargetIRAnalysis([](const Function &f) { return TargetTransformInfo(WorkGroupModel(f.getDataLayout())); });
+        return TargetIRAnalysis([](const Function &f) {
+            return TargetTransformInfo(WorkGroupModel(f.getDataLayout()));
+        });
     });
     UniformityInfo &info = analyses.getResult<UniformityInfoAnalysis>(function);
 
@@ -63,7 +68,8 @@ Uniformity analyze_uniformity(Function &function, const Barriers &barriers) {
             result.varying.insert(&instruction);
     const PostDominatorTree post_dominators(function);
     result.in_lockstep = none_of(function, [&](BasicBlock &block) {
-        return info.hasDivergentTerminator(block) && splits_over_barrier(block, post_dominators, barriers);
+        return info.hasDivergentTerminator(block) &&
+               splits_over_barrier(block, post_dominators, barriers);
     });
     return result;
 }

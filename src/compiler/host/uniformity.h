@@ -13,12 +13,13 @@ using Barriers = llvm::SetVector<llvm::BasicBlock *>;
 struct Uniformity {
     /// The instructions whose value may differ between work-items.
     llvm::DenseSet<const llvm::Value *> varying;
-    /// Whether all work-items are sure to reach the same barriers. The language demands that they do,
-    /// but it cannot always be proved, and many kernels let some work-items return early.
+    /// Whether all work-items are sure to reach the same barriers. The language demands that they
+    /// do, but it cannot always be proved, and many kernels let some work-items return early.
     bool in_lockstep = true;
 };
 
-/// Puts the function's loops in LCSSA form, so that a value read after a loop has a name of its own.
+/// Puts the function's loops in LCSSA form, so that a value read after a loop has a name of its
+/// own.
 Uniformity analyze_uniformity(llvm::Function &function, const Barriers &barriers);
 
 } // namespace pinion::compiler::host

@@ -3,9 +3,10 @@
 // The function takes the slot's parameters in order, and their types say what to check:
 //
 //     Queue &            a valid handle of that sort         Queue *       the same, or null
-//     const T &, T &     a pointer that is not null          NotNull<T *>  the same, kept as a pointer
-//     Out<Queue>         a place for a new handle            Reply         the three of a query
-//     std::vector<T *>   a count and that many handles       Ordering      the three of a command
+//     const T &, T &     a pointer that is not null          NotNull<T *>  the same, kept as a
+//     pointer Out<Queue>         a place for a new handle            Reply         the three of a
+//     query std::vector<T *>   a count and that many handles       Ordering      the three of a
+//     command
 //
 // It reports failure by throwing. Messages get the names of the call and its parameters from
 // pi_functions.def.
@@ -94,7 +95,9 @@ struct Convert<NotNull<T *>> {
 template <class T>
 struct Convert<T &> {
     static constexpr size_t width = 1;
-    static T &from(Name name, T *pointer) { return *Convert<NotNull<T *>>::from(name, pointer).pointer; }
+    static T &from(Name name, T *pointer) {
+        return *Convert<NotNull<T *>>::from(name, pointer).pointer;
+    }
 };
 
 template <Handled T>
@@ -147,7 +150,8 @@ struct Convert<std::vector<T *>> {
         for (size_t i = 0; i < count; ++i) {
             objects[i] = object_of<T>(handles[i]);
             if (!objects[i])
-                refuse_handle(format("{}[{}]", name.next().text(), i), handles[i], T::kind, T::kind.invalid);
+                refuse_handle(format("{}[{}]", name.next().text(), i), handles[i], T::kind,
+                              T::kind.invalid);
         }
         return objects;
     }
@@ -187,10 +191,12 @@ struct Entry<call, function> {
 
 private:
     template <class Tuple, size_t... indices>
-    static void invoke([[maybe_unused]] const Tuple &arguments, std::index_sequence<indices...> /*all*/) {
+    static void invoke([[maybe_unused]] const Tuple &arguments,
+                       std::index_sequence<indices...> /*all*/) {
         // Braces, so that the first bad argument is the one reported.
-        std::apply(function, std::tuple<Parameters...>{convert<Parameters, first_of(indices)>(
-                                 arguments, std::make_index_sequence<Convert<Parameters>::width>())...});
+        std::apply(function,
+                   std::tuple<Parameters...>{convert<Parameters, first_of(indices)>(
+                       arguments, std::make_index_sequence<Convert<Parameters>::width>())...});
     }
 
     template <class T, size_t first, class Tuple, size_t... offsets>

@@ -40,7 +40,8 @@ void piMemBufferPartition(Buffer &parent, pi_mem_flags flags, pi_buffer_create_t
     if (flags > PI_MEM_ACCESS_READ_ONLY || std::popcount(flags) > 1)
         fail(PI_ERROR_INVALID_VALUE, "flags {:#x} must be 0 or one kind of access", flags);
     if (type != PI_BUFFER_CREATE_TYPE_REGION)
-        fail(PI_ERROR_INVALID_VALUE, "type {:#x} is not PI_BUFFER_CREATE_TYPE_REGION", pi_uint32{type});
+        fail(PI_ERROR_INVALID_VALUE, "type {:#x} is not PI_BUFFER_CREATE_TYPE_REGION",
+             pi_uint32{type});
     const auto &region = *static_cast<const pi_buffer_region_struct *>(description.pointer);
     if (region.size == 0 || saturating_add(region.origin, region.size) > parent.size())
         fail(PI_ERROR_INVALID_BUFFER_SIZE,
@@ -104,8 +105,10 @@ void transfer_rect(Queue &queue, Buffer &buffer, pi_bool blocking, Origin buffer
                    size_t buffer_slice_pitch, size_t host_row_pitch, size_t host_slice_pitch,
                    const void *host, Ordering ordering) {
     const Size3 extent = extent_of(region);
-    Copy copy{place_in(buffer, "buffer", queue, box_of(buffer_origin, buffer_row_pitch, buffer_slice_pitch), extent),
-              place_at(host, "host", queue, box_of(host_origin, host_row_pitch, host_slice_pitch), extent),
+    Copy copy{place_in(buffer, "buffer", queue,
+                       box_of(buffer_origin, buffer_row_pitch, buffer_slice_pitch), extent),
+              place_at(host, "host", queue, box_of(host_origin, host_row_pitch, host_slice_pitch),
+                       extent),
               extent};
     if (type == PI_COMMAND_TYPE_MEM_BUFFER_WRITE_RECT)
         std::swap(copy.source, copy.target);
@@ -128,14 +131,15 @@ void piEnqueueMemBufferCopyRect(Queue &queue, Buffer &source, Buffer &target, Or
 void piEnqueueMemBufferFill(Queue &queue, Buffer &buffer, NotNull<const void *> pattern,
                             size_t pattern_size, size_t offset, size_t size, Ordering ordering) {
     if (!std::has_single_bit(pattern_size))
-        fail(PI_ERROR_INVALID_VALUE, "pattern_size is {}, but must be a power of two", pattern_size);
-    if (offset % pattern_size != 0)
-        fail(PI_ERROR_INVALID_VALUE, "offset {} is not a multiple of the pattern's {} bytes", offset,
+        fail(PI_ERROR_INVALID_VALUE, "pattern_size is {}, but must be a power of two",
              pattern_size);
+    if (offset % pattern_size != 0)
+        fail(PI_ERROR_INVALID_VALUE, "offset {} is not a multiple of the pattern's {} bytes",
+             offset, pattern_size);
     const Size3 extent{size, 1, 1};
     enqueue_fill(queue, PI_COMMAND_TYPE_MEM_BUFFER_FILL,
-                 place_in(buffer, "buffer", queue, {{offset}}, extent), extent, pattern, pattern_size,
-                 ordering);
+                 place_in(buffer, "buffer", queue, {{offset}}, extent), extent, pattern,
+                 pattern_size, ordering);
 }
 
 void piEnqueueMemBufferMap(Queue &queue, Buffer &buffer, pi_bool blocking, pi_map_flags flags,
@@ -147,8 +151,9 @@ void piEnqueueMemBufferMap(Queue &queue, Buffer &buffer, pi_bool blocking, pi_ma
         fail(PI_ERROR_INVALID_VALUE, "size is 0");
     place_in(buffer, "buffer", queue, {{offset}}, {size, 1, 1});
 
-    const auto mapping = std::make_shared<Mapping>(
-        buffer.origin() + offset, size, flags != 0 ? flags : PI_MAP_READ | PI_MAP_WRITE, buffer.host(offset));
+    const auto mapping = std::make_shared<Mapping>(buffer.origin() + offset, size,
+                                                   flags != 0 ? flags : PI_MAP_READ | PI_MAP_WRITE,
+                                                   buffer.host(offset));
     Mappings &mappings = buffer.mappings();
     mappings.reserve(mapping);
     pi_event event = nullptr;
@@ -194,7 +199,8 @@ void bind_buffers(Table &table) {
     PINION_BIND(piEnqueueMemBufferWrite);
     PINION_BIND(piEnqueueMemBufferCopy);
     PINION_BIND_AS(piEnqueueMemBufferReadRect, transfer_rect<PI_COMMAND_TYPE_MEM_BUFFER_READ_RECT>);
-    PINION_BIND_AS(piEnqueueMemBufferWriteRect, transfer_rect<PI_COMMAND_TYPE_MEM_BUFFER_WRITE_RECT>);
+    PINION_BIND_AS(piEnqueueMemBufferWriteRect,
+                   transfer_rect<PI_COMMAND_TYPE_MEM_BUFFER_WRITE_RECT>);
     PINION_BIND(piEnqueueMemBufferCopyRect);
     PINION_BIND(piEnqueueMemBufferFill);
     PINION_BIND(piEnqueueMemBufferMap);

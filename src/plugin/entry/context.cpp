@@ -31,7 +31,8 @@ void piContextCreate(const pi_context_properties *properties, Devices devices,
         if (properties[0] != PI_CONTEXT_INFO_PLATFORM)
             fail(PI_ERROR_INVALID_PROPERTY, "{:#x} is not a context property", properties[0]);
         if (properties[1] != reinterpret_cast<intptr_t>(handle_of(platform)))
-            fail(PI_ERROR_INVALID_PLATFORM, "the platform in properties is not that of the devices");
+            fail(PI_ERROR_INVALID_PLATFORM,
+                 "the platform in properties is not that of the devices");
     }
     const Ref<Context> context = platform.create_context(distinct(devices));
     context->set_notify(notify, user_data);
@@ -71,7 +72,8 @@ void piContextGetInfo(Context &context, pi_context_info query, Reply reply) {
     case PI_EXT_ONEAPI_CONTEXT_INFO_USM_FILL2D_SUPPORT:
     case PI_EXT_ONEAPI_CONTEXT_INFO_USM_MEMSET2D_SUPPORT:
     case PI_EXT_ONEAPI_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT:
-        return reply.set<pi_bool>(common_capabilities(context, PI_DEVICE_INFO_USM_DEVICE_SUPPORT) != 0);
+        return reply.set<pi_bool>(common_capabilities(context, PI_DEVICE_INFO_USM_DEVICE_SUPPORT) !=
+                                  0);
     }
     unknown_query(query);
 }
@@ -88,7 +90,8 @@ void piextContextCreateWithNativeHandle(pi_native_handle native, Devices devices
     for (const Ref<Platform> &platform : discovery().platforms) {
         if (!devices.empty() && &devices.front()->platform() != platform.get())
             continue;
-        if (const auto context = platform->import_context(require_native(native), distinct(devices), owned))
+        if (const auto context =
+                platform->import_context(require_native(native), distinct(devices), owned))
             return result.give(context);
     }
     fail(PI_ERROR_INVALID_VALUE, "{:#x} is not a context of these devices", native);

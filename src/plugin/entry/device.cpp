@@ -3,7 +3,6 @@
 #include "plugin/session.h"
 #include "support/clock.h"
 
-
 namespace pinion::plugin {
 namespace {
 
@@ -106,7 +105,8 @@ void piGetDeviceAndHostTimer(Device &device, uint64_t *device_time, uint64_t *ho
 }
 
 bool supports_peer(Device &device, Device &peer, pi_peer_attr what) {
-    return &device != &peer && &device.platform() == &peer.platform() && device.supports_peer(peer, what);
+    return &device != &peer && &device.platform() == &peer.platform() &&
+           device.supports_peer(peer, what);
 }
 
 template <bool enable>

@@ -17,11 +17,14 @@ void piEventCreate(Context &context, Out<Event> result) {
 void piEventGetInfo(Event &event, pi_event_info query, Reply reply) {
     switch (query) {
     case PI_EVENT_INFO_COMMAND_QUEUE:
-        return reply.set<pi_queue>(event.as_command() ? handle_of(event.as_command()->queue()) : nullptr);
+        return reply.set<pi_queue>(event.as_command() ? handle_of(event.as_command()->queue())
+                                                      : nullptr);
     case PI_EVENT_INFO_CONTEXT: return reply.set<pi_context>(handle_of(event.context()));
     case PI_EVENT_INFO_COMMAND_TYPE: return reply.set<pi_command_type>(event.type());
     case PI_EVENT_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(event.reference_count());
-    case PI_EVENT_INFO_COMMAND_EXECUTION_STATUS: event.poll(); return reply.set<pi_int32>(event.status());
+    case PI_EVENT_INFO_COMMAND_EXECUTION_STATUS:
+        event.poll();
+        return reply.set<pi_int32>(event.status());
     }
     unknown_query(query);
 }
@@ -44,15 +47,16 @@ void piEventsWait(pi_uint32 count, NotNull<const pi_event *> events) {
         object_of<Event>(events[i])->wait();
     for (size_t i = 0; i < count; ++i)
         if (const Event &event = *object_of<Event>(events[i]); event.status() < 0)
-            fail(PI_ERROR_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "events[{}] failed with {}: {}",
-                 i, event.status(), event.failure());
+            fail(PI_ERROR_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                 "events[{}] failed with {}: {}", i, event.status(), event.failure());
 }
 
 void piEventSetCallback(Event &event, pi_int32 status, pi_event_notify notify, void *user_data) {
     if (!notify)
         fail(PI_ERROR_INVALID_VALUE, "notify is null");
     if (status < PI_EVENT_COMPLETE || status > PI_EVENT_SUBMITTED)
-        fail(PI_ERROR_INVALID_VALUE, "status {} is none of complete, running and submitted", status);
+        fail(PI_ERROR_INVALID_VALUE, "status {} is none of complete, running and submitted",
+             status);
     event.add_callback(status, notify, user_data);
 }
 

@@ -18,7 +18,7 @@ Size3 max_extent(const Context &context, unsigned dimensions) {
     for (const Device *device : context.devices()) {
         const DeviceFacts &facts = device->facts();
         for (size_t d = 0; d < 3 && facts.has_images(); ++d)
-            most[d] = std::max(most[d], d >= dimensions    ? 1
+            most[d] = std::max(most[d], d >= dimensions   ? 1
                                         : dimensions == 3 ? facts.max_image_3d[d]
                                                           : facts.max_image_2d[d]);
     }
@@ -42,7 +42,9 @@ ImageLayout checked_layout(const Context &context, const pi_image_format *format
     if (desc->num_mip_levels != 0 || desc->num_samples != 0 || desc->buffer)
         fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "num_mip_levels, num_samples and buffer must be 0");
 
-    ImageLayout layout{type, *format, pixel_size(*format),
+    ImageLayout layout{type,
+                       *format,
+                       pixel_size(*format),
                        {desc->image_width, desc->image_height, desc->image_depth}};
     std::fill(layout.extent.begin() + layout.dimensions(), layout.extent.end(), 1);
     const Size3 most = max_extent(context, layout.dimensions());
@@ -61,9 +63,10 @@ HostPixels checked_host_pixels(void *host, const pi_image_desc &desc, const Imag
     const bool has_slices = host && desc.image_slice_pitch != 0 && layout.dimensions() == 3;
     pixels.slice_pitch = has_slices ? desc.image_slice_pitch : slice_size;
     if (pixels.row_pitch < layout.row_size() || pixels.row_pitch % layout.pixel_size != 0)
-        fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
-             "image_row_pitch is {}, but must be at least {} and a multiple of the pixel's {} bytes",
-             pixels.row_pitch, layout.row_size(), layout.pixel_size);
+        fail(
+            PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
+            "image_row_pitch is {}, but must be at least {} and a multiple of the pixel's {} bytes",
+            pixels.row_pitch, layout.row_size(), layout.pixel_size);
     if (pixels.slice_pitch < slice_size || pixels.slice_pitch % pixels.row_pitch != 0 ||
         saturating_multiply(pixels.slice_pitch, layout.extent[2]) > PTRDIFF_MAX)
         fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
@@ -85,7 +88,8 @@ void piMemImageCreate(Context &context, pi_mem_flags flags, const pi_image_forma
 void piextMemImageCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,
                                          const pi_image_format *format, const pi_image_desc *desc,
                                          Out<Mem> result) {
-    result.give(context.import_image(require_native(native), checked_layout(context, format, desc), owned));
+    result.give(
+        context.import_image(require_native(native), checked_layout(context, format, desc), owned));
 }
 
 void piMemImageGetInfo(Image &image, pi_image_info query, Reply reply) {
@@ -112,11 +116,14 @@ Place place_in(Image &image, const char *name, const Queue &queue, const Size3 &
     for (size_t d = 0; d < 3; ++d)
         if (region[d] == 0 || saturating_add(origin[d], region[d]) > layout.extent[d])
             fail(PI_ERROR_INVALID_VALUE,
-                 "{}x{}x{} pixels at ({}, {}, {}) are not a part of {}, which has {}x{}x{}", region[0],
-                 region[1], region[2], origin[0], origin[1], origin[2], name, layout.extent[0],
-                 layout.extent[1], layout.extent[2]);
-    return {Ref<Mem>(image), image.address(), {origin[0] * layout.pixel_size, origin[1], origin[2]},
-            image.row_pitch(), image.slice_pitch()};
+                 "{}x{}x{} pixels at ({}, {}, {}) are not a part of {}, which has {}x{}x{}",
+                 region[0], region[1], region[2], origin[0], origin[1], origin[2], name,
+                 layout.extent[0], layout.extent[1], layout.extent[2]);
+    return {Ref<Mem>(image),
+            image.address(),
+            {origin[0] * layout.pixel_size, origin[1], origin[2]},
+            image.row_pitch(),
+            image.slice_pitch()};
 }
 
 Place place_in(Image &image, const char *name, const Queue &queue, Origin origin, Region region) {
@@ -133,7 +140,8 @@ void transfer(Queue &queue, Image &image, pi_bool blocking, Origin origin, Regio
               size_t row_pitch, size_t slice_pitch, const void *host, Ordering ordering) {
     const Size3 extent = extent_in_bytes(image, region);
     const Box box{{}, row_pitch, image.layout().dimensions() == 3 ? slice_pitch : 0};
-    Copy copy{place_in(image, "image", queue, origin, region), place_at(host, "host", queue, box, extent), extent};
+    Copy copy{place_in(image, "image", queue, origin, region),
+              place_at(host, "host", queue, box, extent), extent};
     if (type == PI_COMMAND_TYPE_IMAGE_WRITE)
         std::swap(copy.source, copy.target);
     enqueue_copy(queue, type, std::move(copy), ordering, blocking);
@@ -162,7 +170,8 @@ void piEnqueueMemImageFill(Queue &queue, Image &image, NotNull<const void *> col
     const size_t pixel = image.layout().pixel_size;
     const size_t *at = origin;
     const size_t *size = region;
-    Fill fill{place_in(image, "image", queue, Size3{at[0], at[1], at[2]}, Size3{size[0], size[1], size[2]}),
+    Fill fill{place_in(image, "image", queue, Size3{at[0], at[1], at[2]},
+                       Size3{size[0], size[1], size[2]}),
               {size[0] * pixel, size[1], size[2]},
               pixel};
     std::memcpy(fill.color.data(), color, sizeof fill.color);
@@ -170,7 +179,8 @@ void piEnqueueMemImageFill(Queue &queue, Image &image, NotNull<const void *> col
     queue.enqueue(PI_COMMAND_TYPE_FILL_IMAGE, std::move(fill), ordering);
 }
 
-void piSamplerCreate(Context &context, const pi_sampler_properties *properties, Out<Sampler> result) {
+void piSamplerCreate(Context &context, const pi_sampler_properties *properties,
+                     Out<Sampler> result) {
     max_extent(context, 1);
     SamplerState state{{PI_TRUE, PI_SAMPLER_ADDRESSING_MODE_CLAMP, PI_SAMPLER_FILTER_MODE_NEAREST}};
     for (; properties && properties[0] != 0; properties += 2) {
@@ -188,7 +198,8 @@ void piSamplerCreate(Context &context, const pi_sampler_properties *properties, 
             state.filter = value("a filter mode", PI_SAMPLER_FILTER_MODE_NEAREST,
                                  PI_SAMPLER_FILTER_MODE_LINEAR);
         else
-            fail(PI_ERROR_INVALID_VALUE, "{:#x} is not a supported sampler property", properties[0]);
+            fail(PI_ERROR_INVALID_VALUE, "{:#x} is not a supported sampler property",
+                 properties[0]);
     }
     if (!state.normalized && state.addressing >= PI_SAMPLER_ADDRESSING_MODE_REPEAT)
         fail(PI_ERROR_INVALID_VALUE, "the repeating modes need normalised coordinates");

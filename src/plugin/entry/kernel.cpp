@@ -14,7 +14,9 @@ void piKernelSetArg(Kernel &kernel, pi_uint32 index, size_t size, const void *va
 }
 
 void piextKernelSetArgPointer(Kernel &kernel, pi_uint32 index, size_t /*size*/, const void *value) {
-    kernel.set_pointer(index, value ? ArgumentView{ArgumentKind::pointer, sizeof value, value}.pointer() : nullptr);
+    kernel.set_pointer(index,
+                       value ? ArgumentView{ArgumentKind::pointer, sizeof value, value}.pointer()
+                             : nullptr);
 }
 
 void piextKernelSetArgMemObj(Kernel &kernel, pi_uint32 index,
@@ -29,11 +31,13 @@ void piextKernelSetArgSampler(Kernel &kernel, pi_uint32 index, const pi_sampler 
     kernel.set_object(index, checked<Sampler>(value, "*value"));
 }
 
-void piKernelSetExecInfo(Kernel &kernel, pi_kernel_exec_info hint, size_t size, NotNull<const void *> value) {
+void piKernelSetExecInfo(Kernel &kernel, pi_kernel_exec_info hint, size_t size,
+                         NotNull<const void *> value) {
     switch (hint) {
     case PI_USM_INDIRECT_ACCESS:
         if (size != sizeof(pi_bool))
-            fail(PI_ERROR_INVALID_VALUE, "size is {}, but a pi_bool has {} bytes", size, sizeof(pi_bool));
+            fail(PI_ERROR_INVALID_VALUE, "size is {}, but a pi_bool has {} bytes", size,
+                 sizeof(pi_bool));
         if (*static_cast<const pi_bool *>(value.pointer))
             kernel.allow_indirect_access();
         return;
@@ -51,7 +55,8 @@ std::string attributes_of(const Kernel &kernel) {
 void piKernelGetInfo(Kernel &kernel, pi_kernel_info query, Reply reply) {
     switch (query) {
     case PI_KERNEL_INFO_FUNCTION_NAME: return reply.set_text(kernel.name());
-    case PI_KERNEL_INFO_NUM_ARGS: return reply.set<pi_uint32>(static_cast<pi_uint32>(kernel.parameters().size()));
+    case PI_KERNEL_INFO_NUM_ARGS:
+        return reply.set<pi_uint32>(static_cast<pi_uint32>(kernel.parameters().size()));
     case PI_KERNEL_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(kernel.reference_count());
     case PI_KERNEL_INFO_CONTEXT: return reply.set<pi_context>(handle_of(kernel.context()));
     case PI_KERNEL_INFO_PROGRAM: return reply.set<pi_program>(handle_of(kernel.program()));
@@ -63,25 +68,32 @@ void piKernelGetInfo(Kernel &kernel, pi_kernel_info query, Reply reply) {
 void piKernelGetGroupInfo(Kernel &kernel, Device *device, pi_kernel_group_info query, Reply reply) {
     const Devices devices = kernel.devices();
     if (!device && devices.size() > 1)
-        fail(PI_ERROR_INVALID_DEVICE, "device is null, but the kernel has {} devices", devices.size());
+        fail(PI_ERROR_INVALID_DEVICE, "device is null, but the kernel has {} devices",
+             devices.size());
     if (device)
         kernel.context().require_device(*device);
     const Function &function = kernel.function(device ? *device : *devices.front());
     const FunctionFacts &facts = function.facts();
     switch (query) {
     case PI_KERNEL_GROUP_INFO_WORK_GROUP_SIZE: return reply.set<size_t>(facts.max_group_size);
-    case PI_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE: return reply.set<Size3>(facts.required_local_size);
-    case PI_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE: return reply.set<pi_uint64>(kernel.local_memory_size(function));
-    case PI_KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply.set<size_t>(facts.preferred_multiple);
-    case PI_KERNEL_GROUP_INFO_PRIVATE_MEM_SIZE: return reply.set<pi_uint64>(facts.private_memory_size);
+    case PI_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE:
+        return reply.set<Size3>(facts.required_local_size);
+    case PI_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE:
+        return reply.set<pi_uint64>(kernel.local_memory_size(function));
+    case PI_KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+        return reply.set<size_t>(facts.preferred_multiple);
+    case PI_KERNEL_GROUP_INFO_PRIVATE_MEM_SIZE:
+        return reply.set<pi_uint64>(facts.private_memory_size);
     default: unknown_query(query);
     }
 }
 
-void pinionKernelGetParameterInfo(Kernel &kernel, pi_uint32 index, pinion_parameter_info query, Reply reply) {
+void pinionKernelGetParameterInfo(Kernel &kernel, pi_uint32 index, pinion_parameter_info query,
+                                  Reply reply) {
     const Parameter &parameter = kernel.parameter(index);
     if (!parameter.kind)
-        fail(PI_ERROR_KERNEL_ARG_INFO_NOT_AVAILABLE, "kernel '{}' came with no signature", kernel.name());
+        fail(PI_ERROR_KERNEL_ARG_INFO_NOT_AVAILABLE, "kernel '{}' came with no signature",
+             kernel.name());
     switch (query) {
     case PINION_PARAMETER_INFO_NAME: return reply.set_text(parameter.name);
     case PINION_PARAMETER_INFO_TYPE_NAME: return reply.set_text(parameter.type_name);

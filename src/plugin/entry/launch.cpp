@@ -21,8 +21,9 @@ void check_local_size(const Grid &grid, const Kernel &kernel, const FunctionFact
              text_of(grid.local), items, kernel.name(), function.max_group_size);
     for (size_t d = 0; d < 3; ++d) {
         if (grid.local[d] > device.max_local_size[d])
-            fail(PI_ERROR_INVALID_WORK_ITEM_SIZE, "local_size[{}] is {}, over the device's limit of {}",
-                 d, grid.local[d], device.max_local_size[d]);
+            fail(PI_ERROR_INVALID_WORK_ITEM_SIZE,
+                 "local_size[{}] is {}, over the device's limit of {}", d, grid.local[d],
+                 device.max_local_size[d]);
         if (grid.local[d] != 1 && grid.global[d] % grid.local[d] != 0)
             fail(PI_ERROR_INVALID_WORK_GROUP_SIZE,
                  "global_size[{}] is {}, which is not a multiple of the work-group's {}", d,
@@ -41,20 +42,23 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
     const FunctionFacts &facts = function.facts();
     const DeviceFacts &device = queue.device().facts();
     if (dimensions < 1 || dimensions > 3)
-        fail(PI_ERROR_INVALID_WORK_DIMENSION, "dimensions is {}, but must be from 1 to 3", dimensions);
+        fail(PI_ERROR_INVALID_WORK_DIMENSION, "dimensions is {}, but must be from 1 to 3",
+             dimensions);
     if (!global_size)
         fail(PI_ERROR_INVALID_GLOBAL_WORK_SIZE, "global_size is null");
     kernel.require_all_arguments();
 
-    Grid grid{.dimensions = dimensions, .local = local_size ? Size3{1, 1, 1} : facts.required_local_size};
+    Grid grid{.dimensions = dimensions,
+              .local = local_size ? Size3{1, 1, 1} : facts.required_local_size};
     for (size_t d = 0; d < dimensions; ++d) {
         grid.global[d] = global_size[d];
         grid.offset[d] = offset ? offset[d] : 0;
         if (local_size)
             grid.local[d] = local_size[d];
         if (grid.offset[d] > SIZE_MAX - grid.global[d])
-            fail(PI_ERROR_INVALID_GLOBAL_OFFSET, "offset[{}] is {}, which overflows with a size of {}",
-                 d, grid.offset[d], grid.global[d]);
+            fail(PI_ERROR_INVALID_GLOBAL_OFFSET,
+                 "offset[{}] is {}, which overflows with a size of {}", d, grid.offset[d],
+                 grid.global[d]);
     }
     const size_t items = volume(grid.global);
     if (items > PTRDIFF_MAX)
@@ -65,8 +69,9 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
     if (local_size || grid.has_local_size())
         check_local_size(grid, kernel, facts, device);
     if (const size_t needed = kernel.local_memory_size(function); needed > device.local_memory_size)
-        fail(PI_ERROR_OUT_OF_RESOURCES, "kernel '{}' needs {} bytes of local memory, but the device has {}",
-             kernel.name(), needed, device.local_memory_size);
+        fail(PI_ERROR_OUT_OF_RESOURCES,
+             "kernel '{}' needs {} bytes of local memory, but the device has {}", kernel.name(),
+             needed, device.local_memory_size);
 
     queue.enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, Launch{kernel, &function, grid}, ordering);
 }

@@ -12,8 +12,9 @@ namespace {
 size_t span_of(const Place &place, const Size3 &extent) {
     if (volume(extent) == 0)
         return 0;
-    return saturating_add(saturating_add(extent[0], saturating_multiply(extent[1] - 1, place.row_pitch)),
-                          saturating_multiply(extent[2] - 1, place.slice_pitch));
+    return saturating_add(
+        saturating_add(extent[0], saturating_multiply(extent[1] - 1, place.row_pitch)),
+        saturating_multiply(extent[2] - 1, place.slice_pitch));
 }
 
 Place checked_place(const char *name, const Box &box, const Size3 &extent, size_t capacity) {
@@ -26,16 +27,17 @@ Place checked_place(const char *name, const Box &box, const Size3 &extent, size_
         fail(PI_ERROR_INVALID_VALUE, "the row pitch of {} is {}, less than a row's {} bytes", name,
              place.row_pitch, extent[0]);
     if (place.slice_pitch < slice_size)
-        fail(PI_ERROR_INVALID_VALUE, "the slice pitch of {} is {}, less than {} rows of {} bytes", name,
-             place.slice_pitch, extent[1], place.row_pitch);
+        fail(PI_ERROR_INVALID_VALUE, "the slice pitch of {} is {}, less than {} rows of {} bytes",
+             name, place.slice_pitch, extent[1], place.row_pitch);
 
-    const size_t offset =
-        saturating_add(saturating_add(box.origin[0], saturating_multiply(box.origin[1], place.row_pitch)),
-                       saturating_multiply(box.origin[2], place.slice_pitch));
+    const size_t offset = saturating_add(
+        saturating_add(box.origin[0], saturating_multiply(box.origin[1], place.row_pitch)),
+        saturating_multiply(box.origin[2], place.slice_pitch));
     const size_t span = span_of(place, extent);
     if (saturating_add(offset, span) > capacity)
-        fail(PI_ERROR_INVALID_VALUE, "{} bytes at offset {} run past the end of {}, which has {} bytes",
-             span, offset, name, capacity);
+        fail(PI_ERROR_INVALID_VALUE,
+             "{} bytes at offset {} run past the end of {}, which has {} bytes", span, offset, name,
+             capacity);
     return place;
 }
 
@@ -83,9 +85,11 @@ pi_mem_flags checked_mem_flags(pi_mem_flags flags, const void *host) {
     if ((flags & PI_MEM_FLAGS_HOST_PTR_USE) && (flags & ~access) != PI_MEM_FLAGS_HOST_PTR_USE)
         fail(PI_ERROR_INVALID_VALUE, "flags {:#x} join HOST_PTR_USE with ALLOC or COPY", flags);
     if ((flags & needs_host) && !host)
-        fail(PI_ERROR_INVALID_HOST_PTR, "host is null, but flags {:#x} ask to use or copy it", flags);
+        fail(PI_ERROR_INVALID_HOST_PTR, "host is null, but flags {:#x} ask to use or copy it",
+             flags);
     if (!(flags & needs_host) && host)
-        fail(PI_ERROR_INVALID_HOST_PTR, "host is given, but flags {:#x} neither use nor copy it", flags);
+        fail(PI_ERROR_INVALID_HOST_PTR, "host is given, but flags {:#x} neither use nor copy it",
+             flags);
     return flags & access ? flags : flags | PI_MEM_FLAGS_ACCESS_RW;
 }
 

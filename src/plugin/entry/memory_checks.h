@@ -11,7 +11,8 @@ pi_mem_flags checked_mem_flags(pi_mem_flags flags, const void *host);
 /// Throws `code` for a size of 0, or one that no device of the context can allocate.
 void check_allocation_size(const Context &context, size_t size, pi_result code);
 
-/// Runs `create`. If memory is short, retires finished commands, which may hold some, and tries again.
+/// Runs `create`. If memory is short, retires finished commands, which may hold some, and tries
+/// again.
 template <class Create>
 auto with_room(Context &context, Create create) {
     try {
@@ -32,9 +33,11 @@ struct Box {
 };
 
 /// These check that a box of `extent` lies within the memory, which the client knows as `name`.
-Place place_in(Buffer &buffer, const char *name, const Queue &queue, const Box &box, const Size3 &extent);
+Place place_in(Buffer &buffer, const char *name, const Queue &queue, const Box &box,
+               const Size3 &extent);
 /// If the pointer is into one of the context's allocations, the box must lie within that.
-Place place_at(const void *pointer, const char *name, const Queue &queue, const Box &box, const Size3 &extent);
+Place place_at(const void *pointer, const char *name, const Queue &queue, const Box &box,
+               const Size3 &extent);
 
 /// These enqueue a marker in place of an operation on no bytes.
 void enqueue_copy(Queue &queue, pi_command_type type, Copy &&copy, const Ordering &ordering,

@@ -9,7 +9,9 @@ namespace {
 
 template <const Call &call, class... Args>
 pi_result unsupported(Args... /*arguments*/) {
-    return guarded(call.name, [] { fail(PI_ERROR_UNSUPPORTED_FEATURE, "this plugin does not support the call"); });
+    return guarded(call.name, [] {
+        fail(PI_ERROR_UNSUPPORTED_FEATURE, "this plugin does not support the call");
+    });
 }
 
 pi_result get_last_error(char **message) {
@@ -80,7 +82,8 @@ pi_result piPluginInit(pi_plugin *plugin) {
             fail(PI_ERROR_INVALID_OPERATION, "the caller speaks PI '{}', not " _PI_H_VERSION_STRING,
                  version_text(plugin->PiVersion));
         plugin::add_client();
-        std::strncpy(plugin->PluginVersion, _PI_H_VERSION_STRING ".1", sizeof plugin->PluginVersion);
+        std::strncpy(plugin->PluginVersion, _PI_H_VERSION_STRING ".1",
+                     sizeof plugin->PluginVersion);
         plugin->PiFunctionTable = static_cast<const pi_function_table &>(plugin::tables());
     });
 }

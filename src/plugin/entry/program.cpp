@@ -10,7 +10,8 @@ constexpr size_t max_code_size = size_t{1} << 30;
 
 Code code_of(Code::Form form, const void *bytes, size_t size) {
     if (size > max_code_size)
-        fail(PI_ERROR_INVALID_VALUE, "{} bytes of code are over the limit of {}", size, max_code_size);
+        fail(PI_ERROR_INVALID_VALUE, "{} bytes of code are over the limit of {}", size,
+             max_code_size);
     return {form, std::string(static_cast<const char *>(bytes), size), {}};
 }
 
@@ -27,7 +28,8 @@ void pinionProgramCreateWithSource(Context &context, NotNull<const char *> sourc
 }
 
 void piProgramCreate(Context &context, NotNull<const void *> il, size_t size, Out<Program> result) {
-    if (std::ranges::all_of(context.devices(), [](Device *d) { return d->facts().il_version.empty(); }))
+    if (std::ranges::all_of(context.devices(),
+                            [](Device *d) { return d->facts().il_version.empty(); }))
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context takes SPIR-V");
     Code code = code_of(Code::Form::spirv, il, size);
     if (size < 20 || size % 4 != 0 || !code.bytes.starts_with("\x03\x02\x23\x07"))
@@ -54,7 +56,8 @@ void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const 
             if (!binaries[i] || sizes[i] == 0)
                 fail(PI_ERROR_INVALID_VALUE, "binaries[{}] is null or empty", i);
             builds[i].device = devices[i];
-            builds[i].code = std::make_shared<Code>(code_of(Code::Form::binary, binaries[i], sizes[i]));
+            builds[i].code =
+                std::make_shared<Code>(code_of(Code::Form::binary, binaries[i], sizes[i]));
             devices[i]->check_binary(builds[i].code->bytes);
         } catch (const Error &error) {
             status = error.code();
@@ -94,10 +97,12 @@ void piProgramGetInfo(Program &program, pi_program_info query, Reply reply) {
     switch (query) {
     case PI_PROGRAM_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(program.reference_count());
     case PI_PROGRAM_INFO_CONTEXT: return reply.set<pi_context>(handle_of(program.context()));
-    case PI_PROGRAM_INFO_NUM_DEVICES: return reply.set<pi_uint32>(static_cast<pi_uint32>(builds.size()));
+    case PI_PROGRAM_INFO_NUM_DEVICES:
+        return reply.set<pi_uint32>(static_cast<pi_uint32>(builds.size()));
     case PI_PROGRAM_INFO_DEVICES:
         return for_each_build([](const Program::Build &build) { return handle_of(*build.device); });
-    case PI_PROGRAM_INFO_SOURCE: return reply.set_text(code.form == Code::Form::source ? code.bytes : "");
+    case PI_PROGRAM_INFO_SOURCE:
+        return reply.set_text(code.form == Code::Form::source ? code.bytes : "");
     case PI_PROGRAM_INFO_BINARY_SIZES:
         return for_each_build([](const Program::Build &build) { return binary_of(build).size(); });
     case PI_PROGRAM_INFO_BINARIES: return reply_binaries(builds, reply);
@@ -107,8 +112,8 @@ void piProgramGetInfo(Program &program, pi_program_info query, Reply reply) {
     unknown_query(query);
 }
 
-void piProgramBuild(Program &program, Devices devices, const char *options, pi_program_notify notify,
-                    void *user_data) {
+void piProgramBuild(Program &program, Devices devices, const char *options,
+                    pi_program_notify notify, void *user_data) {
     if (user_data && !notify)
         fail(PI_ERROR_INVALID_VALUE, "there is user_data, but notify is null");
     const auto tell_client = [&] {
@@ -125,14 +130,16 @@ void piProgramBuild(Program &program, Devices devices, const char *options, pi_p
     tell_client();
 }
 
-void piProgramGetBuildInfo(Program &program, Device &device, pi_program_build_info query, Reply reply) {
+void piProgramGetBuildInfo(Program &program, Device &device, pi_program_build_info query,
+                           Reply reply) {
     const Program::Build build = program.build_for(device);
     switch (query) {
     case PI_PROGRAM_BUILD_INFO_STATUS: return reply.set<pi_program_build_status>(build.status);
     case PI_PROGRAM_BUILD_INFO_OPTIONS: return reply.set_text(build.options);
     case PI_PROGRAM_BUILD_INFO_LOG: return reply.set_text(build.log);
     case PI_PROGRAM_BUILD_INFO_BINARY_TYPE:
-        return reply.set<pi_program_binary_type>(build.module || build.code->form == Code::Form::binary
+        return reply.set<pi_program_binary_type>(build.module ||
+                                                         build.code->form == Code::Form::binary
                                                      ? PI_PROGRAM_BINARY_TYPE_EXECUTABLE
                                                      : PI_PROGRAM_BINARY_TYPE_NONE);
     }
@@ -153,7 +160,8 @@ void piextGetDeviceFunctionPointer(Device &device, Program &program, NotNull<con
     const std::vector<std::string> names = program.module_for(device)->kernel_names();
     if (std::ranges::find(names, name.pointer) == names.end())
         fail(PI_ERROR_INVALID_KERNEL_NAME, "the program has no kernel '{}'", name.pointer);
-    fail(PI_ERROR_FUNCTION_ADDRESS_IS_NOT_AVAILABLE, "kernel '{}' cannot be called by address", name.pointer);
+    fail(PI_ERROR_FUNCTION_ADDRESS_IS_NOT_AVAILABLE, "kernel '{}' cannot be called by address",
+         name.pointer);
 }
 
 void piextProgramCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,

@@ -78,7 +78,8 @@ void piextQueueCreateWithNativeHandle(pi_native_handle native, int32_t /*descrip
                                       const pi_queue_properties *properties, Out<Queue> result) {
     if (device)
         context.require_device(*device);
-    publish(context.import_queue(native, device, checked_flags(flags_in(properties)), owned), result);
+    publish(context.import_queue(native, device, checked_flags(flags_in(properties)), owned),
+            result);
 }
 
 void piEnqueueEventsWait(Queue &queue, Ordering ordering) {

@@ -22,7 +22,8 @@ void allocate(pi_usm_type type, void *&result, Context &context, Device *device,
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "device '{}' has no USM of this kind", facts.name);
     // Both properties are hints.
     for (; properties && properties[0] != 0; properties += 2)
-        if (properties[0] != PI_MEM_ALLOC_FLAGS && properties[0] != PI_MEM_USM_ALLOC_BUFFER_LOCATION)
+        if (properties[0] != PI_MEM_ALLOC_FLAGS &&
+            properties[0] != PI_MEM_USM_ALLOC_BUFFER_LOCATION)
             fail(PI_ERROR_INVALID_PROPERTY, "{:#x} is not a USM property", properties[0]);
     if (std::popcount(alignment) > 1 || alignment > max_alignment)
         fail(PI_ERROR_INVALID_VALUE, "alignment is {}, but must be 0 or a power of two up to {}",
@@ -41,12 +42,14 @@ void piextUSMHostAlloc(void *&result, Context &context, const pi_usm_mem_propert
 }
 
 void piextUSMDeviceAlloc(void *&result, Context &context, Device &device,
-                         const pi_usm_mem_properties *properties, size_t size, pi_uint32 alignment) {
+                         const pi_usm_mem_properties *properties, size_t size,
+                         pi_uint32 alignment) {
     allocate(PI_MEM_TYPE_DEVICE, result, context, &device, properties, size, alignment);
 }
 
 void piextUSMSharedAlloc(void *&result, Context &context, Device *device,
-                         const pi_usm_mem_properties *properties, size_t size, pi_uint32 alignment) {
+                         const pi_usm_mem_properties *properties, size_t size,
+                         pi_uint32 alignment) {
     allocate(PI_MEM_TYPE_SHARED, result, context, device, properties, size, alignment);
 }
 
@@ -55,18 +58,22 @@ void piextUSMFree(Context &context, void *pointer) {
         return;
     const Ref<Allocation> allocation = context.allocations().find(pointer);
     if (!allocation || allocation->address() != pointer)
-        fail(PI_ERROR_INVALID_VALUE, "{} is not the start of a live allocation of this context", pointer);
+        fail(PI_ERROR_INVALID_VALUE, "{} is not the start of a live allocation of this context",
+             pointer);
     context.free(*allocation);
 }
 
-void piextUSMGetMemAllocInfo(Context &context, const void *pointer, pi_mem_alloc_info query, Reply reply) {
+void piextUSMGetMemAllocInfo(Context &context, const void *pointer, pi_mem_alloc_info query,
+                             Reply reply) {
     const Ref<Allocation> found = context.allocations().find(pointer);
     switch (query) {
-    case PI_MEM_ALLOC_TYPE: return reply.set<pi_usm_type>(found ? found->type() : PI_MEM_TYPE_UNKNOWN);
+    case PI_MEM_ALLOC_TYPE:
+        return reply.set<pi_usm_type>(found ? found->type() : PI_MEM_TYPE_UNKNOWN);
     case PI_MEM_ALLOC_BASE_PTR: return reply.set<void *>(found ? found->address() : nullptr);
     case PI_MEM_ALLOC_SIZE: return reply.set<size_t>(found ? found->size() : 0);
     case PI_MEM_ALLOC_DEVICE:
-        return reply.set<pi_device>(found && found->device() ? handle_of(*found->device()) : nullptr);
+        return reply.set<pi_device>(found && found->device() ? handle_of(*found->device())
+                                                             : nullptr);
     }
     unknown_query(query);
 }
@@ -83,8 +90,8 @@ void piextUSMEnqueueFill2D(Queue &queue, void *pointer, size_t pitch, size_t pat
                            Ordering ordering) {
     const Size3 extent{width, height, 1};
     enqueue_fill(queue, PI_COMMAND_TYPE_SVM_MEMFILL,
-                 place_at(pointer, "pointer", queue, rows_of(pitch, width), extent), extent, pattern,
-                 pattern_size, ordering);
+                 place_at(pointer, "pointer", queue, rows_of(pitch, width), extent), extent,
+                 pattern, pattern_size, ordering);
 }
 
 void piextUSMEnqueueMemset2D(Queue &queue, void *pointer, size_t pitch, int value, size_t width,
@@ -93,7 +100,8 @@ void piextUSMEnqueueMemset2D(Queue &queue, void *pointer, size_t pitch, int valu
     piextUSMEnqueueFill2D(queue, pointer, pitch, 1, {&byte}, width, height, ordering);
 }
 
-void piextUSMEnqueueMemset(Queue &queue, void *pointer, pi_int32 value, size_t size, Ordering ordering) {
+void piextUSMEnqueueMemset(Queue &queue, void *pointer, pi_int32 value, size_t size,
+                           Ordering ordering) {
     piextUSMEnqueueMemset2D(queue, pointer, size, value, size, 1, ordering);
 }
 

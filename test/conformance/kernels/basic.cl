@@ -65,7 +65,8 @@ kernel void pointers(global int *out, constant int *factors, global const int *m
 }
 
 kernel __attribute__((reqd_work_group_size(4, 2, 1))) void fixed_group(global int *out) {
-    out[get_global_id(1) * get_global_size(0) + get_global_id(0)] = get_local_id(1) * 10 + get_local_id(0);
+    out[get_global_id(1) * get_global_size(0) + get_global_id(0)] =
+        get_local_id(1) * 10 + get_local_id(0);
 }
 
 kernel void reverse_in_groups(global int *values, local char *first, local int *second) {

@@ -1,22 +1,22 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-#define MATH(name, type) \
-    kernel void name(global const type *in, global type *out) { \
+#define MATH(name, type)                                           \
+    kernel void name(global const type *in, global type *out) {    \
         const size_t i = get_global_id(0), n = get_global_size(0); \
-        const type x = in[i]; \
-        out[i] = sqrt(x); \
-        out[i + n] = exp(x); \
-        out[i + 2 * n] = log(x); \
-        out[i + 3 * n] = sin(x); \
-        out[i + 4 * n] = cos(x); \
-        out[i + 5 * n] = pow(x, (type)2.5); \
-        out[i + 6 * n] = tanh(x); \
-        out[i + 7 * n] = atan2(x, (type)-2); \
-        out[i + 8 * n] = fma(x, x, (type)1); \
-        out[i + 9 * n] = fmod(x, (type)0.75); \
-        out[i + 10 * n] = rsqrt(x); \
-        out[i + 11 * n] = floor(x) + fmin(x, (type)2); \
+        const type x = in[i];                                      \
+        out[i] = sqrt(x);                                          \
+        out[i + n] = exp(x);                                       \
+        out[i + 2 * n] = log(x);                                   \
+        out[i + 3 * n] = sin(x);                                   \
+        out[i + 4 * n] = cos(x);                                   \
+        out[i + 5 * n] = pow(x, (type)2.5);                        \
+        out[i + 6 * n] = tanh(x);                                  \
+        out[i + 7 * n] = atan2(x, (type) - 2);                     \
+        out[i + 8 * n] = fma(x, x, (type)1);                       \
+        out[i + 9 * n] = fmod(x, (type)0.75);                      \
+        out[i + 10 * n] = rsqrt(x);                                \
+        out[i + 11 * n] = floor(x) + fmin(x, (type)2);             \
     }
 
 MATH(math_float, float)
@@ -74,8 +74,4 @@ kernel void copy_through_local(global const int *in, global int *out) {
     event_t copied = async_work_group_copy(staged, in + get_group_id(0) * 64, 64, 0);
     wait_group_events(1, &copied);
     out[get_global_id(0)] = staged[63 - get_local_id(0)];
-}
-
-kernel void divide(global int *values, global const int *divisors) {
-    values[get_global_id(0)] /= divisors[get_global_id(0)];
 }

@@ -3,12 +3,12 @@
 #define AT (int2)(get_global_id(0), get_global_id(1))
 #define INDEX (get_global_id(1) * get_global_size(0) + get_global_id(0))
 
-#define READ_AND_WRITE(suffix, type) \
-    kernel void read_##suffix(read_only image2d_t image, global type *colors) { \
-        colors[INDEX] = read_image##suffix(image, AT); \
-    } \
+#define READ_AND_WRITE(suffix, type)                                                    \
+    kernel void read_##suffix(read_only image2d_t image, global type *colors) {         \
+        colors[INDEX] = read_image##suffix(image, AT);                                  \
+    }                                                                                   \
     kernel void write_##suffix(write_only image2d_t image, global const type *colors) { \
-        write_image##suffix(image, AT, colors[INDEX]); \
+        write_image##suffix(image, AT, colors[INDEX]);                                  \
     }
 
 READ_AND_WRITE(f, float4)
@@ -16,8 +16,9 @@ READ_AND_WRITE(i, int4)
 READ_AND_WRITE(ui, uint4)
 
 // Replaces each coordinate by the colour there.
-#define SAMPLE(n, part) \
-    kernel void sample_##n##d(read_only image##n##d_t image, sampler_t sampler, global float4 *at) { \
+#define SAMPLE(n, part)                                                                \
+    kernel void sample_##n##d(read_only image##n##d_t image, sampler_t sampler,        \
+                              global float4 *at) {                                     \
         at[get_global_id(0)] = read_imagef(image, sampler, at[get_global_id(0)].part); \
     }
 
@@ -25,7 +26,8 @@ SAMPLE(1, x)
 SAMPLE(2, xy)
 SAMPLE(3, xyzw)
 
-const sampler_t to_edge = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+const sampler_t to_edge =
+    CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 
 kernel void literal_samplers(read_only image2d_t image, global float *out) {
     const sampler_t blending = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_LINEAR;

@@ -1,0 +1,69 @@
+"""pinion-cc on the command line."""
+
+import re
+
+from tools import BUILD, ROOT, ToolTest
+
+DEMO = ROOT / "examples/demo.cl"
+
+
+class Compiler(ToolTest):
+    def compile(self, *arguments, **keywords):
+        return self.run_tool(BUILD / "pinion-cc", *arguments, **keywords)
+
+    def errors_of(self, source):
+        (self.folder / "my kernel.cl").write_text(source)
+        errors = self.compile("my kernel.cl", "-o", "out.so", status=1).stderr
+        self.assertFalse((self.folder / "out.so").exists())
+        return errors
+
+    def test_the_demo_kernels_are_vectorised_under_their_own_names(self):
+        self.compile("--target", "x86-64-v3", DEMO, "-o", "demo.so")
+        for kernel, instruction in [
+            ("vector_add", "vaddps"),
+            ("reduce", "vaddps"),
+            ("matrix_product", r"vfmadd\d+ps"),
+        ]:
+            code = self.run_tool("objdump", f"--disassemble={kernel}", "demo.so").stdout
+            self.assertRegex(code, instruction + r" .*%ymm")
+
+    def test_math_calls_are_vectorised(self):
+        source = (
+            "kernel void k(global float *x) { x[get_global_id(0)] = exp(x[get_global_id(0)]); }"
+        )
+        self.compile("--target", "x86-64-v3", "-", "-o", "k.so", stdin=source)
+        self.assertIn("_ZGVdN8v_expf", self.run_tool("nm", "-D", "k.so").stdout)
+
+    def test_a_level_records_its_features_and_uses_no_others(self):
+        self.compile("--target", "x86-64-v2", DEMO, "-o", "demo.so")
+        target = self.run_tool("readelf", "-p", ".pinion.target", "demo.so").stdout
+        self.assertIn("sse3 ssse3 sse4.1 sse4.2 popcnt\n", target)
+        self.assertIsNone(re.search(r"%[yz]mm", self.run_tool("objdump", "-d", "demo.so").stdout))
+
+    def test_errors_name_the_file_and_line(self):
+        self.assertIn("my kernel.cl:2:3: error:", self.errors_of("kernel void k() {\n  oops;\n}"))
+        undefined = "int f(int);\nkernel void k(global int *p) {\n*p = f(1); }"
+        self.assertRegex(self.errors_of(undefined), "my kernel.cl:3:.*'f' is not defined")
+        recursive = (
+            "int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }\n"
+            "kernel void k(global int *p) { *p = f(*p); }"
+        )
+        self.assertRegex(self.errors_of(recursive), r"my kernel.cl:\d:.*'f' is recursive")
+
+    def test_takes_headers_macros_and_files_saved_on_windows(self):
+        (self.folder / "my headers").mkdir()
+        (self.folder / "my headers/a.h").write_bytes(b"\xef\xbb\xbf#define A \\\r\n 1\r\n")
+        (self.folder / "k.cl").write_bytes(
+            b'\xef\xbb\xbf#include "a.h" // caf\xe9\r\n_Static_assert(A + B == 4, "");\r\n'
+        )
+        self.compile("-I", "my headers", "-DB=1 + 2", "k.cl", "-o", "k.so")
+        self.assertEqual((self.folder / "k.so").read_bytes()[:4], b"\x7fELF")
+
+    def test_bad_usage_is_named_and_loses_nothing(self):
+        self.assertIn("'z80'", self.compile("--target", "z80", DEMO, "-o", "x", status=2).stderr)
+        self.assertIn("'-load'", self.compile("--options=-load", DEMO, "-o", "x", status=2).stderr)
+        self.assertIn("gone.cl", self.compile("gone.cl", "-o", "x", status=1).stderr)
+        self.assertIn("no/folder", self.compile(DEMO, "-o", "no/folder", status=1).stderr)
+        (self.folder / "k.cl").write_text("// precious")
+        self.compile("k.cl", "-o", "./k.cl", status=2)
+        self.assertEqual((self.folder / "k.cl").read_text(), "// precious")

@@ -1,0 +1,7 @@
+"""Where DPC++ is installed, and how to select its OpenCL driver."""
+
+import os
+from pathlib import Path
+
+PREFIX = Path(os.environ["DPCPP_PREFIX"])
+INTEL_DRIVER = {"OCL_ICD_VENDORS": PREFIX / "etc/OpenCL/vendors", "LD_LIBRARY_PATH": PREFIX / "lib"}

@@ -1,0 +1,31 @@
+// A mock OpenCL driver, for what real ones will not do on request. It stands in for the ICD loader,
+// keeps buffers in host memory, does commands at once, and runs no kernel. It aborts on a broken
+// rule, such as using a released object or calling a function that the platform is too old for.
+#ifndef PINION_TEST_OPENCL_MOCK_H
+#define PINION_TEST_OPENCL_MOCK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *version; // null if there is no such platform
+    bool has_no_device;
+    bool has_intel_usm;
+    int usm_allocations;
+} MockPlatform;
+
+typedef struct {
+    MockPlatform platforms[2];
+    int calls_until_failure; // that call fails with CL_OUT_OF_RESOURCES; 0 for never
+    int event_status;        // what new events end with
+    int live_objects;
+    int events_created;
+    uintptr_t arguments[2]; // of the latest launch
+} OpenClMock;
+
+extern OpenClMock opencl_mock;
+
+int opencl_mock_references(uintptr_t object);
+
+#endif
