@@ -102,7 +102,7 @@ double time_burst(Runner &runner, const Row &row) {
 }
 
 void measure(const Row &row, const std::array<Runner *, 2> &sides) {
-    constexpr size_t rounds = 101;
+    constexpr size_t rounds = 201;
     std::array<std::vector<float>, 2> results;
     for (size_t side = 0; side < 2; ++side) {
         row.prepare(*sides[side]);
@@ -124,17 +124,29 @@ void measure(const Row &row, const std::array<Runner *, 2> &sides) {
                 median(ratios));
 }
 
-void compare(const char *plugin, const std::vector<Row> &rows) {
-    const std::string source =
-        std::string(demo_source, sizeof demo_source) + "kernel void empty(global float *x) {}";
-    const std::unique_ptr<Runner> ours = plugin_runner(plugin, source);
-    const std::unique_ptr<Runner> peer = opencl_runner(source);
+void add_buffers(Runner &runner) {
     for (const size_t modulus : {13, 11, 1}) {
         std::vector<float> values(count);
         for (size_t i = 0; i < count; ++i)
             values[i] = static_cast<float>(i * 7 % modulus);
-        ours->add_buffer(values);
-        peer->add_buffer(values);
+        runner.add_buffer(values);
+    }
+}
+
+void compare(const char *plugin) {
+    const std::string source =
+        std::string(demo_source, sizeof demo_source) + "kernel void empty(global float *x) {}";
+    const std::unique_ptr<PluginRunner> ours = plugin_runner(plugin, source);
+    add_buffers(*ours);
+    std::vector<Row> rows = call_rows();
+    std::unique_ptr<Runner> peer;
+    if (std::string_view(plugin) == "opencl") {
+        // Only the plugin's own cost is in question, and not where a buffer happens to lie.
+        peer = opencl_runner(source, *ours);
+    } else {
+        peer = opencl_runner(source);
+        add_buffers(*peer);
+        std::ranges::move(kernel_rows(), std::back_inserter(rows));
     }
     std::printf("\n%s plugin: %s\npeer: raw calls to %s\n", plugin, ours->device_name().c_str(),
                 peer->device_name().c_str());
@@ -147,13 +159,8 @@ void compare(const char *plugin, const std::vector<Row> &rows) {
 } // namespace bench
 
 int main(int argc, char **argv) try {
-    for (const char *plugin : std::span(argv + 1, argv + argc)) {
-        std::vector<bench::Row> rows = bench::call_rows();
-        // Through the OpenCL plugin, a kernel is the peer's own.
-        if (std::string_view(plugin) != "opencl")
-            std::ranges::move(bench::kernel_rows(), std::back_inserter(rows));
-        bench::compare(plugin, rows);
-    }
+    for (const char *plugin : std::span(argv + 1, argv + argc))
+        bench::compare(plugin);
     return 0;
 } catch (const std::exception &error) {
     std::fprintf(stderr, "bench: %s\n", error.what());

@@ -28,9 +28,18 @@ public:
         check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr));
         context_ = create(clCreateContext, nullptr, 1U, &device_, nullptr, nullptr);
         queue_ = create(clCreateCommandQueue, context_, device_, 0U);
-        const char *text = source.c_str();
-        program_ = create(clCreateProgramWithSource, context_, 1U, &text, nullptr);
-        check(clBuildProgram(program_, 0, nullptr, "", nullptr, nullptr));
+        build(source);
+    }
+
+    OpenClRunner(const std::string &source, const std::vector<uintptr_t> &handles)
+        : queue_(reinterpret_cast<cl_command_queue>(handles[0])) {
+        check(clGetCommandQueueInfo(queue_, CL_QUEUE_DEVICE, sizeof device_, &device_, nullptr));
+        check(clGetCommandQueueInfo(queue_, CL_QUEUE_CONTEXT, sizeof context_, &context_, nullptr));
+        check(clRetainCommandQueue(queue_));
+        check(clRetainContext(context_));
+        for (size_t i = 1; i < handles.size(); ++i)
+            check(clRetainMemObject(buffers_.emplace_back(reinterpret_cast<cl_mem>(handles[i]))));
+        build(source);
     }
 
     ~OpenClRunner() override {
@@ -83,6 +92,11 @@ public:
     void finish() override { check(clFinish(queue_)); }
 
 private:
+    void build(const std::string &source) {
+        const char *text = source.c_str();
+        program_ = create(clCreateProgramWithSource, context_, 1U, &text, nullptr);
+        check(clBuildProgram(program_, 0, nullptr, "", nullptr, nullptr));
+    }
     cl_device_id device_ = nullptr;
     cl_context context_;
     cl_command_queue queue_;
@@ -95,6 +109,10 @@ private:
 
 std::unique_ptr<Runner> opencl_runner(const std::string &source) {
     return std::make_unique<OpenClRunner>(source);
+}
+
+std::unique_ptr<Runner> opencl_runner(const std::string &source, PluginRunner &other) {
+    return std::make_unique<OpenClRunner>(source, other.native_handles());
 }
 
 } // namespace bench

@@ -6,9 +6,9 @@
 namespace bench {
 namespace {
 
-class PluginRunner final : public Runner {
+class TableRunner final : public PluginRunner {
 public:
-    PluginRunner(const char *name, const std::string &source) {
+    TableRunner(const char *name, const std::string &source) {
         const pinion_loader_options options{sizeof options, name};
         pinion_loader_open(&options, &loader_);
         const pinion_plugin *plugin = pinion_loader_get(loader_, 0);
@@ -24,7 +24,7 @@ public:
         check(pi_->piProgramBuild(program_, 0, nullptr, "", nullptr, nullptr));
     }
 
-    ~PluginRunner() override {
+    ~TableRunner() override {
         for (pi_mem buffer : buffers_)
             pi_->piMemRelease(buffer);
         pi_->piKernelRelease(kernel_);
@@ -74,6 +74,14 @@ public:
 
     void finish() override { check(pi_->piQueueFinish(queue_)); }
 
+    std::vector<uintptr_t> native_handles() override {
+        std::vector<uintptr_t> handles(1);
+        check(pi_->piextQueueGetNativeHandle(queue_, handles.data(), nullptr));
+        for (pi_mem buffer : buffers_)
+            check(pi_->piextMemGetNativeHandle(buffer, nullptr, &handles.emplace_back()));
+        return handles;
+    }
+
 private:
     void check(pi_result result) const {
         if (char *message = nullptr; result != PI_SUCCESS) {
@@ -94,8 +102,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Runner> plugin_runner(const char *plugin, const std::string &source) {
-    return std::make_unique<PluginRunner>(plugin, source);
+std::unique_ptr<PluginRunner> plugin_runner(const char *plugin, const std::string &source) {
+    return std::make_unique<TableRunner>(plugin, source);
 }
 
 } // namespace bench

@@ -1,6 +1,7 @@
 // One way of running work, so that the same code can time a plugin and its peer.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -27,9 +28,17 @@ public:
     virtual void finish() = 0;
 };
 
+class PluginRunner : public Runner {
+public:
+    /// The driver's queue, then its buffers.
+    virtual std::vector<uintptr_t> native_handles() = 0;
+};
+
 /// On the first device of the named plugin.
-std::unique_ptr<Runner> plugin_runner(const char *plugin, const std::string &source);
+std::unique_ptr<PluginRunner> plugin_runner(const char *plugin, const std::string &source);
 /// Raw OpenCL calls, on the first device of the first platform.
 std::unique_ptr<Runner> opencl_runner(const std::string &source);
+/// Raw OpenCL calls, on the very queue and buffers that `other` uses.
+std::unique_ptr<Runner> opencl_runner(const std::string &source, PluginRunner &other);
 
 } // namespace bench

@@ -1,23 +1,12 @@
 #include "opencl/function.h"
 
 namespace pinion::opencl {
-namespace {
-
 using plugin::ArgumentKind;
 using plugin::ArgumentView;
 
-bool same(const ArgumentView &a, const ArgumentView &b) {
-    const bool has_bytes = a.kind == ArgumentKind::value || a.kind == ArgumentKind::pointer;
-    return a.kind == b.kind && a.size == b.size && a.object == b.object &&
-           (!has_bytes || std::memcmp(a.bytes, b.bytes, a.size) == 0);
-}
-
-} // namespace
-
 Function::Function(plugin::FunctionFacts facts, OwnedKernel kernel, Usm &usm)
-    : plugin::Function(std::move(facts)), kernel_(std::move(kernel)), usm_(usm) {
-    current_.resize(this->facts().parameters.size());
-}
+    : plugin::Function(std::move(facts)), kernel_(std::move(kernel)), usm_(usm),
+      serials_(this->facts().parameters.size()) {}
 
 void Function::set(cl_uint index, const ArgumentView &argument) {
     cl_kernel kernel = kernel_.get();
@@ -30,13 +19,12 @@ void Function::set(cl_uint index, const ArgumentView &argument) {
         cl.clSetKernelArg(kernel, index, argument.size,
                           argument.kind == ArgumentKind::local ? nullptr : argument.bytes);
     }
-    current_.set(index, {ArgumentKind::unset}); // in case the next line fails
-    current_.set(index, argument);
+    serials_[index] = argument.serial;
 }
 
 void Function::load(const plugin::Arguments &arguments) {
     for (cl_uint i = 0; i < arguments.size(); ++i)
-        if (is_shared_ || !same(arguments[i], current_[i]))
+        if (is_shared_ || arguments[i].serial != serials_[i])
             set(i, arguments[i]);
     if (is_indirect_)
         usm_.expose_all(kernel_.get());

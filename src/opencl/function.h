@@ -34,7 +34,7 @@ private:
     Usm &usm_;
 
     std::mutex mutex_;
-    plugin::Arguments current_; // what the driver has
+    std::vector<uint64_t> serials_; // of the arguments that the driver has
     bool is_shared_ = false;
     bool is_indirect_ = false;
 };

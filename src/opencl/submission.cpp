@@ -77,7 +77,7 @@ void Submission::launch(const plugin::Launch &launch, const plugin::Arguments &a
     const plugin::Grid &grid = launch.grid;
     static_cast<Function *>(launch.function)->with_arguments(arguments, [&](cl_kernel kernel) {
         enqueue(cl.clEnqueueNDRangeKernel, kernel, grid.dimensions,
-                grid.offset == Size3{} ? nullptr : grid.offset.data(), grid.global.data(),
+                grid.has_offset() ? grid.offset.data() : nullptr, grid.global.data(),
                 grid.has_local_size() ? grid.local.data() : nullptr);
     });
 }

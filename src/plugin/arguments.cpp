@@ -23,6 +23,7 @@ void Arguments::set(size_t index, const ArgumentView &argument) {
         slot.object = argument.object ? *argument.object : Ref<Bindable>();
     slot.kind = argument.kind;
     slot.size = argument.size;
+    slot.serial = argument.serial;
 }
 
 } // namespace pinion::plugin

@@ -20,6 +20,7 @@ struct ArgumentView {
     size_t size = 0;
     const void *bytes = nullptr; // aligned to 16 once stored
     Bindable *object = nullptr;
+    uint64_t serial = 0; // differs for each setting of one kernel's arguments, and is never 0
 
     void *pointer() const {
         void *result = nullptr;
@@ -39,7 +40,8 @@ public:
 
     ArgumentView operator[](size_t index) const {
         const Slot &slot = slots_[index];
-        return {slot.kind, slot.size, blocks_.data() + slot.first_block, slot.object.get()};
+        return {slot.kind, slot.size, blocks_.data() + slot.first_block, slot.object.get(),
+                slot.serial};
     }
 
 private:
@@ -49,6 +51,7 @@ private:
     struct Slot {
         Ref<Bindable> object;
         size_t size = 0;
+        uint64_t serial = 0;
         uint32_t first_block = 0;
         uint16_t block_count = 0;
         ArgumentKind kind = ArgumentKind::unset;

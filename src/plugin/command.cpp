@@ -77,6 +77,14 @@ void Command::finish(Ready &ready, const std::exception_ptr &cause) noexcept {
     end(ready, cause);
 }
 
+void Command::hold_for(Kernel &kernel) {
+    held_.emplace_back(kernel);
+    const Arguments &arguments = kernel.arguments();
+    for (size_t i = 0; i < arguments.size(); ++i)
+        if (Object *object = arguments[i].object)
+            held_.emplace_back(*object);
+}
+
 uint64_t Command::time(pi_profiling_info query) {
     if (!queue_->is_profiling())
         fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE,
@@ -112,6 +120,7 @@ bool Command::needs_polling() const {
 void Command::release_resources() noexcept {
     operation_ = Marker{};
     arguments_.clear();
+    held_.clear();
     waits_.clear();
     edges_.clear();
 }

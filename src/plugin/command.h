@@ -56,6 +56,9 @@ public:
     /// Gives a fence to a submitted command that nobody observes.
     void add_fence(FencePtr fence) noexcept { fence_ = std::move(fence); }
 
+    /// Makes such a command stand for a later launch too, by holding what that launch uses.
+    void hold_for(Kernel &kernel);
+
     uint64_t time(pi_profiling_info query);
 
     pi_command_type type() const override { return type_; }
@@ -82,11 +85,12 @@ private:
     Ref<Queue> queue_;
     uint64_t sequence_ = 0;
     pi_command_type type_ = PI_COMMAND_TYPE_MARKER;
-    bool is_observed_ = false;
+
     bool was_held_ = false;
     bool follows_all_ = false;
     Operation operation_;
     Arguments arguments_;
+    std::vector<Ref<Object>> held_;
 
     std::vector<Ref<Event>> waits_;
     std::vector<Dependent> edges_;

@@ -5,7 +5,8 @@
 namespace pinion::plugin {
 namespace {
 
-// The most commands that one fence vouches for, and so about how many linger before they retire.
+// The most driver calls that one fence vouches for, and so about how many linger before they
+// retire.
 constexpr uint64_t fence_interval = 64;
 
 } // namespace
@@ -33,6 +34,8 @@ Fence &DriverQueue::fence_after_last(Lane &lane) {
     if (!lane.last->fence()) {
         lane.last->add_fence(lane.stream->submit(Marker{}, {}, {}, true));
         lane.fenced = lane.submitted;
+        lane.unfenced_calls = 0;
+        lane.is_open = false;
     }
     lane.stream->flush();
     return *lane.last->fence();
@@ -64,8 +67,8 @@ void DriverQueue::start(Command &command, Ready &ready) {
         wait_for_other_lanes(lane);
 
     const bool blocks_other_lanes = command.is_barrier() && lanes_in_use_ > 1;
-    const bool fenced = command.is_observed() || blocks_other_lanes ||
-                        lane.submitted - lane.fenced + 1 >= fence_interval;
+    const bool fenced =
+        command.is_observed() || blocks_other_lanes || lane.unfenced_calls + 1 >= fence_interval;
     FencePtr fence = lane.stream->submit(command.operation(), command.arguments(), waits_, fenced);
     if (blocks_other_lanes) {
         lane.stream->flush();
@@ -83,7 +86,28 @@ void DriverQueue::start(Command &command, Ready &ready) {
     ++lane.submitted;
     if (fenced)
         lane.fenced = lane.submitted;
+    lane.unfenced_calls = fenced ? 0 : lane.unfenced_calls + 1;
+    lane.is_open = !fenced;
+    lane.merged = {};
     command.mark_submitted(std::move(fence), ready);
+}
+
+bool DriverQueue::merge(const Operation &launch) {
+    if (!is_in_order())
+        return false;
+    const std::lock_guard lock(mutex_);
+    Lane &lane = lanes_.front();
+    // A newer command would be one that is held, and this launch must come after it.
+    if (!lane.is_open || lane.unfenced_calls + 1 >= fence_interval || !is_newest(*lane.last))
+        return false;
+    Kernel &kernel = *std::get<Launch>(launch).kernel;
+    if (const decltype(lane.merged) current{&kernel, kernel.revision()}; lane.merged != current) {
+        lane.last->hold_for(kernel);
+        lane.merged = current;
+    }
+    lane.stream->submit(launch, kernel.arguments(), {}, false);
+    ++lane.unfenced_calls;
+    return true;
 }
 
 // Ends the lane's commands up to its first fence, if the driver is done with them.
@@ -157,6 +181,7 @@ void DriverQueue::drain(uint64_t last) {
     for (Lane &lane : lanes_) {
         std::unique_lock lock(mutex_);
         const uint64_t submitted = lane.submitted;
+        lane.is_open = false;
         lock.unlock();
         std::exception_ptr failure;
         try {
@@ -168,6 +193,8 @@ void DriverQueue::drain(uint64_t last) {
         lock.lock();
         lane.finished = std::max(lane.finished, submitted);
         lane.failure = failure;
+        if (lane.submitted == submitted)
+            lane.unfenced_calls = 0;
     }
     retire();
     // Another thread may be running their callbacks.

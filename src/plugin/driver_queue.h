@@ -12,8 +12,9 @@ public:
     Stream(const Stream &) = delete;
     virtual ~Stream() = default;
 
-    /// Appends work that starts after `waits`, and gives a fence for it if `fenced`. The operation
-    /// and the arguments last until the work is done. If this throws, none of it is left running.
+    /// Appends work that starts after `waits`, and gives a fence for it if `fenced`. A launch and
+    /// its arguments last for the call, and other operations until they are done. If this throws,
+    /// none of it is left running.
     virtual FencePtr submit(const Operation &operation, const Arguments &arguments,
                             std::span<Fence *const> waits, bool fenced) = 0;
     virtual void flush() noexcept = 0;
@@ -26,7 +27,8 @@ public:
 /// joins them for markers and barriers.
 ///
 /// A command gets a fence only if the client looks at it, or once in a while: on a stream, one
-/// fence vouches for all the commands before it.
+/// fence vouches for all the commands before it. Launches in between need no record of their own
+/// either, and merge into the command before them.
 class DriverQueue final : public Queue {
 public:
     /// `create_stream` is called during construction only, once for each stream that is wanted.
@@ -54,9 +56,14 @@ private:
         uint64_t finished = 0;      // known to be done, without a fence
         uint64_t taken = 0;         // off the list
         std::exception_ptr failure; // of the finished ones
+
+        uint64_t unfenced_calls = 0; // since the newest fence, merged launches included
+        bool is_open = false;        // to merging: nothing has set out to learn when `last` ends
+        std::pair<const Kernel *, uint64_t> merged{}; // the kernel and revision last held for
     };
 
     void start(Command &command, Ready &ready) override;
+    bool merge(const Operation &launch) override;
     void wait_for(Command &command) override;
     void drain(uint64_t last) override;
     bool has_driver() const override { return true; }

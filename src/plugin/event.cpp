@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <thread>
 
 namespace pinion::plugin {
 namespace {
@@ -119,19 +120,20 @@ void Event::clear(Ready &ready) noexcept {
 }
 
 void Event::advance(pi_int32 status) noexcept {
+    // Against `add_callback` the store must be a full barrier, which costs a good part of a launch.
+    if (!is_observed_)
+        return status_.store(status, std::memory_order_release);
     status_ = status;
     run_due_callbacks();
 }
 
-bool Event::end(Ready &ready, const std::exception_ptr &cause) noexcept {
-    if (progress_.fetch_or(ending) & ending)
-        return false;
-    cause_ = cause;
+void Event::end(Ready &ready, const std::exception_ptr &cause) noexcept {
+    if (cause)
+        cause_ = cause;
     advance(cause ? failure_of(cause).code : pi_int32{PI_EVENT_COMPLETE});
     clear(ready);
     if (progress_.fetch_add(settled) & awaited)
         immortal<Shared>().for_settling.wake();
-    return true;
 }
 
 void Event::sleep_until_cleared() {
@@ -159,17 +161,22 @@ bool UserEvent::set(pi_int32 status) {
     if (status < 0)
         cause = std::make_exception_ptr(
             Error(static_cast<pi_result>(status), format("a user event was set to {}", status)));
-    const Ref<Event> alive(*this); // a callback may release it
-    Ready ready;
-    return end(ready, cause);
+    return end_once(cause);
 }
 
 void UserEvent::abandon() {
-    if (status() <= PI_EVENT_COMPLETE)
-        return;
+    if (!is_set_.test())
+        end_once(std::make_exception_ptr(
+            Error(PI_ERROR_INVALID_EVENT, "a user event was released before it was set")));
+}
+
+bool UserEvent::end_once(const std::exception_ptr &cause) {
+    if (is_set_.test_and_set())
+        return false;
+    const Ref<Event> alive(*this); // a callback may release it
     Ready ready;
-    end(ready, std::make_exception_ptr(
-                   Error(PI_ERROR_INVALID_EVENT, "a user event was released before it was set")));
+    end(ready, cause);
+    return true;
 }
 
 ForeignEvent::ForeignEvent(Context &context, FencePtr fence) : Event(context, PI_EVENT_SUBMITTED) {
@@ -179,19 +186,22 @@ ForeignEvent::ForeignEvent(Context &context, FencePtr fence) : Event(context, PI
 }
 
 void ForeignEvent::poll() {
-    const Ref<Event> alive(*this);
-    Ready none;
+    std::exception_ptr cause;
     try {
-        if (status() > PI_EVENT_COMPLETE && fence_->is_done())
-            end(none);
+        if (is_seen_done_.test() || !fence_->is_done())
+            return;
     } catch (const Error &) {
-        end(none, std::current_exception());
+        cause = std::current_exception();
     }
+    const Ref<Event> alive(*this);
+    if (Ready none; !is_seen_done_.test_and_set())
+        end(none, cause);
 }
 
 void ForeignEvent::wait() {
     fence_->wait();
-    poll();
+    for (poll(); !is_seen_done_.test(); poll())
+        std::this_thread::yield();
     sleep_until_settled();
 }
 

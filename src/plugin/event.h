@@ -3,7 +3,7 @@
 
 #include "plugin/context.h"
 
-#include <functional>
+#include <exception>
 
 namespace pinion::plugin {
 
@@ -78,9 +78,9 @@ public:
     void sleep_until_cleared();
     void sleep_until_settled();
 
-    /// Ends the event, as failed if there is a cause. Dependents left with nothing to wait for go
-    /// to `ready`. False if another thread got there first.
-    bool end(Ready &ready, const std::exception_ptr &cause = {}) noexcept;
+    /// Ends the event, once, as failed if there is a cause. Dependents left with nothing to wait
+    /// for go to `ready`.
+    void end(Ready &ready, const std::exception_ptr &cause = {}) noexcept;
 
 protected:
     Event(Context &context, pi_int32 status) : ContextObject(kind, context), status_(status) {}
@@ -94,9 +94,10 @@ protected:
     void reset() noexcept;
 
     FencePtr fence_;
+    bool is_observed_ = true; // whether the client can have its handle
 
 private:
-    enum Progress : uint8_t { ending = 1, settled = 2, awaited = 4 };
+    enum Progress : uint8_t { settled = 1, awaited = 2 };
     struct Callback {
         pi_int32 threshold;
         pi_event_notify notify;
@@ -123,6 +124,9 @@ public:
 
 private:
     void abandon() override;
+    bool end_once(const std::exception_ptr &cause);
+
+    std::atomic_flag is_set_;
 };
 
 /// An event of the client's own work in the driver.
@@ -135,6 +139,8 @@ public:
 
 private:
     bool needs_polling() const override { return true; }
+
+    std::atomic_flag is_seen_done_;
 };
 
 } // namespace pinion::plugin

@@ -140,7 +140,7 @@ void Kernel::set_pointer(pi_uint32 index, const void *pointer) {
     set(index, {ArgumentKind::pointer, sizeof pointer, static_cast<const void *>(&pointer)});
 }
 
-void Kernel::set(pi_uint32 index, const ArgumentView &argument) {
+void Kernel::set(pi_uint32 index, ArgumentView argument) {
     const Parameter &declared = parameter(index);
     if (declared.kind && !takes(*declared.kind, argument.kind))
         fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take {}", describe(index),
@@ -157,6 +157,8 @@ void Kernel::set(pi_uint32 index, const ArgumentView &argument) {
             fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take a {}D image", describe(index),
                  dimensions);
     }
+
+    argument.serial = ++serial_;
     for (const Target &target : targets_) {
         try {
             target.function->accept(index, argument);

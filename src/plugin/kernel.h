@@ -34,6 +34,8 @@ public:
     void allow_indirect_access();
 
     const Arguments &arguments() const { return arguments_; }
+    /// Changes whenever an argument is set.
+    uint64_t revision() const { return serial_; }
     void require_all_arguments() const;
     /// The function's own and its arguments', in bytes for each work-group.
     size_t local_memory_size(const Function &function) const;
@@ -47,7 +49,7 @@ private:
         std::unique_ptr<Function> function;
     };
 
-    void set(pi_uint32 index, const ArgumentView &argument);
+    void set(pi_uint32 index, ArgumentView argument);
     void set_untyped(pi_uint32 index, size_t size, const void *value);
     void set_handle(pi_uint32 index, size_t size, const void *value);
     std::string describe(size_t index) const;
@@ -56,6 +58,7 @@ private:
     std::string name_;
     std::vector<Target> targets_;
     Arguments arguments_;
+    uint64_t serial_ = 0;
     size_t unset_count_ = 0;
     size_t local_count_ = 0;
 };

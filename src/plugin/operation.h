@@ -20,12 +20,13 @@ struct Grid {
     Size3 global{1, 1, 1};
     Size3 local{}; // all 0 to leave it to the backend
 
+    bool has_offset() const { return (offset[0] | offset[1] | offset[2]) != 0; }
     bool has_local_size() const { return local[0] != 0; }
 };
 
-/// The arguments are in the command, which reuses their memory from launch to launch.
+/// The command holds the kernel, and a copy of its arguments in memory that it reuses.
 struct Launch {
-    Ref<Kernel> kernel;
+    Kernel *kernel;
     Function *function;
     Grid grid;
 };

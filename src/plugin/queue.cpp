@@ -48,12 +48,15 @@ Command &Queue::append(pi_command_type type, Operation &&operation, const Orderi
     for_each_predecessor(command, [&](Command &) { ++edge_count; });
     command.edges_.reserve(edge_count);
     command.waits_.reserve(ordering.waits.size());
-    if (const auto *launch = std::get_if<Launch>(&operation))
+    if (const auto *launch = std::get_if<Launch>(&operation)) {
         command.arguments_ = launch->kernel->arguments();
+        command.held_.emplace_back(*launch->kernel);
+    }
 
     // Nothing fails from here on.
     command.queue_ = *this;
-    command.sequence_ = ++sequence_;
+    command.sequence_ = sequence_.load(std::memory_order_relaxed) + 1;
+    sequence_.store(command.sequence_, std::memory_order_release);
     command.type_ = type;
     command.is_observed_ = observed;
     command.operation_ = std::move(operation);
@@ -74,9 +77,16 @@ void Queue::enqueue(pi_command_type type, Operation &&operation, const Ordering 
         object_of<Event>(handle)->require_context(context(), "an event in wait_list");
 
     const bool observed = blocking || ordering.event;
+    const bool may_merge =
+        !observed && ordering.waits.empty() && std::holds_alternative<Launch>(operation);
+    if (may_merge && merge(operation))
+        return;
+
     Command &command = append(type, std::move(operation), ordering, observed);
     const Ref<Command> event = observed ? command : Ref<Command>();
-    const bool retire_now = command.sequence() % retire_interval == 0;
+    // Where launches merge, a command of their own is rare enough to be the occasion.
+    const bool retire_now =
+        command.sequence() % retire_interval == 0 || (may_merge && has_driver() && is_in_order());
 
     if (command.edges_.empty() || command.blockers_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
         Ready ready;
@@ -102,12 +112,9 @@ void Queue::enqueue(pi_command_type type, Operation &&operation, const Ordering 
 }
 
 void Queue::finish() {
-    std::unique_lock lock(mutex_);
-    const uint64_t last = sequence_;
-    lock.unlock();
-    drain(last);
+    drain(sequence_);
     retire();
-    lock.lock();
+    const std::lock_guard lock(mutex_);
     if (failure_) {
         const std::exception_ptr cause = std::exchange(failure_, nullptr);
         const Failure failure = failure_of(cause);
@@ -204,7 +211,9 @@ void Queue::abandon() {
         queue->retire(); // one may have settled in between
         return done;
     };
-    if (!retired_all())
+    bool done = false;
+    guarded("piQueueRelease", [&] { done = retired_all(); });
+    if (!done)
         watch(retired_all);
 }
 

@@ -49,6 +49,9 @@ protected:
     /// back through the command, now or later, unless it throws. Once a held command has cleared,
     /// even the queue may be gone.
     virtual void start(Command &command, Ready &ready) = 0;
+    /// A short cut for a launch that has no event and no wait list: it may be started at once as a
+    /// part of the newest command, with none of its own. False to decline.
+    virtual bool merge(const Operation & /*launch*/) { return false; }
     /// Blocks until the command has settled.
     virtual void wait_for(Command &command) = 0;
     /// Blocks until every command up to `last` has settled.
@@ -57,6 +60,7 @@ protected:
     virtual bool has_driver() const { return false; }
     virtual void poll() {}
 
+    bool is_newest(const Command &command) const { return command.sequence() == sequence_; }
     /// The newest command up to `last` that has not reached a point, such as &Event::is_settled.
     Ref<Command> newest_short_of(bool (Event::*has_reached)() const noexcept, uint64_t last);
     /// Keeps the cause for `finish`, and tells the context's callback.
@@ -85,8 +89,8 @@ private:
     Commands outstanding_; // oldest first
     Commands spare_;
     std::list<Kept> kept_;
-    Command *barrier_ = nullptr; // the newest one that is outstanding
-    uint64_t sequence_ = 0;
+    Command *barrier_ = nullptr;         // the newest one that is outstanding
+    std::atomic<uint64_t> sequence_ = 0; // changed under the mutex, like the rest
     size_t next_sweep_ = 0;
     std::exception_ptr failure_;
 };

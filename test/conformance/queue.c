@@ -70,6 +70,19 @@ TEST(an_in_order_queue_keeps_its_order_behind_a_held_command) {
     assert_int_equal(*(unsigned *)read_buffer(number), 123);
 }
 
+TEST(launches_without_events_keep_their_place_behind_a_held_command) {
+    pi_mem number = new_buffer(4, NULL);
+    pi_kernel kernel = digits_into(number);
+    pi_event gate = new_user_event();
+    for (unsigned digit = 1; digit <= 6; ++digit) {
+        SET_VALUE(kernel, 1, unsigned, digit);
+        OK(pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){1}, NULL, digit == 3,
+                                     digit == 3 ? &gate : NULL, NULL));
+    }
+    OK(pi->piEventSetStatus(gate, PI_EVENT_COMPLETE));
+    assert_int_equal(*(unsigned *)read_buffer(number), 123456);
+}
+
 TEST(an_out_of_order_queue_passes_a_held_command) {
     pi_queue unordered = new_queue(OUT_OF_ORDER);
     pi_mem number = new_buffer(4, NULL);

@@ -22,7 +22,7 @@ std::string describe() {
     else if constexpr (std::is_function_v<T>)
         return describe_function(static_cast<T *>(nullptr));
     else if constexpr (!std::is_enum_v<T>)
-        return typeid(T).name();
+        return typeid(T *).name();              // a handle's struct is incomplete
     else if constexpr (sizeof(T) > sizeof(int)) // C11 has no enum so wide
         return describe<std::underlying_type_t<T>>();
     else

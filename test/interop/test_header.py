@@ -14,7 +14,7 @@ TYPES = re.findall(r"using (pi_\w+) =", THEIRS) + ["pi_property_type", "pi_ext_s
 
 
 def constants():
-    code = re.sub(r"#define(.*\\\n)*.*|#ifndef.*", "", THEIRS)
+    code = re.sub(r"#define(.*\\\n)*.*|#(ifndef|undef).*", "", THEIRS)
     errors = re.findall(r"^_PI_ERRC\w*\((\w+),", (DETAIL / "pi_error.def").read_text(), re.M)
     names = set(re.findall(r"\b_?PI_[A-Z]\w+", code)) - {"PI_BIT"}
     return sorted(names) + errors + ["_PI_H_VERSION_MAJOR", "_PI_H_VERSION_MINOR"]

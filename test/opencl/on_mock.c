@@ -130,6 +130,23 @@ MOCK_TEST(commands_that_nobody_observes_share_one_event_in_64) {
                     3); // the context, the queue, and at most one event
 }
 
+MOCK_TEST(a_stream_of_launches_holds_its_buffers_until_they_are_done_and_no_longer) {
+    pi_kernel kernel = build_kernel("source", "", "k");
+    SET_VALUE(kernel, 1, uint64_t, 0);
+    const int before = opencl_mock.live_objects;
+    for (int i = 1; i <= 1000; ++i) {
+        pi_mem buffer = NULL;
+        OK(pi->piMemBufferCreate(context, 0, 4, NULL, &buffer, NULL));
+        set_mem(kernel, 0, buffer);
+        OK(pi->piMemRelease(buffer));
+        launch(kernel, 1, 0);
+        assert_in_range(opencl_mock.live_objects - before, i % 64, 64);
+    }
+    assert_int_equal(opencl_mock.events_created, 1000 / 64);
+    OK(pi->piQueueFinish(queue));
+    assert_int_equal(opencl_mock.live_objects - before, 1); // the kernel's own argument
+}
+
 int clRetainContext(uintptr_t), clRetainCommandQueue(uintptr_t), clRetainMemObject(uintptr_t),
     clRetainEvent(uintptr_t);
 

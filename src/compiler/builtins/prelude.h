@@ -12,10 +12,11 @@
 #define PURE __attribute__((const))
 
 // X(type, ...) for a scalar type and each of its vector types.
-#define EACH_WIDTH(X, type, ...)                                            \
-    X(type, __VA_ARGS__)                                                    \
-    X(type##2, __VA_ARGS__) X(type##3, __VA_ARGS__) X(type##4, __VA_ARGS__) \
-        X(type##8, __VA_ARGS__) X(type##16, __VA_ARGS__)
+// clang-format off
+#define EACH_WIDTH(X, type, ...) \
+    X(type, __VA_ARGS__) X(type##2, __VA_ARGS__) X(type##3, __VA_ARGS__) \
+    X(type##4, __VA_ARGS__) X(type##8, __VA_ARGS__) X(type##16, __VA_ARGS__)
+// clang-format on
 
 // Defines a function on vectors from the one on their halves. `call(part)` applies the function to
 // that part of each argument.

@@ -3,6 +3,8 @@
 #include "compiler/lowering.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
@@ -67,10 +69,13 @@ Uniformity analyze_uniformity(Function &function, const Barriers &barriers) {
         if (info.isDivergent(static_cast<const Value *>(&instruction)))
             result.varying.insert(&instruction);
     const PostDominatorTree post_dominators(function);
-    result.in_lockstep = none_of(function, [&](BasicBlock &block) {
-        return info.hasDivergentTerminator(block) &&
-               splits_over_barrier(block, post_dominators, barriers);
-    });
+    // A cycle made with goto has no LCSSA form, so a value may leave it looking uniform.
+    ReversePostOrderTraversal<const Function *> blocks(&function);
+    result.in_lockstep = !containsIrreducibleCFG<const BasicBlock *>(blocks, loops) &&
+                         none_of(function, [&](BasicBlock &block) {
+                             return info.hasDivergentTerminator(block) &&
+                                    splits_over_barrier(block, post_dominators, barriers);
+                         });
     return result;
 }
 

@@ -73,7 +73,7 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
              "kernel '{}' needs {} bytes of local memory, but the device has {}", kernel.name(),
              needed, device.local_memory_size);
 
-    queue.enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, Launch{kernel, &function, grid}, ordering);
+    queue.enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, Launch{&kernel, &function, grid}, ordering);
 }
 
 } // namespace
