@@ -128,18 +128,17 @@ typedef struct pinion_program_target {
 
 /* Describes a program. Use it once, at file scope, with a pinion_kernel_descriptor initialiser for
  * each kernel. It records the processor features that the file is compiled for. */
-#define PINION_PROGRAM(...)                                                                    \
-    static const pinion_kernel_descriptor pinion_kernels_[] = {__VA_ARGS__};                   \
-    __attribute__((                                                                            \
-        used, retain,                                                                          \
-        section(PINION_TARGET_SECTION))) static const pinion_program_target pinion_target_ = { \
-        PINION_KERNEL_ABI_VERSION, PINION_CPU_FEATURES(PINION_IF_ENABLED_)};                   \
-    PINION_EXTERN_ __attribute__((visibility("default")))                                      \
-    const pinion_program_descriptor pinion_program_kernels = {                                 \
+/* clang-format off */
+#define PINION_PROGRAM(...)                                                    \
+    static const pinion_kernel_descriptor pinion_kernels_[] = {__VA_ARGS__};   \
+    __attribute__((used, retain, section(PINION_TARGET_SECTION)))              \
+    static const pinion_program_target pinion_target_ = {                      \
+        PINION_KERNEL_ABI_VERSION, PINION_CPU_FEATURES(PINION_IF_ENABLED_)};   \
+    PINION_EXTERN_ __attribute__((visibility("default")))                      \
+    const pinion_program_descriptor pinion_program_kernels = {                 \
         pinion_kernels_, sizeof pinion_kernels_ / sizeof *pinion_kernels_}
 
 /* The features beyond plain x86-64 that a program may need, each with its compiler macro. */
-/* clang-format off */
 #define PINION_CPU_FEATURES(X) \
     X("sse3", __SSE3__) X("ssse3", __SSSE3__) X("sse4.1", __SSE4_1__) X("sse4.2", __SSE4_2__) \
     X("popcnt", __POPCNT__) X("avx", __AVX__) X("avx2", __AVX2__) X("fma", __FMA__) \

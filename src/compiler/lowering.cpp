@@ -6,9 +6,10 @@
 #include "support/error.h"
 
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 namespace pinion::compiler {
 namespace {
@@ -111,19 +112,12 @@ void reset_attributes(Function &function, bool is_kernel, bool has_barriers) {
             argument.removeAttr(Attribute::NoAlias);
 }
 
-[[noreturn]] void fail_at(const Instruction &instruction, const std::string &message) {
-    if (const DILocation *at = instruction.getDebugLoc())
-        errs() << at->getFilename() << ':' << at->getLine() << ':' << at->getColumn() << ": ";
-    errs() << "error: " << message << '\n';
-    fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "");
-}
-
 void check_complete(const Function &function) {
     for (const Instruction &instruction : instructions(function)) {
         for (const Value *operand : instruction.operands()) {
             const auto *global = dyn_cast<GlobalValue>(operand->stripInBoundsOffsets());
             if (!global || global->getName().starts_with("llvm.") ||
-                global->getName().starts_with("__pinion_"))
+                global->getName() == printf_function || global->getName().starts_with("__pinion_"))
                 continue;
             const std::string name = demangle(global->getName());
             if (global->isDeclaration())
@@ -158,13 +152,19 @@ bool is_barrier(const Value &value) {
     return callee_of(value) == barrier_function;
 }
 
+void fail_at(const Instruction &instruction, const std::string &message) {
+    if (const DILocation *at = instruction.getDebugLoc())
+        errs() << at->getFilename() << ':' << at->getLine() << ':' << at->getColumn() << ": ";
+    errs() << "error: " << message << '\n';
+    fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "");
+}
+
 void replace(Instruction &instruction, Value *value) {
     instruction.replaceAllUsesWith(value);
     instruction.eraseFromParent();
 }
 
-void lower(Module &module, const std::vector<Signature> &kernels, Target &target,
-           const Options &options) {
+void lower(Module &module, const std::vector<Signature> &kernels, Target &target) {
     link_builtins(module, target.builtins());
     flatten(module, target.variable_space());
     const bool has_barriers = module.getFunction(barrier_function) != nullptr;
@@ -187,8 +187,6 @@ void lower(Module &module, const std::vector<Signature> &kernels, Target &target
                "cgscc(function-attrs),globaldce");
     for_each(module, check_complete);
     module.setDataLayout(target.machine().createDataLayout());
-    if (!options.keep_line_tables)
-        StripDebugInfo(module);
 }
 
 } // namespace pinion::compiler

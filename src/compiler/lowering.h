@@ -11,11 +11,13 @@ namespace pinion::compiler {
 
 /// Leaves one function for each kernel, with flat pointers and everything inlined. An image or a
 /// sampler is then a pointer to kernel.h's struct. The only calls left are to intrinsics, to the
-/// barrier, to the queries below, and to __pinion_ functions of the target's own library.
-void lower(llvm::Module &module, const std::vector<Signature> &kernels, Target &target,
-           const Options &options);
+/// barrier, to printf, to the queries below, and to __pinion_ functions of the target's own
+/// library.
+void lower(llvm::Module &module, const std::vector<Signature> &kernels, Target &target);
 
 inline constexpr llvm::StringLiteral barrier_function = "__pinion_barrier";
+
+inline constexpr llvm::StringLiteral printf_function = "printf";
 
 /// A call that stands for a work-item function, such as get_local_id(1). It gives 64 bits.
 struct Query {
@@ -38,6 +40,9 @@ struct Query {
 };
 
 bool is_barrier(const llvm::Value &value);
+
+/// Fails the build with an error at the instruction's line.
+[[noreturn]] void fail_at(const llvm::Instruction &instruction, const std::string &message);
 
 /// Puts a value in an instruction's place.
 void replace(llvm::Instruction &instruction, llvm::Value *value);

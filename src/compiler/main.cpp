@@ -51,7 +51,7 @@ std::string compile(const Request &request) {
     const std::unique_ptr<llvm::Module> module =
         parse_source(context, name, std::move(*source), request.options);
     const std::vector<Signature> kernels = read_signatures(*module);
-    lower(*module, kernels, *target, request.options);
+    lower(*module, kernels, *target);
     std::string binary = target->emit(*module, kernels, request.options);
     seal(binary);
     return binary;

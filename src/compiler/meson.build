@@ -35,6 +35,7 @@ compiler_sources = files(
   'host/guard_splitting.cpp',
   'host/live_values.cpp',
   'host/math_library.cpp',
+  'host/printing.cpp',
   'host/regions.cpp',
   'host/target.cpp',
   'host/uniformity.cpp',

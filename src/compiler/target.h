@@ -18,7 +18,7 @@ public:
     /// The address space of program-scope variables.
     virtual unsigned variable_space() const = 0;
 
-    /// Turns a lowered module into the bytes that a plugin loads.
+    /// Turns a lowered module, which still has its line tables, into the bytes that a plugin loads.
     virtual std::string emit(llvm::Module &module, const std::vector<Signature> &kernels,
                              const Options &options) = 0;
 };

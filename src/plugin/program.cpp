@@ -56,10 +56,13 @@ std::shared_ptr<Module> Program::module_for(const Device &device) const {
     return build.module;
 }
 
-void Program::build(const Devices &devices, const std::string &options) {
-    std::vector<size_t> chosen(devices.empty() ? builds_.size() : devices.size());
-    for (size_t i = 0; i < chosen.size(); ++i)
-        chosen[i] = devices.empty() ? i : index_of(*devices[i]);
+void Program::build(Devices devices, const std::string &options) {
+    if (devices.empty())
+        for (const Build &build : builds_)
+            devices.push_back(build.device);
+    std::vector<size_t> chosen;
+    for (const Device *device : devices)
+        chosen.push_back(index_of(*device));
 
     const std::lock_guard lock(building_);
     if (const size_t count = kernel_count_; count != 0)

@@ -30,7 +30,7 @@ public:
     Build build_for(const Device &device) const;
 
     /// For the given devices, or with none for all. Tries each, then throws the first failure.
-    void build(const Devices &devices, const std::string &options);
+    void build(Devices devices, const std::string &options);
     void set_constant(pi_uint32 id, std::string_view value);
 
     /// The successful builds. Throws PI_ERROR_INVALID_PROGRAM_EXECUTABLE if there are none.

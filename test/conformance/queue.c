@@ -184,8 +184,8 @@ static void *launch_repeatedly(void *kernel) {
         pi_event event = NULL;
         result = pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){64}, NULL, 0, NULL,
                                            i % 7 ? NULL : &event);
-        if (event && (result = pi->piEventsWait(1, &event)) == PI_SUCCESS)
-            result = pi->piEventRelease(event);
+        if (event)
+            result = pi->piEventsWait(1, &event) ?: pi->piEventRelease(event);
     }
     return result == PI_SUCCESS && pi->piQueueFinish(queue) == PI_SUCCESS ? kernel : NULL;
 }

@@ -2,6 +2,7 @@
 #include "harness.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 // Runs `k` over `count` ints, which start as their own indices. `n` is its second argument.
 static const int *run(const char *source, const char *options, size_t count, size_t local, int n) {
@@ -57,6 +58,48 @@ TEST(generic_pointers_and_program_scope_variables_work_in_opencl_c_2) {
             "local int s[8]; s[l] = n; int own[2] = {i, 1}; v[i] = sum(own, s + l) + *where; }",
             "-cl-std=CL2.0", 16, 8, 7);
     assert_int_equal(got[15], 123);
+}
+
+TEST(printf_takes_scalars_vectors_and_strings) {
+    const int saved = dup(STDOUT_FILENO), capture = memfd_create("capture", 0);
+    pi_kernel kernel = build_kernel(K "v[0] = printf(\"%d%% %5.2f %#hhx %lu %c %s %v3hld "
+                                      "%.1v2hlf\\n\", n, 2.5f, n, 1UL << 40, 'c', \"text\","
+                                      "(int3)(1, n, 3), (float2)(0.5f, n)); }",
+                                    "", "k");
+    int result = 1;
+    set_pointer(kernel, 0, &result);
+    SET_VALUE(kernel, 1, int, -2);
+    fflush(stdout);
+    dup2(capture, STDOUT_FILENO);
+    pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){1}, NULL, NO_EVENTS);
+    pi->piQueueFinish(queue);
+    dup2(saved, STDOUT_FILENO);
+    char text[128] = "";
+    assert_true(pread(capture, text, sizeof text - 1, 0) > 0);
+    close(capture);
+    close(saved);
+    assert_string_equal(text, "-2%  2.50 0xfe 1099511627776 c text 1,-2,3 0.5,-2.0\n");
+    assert_int_equal(result, 0);
+    FAILS(
+        BUILD_PROGRAM_FAILURE, "conversion 2 of printf",
+        pi->piProgramBuild(new_program(K "printf(\"%d %n\", n, v); }"), 0, NULL, "-w", NULL, NULL));
+}
+
+TEST(barriers_work_in_a_cycle_made_with_goto) {
+    const int *got =
+        run(K "local int s[16]; int a = 0; if (l % 2) goto odd;"
+              "even: a += 1; if (a > l + n) goto done; odd: a += 2; if (a < 40) goto even;"
+              "done: s[l] = a; barrier(CLK_LOCAL_MEM_FENCE); v[i] = s[15 - l] * 100 + a; }",
+            "", 16, 16, 1);
+    for (int l = 0; l < 16; ++l) {
+        int a[2];
+        for (int side = 0; side < 2; ++side) {
+            const int id = side ? 15 - l : l;
+            for (a[side] = id % 2 ? 3 : 1; a[side] <= id + 1;)
+                a[side] += 3;
+        }
+        assert_int_equal(got[l], a[1] * 100 + a[0]);
+    }
 }
 
 // The optimised build splits its loops at such guards; the plain one is the oracle.

@@ -186,6 +186,7 @@ int main(int argc, char **argv) {
     const char *reason = plugin->reason;
     if (!ext || ext->pinionPluginGetAbsenceReason(&reason) != PI_SUCCESS || *reason) {
         fprintf(stderr, "%s has no device to test: %s\n", plugin->path, reason);
+        pinion_loader_close(loader);
         return 1;
     }
 

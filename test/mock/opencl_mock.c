@@ -43,9 +43,9 @@ int opencl_mock_references(uintptr_t object) {
 }
 
 static cl_int next_result(void) {
-    const bool fails =
-        opencl_mock.calls_until_failure > 0 && --opencl_mock.calls_until_failure == 0;
-    return fails ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+    if (opencl_mock.calls_until_failure <= 0)
+        return CL_SUCCESS;
+    return --opencl_mock.calls_until_failure == 0 ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
 #define MAY_FAIL                     \

@@ -231,9 +231,7 @@ static pi_result use_every_object(void) {
     void *usm = NULL;
     char got[4] = "";
     pi_result result = PI_SUCCESS;
-#define STEP(call)                                               \
-    if (result == PI_SUCCESS && (result = (call)) != PI_SUCCESS) \
-    check_result(result, result, "CL_OUT_OF_RESOURCES (-5)", __FILE__, __LINE__)
+#define STEP(call) result = result ?: (call)
     STEP(pi->piContextCreate(NULL, 1, &device, NULL, NULL, &c));
     STEP(pi->piQueueCreate(c, device, OUT_OF_ORDER, &q));
     STEP(pi->piMemBufferCreate(c, 0, 4, NULL, &m, NULL));
@@ -250,6 +248,8 @@ static pi_result use_every_object(void) {
     STEP(pi->piQueueFinish(q));
     if (result == PI_SUCCESS)
         assert_string_equal(got, "abc");
+    else
+        check_result(result, result, "CL_OUT_OF_RESOURCES (-5)", __FILE__, __LINE__);
 
     opencl_mock.calls_until_failure = -opencl_mock.calls_until_failure;
     pi->piQueueFinish(q);

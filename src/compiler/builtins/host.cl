@@ -5,9 +5,9 @@
 #include "work_item.h"
 
 #define FROM_LIBM(type, name, symbol, parameters, call, arguments) \
-    PURE type __pinion_libm_##symbol parameters(type);             \
+    PURE type __pinion_libc_##symbol parameters(type);             \
     BUILTIN type name parameters(type) {                           \
-        return __pinion_libm_##symbol arguments;                   \
+        return __pinion_libc_##symbol arguments;                   \
     }                                                              \
     BY_HALVES(type, name, parameters, call)
 

@@ -118,10 +118,15 @@ HELPER float4 interpolate(const Image *image, const Sampler *sampler, float4 at,
         return (int4)(extent_of(__pinion_unwrap(image)).xyz, 0); \
     }
 
-#define IMAGE(n, width)                                                        \
-    QUERIES_##n(read_only image##n##d_t) QUERIES_##n(write_only image##n##d_t) \
-        QUERIES_##n(read_write image##n##d_t) ACCESS(n, width, f, float, true) \
-            ACCESS(n, width, i, int, false) ACCESS(n, width, ui, uint, false)
+// clang-format off
+#define IMAGE(n, width)                   \
+    QUERIES_##n(read_only image##n##d_t)  \
+    QUERIES_##n(write_only image##n##d_t) \
+    QUERIES_##n(read_write image##n##d_t) \
+    ACCESS(n, width, f, float, true)      \
+    ACCESS(n, width, i, int, false)       \
+    ACCESS(n, width, ui, uint, false)
+// clang-format on
 
 IMAGE(1, )
 IMAGE(2, 2)

@@ -42,7 +42,7 @@ void bind_math_library(Module &module, const TargetLibraryInfoImpl &library) {
 
     for (Function &function : module) {
         StringRef name = function.getName();
-        if (!name.consume_front("__pinion_libm_"))
+        if (!name.consume_front("__pinion_libc_"))
             continue;
         const std::string real_name = name.str();
         if (GlobalValue *namesake = module.getNamedValue(real_name))

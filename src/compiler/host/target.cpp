@@ -4,11 +4,13 @@
 #include "compiler/host/descriptor.h"
 #include "compiler/host/guard_splitting.h"
 #include "compiler/host/math_library.h"
+#include "compiler/host/printing.h"
 #include "compiler/host/regions.h"
 #include "compiler/linker.h"
 #include "compiler/passes.h"
 #include "support/text.h"
 
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/MC/MCSubtargetInfo.h>
@@ -73,6 +75,9 @@ public:
 
     std::string emit(Module &module, const std::vector<Signature> &signatures,
                      const Options &options) override {
+        host::lower_printf(module);
+        if (!options.keep_line_tables)
+            StripDebugInfo(module);
         std::vector<host::GroupFunction> kernels;
         for (const Signature &signature : signatures) {
             Function &kernel = *module.getFunction(signature.name);

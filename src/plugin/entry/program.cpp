@@ -121,7 +121,7 @@ void piProgramBuild(Program &program, Devices devices, const char *options,
             notify(handle_of(program), user_data);
     };
     try {
-        program.build(devices, options ? options : "");
+        program.build(std::move(devices), options ? options : "");
     } catch (const Error &error) {
         if (error.code() == PI_ERROR_BUILD_PROGRAM_FAILURE)
             tell_client();
