@@ -7,7 +7,7 @@ namespace {
 
 // The most driver calls that one fence vouches for, and so about how many linger before they
 // retire.
-constexpr uint64_t fence_interval = 64;
+constexpr uint64_t fence_interval = 256;
 
 } // namespace
 

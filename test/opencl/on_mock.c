@@ -122,8 +122,8 @@ MOCK_TEST(without_a_signature_a_value_is_looked_up_among_live_handles) {
                         sizeof opencl_mock.arguments);
 }
 
-MOCK_TEST(commands_that_nobody_observes_share_one_event_in_64) {
-    for (int i = 0; i < 640; ++i)
+MOCK_TEST(commands_that_nobody_observes_share_one_event_in_256) {
+    for (int i = 0; i < 2560; ++i)
         OK(pi->piEnqueueEventsWait(queue, NO_EVENTS));
     assert_int_equal(opencl_mock.events_created, 10);
     assert_in_range(opencl_mock.live_objects, 2,
@@ -140,9 +140,9 @@ MOCK_TEST(a_stream_of_launches_holds_its_buffers_until_they_are_done_and_no_long
         set_mem(kernel, 0, buffer);
         OK(pi->piMemRelease(buffer));
         launch(kernel, 1, 0);
-        assert_in_range(opencl_mock.live_objects - before, i % 64, 64);
+        assert_in_range(opencl_mock.live_objects - before, i % 256, 256);
     }
-    assert_int_equal(opencl_mock.events_created, 1000 / 64);
+    assert_int_equal(opencl_mock.events_created, 1000 / 256);
     OK(pi->piQueueFinish(queue));
     assert_int_equal(opencl_mock.live_objects - before, 1); // the kernel's own argument
 }
