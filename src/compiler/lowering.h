@@ -11,8 +11,7 @@ namespace pinion::compiler {
 
 /// Leaves one function for each kernel, with flat pointers and everything inlined. An image or a
 /// sampler is then a pointer to kernel.h's struct. The only calls left are to intrinsics, to the
-/// barrier, to printf, to the queries below, and to __pinion_ functions of the target's own
-/// library.
+/// barrier, to printf, to the queries below, and to __pinion_ functions of the target's library.
 void lower(llvm::Module &module, const std::vector<Signature> &kernels, Target &target);
 
 inline constexpr llvm::StringLiteral barrier_function = "__pinion_barrier";

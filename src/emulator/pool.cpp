@@ -123,8 +123,7 @@ void Pool::run(Job &job, Lock &lock, bool is_worker) {
         failure = std::current_exception();
     }
 
-    // A worker that counts as searching spares the next command a wake-up. But a callback may be
-    // slow.
+    // Counting as searching spares the next command a wake-up, but a callback may be slow.
     const bool searches_at_once = is_worker && !command.has_callbacks();
     lock = acquire();
     --seated_;

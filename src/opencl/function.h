@@ -1,5 +1,4 @@
-// A driver's kernel, which has one set of arguments however many launches are waiting with their
-// own.
+// A driver's kernel. It has one set of arguments, while each held launch has its own.
 #pragma once
 
 #include "opencl/usm.h"

@@ -8,8 +8,7 @@
 namespace pinion::opencl {
 
 /// Transfers go through the root buffer, so a sub-buffer may start anywhere. It gets an object of
-/// its own, which the driver may refuse as misaligned, only when a kernel or the client asks for
-/// one.
+/// its own, which the driver may refuse as misaligned, only for a kernel or a native handle.
 class Buffer final : public plugin::Buffer {
 public:
     Buffer(plugin::Context &context, pi_mem_flags flags, size_t size, std::byte *host, OwnedMem mem)

@@ -82,11 +82,11 @@ public:
             submission.add(operation, arguments);
             if (!fenced)
                 return nullptr;
-            auto *fence =
-                new Fence(std::move(submission.first_event), std::move(submission.last_event));
+            auto fence = std::make_unique<Fence>(std::move(submission.first_event),
+                                                 std::move(submission.last_event));
             if (timed)
                 fence->set_clock(device_, before, host_time());
-            return plugin::FencePtr(fence);
+            return fence;
         } catch (...) {
             if (submission.has_begun())
                 cl.clFinish.raw(queue_.get());
@@ -115,7 +115,7 @@ make_stream(OwnedQueue queue, cl_command_queue_properties properties, Device &de
 }
 
 plugin::FencePtr make_fence(OwnedEvent event) {
-    return plugin::FencePtr(new Fence({}, std::move(event)));
+    return std::make_unique<Fence>(OwnedEvent(), std::move(event));
 }
 
 } // namespace pinion::opencl

@@ -13,8 +13,7 @@ inline constexpr const char *compiler_extensions = PINION_OPENCL_EXTENSIONS;
 /// Whether pinion-cc is there: at PINION_CC, or else beside this plugin.
 bool has_compiler();
 
-/// Compiles OpenCL C for one of pinion-cc's targets. Its messages go to `log`, also when this
-/// throws.
+/// Compiles OpenCL C for one of pinion-cc's targets. Its messages go to `log`, even on failure.
 std::string compile(std::string_view source, const std::string &target, const std::string &options,
                     std::string &log);
 

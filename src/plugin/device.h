@@ -81,8 +81,7 @@ public:
     /// Throws PI_ERROR_INVALID_BINARY, with the reason, for a binary that plainly cannot be built.
     virtual void check_binary(std::string_view binary) const = 0;
 
-    /// Whether this device can reach the USM of another device of its platform, or run atomics on
-    /// it.
+    /// Whether this device can reach the USM of another of its platform, or run atomics on it.
     virtual bool supports_peer(Device & /*peer*/, pi_peer_attr /*what*/) { return false; }
     /// Called only for a supported peer.
     virtual void set_peer_access(Device & /*peer*/, bool /*enabled*/) {}

@@ -5,8 +5,7 @@
 namespace pinion::plugin {
 namespace {
 
-// The most driver calls that one fence vouches for, and so about how many linger before they
-// retire.
+// The most driver calls that one fence vouches for, and so about how many may linger.
 constexpr uint64_t fence_interval = 256;
 
 } // namespace
@@ -57,8 +56,7 @@ void DriverQueue::start(Command &command, Ready &ready) {
         if (event->status() <= PI_EVENT_COMPLETE || lane.last == event.get())
             continue;
         waits_.push_back(event->fence());
-        // A driver need not start work that has not been flushed, even if another stream waits for
-        // it.
+        // A driver need not start unflushed work, even if another stream waits for it.
         if (Command *earlier = event->as_command();
             earlier && (&earlier->queue() != this || lanes_.size() > 1))
             earlier->queue().flush();

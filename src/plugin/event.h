@@ -13,6 +13,10 @@ class Ready;
 /// A point in a driver's stream of work.
 class Fence {
 public:
+    Fence() = default;
+    Fence(const Fence &) = delete;
+    virtual ~Fence() = default;
+
     /// Whether the work has ended. Throws if it failed.
     virtual bool is_done() = 0;
     /// Blocks until `is_done` has an answer other than false.
@@ -20,18 +24,9 @@ public:
     /// When the work started or ended, on the device's clock. Only on a profiling queue, once done.
     virtual uint64_t time(pi_profiling_info query) = 0;
     virtual pi_native_handle native() = 0;
-
-    /// Deletes the fence, or puts it back in a pool.
-    virtual void dispose() noexcept { delete this; }
-    struct Dispose {
-        void operator()(Fence *fence) const noexcept { fence->dispose(); }
-    };
-
-protected:
-    virtual ~Fence() = default;
 };
 
-using FencePtr = std::unique_ptr<Fence, Fence::Dispose>;
+using FencePtr = std::unique_ptr<Fence>;
 
 /// An edge of the graph. It lives in the waiting command, so adding it cannot fail.
 struct Dependent {
@@ -44,8 +39,7 @@ struct Dependent {
 /// - It *clears* when its dependents may start. That is when it ends or, if a driver has the work
 ///   and can order others after its fence, as soon as it is submitted.
 /// - It *ends* when its status becomes final.
-/// - It *settles* when its callbacks have run. Whoever ended it touches it no more, and waits
-/// return.
+/// - It *settles* when its callbacks have run. Waits return, and whoever ended it lets go.
 class Event : public ContextObject {
 public:
     using Handle = pi_event;

@@ -12,8 +12,7 @@ public:
     using Handle = pi_kernel;
     static constexpr Kind kind{"kernel", PI_ERROR_INVALID_KERNEL};
 
-    /// `make_function` stands in for each module's `create_function`, to wrap a client's own
-    /// kernel.
+    /// `make_function` replaces each module's `create_function`, to wrap a client's own kernel.
     Kernel(Program &program, std::string name,
            const std::function<std::unique_ptr<Function>(Module &)> &make_function = {});
     ~Kernel() override { program_->detach_kernel(); }

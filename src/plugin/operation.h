@@ -31,8 +31,7 @@ struct Launch {
     Grid grid;
 };
 
-/// The corner of a box of bytes, rows and slices: in a memory object or, with none, behind a
-/// pointer.
+/// The corner of a box of bytes, rows and slices: in a memory object, or else behind a pointer.
 struct Place {
     Ref<Mem> mem;
     std::byte *base = nullptr; // the pointer, or the memory object's address if it has one

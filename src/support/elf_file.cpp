@@ -23,7 +23,7 @@ Record ElfFile::record(uint64_t table, size_t index) const {
 }
 
 ElfFile::ElfFile(std::string_view bytes) : bytes_(bytes) {
-    if (!has_magic(bytes))
+    if (!bytes.starts_with(ELFMAG))
         fail(PI_ERROR_INVALID_BINARY, "not an ELF file");
     header_ = record<Elf64_Ehdr>(0, 0);
     if (header_.e_ident[EI_CLASS] != ELFCLASS64 || header_.e_ident[EI_DATA] != ELFDATA2LSB)

@@ -14,8 +14,6 @@ public:
     /// little-endian ELF file whose tables and segments are all there.
     explicit ElfFile(std::string_view bytes);
 
-    static bool has_magic(std::string_view bytes) { return bytes.starts_with(ELFMAG); }
-
     const Elf64_Ehdr &header() const { return header_; }
     std::optional<std::string_view> section(std::string_view name) const;
 

@@ -20,8 +20,7 @@ private:
     pi_result code_;
 };
 
-/// Throws an Error. The message names the offending value and the limit; the boundary adds the
-/// call.
+/// Throws an Error. The message names the value and the limit; the boundary adds the call.
 template <class... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void
 fail(pi_result code, fmt::format_string<Args...> pattern, Args &&...arguments) {

@@ -1,5 +1,4 @@
-// Barriers wherever the language allows them. Each kernel has a model that runs one group in
-// lockstep.
+// Barriers wherever the language allows them. Each kernel has a model of one group in lockstep.
 #include "harness.h"
 
 enum { GROUPS = 5, MAX_GROUP = 64, ARGUMENT = 4 };

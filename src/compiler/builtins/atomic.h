@@ -1,8 +1,7 @@
 // The atomic functions of OpenCL C 1.2. They order no other access.
 #include "prelude.h"
 
-// Clang would call a library for SPIR, so lowering turns these into the instructions of their
-// names.
+// For SPIR, Clang would call a library. So lowering turns these into the like-named instructions.
 #define RMW(name, type, space, instruction)                                         \
     BUILTIN type __pinion_atomic_##instruction(volatile space type *p, type value); \
     BUILTIN type name(volatile space type *p, type value) {                         \

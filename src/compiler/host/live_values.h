@@ -11,8 +11,7 @@ struct LiveValue {
     llvm::AllocaInst *variable;
     llvm::BasicBlock *definition;
     llvm::SmallPtrSet<llvm::BasicBlock *, 4> barriers; // where it is live
-    /// Where it waits meanwhile: a single variable if it is uniform, else an array in private
-    /// memory.
+    /// Where it waits: one variable if it is uniform, else an array in private memory.
     llvm::Value *home;
     bool is_uniform;
 };

@@ -94,8 +94,7 @@ private:
     std::array<PHINode *, 3> ids_{};
 };
 
-// Region 0 begins the kernel, and region i + 1 follows barrier i. The number after those is the
-// end.
+// Region 0 begins the kernel, and region i + 1 follows barrier i. The next number is the end.
 class RegionBuilder {
 public:
     explicit RegionBuilder(GroupFunction &group)

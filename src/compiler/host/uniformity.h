@@ -18,8 +18,7 @@ struct Uniformity {
     bool in_lockstep = true;
 };
 
-/// Puts the function's loops in LCSSA form, so that a value read after a loop has a name of its
-/// own.
+/// Puts the loops in LCSSA form, so that a value read after a loop has a name of its own.
 Uniformity analyze_uniformity(llvm::Function &function, const Barriers &barriers);
 
 } // namespace pinion::compiler::host

@@ -2,11 +2,13 @@
 //
 // The function takes the slot's parameters in order, and their types say what to check:
 //
-//     Queue &            a valid handle of that sort         Queue *       the same, or null
-//     const T &, T &     a pointer that is not null          NotNull<T *>  the same, kept as a
-//     pointer Out<Queue>         a place for a new handle            Reply         the three of a
-//     query std::vector<T *>   a count and that many handles       Ordering      the three of a
-//     command
+//     Queue &            a valid handle of that sort
+//     Queue *            the same, or null
+//     Devices            a count and that many handles
+//     T &, NotNull<T *>  a pointer that is not null
+//     Out<Queue>         a place for a new handle
+//     Reply              the three arguments of a query
+//     Ordering           the three arguments of a command
 //
 // It reports failure by throwing. Messages get the names of the call and its parameters from
 // pi_functions.def.

@@ -11,8 +11,7 @@ pi_mem_flags checked_mem_flags(pi_mem_flags flags, const void *host);
 /// Throws `code` for a size of 0, or one that no device of the context can allocate.
 void check_allocation_size(const Context &context, size_t size, pi_result code);
 
-/// Runs `create`. If memory is short, retires finished commands, which may hold some, and tries
-/// again.
+/// Runs `create`. If memory is short, retires finished commands to free some, and tries again.
 template <class Create>
 auto with_room(Context &context, Create create) {
     try {
