@@ -321,7 +321,8 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
 static void *allocate_on(MockPlatform *platform, cl_context context, size_t size, cl_int *result) {
     if (live(context)->parent != platform)
         broken("one platform's extension function got another's context");
-    if ((*result = next_result()) != CL_SUCCESS)
+    *result = next_result();
+    if (*result != CL_SUCCESS)
         return NULL;
     ++platform->usm_allocations;
     ++opencl_mock.live_objects;
