@@ -52,6 +52,7 @@ std::string Event::failure() const {
 }
 
 void Event::add_callback(pi_int32 threshold, pi_event_notify notify, void *user_data) {
+    const Ref<Event> alive(*this); // the callback may run here, or elsewhere by now, and release it
     poll();
     if (status() <= threshold) {
         notify(handle_of<Event>(*this), status() < 0 ? status() : threshold, user_data);
