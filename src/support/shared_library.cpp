@@ -2,7 +2,6 @@
 
 #include "support/elf_file.h"
 #include "support/error.h"
-#include "support/file.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -61,8 +60,12 @@ SharedLibrary::SharedLibrary(const std::string &path) : handle_(nullptr, Close{f
 
 SharedLibrary SharedLibrary::private_copy(std::string_view bytes, const std::string &keep_in) {
     if (keep_in.empty()) {
-        const File file = File::in_memory("pinion-program", bytes);
-        return SharedLibrary(spell_uniquely(file.path()));
+        auto file = std::make_unique<File>(File::in_memory("pinion-program", bytes));
+        SharedLibrary library(spell_uniquely(file->path()));
+        // Thousands of programs must not use up the application's descriptors.
+        if (constexpr int scarce_from = 256; file->descriptor() < scarce_from)
+            library.file_ = std::move(file);
+        return library;
     }
     const std::string path = format("{}/program-{}-{}.so", keep_in, getpid(), fresh_number());
     File::create(path).write(bytes);

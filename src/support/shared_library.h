@@ -1,6 +1,8 @@
 // Libraries opened at run time.
 #pragma once
 
+#include "support/file.h"
+
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -36,6 +38,7 @@ private:
 
     void *address_of(const char *name) const;
 
+    std::unique_ptr<File> file_; // of a copy in memory, for debuggers to read
     std::unique_ptr<void, Close> handle_;
 };
 

@@ -37,6 +37,16 @@ TEST(each_program_has_its_own_global_variables) {
     }
 }
 
+TEST(many_live_programs_leave_descriptors_for_the_application) {
+    for (int i = 0; i < 400; ++i)
+        c_kernel("scale");
+    glob_t descriptors;
+    assert_int_equal(glob("/proc/self/fd/*", 0, NULL, &descriptors), 0);
+    const size_t count = descriptors.gl_pathc;
+    globfree(&descriptors);
+    assert_in_range(count, 3, 300);
+}
+
 static pi_result create(const void *binary, size_t size) {
     const unsigned char *bytes = binary;
     return pi->piProgramCreateWithBinary(context, 1, &device, &size, &bytes, 0, NULL, NULL,
