@@ -57,6 +57,9 @@ subdir('src/plugin')
 backends = {}
 subdir('src/emulator')
 subdir('src/opencl')
+subdir('src/gpu')
+subdir('src/cuda')
+subdir('src/hip')
 subdir('src/loader')
 subdir('src/cli')
 
@@ -104,8 +107,12 @@ subdir('examples')
 subdir('bench')
 subdir('test')
 
+built = {'pinion-cc': compiler_found}
+foreach name : ['emulator', 'opencl', 'cuda', 'hip']
+  built += {name: name in plugins}
+endforeach
 summary(
-  {'pinion-cc': compiler_found, 'emulator': 'emulator' in plugins, 'opencl': 'opencl' in plugins},
+  built,
   section: 'Built',
   bool_yn: true,
 )

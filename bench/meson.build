@@ -1,11 +1,42 @@
 opencl_loader = dependency('OpenCL', required: get_option('benchmarks'))
+if get_option('benchmarks').disabled()
+  subdir_done()
+endif
+
+measuring = declare_dependency(
+  dependencies: [pinion, support],
+  link_with: static_library(
+    'measuring',
+    'measure.cpp',
+    'plugin_runner.cpp',
+    'rows.cpp',
+    dependencies: [pinion, support],
+  ),
+)
+
 if opencl_loader.found()
   executable(
     'bench',
-    'main.cpp',
+    'opencl_main.cpp',
     'opencl_runner.cpp',
-    'plugin_runner.cpp',
     embed.process(demo_kernels),
-    dependencies: [pinion, support, opencl_loader],
+    dependencies: [measuring, opencl_loader],
   )
+endif
+
+if 'cuda' in plugins and compiler_found
+  ptx = custom_target(
+    input: 'kernels.cl',
+    output: 'kernels.ptx',
+    depend_files: demo_kernels,
+    command: [compiler, '--target', 'sm_60', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+  executable(
+    'bench_cuda',
+    'cuda_main.cpp',
+    'cuda_runner.cpp',
+    embed.process(ptx),
+    dependencies: [measuring, cuda_headers],
+  )
+  shared_library('idle_cuda', 'idle_cuda.c', include_directories: public_headers)
 endif

@@ -8,19 +8,26 @@ namespace {
 
 class TableRunner final : public PluginRunner {
 public:
-    TableRunner(const char *name, const std::string &source) {
+    TableRunner(const char *name, const std::string &code, Form form) : name_(name) {
         const pinion_loader_options options{sizeof options, name};
         pinion_loader_open(&options, &loader_);
         const pinion_plugin *plugin = pinion_loader_get(loader_, 0);
-        if (!plugin->pi)
-            pinion::fail(PI_ERROR_DEVICE_NOT_FOUND, "{}: {}", plugin->path, plugin->reason);
+        const char *reason = plugin->reason;
+        if (!plugin->ext || plugin->ext->pinionPluginGetAbsenceReason(&reason) != PI_SUCCESS ||
+            *reason)
+            pinion::fail(PI_ERROR_DEVICE_NOT_FOUND, "{}: {}", plugin->path, reason);
         pi_ = plugin->pi;
         pi_platform platform = nullptr;
         check(pi_->piPlatformsGet(1, &platform, nullptr));
         check(pi_->piDevicesGet(platform, PI_DEVICE_TYPE_ALL, 1, &device_, nullptr));
         check(pi_->piContextCreate(nullptr, 1, &device_, nullptr, nullptr, &context_));
         check(pi_->piQueueCreate(context_, device_, 0, &queue_));
-        check(plugin->ext->pinionProgramCreateWithSource(context_, source.c_str(), 0, &program_));
+        const size_t size = code.size();
+        const auto *bytes = reinterpret_cast<const unsigned char *>(code.data());
+        check(form == Form::source
+                  ? plugin->ext->pinionProgramCreateWithSource(context_, code.c_str(), 0, &program_)
+                  : pi_->piProgramCreateWithBinary(context_, 1, &device_, &size, &bytes, 0, nullptr,
+                                                   nullptr, &program_));
         check(pi_->piProgramBuild(program_, 0, nullptr, "", nullptr, nullptr));
     }
 
@@ -37,7 +44,7 @@ public:
     std::string device_name() override {
         char name[256];
         check(pi_->piDeviceGetInfo(device_, PI_DEVICE_INFO_NAME, sizeof name, name, nullptr));
-        return name;
+        return pinion::format("the {} plugin on {}", name_, name);
     }
 
     void add_buffer(const std::vector<float> &contents) override {
@@ -90,6 +97,7 @@ private:
         }
     }
 
+    std::string name_;
     pinion_loader *loader_ = nullptr;
     const pi_function_table *pi_;
     pi_device device_ = nullptr;
@@ -102,8 +110,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<PluginRunner> plugin_runner(const char *plugin, const std::string &source) {
-    return std::make_unique<TableRunner>(plugin, source);
+std::unique_ptr<PluginRunner> plugin_runner(const char *plugin, const std::string &code,
+                                            Form form) {
+    return std::make_unique<TableRunner>(plugin, code, form);
 }
 
 } // namespace bench

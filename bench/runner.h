@@ -1,6 +1,8 @@
 // One way of running work, so that the same code can time a plugin and its peer.
 #pragma once
 
+#include "support/shared_library.h"
+
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -34,11 +36,17 @@ public:
     virtual std::vector<uintptr_t> native_handles() = 0;
 };
 
+enum class Form : uint8_t { source, binary };
 /// On the first device of the named plugin.
-std::unique_ptr<PluginRunner> plugin_runner(const char *plugin, const std::string &source);
+std::unique_ptr<PluginRunner> plugin_runner(const char *plugin, const std::string &code,
+                                            Form form = Form::source);
 /// Raw OpenCL calls, on the first device of the first platform.
 std::unique_ptr<Runner> opencl_runner(const std::string &source);
 /// Raw OpenCL calls, on the very queue and buffers that `other` uses.
 std::unique_ptr<Runner> opencl_runner(const std::string &source, PluginRunner &other);
+
+/// Raw calls to CUDA's driver, likewise. `ptx` is from pinion-cc.
+std::unique_ptr<Runner> cuda_runner(const pinion::SharedLibrary &driver, const std::string &ptx,
+                                    PluginRunner &other);
 
 } // namespace bench

@@ -46,12 +46,14 @@ conformance = executable(
     'conformance/map.c',
     'conformance/model.c',
     'conformance/native.c',
+    'conformance/native_command.c',
     'conformance/pixel.c',
     'conformance/program.c',
     'conformance/queue.c',
     'conformance/sampler.c',
     'conformance/table.c',
     'conformance/usm.c',
+    'conformance/variable.c',
   ),
   dependencies: harness,
 )
@@ -103,6 +105,11 @@ if 'emulator' in plugins
       timeout: 600,
     )
   endif
+endif
+
+if 'cuda' in plugins or 'hip' in plugins
+  subdir('mock/gpu')
+  subdir('gpu')
 endif
 
 if 'opencl' in plugins

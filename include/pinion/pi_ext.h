@@ -18,6 +18,12 @@ typedef PI_ENUM(pinion_parameter_info, pi_uint32){
     PINION_PARAMETER_INFO_SIZE = 4,      /* a size_t: bytes of a by-value parameter, or 0 */
 } pinion_parameter_info;
 
+/* Puts the client's own work on `queue`, which is a CUstream, a hipStream_t or a cl_command_queue.
+ * The device's context is current. On the emulator it does the work itself, before it returns.
+ * Anything but PI_SUCCESS fails the command. Of PI it may call only the queries of other objects
+ * than queues and events. */
+typedef pi_result (*pinion_native_command)(pi_native_handle queue, void *user_data);
+
 typedef struct pinion_extension_table {
     size_t size; /* of the table that the plugin was built with */
 #define PI_FUNCTION(name, parameters) pi_result(*name) parameters;

@@ -2,6 +2,7 @@
 #ifndef PINION_PINION_H
 #define PINION_PINION_H
 
+#include "gpu_kernel.h"
 #include "kernel.h"
 #include "loader.h"
 #include "pi.h"

@@ -28,6 +28,14 @@ void link_needed(Module &module, std::unique_ptr<Module> library) {
         fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "the program clashes with a built-in function");
 }
 
+std::unique_ptr<MemoryBuffer> read_library(const char *path, const char *need) {
+    auto file = MemoryBuffer::getFile(path, false, false);
+    if (!file)
+        fail(PI_ERROR_COMPILER_NOT_AVAILABLE, "{}, but {} cannot be read: {}", need, path,
+             file.getError().message());
+    return std::move(*file);
+}
+
 bool is_missing_builtin(const Function &function) {
     return function.isDeclaration() && function.getName().starts_with("_Z") &&
            !function.getName().contains("__pinion_");
@@ -61,14 +69,15 @@ void link_builtins(Module &module, ArrayRef<uint8_t> own_library) {
         return;
 
     // This build of libclc is its generic code, with nothing of NVPTX in it but the name.
-    const auto file = MemoryBuffer::getFile(PINION_LIBCLC, false, false);
-    if (!file)
-        fail(PI_ERROR_COMPILER_NOT_AVAILABLE, "cannot read libclc at " PINION_LIBCLC ": {}",
-             file.getError().message());
-    std::unique_ptr<Module> libclc = open_library(**file, module);
+    const auto file = read_library(PINION_LIBCLC, "the program needs libclc (libclc-19)");
+    std::unique_ptr<Module> libclc = open_library(*file, module);
     use_global_overloads(module, *libclc);
     link_needed(module, std::move(libclc));
     link_needed(module, open_library(own, module)); // for the work-item functions that libclc calls
+}
+
+void link_library(Module &module, const char *path, const char *need) {
+    link_needed(module, open_library(*read_library(path, need), module));
 }
 
 } // namespace pinion::compiler

@@ -19,11 +19,6 @@ using namespace llvm;
 constexpr StringLiteral query_names[] = {"global_id",  "global_size", "global_offset", "local_id",
                                          "local_size", "group_id",    "num_groups",    "work_dim"};
 
-StringRef callee_of(const Value &value) {
-    const auto *call = dyn_cast<CallInst>(&value);
-    return call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
-}
-
 // In OpenCL C a division by zero, or of the least integer by -1, gives some value and no fault.
 void guard_division(BinaryOperator &division) {
     IRBuilder<> builder(&division);
@@ -146,6 +141,11 @@ std::optional<Query> Query::of(const Value &value) {
 FunctionCallee Query::declare(Module &module) const {
     return module.getOrInsertFunction(format("__pinion_{}_{}", query_names[what].data(), dimension),
                                       Type::getInt64Ty(module.getContext()));
+}
+
+StringRef callee_of(const Value &value) {
+    const auto *call = dyn_cast<CallInst>(&value);
+    return call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
 }
 
 bool is_barrier(const Value &value) {

@@ -34,10 +34,15 @@ struct Query {
     What what;
     unsigned dimension;
 
+    /// Whether the answer depends on how the grid is cut into work-groups.
+    bool shows_groups() const { return what >= local_id && what <= num_groups; }
+
     static std::optional<Query> of(const llvm::Value &value);
     llvm::FunctionCallee declare(llvm::Module &module) const;
 };
 
+/// Empty for anything but a direct call.
+llvm::StringRef callee_of(const llvm::Value &value);
 bool is_barrier(const llvm::Value &value);
 
 /// Fails the build with an error at the instruction's line.

@@ -2,7 +2,6 @@
 #include "compiler/frontend.h"
 #include "compiler/lowering.h"
 #include "support/error.h"
-#include "support/seal.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -22,8 +21,9 @@ struct Request {
 };
 
 std::unique_ptr<Target> make_target(const std::string &name) {
-    if (auto target = make_host_target(name))
-        return target;
+    for (const auto make : {make_host_target, make_nvidia_target, make_amd_target})
+        if (auto target = make(name))
+            return target;
     fail(PI_ERROR_INVALID_BUILD_OPTIONS, "unknown target '{}'; see --help", name);
 }
 
@@ -52,9 +52,7 @@ std::string compile(const Request &request) {
         parse_source(context, name, std::move(*source), request.options);
     const std::vector<Signature> kernels = read_signatures(*module);
     lower(*module, kernels, *target);
-    std::string binary = target->emit(*module, kernels, request.options);
-    seal(binary);
-    return binary;
+    return target->emit(*module, kernels, request.options);
 }
 
 // The file appears whole or not at all.
@@ -76,7 +74,9 @@ int run(int argc, char **argv) {
     app.set_version_flag("--version", PINION_VERSION);
     app.add_option("INPUT", request.input, "The source file, or - for standard input")->required();
     app.add_option("-o", request.output, "The file to write, or - for standard output")->required();
-    app.add_option("--target", request.target, "host (this processor), x86-64, or x86-64-v2 to -v4")
+    app.add_option(
+           "--target", request.target,
+           "host (this processor), x86-64, x86-64-v2 to -v4, sm_NN (NVIDIA) or gfxNNN (AMD)")
         ->capture_default_str();
     app.add_option("-I", folders, "A folder to search for headers")->allow_extra_args(false);
     app.add_option("-D", macros, "A macro, as NAME or NAME=VALUE")->allow_extra_args(false);

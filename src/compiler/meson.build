@@ -30,12 +30,15 @@ compiler_sources = files(
   'builtins.cpp',
   'flatten.cpp',
   'frontend.cpp',
+  'gpu/amd.cpp',
+  'gpu/entry.cpp',
+  'gpu/nvidia.cpp',
+  'gpu/target.cpp',
   'host/descriptor.cpp',
   'host/group_function.cpp',
   'host/guard_splitting.cpp',
   'host/live_values.cpp',
   'host/math_library.cpp',
-  'host/printing.cpp',
   'host/regions.cpp',
   'host/target.cpp',
   'host/uniformity.cpp',
@@ -44,11 +47,12 @@ compiler_sources = files(
   'main.cpp',
   'options.cpp',
   'passes.cpp',
+  'printing.cpp',
   'signature.cpp',
 )
 
 # One library of built-in functions for each family of targets, which the program embeds.
-foreach family : ['host']
+foreach family : ['amd', 'host', 'nvidia']
   bitcode = custom_target(
     input: 'builtins' / family + '.cl',
     output: family + '-builtins.bc',
@@ -67,4 +71,5 @@ compiler_arguments = [
   '-isystem' + llvm['includedir'],
   '-DPINION_CLANG_HEADERS="@0@"'.format(llvm['libdir'] / 'clang/19/include'),
   '-DPINION_LIBCLC="@0@"'.format(libclc.get_variable('libexecdir') / 'nvptx64--.bc'),
+  '-DPINION_ROCM_LIBRARIES="@0@"'.format(get_option('rocm_libraries')),
 ]

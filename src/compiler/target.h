@@ -18,12 +18,16 @@ public:
     /// The address space of program-scope variables.
     virtual unsigned variable_space() const = 0;
 
-    /// Turns a lowered module, which still has its line tables, into the bytes that a plugin loads.
+    /// Turns a lowered module, which still has its line tables, into the sealed binary of a plugin.
     virtual std::string emit(llvm::Module &module, const std::vector<Signature> &kernels,
                              const Options &options) = 0;
 };
 
 /// Null if `name` is not "host" or a level of x86-64.
 std::unique_ptr<Target> make_host_target(const std::string &name);
+/// Null if `name` is not sm_50 or later.
+std::unique_ptr<Target> make_nvidia_target(const std::string &name);
+/// Null if `name` is not an architecture from gfx800 on that LLVM knows.
+std::unique_ptr<Target> make_amd_target(const std::string &name);
 
 } // namespace pinion::compiler

@@ -29,30 +29,15 @@ private:
     Device *payer_;
 };
 
-// What keeps a memory object's bytes alive. Empty where they are the client's.
-struct Storage {
-    Ref<plugin::Allocation> allocation;
-    bool frees_usm = false; // the allocation is USM that the client has handed over
+using plugin::Storage;
 
-    void free() const noexcept {
-        if (frees_usm)
-            allocation->context().allocations().remove(*allocation);
-    }
-};
-
-class Buffer final : public plugin::Buffer {
+class Buffer final : public plugin::StoredBuffer {
 public:
     Buffer(Context &context, pi_mem_flags flags, size_t size, std::byte *address, Storage storage)
-        : plugin::Buffer(context, flags, size, address, address), storage_(std::move(storage)) {
+        : StoredBuffer(context, flags, size, address, address, std::move(storage)) {
         context.list_buffer(*this);
     }
-    ~Buffer() override {
-        static_cast<Context &>(context()).unlist_buffer(*this);
-        storage_.free();
-    }
-
-private:
-    Storage storage_;
+    ~Buffer() override { static_cast<Context &>(context()).unlist_buffer(*this); }
 };
 
 class Image final : public plugin::Image {
@@ -71,10 +56,6 @@ private:
 Storage storage_for(Context &context, pi_mem_flags flags, size_t size) {
     const bool pinned = flags & PI_MEM_FLAGS_HOST_PTR_ALLOC;
     return {context.allocate(pinned ? PI_MEM_TYPE_HOST : PI_MEM_TYPE_DEVICE, nullptr, size, 0)};
-}
-
-size_t size_from(const plugin::Allocation &allocation, const std::byte *address) {
-    return allocation.size() - static_cast<size_t>(address - allocation.address());
 }
 
 } // namespace
@@ -116,8 +97,8 @@ Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::Image
 Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
     auto *address = reinterpret_cast<std::byte *>(native);
     if (const Ref<plugin::Allocation> usm = allocations().find(address))
-        return plugin::make<Buffer>(*this, PI_MEM_FLAGS_ACCESS_RW, size_from(*usm, address),
-                                    address, Storage{usm, owned});
+        return plugin::make<Buffer>(*this, PI_MEM_FLAGS_ACCESS_RW, usm->size_from(address), address,
+                                    Storage{usm, owned});
     const Ref<plugin::Buffer> buffer = buffer_at(address);
     const size_t origin = buffer ? static_cast<size_t>(address - buffer->address()) : 0;
     if (!buffer || origin >= buffer->size())
@@ -134,9 +115,9 @@ Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::
     if (owned && !usm)
         fail(PI_ERROR_INVALID_VALUE, "{:#x} is not USM of this context, so it cannot be freed",
              native);
-    if (usm && size_from(*usm, address) < layout.size())
+    if (usm && usm->size_from(address) < layout.size())
         fail(PI_ERROR_INVALID_IMAGE_SIZE, "the image takes {} bytes, but the allocation has {}",
-             layout.size(), size_from(*usm, address));
+             layout.size(), usm->size_from(address));
     return plugin::make<Image>(*this, PI_MEM_FLAGS_ACCESS_RW, layout, layout.packed_at(address),
                                Storage{usm, owned});
 }

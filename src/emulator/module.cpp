@@ -101,4 +101,12 @@ std::unique_ptr<plugin::Function> Module::create_function(const std::string &nam
         *std::ranges::find(kernels_, name, &pinion_kernel_descriptor::name));
 }
 
+std::optional<plugin::Variable> Module::find_variable(const std::string &name) {
+    const std::optional<ElfFile::Symbol> symbol = ElfFile(binary_).variable(name);
+    if (!symbol)
+        return std::nullopt;
+    return plugin::Variable{library_.find<std::byte>(name.c_str()), symbol->size,
+                            symbol->section == ".data" || symbol->section == ".bss"};
+}
+
 } // namespace pinion::emulator

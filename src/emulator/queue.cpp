@@ -33,6 +33,8 @@ void Queue::start(plugin::Command &command, plugin::Ready &ready) {
         transfer_now(*copy);
     else if (const auto *fill = std::get_if<plugin::Fill>(&operation))
         transfer_now(*fill);
+    else if (const auto *native = std::get_if<plugin::NativeCommand>(&operation))
+        native->run(this->native());
     command.finish(ready);
 }
 

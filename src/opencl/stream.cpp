@@ -82,8 +82,8 @@ public:
             submission.add(operation, arguments);
             if (!fenced)
                 return nullptr;
-            auto fence = std::make_unique<Fence>(std::move(submission.first_event),
-                                                 std::move(submission.last_event));
+            std::unique_ptr<Fence, Fence::Dispose> fence(
+                new Fence(std::move(submission.first_event), std::move(submission.last_event)));
             if (timed)
                 fence->set_clock(device_, before, host_time());
             return fence;
@@ -115,7 +115,7 @@ make_stream(OwnedQueue queue, cl_command_queue_properties properties, Device &de
 }
 
 plugin::FencePtr make_fence(OwnedEvent event) {
-    return std::make_unique<Fence>(OwnedEvent(), std::move(event));
+    return plugin::FencePtr(new Fence(OwnedEvent(), std::move(event)));
 }
 
 } // namespace pinion::opencl

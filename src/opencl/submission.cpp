@@ -68,6 +68,8 @@ void Submission::add(const plugin::Operation &operation, const plugin::Arguments
         map(*mapping);
     else if (const auto *unmapping = std::get_if<plugin::Unmap>(&operation))
         unmap(*unmapping);
+    else if (const auto *native = std::get_if<plugin::NativeCommand>(&operation))
+        run_native(*native);
     // Markers and hints, and maps with nothing to move, only keep their place in the order.
     if (!has_begun_ && (wants_events_ || !waits_.empty()))
         enqueue(cl.clEnqueueMarkerWithWaitList);
@@ -174,7 +176,7 @@ void Submission::fill(const plugin::Fill &fill) {
     const size_t start =
         target.mem ? offset_of(target) : reinterpret_cast<uintptr_t>(target.address());
     if (!std::has_single_bit(size) || start % size != 0 || target.row_pitch % size != 0)
-        return plugin::fill_by_copying(fill, [&](const Copy &step) { copy(step); });
+        return plugin::fill_by_copying(fill, fill.extent, [&](const Copy &step) { copy(step); });
     if (target.mem)
         return enqueue(cl.clEnqueueFillBuffer, mem_of(target), fill.pattern.data(), size, start,
                        fill.extent[0]);
@@ -211,6 +213,12 @@ void Submission::unmap(const plugin::Unmap &unmap) {
         enqueue(cl.clEnqueueUnmapMemObject, mem_of(range_of(unmap)), mapping.pointer());
     else if (mapping.state == plugin::Mapping::State::copied && mapping.writes())
         copy_bytes({{}, mapping.pointer()}, range_of(unmap), mapping.size);
+}
+
+void Submission::run_native(const plugin::NativeCommand &command) {
+    enqueue(cl.clEnqueueMarkerWithWaitList);
+    command.run(reinterpret_cast<pi_native_handle>(queue_));
+    enqueue(cl.clEnqueueMarkerWithWaitList);
 }
 
 } // namespace pinion::opencl

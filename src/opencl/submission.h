@@ -37,6 +37,7 @@ private:
     void fill(const plugin::Fill &fill);
     void map(const plugin::Map &map);
     void unmap(const plugin::Unmap &unmap);
+    void run_native(const plugin::NativeCommand &command);
 
     cl_command_queue queue_;
     bool needs_barriers_;

@@ -21,6 +21,10 @@ public:
     Device *device() const { return device_; }
     std::byte *address() const { return address_; }
     size_t size() const { return size_; }
+    /// The bytes from `inside` to the end.
+    size_t size_from(const std::byte *inside) const {
+        return size_ - static_cast<size_t>(inside - address_);
+    }
 
 protected:
     Allocation(Context &context, pi_usm_type type, Device *device, void *address, size_t size);

@@ -152,11 +152,14 @@ void DriverQueue::flush() {
 }
 
 bool DriverQueue::is_empty() {
-    {
-        const std::lock_guard lock(mutex_);
-        for (Lane &lane : lanes_)
+    for (Lane &lane : lanes_) {
+        try {
+            const std::lock_guard lock(mutex_);
             if (lane.last)
                 fence_after_last(lane);
+        } catch (const Error &) {
+            finish_lane(lane); // after a fault no fence can be had, and this returns at once
+        }
     }
     return Queue::is_empty();
 }
@@ -173,27 +176,30 @@ void DriverQueue::wait_for(Command &command) {
     command.sleep_until_settled();
 }
 
+void DriverQueue::finish_lane(Lane &lane) {
+    std::unique_lock lock(mutex_);
+    const uint64_t submitted = lane.submitted;
+    lane.is_open = false;
+    lock.unlock();
+    std::exception_ptr failure;
+    try {
+        lane.stream->finish();
+    } catch (const Error &) {
+        failure = std::current_exception();
+        record_failure(failure);
+    }
+    lock.lock();
+    lane.finished = std::max(lane.finished, submitted);
+    lane.failure = failure;
+    if (lane.submitted == submitted)
+        lane.unfenced_calls = 0;
+}
+
 void DriverQueue::drain(uint64_t last) {
     while (const auto held = newest_short_of(&Event::is_cleared, last))
         held->sleep_until_cleared();
-    for (Lane &lane : lanes_) {
-        std::unique_lock lock(mutex_);
-        const uint64_t submitted = lane.submitted;
-        lane.is_open = false;
-        lock.unlock();
-        std::exception_ptr failure;
-        try {
-            lane.stream->finish();
-        } catch (const Error &) {
-            failure = std::current_exception();
-            record_failure(failure);
-        }
-        lock.lock();
-        lane.finished = std::max(lane.finished, submitted);
-        lane.failure = failure;
-        if (lane.submitted == submitted)
-            lane.unfenced_calls = 0;
-    }
+    for (Lane &lane : lanes_)
+        finish_lane(lane);
     retire();
     // Another thread may be running their callbacks.
     while (const auto ending = newest_short_of(&Event::is_settled, last))

@@ -72,6 +72,7 @@ private:
     Lane &choose_lane(const Command &command);
     Fence &fence_after_last(Lane &lane);
     void wait_for_other_lanes(const Lane &lane);
+    void finish_lane(Lane &lane);
     bool end_oldest_run(Lane &lane);
 
     std::mutex mutex_; // guards what follows, and is held while submitting

@@ -13,6 +13,9 @@ class Ready;
 /// A point in a driver's stream of work.
 class Fence {
 public:
+    struct Dispose {
+        void operator()(Fence *fence) const noexcept { fence->dispose(); }
+    };
     Fence() = default;
     Fence(const Fence &) = delete;
     virtual ~Fence() = default;
@@ -24,9 +27,12 @@ public:
     /// When the work started or ended, on the device's clock. Only on a profiling queue, once done.
     virtual uint64_t time(pi_profiling_info query) = 0;
     virtual pi_native_handle native() = 0;
-};
 
-using FencePtr = std::unique_ptr<Fence>;
+private:
+    /// A backend may keep the fence to use again.
+    virtual void dispose() noexcept { delete this; }
+};
+using FencePtr = std::unique_ptr<Fence, Fence::Dispose>;
 
 /// An edge of the graph. It lives in the waiting command, so adding it cannot fail.
 struct Dependent {

@@ -8,20 +8,6 @@
 namespace pinion::plugin {
 namespace {
 
-size_t channel_count(pi_image_channel_order order) {
-    switch (order) {
-    case PI_IMAGE_CHANNEL_ORDER_R: return 1;
-    case PI_IMAGE_CHANNEL_ORDER_RG: return 2;
-    case PI_IMAGE_CHANNEL_ORDER_RGBA:
-    case PI_IMAGE_CHANNEL_ORDER_BGRA: return 4;
-    default:
-        fail(order >= PI_IMAGE_CHANNEL_ORDER_R && order <= PI_IMAGE_CHANNEL_ORDER_ABGR
-                 ? PI_ERROR_IMAGE_FORMAT_NOT_SUPPORTED
-                 : PI_ERROR_INVALID_IMAGE_FORMAT_DESCRIPTOR,
-             "channel order {:#x} is none of R, RG, RGBA and BGRA", pi_uint32{order});
-    }
-}
-
 size_t channel_size(pi_image_channel_type type) {
     switch (type) {
     case PI_IMAGE_CHANNEL_TYPE_SNORM_INT8:
@@ -80,6 +66,20 @@ uint32_t encode_channel(pi_image_channel_type type, uint32_t bits) {
 }
 
 } // namespace
+
+size_t channel_count(pi_image_channel_order order) {
+    switch (order) {
+    case PI_IMAGE_CHANNEL_ORDER_R: return 1;
+    case PI_IMAGE_CHANNEL_ORDER_RG: return 2;
+    case PI_IMAGE_CHANNEL_ORDER_RGBA:
+    case PI_IMAGE_CHANNEL_ORDER_BGRA: return 4;
+    default:
+        fail(order >= PI_IMAGE_CHANNEL_ORDER_R && order <= PI_IMAGE_CHANNEL_ORDER_ABGR
+                 ? PI_ERROR_IMAGE_FORMAT_NOT_SUPPORTED
+                 : PI_ERROR_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+             "channel order {:#x} is none of R, RG, RGBA and BGRA", pi_uint32{order});
+    }
+}
 
 size_t pixel_size(const pi_image_format &format) {
     const size_t size = channel_size(format.image_channel_data_type);

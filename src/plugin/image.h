@@ -7,6 +7,8 @@
 
 namespace pinion::plugin {
 
+/// Throws for an order that is malformed or that no plugin supports.
+size_t channel_count(pi_image_channel_order order);
 /// The bytes of one pixel. Throws for a format that is malformed or that no plugin supports.
 size_t pixel_size(const pi_image_format &format);
 

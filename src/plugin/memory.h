@@ -66,4 +66,27 @@ private:
     Mappings mappings_;
 };
 
+/// What keeps a memory object's bytes alive. Empty where they are the client's.
+struct Storage {
+    Ref<Allocation> allocation;
+    bool frees_usm = false; // the allocation is USM that the client has handed over
+
+    void free() const noexcept {
+        if (frees_usm)
+            allocation->context().allocations().remove(*allocation);
+    }
+};
+
+/// A buffer of a backend whose memory all has addresses.
+class StoredBuffer : public Buffer {
+public:
+    StoredBuffer(Context &context, pi_mem_flags flags, size_t size, std::byte *address,
+                 std::byte *host, Storage storage)
+        : Buffer(context, flags, size, address, host), storage_(std::move(storage)) {}
+    ~StoredBuffer() override { storage_.free(); }
+
+private:
+    Storage storage_;
+};
+
 } // namespace pinion::plugin

@@ -12,6 +12,9 @@
 
 namespace pinion::plugin {
 
+/// DPC++'s facts about a binary, by names such as "kernel@reqd_work_group_size".
+using Metadata = std::map<std::string, std::string>;
+
 /// What a program is built from.
 struct Code {
     enum class Form : uint8_t { source, spirv, binary };
@@ -20,6 +23,7 @@ struct Code {
     std::string bytes;
     /// SPIR-V specialization constants, by ID.
     std::map<pi_uint32, std::string> constants;
+    Metadata metadata;
 };
 
 struct Parameter {
@@ -60,6 +64,13 @@ private:
     FunctionFacts facts_;
 };
 
+/// A program-scope variable, where the device sees it.
+struct Variable {
+    std::byte *address;
+    size_t size;
+    bool is_writable;
+};
+
 /// It outlives its functions.
 class Module {
 public:
@@ -70,6 +81,10 @@ public:
     virtual std::vector<std::string> kernel_names() = 0;
     /// `name` is one of those.
     virtual std::unique_ptr<Function> create_function(const std::string &name) = 0;
+    /// Nothing if the module has none of that name.
+    virtual std::optional<Variable> find_variable(const std::string & /*name*/) {
+        fail(PI_ERROR_UNSUPPORTED_FEATURE, "the host cannot reach a program's variables here");
+    }
     /// What piProgramCreateWithBinary takes back.
     virtual std::string binary() = 0;
     /// The driver's program, or 0.

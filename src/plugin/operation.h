@@ -4,6 +4,8 @@
 #include "plugin/image.h"
 #include "plugin/kernel.h"
 
+#include <pinion/pi_ext.h>
+
 #include <variant>
 
 namespace pinion::plugin {
@@ -38,6 +40,7 @@ struct Place {
     Size3 origin{};
     size_t row_pitch = 0;
     size_t slice_pitch = 0;
+    std::shared_ptr<Module> module; // that holds the bytes, if they are a variable's
 
     size_t offset() const { return origin[0] + origin[1] * row_pitch + origin[2] * slice_pitch; }
     std::byte *address() const { return base + offset(); }
@@ -82,6 +85,18 @@ struct Hint {
     std::optional<pi_mem_advice> advice;
 };
 
-using Operation = std::variant<Marker, Launch, Copy, Fill, Map, Unmap, Hint>;
+/// The client's own work, which a function of the client's hands to the driver.
+struct NativeCommand {
+    pinion_native_command function;
+    void *user_data;
+    std::vector<Ref<Mem>> uses;
+
+    void run(pi_native_handle queue) const {
+        if (const pi_result result = function(queue, user_data); result != PI_SUCCESS)
+            fail(result < 0 ? result : PI_ERROR_UNKNOWN, "the native command gave {}", int{result});
+    }
+};
+
+using Operation = std::variant<Marker, Launch, Copy, Fill, Map, Unmap, Hint, NativeCommand>;
 
 } // namespace pinion::plugin

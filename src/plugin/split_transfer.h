@@ -26,21 +26,29 @@ void for_each_row(const Size3 &extent, Visit visit) {
             visit(Size3{0, y, z});
 }
 
-/// Calls `copy` with linear copies that, done in order, make the fill: the pattern goes in once
-/// from the operation itself, then doubles along the first row, which is copied to the others.
+/// Calls `copy` with copies that, done in order, repeat the first `width` bytes of a box all over
+/// it. Each doubles what is there: along the row, then the rows, then the slices.
 template <class DoCopy>
-void fill_by_copying(const Fill &fill, DoCopy copy) {
-    const size_t width = fill.extent[0];
+void replicate(const Place &box, size_t width, const Size3 &extent, DoCopy copy) {
+    Size3 done{width, 1, 1};
+    for (size_t d = 0; d < 3; ++d) {
+        while (done[d] < extent[d]) {
+            Size3 step{};
+            Size3 part = done;
+            step[d] = done[d];
+            part[d] = std::min(done[d], extent[d] - done[d]);
+            copy(Copy{box, advanced(box, step), part});
+            done[d] += part[d];
+        }
+    }
+}
+
+/// The same for a fill of `extent`, whose pattern first goes in from the operation itself.
+template <class DoCopy>
+void fill_by_copying(const Fill &fill, const Size3 &extent, DoCopy copy) {
     const Place pattern{{}, const_cast<std::byte *>(fill.pattern.data())};
     copy(Copy{pattern, fill.target, {fill.pattern_size, 1, 1}});
-    for (size_t done = fill.pattern_size; done < width; done *= 2)
-        copy(Copy{fill.target,
-                  advanced(fill.target, {done, 0, 0}),
-                  {std::min(done, width - done), 1, 1}});
-    for_each_row(fill.extent, [&](const Size3 &corner) {
-        if (corner != Size3{})
-            copy(Copy{fill.target, advanced(fill.target, corner), {width, 1, 1}});
-    });
+    replicate(fill.target, fill.pattern_size, extent, copy);
 }
 
 } // namespace pinion::plugin

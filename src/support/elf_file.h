@@ -1,8 +1,9 @@
-// Just enough of ELF to vet a file before the dynamic linker, which crashes on a cut one, sees it.
+// Just enough of ELF to vet a file before a loader, which crashes on a cut one, sees it.
 #pragma once
 
 #include <elf.h>
 
+#include <map>
 #include <optional>
 #include <string_view>
 
@@ -10,17 +11,25 @@ namespace pinion {
 
 class ElfFile {
 public:
+    struct Symbol {
+        std::string_view section;
+        uint64_t size;
+    };
+
     /// Throws PI_ERROR_INVALID_BINARY unless `bytes`, which must outlive this, hold a 64-bit
     /// little-endian ELF file whose tables and segments are all there.
     explicit ElfFile(std::string_view bytes);
 
     const Elf64_Ehdr &header() const { return header_; }
+    /// The contents of each, by name. One that takes no room in the file is empty.
+    std::map<std::string_view, std::string_view> sections() const;
     std::optional<std::string_view> section(std::string_view name) const;
+    /// A variable that the file defines and exports.
+    std::optional<Symbol> variable(std::string_view name) const;
 
 private:
-    std::string_view range(uint64_t offset, uint64_t size) const;
-    template <class Record>
-    Record record(uint64_t table, size_t index) const;
+    Elf64_Shdr section_header(size_t index) const;
+    std::string_view name_of(const Elf64_Shdr &section) const;
 
     std::string_view bytes_;
     Elf64_Ehdr header_{};

@@ -57,4 +57,13 @@ pi_result guarded(const char *call, Body &&body) noexcept {
     }
 }
 
+/// For cleaning up, where a failure has nobody to go to and must not replace the last error.
+template <class Body>
+void quietly(Body &&body) noexcept {
+    try {
+        body();
+    } catch (...) { // NOLINT(bugprone-empty-catch)
+    }
+}
+
 } // namespace pinion

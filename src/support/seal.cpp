@@ -9,11 +9,15 @@ namespace pinion {
 namespace {
 
 constexpr std::string_view magic = "PNSEAL01";
-constexpr size_t seal_size = sizeof(XXH64_hash_t) + magic.size();
+constexpr std::string_view comment_end = " PNSEAL01\n";
 
 std::string seal_of(std::string_view bytes) {
     const XXH64_hash_t hash = XXH3_64bits(bytes.data(), bytes.size());
     return std::string(reinterpret_cast<const char *>(&hash), sizeof hash).append(magic);
+}
+
+std::string comment_of(std::string_view text) {
+    return format("// {:016x}{}", XXH3_64bits(text.data(), text.size()), comment_end);
 }
 
 } // namespace
@@ -22,11 +26,18 @@ void seal(std::string &bytes) {
     bytes += seal_of(bytes);
 }
 
+void seal_as_comment(std::string &text) {
+    text += comment_of(text);
+}
+
 std::optional<std::string_view> unseal(std::string_view bytes) {
-    if (bytes.size() < seal_size || !bytes.ends_with(magic))
+    const bool is_comment = bytes.ends_with(comment_end);
+    const auto make_seal = is_comment ? comment_of : seal_of;
+    const size_t size = make_seal("").size();
+    if (bytes.size() < size || !(is_comment || bytes.ends_with(magic)))
         return std::nullopt;
-    const std::string_view contents = bytes.substr(0, bytes.size() - seal_size);
-    if (!bytes.ends_with(seal_of(contents)))
+    const std::string_view contents = bytes.substr(0, bytes.size() - size);
+    if (!bytes.ends_with(make_seal(contents)))
         fail(PI_ERROR_INVALID_BINARY, "the binary is damaged: its checksum does not match");
     return contents;
 }

@@ -23,6 +23,10 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string join(const std::vector<std::string> &pieces, std::string_view separator);
 
+inline std::string_view without_byte_order_mark(std::string_view text) {
+    return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 /// What the C library calls an errno value.
 std::string errno_text(int number);
 

@@ -3,6 +3,8 @@
 
 #include <float.h>
 #include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { COUNT = 203, FUNCTIONS = 12 };
 
@@ -95,4 +97,24 @@ TEST(a_group_copies_to_local_memory_together) {
     const int *got = read_buffer(out);
     for (int i = 0; i < 256; ++i)
         assert_int_equal(got[i], in[i ^ 63]);
+}
+
+TEST(printf_takes_scalars_vectors_and_strings) {
+    pi_kernel kernel = load_kernel("builtins", "print");
+    pi_mem result = new_buffer(sizeof(int), &(int){1});
+    set_mem(kernel, 0, result);
+    SET_VALUE(kernel, 1, int, -2);
+    fflush(stdout);
+    const int saved = dup(STDOUT_FILENO), capture = memfd_create("capture", 0);
+    dup2(capture, STDOUT_FILENO);
+    pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){1}, NULL, NO_EVENTS);
+    pi->piQueueFinish(queue);
+    fflush(stdout);
+    dup2(saved, STDOUT_FILENO);
+    char text[128] = "";
+    assert_true(pread(capture, text, sizeof text - 1, 0) > 0);
+    close(capture);
+    close(saved);
+    assert_string_equal(text, "-2%  2.50 0xfe 1099511627776 c text 1,-2,3 0.5,-2.0\n");
+    assert_int_equal(*(int *)read_buffer(result), 0);
 }

@@ -138,7 +138,7 @@ pi_program new_program(const char *source);
 pi_program program_from_binary(const void *binary, size_t size);
 pi_kernel kernel_of(pi_program program, const char *name);
 pi_kernel build_kernel(const char *source, const char *options, const char *name);
-// From kernels/FILE.cl, which is compiled only once.
+// From kernels/FILE.cl, which is compiled only once. With no compiler, from a prebuilt FILE.bin.
 pi_program load_program(const char *file);
 pi_kernel load_kernel(const char *file, const char *name);
 void *binary_of(pi_program program, size_t *size);

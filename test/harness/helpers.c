@@ -177,6 +177,11 @@ pi_program load_program(const char *file) {
 
     char path[128];
     size_t size = 0;
+    if (!DEVICE_INFO(pi_bool, COMPILER_AVAILABLE)) {
+        snprintf(path, sizeof path, "%s.bin", file);
+        const char *prebuilt = read_file(path, &size);
+        return program_from_binary(prebuilt, size);
+    }
     snprintf(path, sizeof path, "%s.cl", file);
     pi_program program = new_program(read_file(path, &size));
     OK(pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));

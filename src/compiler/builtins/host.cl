@@ -4,6 +4,16 @@
 #include "image.h"
 #include "work_item.h"
 
+HELPER bool is_surface(const Image *image) {
+    return false;
+}
+HELPER uint4 load_surface(const Image *image, int4 at) {
+    __builtin_unreachable();
+}
+HELPER void store_surface(const Image *image, int4 at, uint4 bits) {
+    __builtin_unreachable();
+}
+
 #define FROM_LIBM(type, name, symbol, parameters, call, arguments) \
     PURE type __pinion_libc_##symbol parameters(type);             \
     BUILTIN type name parameters(type) {                           \

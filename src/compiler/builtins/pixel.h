@@ -1,4 +1,4 @@
-// Reading and writing one pixel of an image in linear memory.
+// Reading and writing one pixel of an image.
 #pragma once
 
 #include "arithmetic.h"
@@ -54,6 +54,12 @@ CHANNEL_ACCESS(uchar)
 CHANNEL_ACCESS(ushort)
 CHANNEL_ACCESS(uint)
 
+// A GPU may keep an image in a layout of its own. Each family of targets defines these, which move
+// the channels' bits in the order that they are stored.
+HELPER bool is_surface(const Image *image);
+HELPER uint4 load_surface(const Image *image, int4 at);
+HELPER void store_surface(const Image *image, int4 at, uint4 bits);
+
 // The channels' bits in RGBA order. They are 0 for a channel that is missing, and outside the
 // image, which makes the border colour.
 HELPER uint4 load_bits(const Image *image, int4 at) {
@@ -62,9 +68,10 @@ HELPER uint4 load_bits(const Image *image, int4 at) {
     const global void *p = address_of(image, at);
     const uint count = channel_count(image);
     const uint size = channel_size(image);
-    const uint4 bits = size == 4   ? load_uint(p, count)
-                       : size == 2 ? load_ushort(p, count)
-                                   : load_uchar(p, count);
+    const uint4 bits = is_surface(image) ? load_surface(image, at)
+                       : size == 4       ? load_uint(p, count)
+                       : size == 2       ? load_ushort(p, count)
+                                         : load_uchar(p, count);
     return image->order == CLK_BGRA ? bits.zyxw : bits;
 }
 
@@ -73,7 +80,9 @@ HELPER void store_bits(const Image *image, int4 at, uint4 bits) {
     if (!contains(image, at))
         return;
     global void *p = address_of(image, at);
-    if (channel_size(image) == 4)
+    if (is_surface(image))
+        store_surface(image, at, image->order == CLK_BGRA ? bits.zyxw : bits);
+    else if (channel_size(image) == 4)
         store_uint(p, channel_count(image), bits);
     else if (channel_size(image) == 2)
         store_ushort(p, channel_count(image), bits);

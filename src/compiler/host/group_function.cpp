@@ -114,7 +114,7 @@ void GroupFunction::answer_queries() {
             continue;
         const unsigned d = query->dimension;
         IRBuilder<> builder(&call);
-        if (query->what >= Query::local_id && query->what <= Query::num_groups)
+        if (query->shows_groups())
             ignores_groups_ = false;
         switch (query->what) {
         case Query::local_id: break; // the loops over work-items will answer

@@ -4,10 +4,11 @@
 #include "compiler/host/descriptor.h"
 #include "compiler/host/guard_splitting.h"
 #include "compiler/host/math_library.h"
-#include "compiler/host/printing.h"
 #include "compiler/host/regions.h"
 #include "compiler/linker.h"
 #include "compiler/passes.h"
+#include "compiler/printing.h"
+#include "support/seal.h"
 #include "support/text.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -16,6 +17,8 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
+
+#include <unistd.h>
 
 namespace pinion::compiler {
 namespace {
@@ -62,6 +65,16 @@ void relax_alignment(Function &function) {
     }
 }
 
+// So one call's text comes out whole, at once, and past the buffer of the application's stdout.
+Value *print(IRBuilder<> &builder, ArrayRef<Value *> arguments) {
+    const FunctionCallee dprintf = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+        "__pinion_libc_dprintf",
+        FunctionType::get(builder.getInt32Ty(), {builder.getInt32Ty(), builder.getPtrTy()}, true));
+    SmallVector<Value *> all{builder.getInt32(STDOUT_FILENO)};
+    append_range(all, arguments);
+    return builder.CreateCall(dprintf, all);
+}
+
 class HostTarget final : public Target {
 public:
     explicit HostTarget(const std::string &name)
@@ -75,7 +88,7 @@ public:
 
     std::string emit(Module &module, const std::vector<Signature> &signatures,
                      const Options &options) override {
-        host::lower_printf(module);
+        lower_printf(module, variable_space(), print);
         if (!options.keep_line_tables)
             StripDebugInfo(module);
         std::vector<host::GroupFunction> kernels;
@@ -101,8 +114,11 @@ public:
         set_llvm_option("enable-interleaved-mem-accesses", "false");
         run_passes(module, *machine_, options.optimize ? "default<O3>" : "function(sroa),globaldce",
                    &library);
-        return link_shared_object(generate_code(module, *machine_, CodeGenFileType::ObjectFile),
-                                  host::runtime_libraries());
+        std::string binary =
+            link_shared_object(generate_code(module, *machine_, CodeGenFileType::ObjectFile),
+                               host::runtime_libraries());
+        seal(binary);
+        return binary;
     }
 
 private:

@@ -117,7 +117,7 @@ Place place_at(const void *pointer, const char *name, const Queue &queue, const 
     auto *base = static_cast<std::byte *>(const_cast<void *>(pointer));
     size_t capacity = PTRDIFF_MAX - (reinterpret_cast<uintptr_t>(pointer) & PTRDIFF_MAX);
     if (const Ref<Allocation> allocation = queue.context().allocations().find(pointer))
-        capacity = allocation->size() - static_cast<size_t>(base - allocation->address());
+        capacity = allocation->size_from(base);
     Place place = checked_place(name, box, extent, capacity);
     place.base = base;
     return place;

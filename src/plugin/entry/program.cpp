@@ -1,5 +1,7 @@
 // Calls on programs.
 #include "plugin/entry/binding.h"
+#include "plugin/entry/memory_checks.h"
+#include "support/property.h"
 
 #include <algorithm>
 
@@ -22,8 +24,7 @@ void pinionProgramCreateWithSource(Context &context, NotNull<const char *> sourc
     Code code = code_of(Code::Form::source, source, size);
     if (code.bytes.ends_with('\0'))
         code.bytes.pop_back();
-    if (code.bytes.starts_with("\xEF\xBB\xBF"))
-        code.bytes.erase(0, 3);
+    code.bytes = without_byte_order_mark(code.bytes);
     result.give(make<Program>(context, std::move(code)));
 }
 
@@ -37,9 +38,21 @@ void piProgramCreate(Context &context, NotNull<const void *> il, size_t size, Ou
     result.give(make<Program>(context, std::move(code)));
 }
 
+Metadata metadata_of(size_t count, const pi_device_binary_property *properties) {
+    if (count != 0 && !properties)
+        fail(PI_ERROR_INVALID_VALUE, "metadata_count is {}, but metadata is null", count);
+    Metadata metadata;
+    for (size_t i = 0; i < count; ++i) {
+        if (!properties[i] || !properties[i]->Name)
+            fail(PI_ERROR_INVALID_VALUE, "metadata[{}] is null or has no name", i);
+        metadata.emplace(properties[i]->Name, payload_of(*properties[i]));
+    }
+    return metadata;
+}
+
 void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const size_t *> sizes,
-                               NotNull<const unsigned char **> binaries, size_t /*metadata_count*/,
-                               const pi_device_binary_property * /*metadata*/, pi_int32 *statuses,
+                               NotNull<const unsigned char **> binaries, size_t metadata_count,
+                               const pi_device_binary_property *properties, pi_int32 *statuses,
                                Out<Program> result) {
     if (devices.empty())
         fail(PI_ERROR_INVALID_VALUE, "device_count is 0");
@@ -48,6 +61,7 @@ void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const 
         if (std::ranges::count(devices, device) > 1)
             fail(PI_ERROR_INVALID_DEVICE, "device '{}' is listed twice", device->facts().name);
     }
+    const Metadata metadata = metadata_of(metadata_count, properties);
     std::vector<Program::Build> builds(devices.size());
     std::exception_ptr first_failure;
     for (size_t i = 0; i < devices.size(); ++i) {
@@ -55,10 +69,11 @@ void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const 
         try {
             if (!binaries[i] || sizes[i] == 0)
                 fail(PI_ERROR_INVALID_VALUE, "binaries[{}] is null or empty", i);
+            Code code = code_of(Code::Form::binary, binaries[i], sizes[i]);
+            code.metadata = metadata;
+            devices[i]->check_binary(code.bytes);
             builds[i].device = devices[i];
-            builds[i].code =
-                std::make_shared<Code>(code_of(Code::Form::binary, binaries[i], sizes[i]));
-            devices[i]->check_binary(builds[i].code->bytes);
+            builds[i].code = std::make_shared<Code>(std::move(code));
         } catch (const Error &error) {
             status = error.code();
             first_failure = first_failure ? first_failure : std::current_exception();
@@ -164,6 +179,34 @@ void piextGetDeviceFunctionPointer(Device &device, Program &program, NotNull<con
          name.pointer);
 }
 
+template <pi_command_type type>
+void transfer_variable(Queue &queue, Program &program, NotNull<const char *> name, pi_bool blocking,
+                       size_t size, size_t offset, const void *host, Ordering ordering) {
+    constexpr bool writes = type == PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_WRITE;
+    program.require_context(queue.context(), "program");
+    const std::shared_ptr<Module> module = program.module_for(queue.device());
+    const std::shared_ptr<const Code> code = program.build_for(queue.device()).code;
+    const auto mapped = code->metadata.find(
+        format("{}" __SYCL_PI_PROGRAM_METADATA_GLOBAL_ID_MAPPING, name.pointer));
+    const std::string symbol = mapped == code->metadata.end() ? name.pointer : mapped->second;
+    const std::optional<Variable> variable = module->find_variable(symbol);
+    if (!variable)
+        fail(PI_ERROR_INVALID_VALUE, "the program has no variable '{}'", symbol);
+    if (writes && !variable->is_writable)
+        fail(PI_ERROR_INVALID_OPERATION, "variable '{}' is constant", symbol);
+    if (saturating_add(offset, size) > variable->size)
+        fail(PI_ERROR_INVALID_VALUE,
+             "{} bytes at offset {} run past the end of variable '{}', which has {} bytes", size,
+             offset, symbol, variable->size);
+    const Size3 extent{size, 1, 1};
+    Copy copy{{{}, variable->address, {offset}, size, size, module},
+              place_at(host, "host", queue, {}, extent),
+              extent};
+    if (writes)
+        std::swap(copy.source, copy.target);
+    enqueue_copy(queue, type, std::move(copy), ordering, blocking);
+}
+
 void piextProgramCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,
                                         Out<Program> result) {
     result.give(context.import_program(require_native(native), owned));
@@ -182,6 +225,10 @@ void bind_programs(Table &table) {
     PINION_BIND_AS(piProgramRelease, release<Program>);
     PINION_BIND(piextProgramSetSpecializationConstant);
     PINION_BIND(piextGetDeviceFunctionPointer);
+    PINION_BIND_AS(piextEnqueueDeviceGlobalVariableRead,
+                   transfer_variable<PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_READ>);
+    PINION_BIND_AS(piextEnqueueDeviceGlobalVariableWrite,
+                   transfer_variable<PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_WRITE>);
     PINION_BIND_AS(piextProgramGetNativeHandle, get_native<Program>);
     PINION_BIND(piextProgramCreateWithNativeHandle);
 }

@@ -90,9 +90,22 @@ void piEnqueueEventsWaitWithBarrier(Queue &queue, Ordering ordering) {
     queue.enqueue(PI_COMMAND_TYPE_BARRIER, Marker{.is_barrier = true}, ordering);
 }
 
+void pinionEnqueueNativeCommand(Queue &queue, pinion_native_command function, void *user_data,
+                                std::vector<Mem *> mems, Ordering ordering) {
+    if (!function)
+        fail(PI_ERROR_INVALID_VALUE, "function is null");
+    NativeCommand command{function, user_data, {}};
+    for (Mem *mem : mems) {
+        mem->require_context(queue.context(), "a memory object in mems");
+        command.uses.emplace_back(*mem);
+    }
+    queue.enqueue(PI_COMMAND_TYPE_NATIVE_KERNEL, std::move(command), ordering);
+}
+
 } // namespace
 
 void bind_queues(Table &table) {
+    PINION_BIND(pinionEnqueueNativeCommand);
     PINION_BIND(piQueueCreate);
     PINION_BIND(piextQueueCreate);
     PINION_BIND(piQueueGetInfo);

@@ -75,3 +75,8 @@ kernel void copy_through_local(global const int *in, global int *out) {
     wait_group_events(1, &copied);
     out[get_global_id(0)] = staged[63 - get_local_id(0)];
 }
+
+kernel void print(global int *result, int n) {
+    *result = printf("%d%% %5.2f %#hhx %lu %c %s %v3hld %.1v2hlf\n", n, 2.5f, (char)n, 1UL << 40,
+                     'c', "text", (int3)(1, n, 3), (float2)(0.5f, n));
+}

@@ -1,4 +1,4 @@
-#include "compiler/host/printing.h"
+#include "compiler/printing.h"
 
 #include "compiler/lowering.h"
 #include "support/text.h"
@@ -6,9 +6,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/Regex.h>
-#include <unistd.h>
 
-namespace pinion::compiler::host {
+namespace pinion::compiler {
 namespace {
 
 using namespace llvm;
@@ -54,16 +53,17 @@ Value *convert(IRBuilder<> &builder, const Conversion &conversion, Value *value,
                           : length.starts_with("l") ? 64
                                                     : 32;
     Value *as_named = builder.CreateIntCast(value, builder.getIntNTy(bits), is_one_of("di"));
-    return builder.CreateIntCast(as_named, builder.getInt64Ty(), is_one_of("di"));
+    return builder.CreateIntCast(as_named, builder.getIntNTy(is_one_of("c") ? 32 : 64),
+                                 is_one_of("di"));
 }
 
-void lower_call(CallInst &call) {
+void lower_call(CallInst &call, unsigned variable_space, EmitPrintf emit) {
     StringRef text;
     if (!getConstantStringInfo(call.getArgOperand(0), text))
         fail_at(call, "the format of printf must be a string literal");
     IRBuilder<> builder(&call);
     std::string c_format;
-    SmallVector<Value *> arguments{builder.getInt32(STDOUT_FILENO), nullptr};
+    SmallVector<Value *> arguments{nullptr};
     for (unsigned next = 1; !text.empty();) {
         if (text.consume_front("%%")) {
             c_format += "%%";
@@ -87,20 +87,19 @@ void lower_call(CallInst &call) {
             ++next;
         }
     }
-    arguments[1] = builder.CreateGlobalString(c_format);
-    const FunctionCallee dprintf = call.getModule()->getOrInsertFunction(
-        "__pinion_libc_dprintf",
-        FunctionType::get(builder.getInt32Ty(), {builder.getInt32Ty(), builder.getPtrTy()}, true));
+    arguments[0] = builder.CreateAddrSpaceCast(
+        builder.CreateGlobalString(c_format, "", variable_space), builder.getPtrTy());
+    Value *result = emit(builder, arguments);
     // OpenCL's gives 0 or -1, not a count.
-    replace(call, builder.CreateAShr(builder.CreateCall(dprintf, arguments), 31));
+    replace(call, builder.CreateAShr(result, 31));
 }
 
 } // namespace
 
-void lower_printf(Module &module) {
+void lower_printf(Module &module, unsigned variable_space, EmitPrintf emit) {
     if (Function *printf = module.getFunction(printf_function))
         for (User *call : make_early_inc_range(printf->users()))
-            lower_call(*cast<CallInst>(call));
+            lower_call(*cast<CallInst>(call), variable_space, emit);
 }
 
-} // namespace pinion::compiler::host
+} // namespace pinion::compiler

@@ -1,0 +1,3 @@
+#include "../examples/demo.cl"
+
+kernel void empty(global float *x) {}

@@ -1,0 +1,63 @@
+#include "measure.h"
+
+#include "support/clock.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+namespace bench {
+namespace {
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+// Microseconds for one operation, averaged over a burst.
+double time_burst(Runner &runner, const Row &row) {
+    constexpr uint64_t burst_nanoseconds = 10'000'000;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1)); // the other side's threads go idle
+    row.run(runner);
+    const uint64_t start = pinion::host_time();
+    size_t runs = 0;
+    for (; pinion::host_time() - start < burst_nanoseconds; ++runs)
+        row.run(runner);
+    return static_cast<double>(pinion::host_time() - start) / 1e3 /
+           static_cast<double>(runs * row.operations);
+}
+
+void measure(const Row &row, const std::array<Runner *, 2> &sides) {
+    constexpr size_t rounds = 201;
+    std::array<std::vector<float>, 2> results;
+    for (size_t side = 0; side < 2; ++side) {
+        row.prepare(*sides[side]);
+        row.run(*sides[side]);
+        results[side] = output_of(*sides[side]);
+    }
+    if (results[0] != results[1])
+        pinion::fail(PI_ERROR_UNKNOWN, "{}: the two sides computed different results", row.name);
+
+    std::array<std::vector<double>, 2> times;
+    std::vector<double> ratios;
+    for (size_t round = 0; round < rounds; ++round) {
+        for (const size_t side : {round % 2, 1 - round % 2})
+            times[side].push_back(time_burst(*sides[side], row));
+        ratios.push_back(times[0].back() / times[1].back());
+    }
+    std::printf("%-26s %12.3f %12.3f %7.2f\n", row.name, median(times[0]), median(times[1]),
+                median(ratios));
+}
+
+} // namespace
+
+void compare(const std::vector<Row> &rows, Runner &ours, Runner &peer) {
+    std::printf("\nours: %s\npeer: raw calls to %s\n", ours.device_name().c_str(),
+                peer.device_name().c_str());
+    std::printf("%-26s %12s %12s %7s\n", "", "ours (us)", "peer (us)", "ratio");
+    for (const Row &row : rows)
+        measure(row, {&ours, &peer});
+}
+
+} // namespace bench

@@ -1,0 +1,42 @@
+// Times the named plugins beside raw OpenCL calls.
+#include "measure.h"
+
+#include <algorithm>
+#include <span>
+
+namespace bench {
+namespace {
+
+constexpr char demo_source[] = {
+#include "demo.cl.inc"
+};
+
+void compare_with_opencl(const char *plugin) {
+    const std::string source =
+        std::string(demo_source, sizeof demo_source) + "kernel void empty(global float *x) {}";
+    const std::unique_ptr<PluginRunner> ours = plugin_runner(plugin, source);
+    add_buffers(*ours);
+    std::vector<Row> rows = call_rows();
+    std::unique_ptr<Runner> peer;
+    if (std::string_view(plugin) == "opencl") {
+        // Only the plugin's own cost is in question, and not where a buffer happens to lie.
+        peer = opencl_runner(source, *ours);
+    } else {
+        peer = opencl_runner(source);
+        add_buffers(*peer);
+        std::ranges::move(kernel_rows(), std::back_inserter(rows));
+    }
+    compare(rows, *ours, *peer);
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char **argv) try {
+    for (const char *plugin : std::span(argv + 1, argv + argc))
+        bench::compare_with_opencl(plugin);
+    return 0;
+} catch (const std::exception &error) {
+    std::fprintf(stderr, "bench: %s\n", error.what());
+    return 1;
+}

@@ -1,0 +1,20 @@
+// An image as a GPU's kernel holds it: gpu_kernel.h's pinion_gpu_image, and what its type says.
+#pragma once
+
+#include "pixel.h"
+
+typedef struct {
+    Image image;
+    ulong handle;
+    uint dimensions;
+} Surface;
+
+HELPER const Surface *surface_of(const Image *image) {
+    return (const Surface *)image;
+}
+
+// All ones in the bits that a pixel has of each of the four channels.
+HELPER uint4 channel_mask(const Image *image) {
+    const int4 is_present = (uint4)(0, 1, 2, 3) < channel_count(image);
+    return as_uint4(is_present) >> unused_bits(image);
+}

@@ -1,0 +1,172 @@
+// The target layer for AMD: a finished code object for one architecture.
+#include "compiler/builtins.h"
+#include "compiler/gpu/target.h"
+#include "compiler/linker.h"
+#include "compiler/lowering.h"
+#include "compiler/passes.h"
+#include "support/seal.h"
+#include "support/text.h"
+
+#include <llvm/ADT/TypeSwitch.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/TargetParser.h>
+#include <llvm/Transforms/Utils/AMDGPUEmitPrintf.h>
+
+namespace pinion::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr uint8_t amd_builtins[] = {
+#include "amd-builtins.bc.inc"
+};
+// The one version that HIP 5.2 to 7 all load.
+constexpr unsigned code_object_version = 400;
+
+void move_to_private_space(AllocaInst &flat) {
+    if (flat.getAddressSpace() == AMDGPUAS::PRIVATE_ADDRESS)
+        return;
+    for (User *user : make_early_inc_range(flat.users()))
+        if (auto *marker = dyn_cast<LifetimeIntrinsic>(user))
+            marker->eraseFromParent();
+    IRBuilder<> builder(&flat);
+    AllocaInst *moved = builder.CreateAlloca(flat.getAllocatedType(), AMDGPUAS::PRIVATE_ADDRESS,
+                                             flat.getArraySize());
+    moved->setAlignment(flat.getAlign());
+    replace(flat, builder.CreateAddrSpaceCast(moved, flat.getType()));
+}
+
+class AmdTarget final : public gpu::GpuTarget {
+public:
+    explicit AmdTarget(const std::string &name)
+        : GpuTarget(create_machine("amdgcn-amd-amdhsa", name, "")), name_(name) {}
+
+private:
+    ArrayRef<uint8_t> builtins() const override { return amd_builtins; }
+
+    Value *local_id(IRBuilder<> &builder, unsigned dimension) override {
+        constexpr Intrinsic::ID ids[] = {Intrinsic::amdgcn_workitem_id_x,
+                                         Intrinsic::amdgcn_workitem_id_y,
+                                         Intrinsic::amdgcn_workitem_id_z};
+        return builder.CreateIntrinsic(ids[dimension], {}, {});
+    }
+
+    Value *group_id(IRBuilder<> &builder, unsigned dimension) override {
+        constexpr Intrinsic::ID ids[] = {Intrinsic::amdgcn_workgroup_id_x,
+                                         Intrinsic::amdgcn_workgroup_id_y,
+                                         Intrinsic::amdgcn_workgroup_id_z};
+        return builder.CreateIntrinsic(ids[dimension], {}, {});
+    }
+
+    void barrier(IRBuilder<> &builder) override {
+        const SyncScope::ID group = builder.getContext().getOrInsertSyncScopeID("workgroup");
+        builder.CreateFence(AtomicOrdering::Release, group);
+        builder.CreateIntrinsic(Intrinsic::amdgcn_s_barrier, {}, {});
+        builder.CreateFence(AtomicOrdering::Acquire, group);
+    }
+
+    std::pair<unsigned, Attribute::AttrKind> struct_passing() const override {
+        return {AMDGPUAS::CONSTANT_ADDRESS, Attribute::ByRef};
+    }
+
+    uint64_t max_static_local_size() const override { return UINT64_MAX; }
+
+    void mark_entry(Function &entry, const Signature &signature) override {
+        const auto [x, y, z] = signature.required_local_size;
+        entry.setCallingConv(CallingConv::AMDGPU_KERNEL);
+        entry.setVisibility(GlobalValue::ProtectedVisibility);
+        entry.addFnAttr("uniform-work-group-size", "true");
+        entry.addFnAttr("amdgpu-flat-work-group-size",
+                        format("1,{}", x == 0 ? 1024 : std::min<uint64_t>(x * y * z, 1024)));
+    }
+
+    Value *print(IRBuilder<> &builder, ArrayRef<Value *> arguments) override {
+        prints_ = true;
+        return emitAMDGPUPrintfCall(builder, arguments, false);
+    }
+
+    void legalize(Module &module) override {
+        module.addModuleFlag(Module::Error, "amdhsa_code_object_version", code_object_version);
+        if (Function *query = module.getFunction("__pinion_has_surfaces"))
+            for (User *call : make_early_inc_range(query->users()))
+                replace(*cast<CallInst>(call),
+                        ConstantInt::get(call->getType(), has_feature("+image-insts")));
+        for (Function &function : module)
+            for (Instruction &instruction : make_early_inc_range(instructions(function)))
+                legalize(instruction);
+        for (GlobalVariable &variable : module.globals())
+            if (variable.hasExternalLinkage() && !variable.isDeclaration())
+                variable.setVisibility(GlobalValue::ProtectedVisibility);
+        if (prints_)
+            link_printing(module);
+    }
+
+    // LLVM's default scope is the whole system, which is more than OpenCL C asks for, and slower.
+    static void legalize(Instruction &instruction) {
+        TypeSwitch<Instruction *>(&instruction)
+            .Case<AtomicRMWInst, AtomicCmpXchgInst, FenceInst>([](auto *atomic) {
+                const bool is_local = atomic->getSyncScopeID() == SyncScope::SingleThread;
+                atomic->setSyncScopeID(
+                    atomic->getContext().getOrInsertSyncScopeID(is_local ? "workgroup" : "agent"));
+            })
+            .Case([](AllocaInst *variable) { move_to_private_space(*variable); });
+    }
+
+    // ROCm's library hands the text to the HIP runtime. Its settings are constants that we supply.
+    void link_printing(Module &module) {
+        link_library(module, PINION_ROCM_LIBRARIES "/ockl.bc",
+                     "printf on AMD needs ROCm's device libraries (rocm-device-libs)");
+        const AMDGPU::IsaVersion isa = AMDGPU::getIsaVersion(name_);
+        const std::pair<StringRef, unsigned> settings[] = {
+            {"__oclc_ABI_version", code_object_version},
+            {"__oclc_ISA_version", isa.Major * 1000 + isa.Minor * 100 + isa.Stepping},
+            {"__oclc_wavefrontsize64", has_feature("+wavefrontsize64")}};
+        for (const auto &[name, value] : settings) {
+            if (GlobalVariable *setting = module.getNamedGlobal(name)) {
+                setting->setInitializer(ConstantInt::get(setting->getValueType(), value));
+                setting->setLinkage(GlobalValue::InternalLinkage);
+            }
+        }
+        for (Function &function : module) {
+            if (function.isDeclaration() || function.getCallingConv() == CallingConv::AMDGPU_KERNEL)
+                continue;
+            function.setLinkage(GlobalValue::InternalLinkage);
+            function.removeFnAttr("target-features");
+        }
+    }
+
+    bool has_feature(StringRef feature) {
+        return machine().getMCSubtargetInfo()->checkFeatures(feature);
+    }
+
+    std::string generate(Module &module) override {
+        std::string binary =
+            link_shared_object(generate_code(module, machine(), CodeGenFileType::ObjectFile), {});
+        seal(binary);
+        return binary;
+    }
+
+    std::string name_;
+    bool prints_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Target> make_amd_target(const std::string &name) {
+    if (!name.starts_with("gfx") || name.ends_with("generic") ||
+        AMDGPU::getIsaVersion(name).Major < 8)
+        return nullptr;
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTarget();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUAsmPrinter();
+    LLVMInitializeAMDGPUAsmParser();
+    return std::make_unique<AmdTarget>(name);
+}
+
+} // namespace pinion::compiler

@@ -1,0 +1,240 @@
+#include "compiler/gpu/entry.h"
+
+#include "compiler/frontend.h"
+#include "compiler/lowering.h"
+
+#include <pinion/gpu_kernel.h>
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+namespace pinion::compiler::gpu {
+namespace {
+
+using namespace llvm;
+
+class EntryMaker {
+public:
+    EntryMaker(Function &kernel, const Signature &signature, GpuTarget &target)
+        : module_(*kernel.getParent()), kernel_(kernel), signature_(signature), target_(target),
+          prologue_(kernel.getContext()) {
+        facts_.ignores_groups = signature.required_local_size[0] == 0;
+    }
+
+    EntryFacts make() {
+        declare();
+        prologue_.SetInsertPoint(BasicBlock::Create(module_.getContext(), "prologue", entry_));
+        BasicBlock *body = &kernel_.getEntryBlock();
+        entry_->splice(entry_->end(), &kernel_);
+        // Private variables must stay in the first block, to be made once and kept in registers.
+        for (Instruction &instruction : make_early_inc_range(*body))
+            if (isa<AllocaInst>(instruction))
+                instruction.moveBefore(entry_->front(), entry_->front().end());
+        for (Argument &argument : kernel_.args())
+            argument.replaceAllUsesWith(receive(argument));
+        place_local_variables();
+        answer_queries();
+        enter(body);
+        entry_->takeName(&kernel_);
+        entry_->setSubprogram(kernel_.getSubprogram());
+        kernel_.eraseFromParent();
+        target_.mark_entry(*entry_, signature_);
+        return facts_;
+    }
+
+private:
+    void declare() {
+        LLVMContext &context = module_.getContext();
+        SmallVector<Type *> types;
+        SmallVector<AttributeSet> attributes;
+        const auto add = [&](Type *type, AttributeSet set = {}) {
+            types.push_back(type);
+            attributes.push_back(set);
+        };
+        const auto add_struct = [&](size_t size, Align alignment) {
+            const auto [space, passing] = target_.struct_passing();
+            AttrBuilder set(context);
+            set.addTypeAttr(passing, bytes(size)).addAlignmentAttr(alignment);
+            add(PointerType::get(context, space), AttributeSet::get(context, set));
+        };
+        for (const auto [argument, parameter] : zip(kernel_.args(), signature_.parameters)) {
+            if (const size_t size = struct_size(argument))
+                add_struct(size, argument.getParamAlign().value_or(Align(8)));
+            else if (parameter.kind == PINION_PARAMETER_VALUE)
+                add(argument.getType());
+            else if (parameter.kind == PINION_PARAMETER_LOCAL)
+                add(Type::getInt32Ty(context));
+            else
+                add(PointerType::get(context, global_space),
+                    kernel_.getAttributes().getParamAttrs(argument.getArgNo()));
+        }
+        add_struct(sizeof(pinion_gpu_grid), Align(alignof(pinion_gpu_grid)));
+        entry_ = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
+                                  GlobalValue::ExternalLinkage, "", module_);
+        entry_->setAttributes(AttributeList::get(context, {}, {}, attributes));
+        entry_->setDoesNotThrow();
+        entry_->setConvergent();
+    }
+
+    const Parameter &parameter_of(const Argument &argument) const {
+        return signature_.parameters[argument.getArgNo()];
+    }
+
+    // 0 for an argument that is not passed as a struct.
+    size_t struct_size(const Argument &argument) const {
+        const Parameter &parameter = parameter_of(argument);
+        return parameter.kind == PINION_PARAMETER_IMAGE     ? sizeof(pinion_gpu_image)
+               : parameter.kind == PINION_PARAMETER_SAMPLER ? sizeof(pinion_sampler)
+               : argument.hasByValAttr()                    ? parameter.size
+                                                            : 0;
+    }
+
+    Type *bytes(size_t size) { return ArrayType::get(prologue_.getInt8Ty(), size); }
+
+    Value *receive(const Argument &argument) {
+        const Parameter &parameter = parameter_of(argument);
+        Argument *received = entry_->getArg(argument.getArgNo());
+        if (parameter.kind == PINION_PARAMETER_LOCAL) {
+            facts_.ignores_groups = false;
+            return flat(dynamic_local(received));
+        }
+        const size_t size = struct_size(argument);
+        if (size == 0)
+            return parameter.kind == PINION_PARAMETER_VALUE ? received : flat(received);
+
+        if (argument.hasByValAttr() && argument.onlyReadsMemory())
+            return flat(received);
+
+        // builtins/surface.h expects an image to be followed by its number of dimensions.
+        const bool is_image = parameter.kind == PINION_PARAMETER_IMAGE;
+        AllocaInst *copy = prologue_.CreateAlloca(bytes(size + (is_image ? 8 : 0)), 0, nullptr);
+        copy->setAlignment(*received->getParamAlign());
+        prologue_.CreateMemCpy(copy, copy->getAlign(), received, copy->getAlign(), size);
+        if (is_image)
+            prologue_.CreateStore(
+                prologue_.getInt32(parameter.type_name.at(std::strlen("image")) - '0'),
+                prologue_.CreateInBoundsPtrAdd(copy, prologue_.getInt64(size)));
+        return copy;
+    }
+
+    Value *flat(Value *pointer) {
+        return prologue_.CreateAddrSpaceCast(pointer, prologue_.getPtrTy());
+    }
+
+    Value *dynamic_local(Value *offset) {
+        constexpr StringLiteral name = "__pinion_dynamic_local";
+        Constant *start = module_.getOrInsertGlobal(name, bytes(0), [&] {
+            auto *variable =
+                new GlobalVariable(module_, bytes(0), false, GlobalValue::ExternalLinkage, nullptr,
+                                   name, nullptr, GlobalValue::NotThreadLocal, local_space);
+            variable->setAlignment(Align(PINION_KERNEL_ALIGNMENT));
+            return variable;
+        });
+        return prologue_.CreatePtrAdd(start, offset);
+    }
+
+    void place_local_variables() {
+        const auto is_here = [&](const Use &use) {
+            const auto *user = dyn_cast<Instruction>(use.getUser());
+            return user && user->getFunction() == entry_;
+        };
+        SmallVector<std::pair<GlobalVariable *, uint64_t>> offsets;
+        uint64_t size = 0;
+        for (GlobalVariable &variable : module_.globals()) {
+            if (variable.getAddressSpace() != local_space || variable.isDeclaration())
+                continue;
+            convertUsersOfConstantsToInstructions({&variable}, entry_);
+            if (none_of(variable.uses(), is_here))
+                continue;
+            const DataLayout &layout = module_.getDataLayout();
+            offsets.emplace_back(&variable, alignTo(size, layout.getPreferredAlign(&variable)));
+            size = offsets.back().second + layout.getTypeAllocSize(variable.getValueType());
+            facts_.ignores_groups = false;
+        }
+        if (size <= target_.max_static_local_size())
+            return;
+        for (const auto &[variable, offset] : offsets)
+            variable->replaceUsesWithIf(dynamic_local(prologue_.getInt64(offset)), is_here);
+        facts_.dynamic_local_size = size;
+    }
+
+    Value *grid_field(IRBuilder<> &builder, size_t offset, size_t size, unsigned dimension) {
+        Value *address = builder.CreateInBoundsPtrAdd(entry_->getArg(entry_->arg_size() - 1),
+                                                      builder.getInt64(offset + dimension * size));
+        return widen(builder, builder.CreateLoad(builder.getIntNTy(8 * size), address));
+    }
+
+    static Value *widen(IRBuilder<> &builder, Value *value) {
+        return builder.CreateZExt(value, builder.getInt64Ty());
+    }
+
+    // The global ID, less the offset.
+    Value *place_in_grid(IRBuilder<> &builder, unsigned d) {
+        Value *first = builder.CreateNUWMul(answer(builder, {Query::group_id, d}),
+                                            answer(builder, {Query::local_size, d}));
+        return builder.CreateNUWAdd(first, answer(builder, {Query::local_id, d}));
+    }
+
+    Value *answer(IRBuilder<> &builder, Query query) {
+        using Grid = pinion_gpu_grid;
+        const unsigned d = query.dimension;
+        switch (query.what) {
+        case Query::local_id: return widen(builder, target_.local_id(builder, d));
+        case Query::group_id: return widen(builder, target_.group_id(builder, d));
+        case Query::global_offset: return grid_field(builder, offsetof(Grid, global_offset), 8, d);
+        case Query::global_size: return grid_field(builder, offsetof(Grid, global_size), 8, d);
+        case Query::num_groups: return grid_field(builder, offsetof(Grid, group_count), 4, d);
+        case Query::work_dim: return grid_field(builder, offsetof(Grid, dimensions), 4, 0);
+        case Query::local_size:
+            if (const uint64_t required = signature_.required_local_size.at(d))
+                return builder.getInt64(required);
+            return grid_field(builder, offsetof(Grid, local_size), 4, d);
+        case Query::global_id: break;
+        }
+        Value *place = place_in_grid(builder, d);
+        return builder.CreateAdd(place, answer(builder, {Query::global_offset, d}));
+    }
+
+    void answer_queries() {
+        for (Instruction &call : make_early_inc_range(instructions(*entry_))) {
+            IRBuilder<> builder(&call);
+            if (const std::optional<Query> query = Query::of(call)) {
+                facts_.ignores_groups &= !query->shows_groups();
+                replace(call, answer(builder, *query));
+            } else if (is_barrier(call)) {
+                facts_.ignores_groups = false;
+                target_.barrier(builder);
+                call.eraseFromParent();
+            }
+        }
+    }
+
+    // The plugin may round such a grid up to whole work-groups of a size that suits the device.
+    void enter(BasicBlock *body) {
+        Value *is_inside = prologue_.getTrue();
+        for (unsigned d = 0; d < 3 && facts_.ignores_groups; ++d) {
+            Value *size = answer(prologue_, {Query::global_size, d});
+            is_inside = prologue_.CreateAnd(
+                is_inside, prologue_.CreateICmpULT(place_in_grid(prologue_, d), size));
+        }
+        BasicBlock *outside = BasicBlock::Create(module_.getContext(), "outside", entry_);
+        prologue_.CreateCondBr(is_inside, body, outside);
+        IRBuilder<>(outside).CreateRetVoid();
+    }
+
+    Module &module_;
+    Function &kernel_;
+    const Signature &signature_;
+    GpuTarget &target_;
+    Function *entry_ = nullptr;
+    IRBuilder<> prologue_;
+    EntryFacts facts_;
+};
+
+} // namespace
+
+EntryFacts make_entry(Module &module, const Signature &signature, GpuTarget &target) {
+    return EntryMaker(*module.getFunction(signature.name), signature, target).make();
+}
+
+} // namespace pinion::compiler::gpu

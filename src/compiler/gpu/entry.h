@@ -1,0 +1,18 @@
+// From a lowered kernel to a GPU's entry point.
+#pragma once
+
+#include "compiler/gpu/target.h"
+
+namespace pinion::compiler::gpu {
+
+struct EntryFacts {
+    /// Whether the kernel cannot tell how its grid is cut into work-groups.
+    bool ignores_groups = true;
+    /// The bytes that its own variables take at the start of dynamic shared memory.
+    uint64_t dynamic_local_size = 0;
+};
+
+/// Replaces the kernel's function by one that takes what gpu_kernel.h lists, and has no queries.
+EntryFacts make_entry(llvm::Module &module, const Signature &signature, GpuTarget &target);
+
+} // namespace pinion::compiler::gpu

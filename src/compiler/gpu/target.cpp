@@ -1,0 +1,68 @@
+#include "compiler/gpu/target.h"
+
+#include "compiler/frontend.h"
+#include "compiler/gpu/entry.h"
+#include "compiler/passes.h"
+#include "compiler/printing.h"
+
+#include <pinion/gpu_kernel.h>
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Support/JSON.h>
+
+namespace pinion::compiler::gpu {
+namespace {
+
+using namespace llvm;
+
+json::Object describe(const Signature &signature, const EntryFacts &facts) {
+    json::Array parameters;
+    for (const Parameter &parameter : signature.parameters)
+        parameters.push_back(json::Object{{"name", parameter.name},
+                                          {"type", parameter.type_name},
+                                          {"kind", int{parameter.kind}},
+                                          {"size", parameter.size}});
+    return json::Object{{"name", signature.name},
+                        {"parameters", std::move(parameters)},
+                        {"required_local_size", json::Array(signature.required_local_size)},
+                        {"ignores_groups", facts.ignores_groups},
+                        {"dynamic_local_size", facts.dynamic_local_size}};
+}
+
+// A variable, unlike a comment or a section, survives ptxas and can be read from a loaded module.
+void add_manifest(Module &module, json::Array kernels) {
+    std::string text;
+    raw_string_ostream(text) << json::Value(
+        json::Object{{"version", PINION_GPU_ABI_VERSION}, {"kernels", std::move(kernels)}});
+    if (GlobalValue *namesake = module.getNamedValue(PINION_GPU_MANIFEST_SYMBOL))
+        namesake->setName(PINION_GPU_MANIFEST_SYMBOL "_of_user");
+    Constant *bytes = ConstantDataArray::getString(module.getContext(), text, false);
+    new GlobalVariable(module, bytes->getType(), false, GlobalValue::ExternalLinkage, bytes,
+                       PINION_GPU_MANIFEST_SYMBOL, nullptr, GlobalValue::NotThreadLocal,
+                       global_space);
+}
+
+} // namespace
+
+// Both vendors number global and local memory as SPIR does.
+unsigned GpuTarget::variable_space() const {
+    return global_space;
+}
+
+std::string GpuTarget::emit(Module &module, const std::vector<Signature> &kernels,
+                            const Options &options) {
+    lower_printf(module, variable_space(),
+                 [&](IRBuilder<> &builder, ArrayRef<Value *> all) { return print(builder, all); });
+    if (!options.keep_line_tables)
+        StripDebugInfo(module);
+    json::Array manifest;
+    for (const Signature &kernel : kernels)
+        manifest.push_back(describe(kernel, make_entry(module, kernel, *this)));
+    add_manifest(module, std::move(manifest));
+    legalize(module);
+    // Even unoptimised code must lose the paths for hardware that the target lacks.
+    run_passes(module, *machine_, options.optimize ? "default<O3>" : "default<O1>");
+    return generate(module);
+}
+
+} // namespace pinion::compiler::gpu

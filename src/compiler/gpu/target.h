@@ -1,0 +1,43 @@
+// What the NVIDIA and AMD target layers share: code that keeps gpu_kernel.h's contract.
+#pragma once
+
+#include "compiler/target.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace pinion::compiler::gpu {
+
+class GpuTarget : public Target {
+public:
+    llvm::TargetMachine &machine() final { return *machine_; }
+    unsigned variable_space() const final;
+    std::string emit(llvm::Module &module, const std::vector<Signature> &kernels,
+                     const Options &options) final;
+
+    // What an entry point is made of.
+    virtual llvm::Value *local_id(llvm::IRBuilder<> &builder, unsigned dimension) = 0;
+    virtual llvm::Value *group_id(llvm::IRBuilder<> &builder, unsigned dimension) = 0;
+    virtual void barrier(llvm::IRBuilder<> &builder) = 0;
+    /// Where a struct parameter lies, and the attribute that says so.
+    virtual std::pair<unsigned, llvm::Attribute::AttrKind> struct_passing() const = 0;
+    /// The most local memory that a kernel may declare. It takes more from the dynamic part.
+    virtual uint64_t max_static_local_size() const = 0;
+    virtual void mark_entry(llvm::Function &entry, const Signature &signature) = 0;
+
+protected:
+    explicit GpuTarget(std::unique_ptr<llvm::TargetMachine> machine)
+        : machine_(std::move(machine)) {}
+
+    /// As printing.h's EmitPrintf.
+    virtual llvm::Value *print(llvm::IRBuilder<> &builder,
+                               llvm::ArrayRef<llvm::Value *> arguments) = 0;
+    /// Rewrites what is left that the back end cannot take.
+    virtual void legalize(llvm::Module &module) = 0;
+    /// Gives the sealed binary of an optimised module.
+    virtual std::string generate(llvm::Module &module) = 0;
+
+private:
+    std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
+} // namespace pinion::compiler::gpu

@@ -1,0 +1,36 @@
+// The calls of CUDA's driver API that have no twin in HIP.
+#pragma once
+
+#include "gpu/vendor.h"
+
+#include <cuda.h>
+
+namespace pinion::cuda {
+
+using gpu::Call;
+
+struct Driver {
+    Call<decltype(cuInit)> init;
+    Call<decltype(cuDriverGetVersion)> version;
+    Call<decltype(cuGetErrorName)> error_name;
+    Call<decltype(cuCtxGetCurrent)> current_context;
+    Call<decltype(cuCtxSetCurrent)> set_context;
+    Call<CUresult(CUdevice *)> context_device;
+    Call<decltype(cuCtxEnablePeerAccess)> enable_peer;
+    Call<decltype(cuCtxDisablePeerAccess)> disable_peer;
+    Call<decltype(cuPointerGetAttributes)> pointer_attributes;
+    Call<decltype(cuSurfObjectCreate)> create_surface;
+    Call<decltype(cuMemcpyAsync)> copy_bytes;
+    Call<decltype(cuMemcpy3DAsync_v2)> copy_box;
+    Call<decltype(cuModuleLoadDataEx)> load_module;
+
+    // From CUDA 12.4 on.
+    Call<CUresult(unsigned *, CUmodule)> function_count;
+    Call<CUresult(CUfunction *, unsigned, CUmodule)> list_functions;
+    Call<CUresult(const char **, CUfunction)> function_name;
+    Call<CUresult(CUfunction, size_t, size_t *, size_t *)> parameter_info;
+};
+
+inline constinit Driver cu;
+
+} // namespace pinion::cuda

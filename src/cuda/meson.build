@@ -1,0 +1,15 @@
+cuda_headers = declare_dependency(compile_args: '-isystem' + get_option('include_cuda'))
+if cpp.has_header('cudaTypedefs.h', dependencies: cuda_headers, required: get_option('cuda'))
+  cuda_binding = static_library(
+    'cuda',
+    'binary.cpp',
+    'device.cpp',
+    'driver.cpp',
+    'memory.cpp',
+    'module.cpp',
+    'ptx.cpp',
+    dependencies: [support, cuda_headers],
+    gnu_symbol_visibility: 'inlineshidden',
+  )
+  backends += {'cuda': declare_dependency(link_whole: cuda_binding, dependencies: gpu_backend)}
+endif

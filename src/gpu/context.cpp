@@ -1,0 +1,192 @@
+#include "gpu/context.h"
+
+#include "gpu/memory.h"
+#include "gpu/module.h"
+#include "gpu/stream.h"
+#include "gpu/transfer.h"
+#include "plugin/compiler.h"
+
+#include <algorithm>
+
+namespace pinion::gpu {
+
+using plugin::DriverQueue;
+using plugin::make;
+
+Context::Context(plugin::Platform &platform, const plugin::Devices &devices)
+    : plugin::Context(platform, devices) {
+    for (plugin::Device *device : devices)
+        active_.push_back(static_cast<Device *>(device)->activate());
+}
+
+ActiveDevice &Context::active(const plugin::Device *device) const {
+    const auto index = device ? std::ranges::find(devices(), device) - devices().begin() : 0;
+    return *active_.at(static_cast<size_t>(index));
+}
+
+pi_native_handle Context::native() {
+    return reinterpret_cast<pi_native_handle>(active().handle());
+}
+
+Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_properties flags) {
+    constexpr int lowest = 100;
+    const int priority = flags & PI_EXT_ONEAPI_QUEUE_FLAG_PRIORITY_LOW    ? lowest
+                         : flags & PI_EXT_ONEAPI_QUEUE_FLAG_PRIORITY_HIGH ? -lowest
+                                                                          : 0;
+    ActiveDevice &on = active(&device);
+    const Current current(on);
+    return make<DriverQueue>(*this, device, flags, DriverQueue::stream_count_for(flags), [&] {
+        return make_stream(static_cast<Device &>(device), on, create_stream(on, priority), flags);
+    });
+}
+
+Ref<plugin::Allocation> Context::allocate(pi_usm_type type, plugin::Device *device, size_t size,
+                                          size_t alignment) {
+    return make_allocation(*this, active(device), type, device, size, alignment);
+}
+
+// Several devices must all reach a memory object at one address. Managed memory then follows the
+// work from one to another; where it cannot, the bytes stay with the host.
+Ref<plugin::Allocation> Context::storage_for(pi_mem_flags flags, size_t size) {
+    const auto migrates = [](const plugin::Device *device) {
+        return static_cast<const Device *>(device)->migrates_on_demand();
+    };
+    const bool is_shared = devices().size() > 1;
+    if (flags & PI_MEM_FLAGS_HOST_PTR_ALLOC ||
+        (is_shared && !std::ranges::all_of(devices(), migrates)))
+        return allocate(PI_MEM_TYPE_HOST, nullptr, size, 0);
+    const auto has_room = [&](plugin::Device *device) {
+        return static_cast<Device *>(device)->free_memory() >= size;
+    };
+    // A driver would grant more than there is, and then thrash.
+    if (is_shared && std::ranges::none_of(devices(), has_room))
+        fail(PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE, "no device of the context has {} bytes free",
+             size);
+    return allocate(is_shared ? PI_MEM_TYPE_SHARED : PI_MEM_TYPE_DEVICE, nullptr, size, 0);
+}
+
+Ref<plugin::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {
+    const Ref<plugin::Allocation> storage = storage_for(flags, size);
+    std::byte *address = storage->address();
+    if (host)
+        active().run_now(
+            [&](gpu::Handle stream) { vendor::copy_bytes(address, host, size, stream); });
+    std::byte *mapped_at = flags & PI_MEM_FLAGS_HOST_PTR_USE     ? host
+                           : storage->type() == PI_MEM_TYPE_HOST ? address
+                                                                 : nullptr;
+    return make<plugin::StoredBuffer>(*this, flags, size, address, mapped_at,
+                                      plugin::Storage{storage});
+}
+
+Ref<plugin::Image> Context::allocate_image(pi_mem_flags flags, const plugin::ImageLayout &layout) {
+    if (!uses_arrays())
+        return Image::in_rows(*this, flags, layout,
+                              storage_for(flags, Image::pitched_size(layout)));
+    const Current current(active());
+    Owned array = create_array(active(), layout);
+    Owned surface = create_surface(active(), array.get());
+    return Image::in_array(*this, flags, layout, std::move(array), std::move(surface));
+}
+
+Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::ImageLayout &layout,
+                                         const plugin::HostPixels &host) {
+    Ref<plugin::Image> image = allocate_image(flags, layout);
+    if (host.pixels) {
+        const plugin::Place target{
+            image, image->address(), {}, image->row_pitch(), image->slice_pitch()};
+        active().run_now([&](gpu::Handle stream) {
+            transfer(plugin::Copy{plugin::place_of(host), target, layout.extent_in_bytes()},
+                     stream);
+        });
+    }
+    return image;
+}
+
+std::unique_ptr<plugin::Module> Context::build(plugin::Device &device, const plugin::Code &code,
+                                               const std::string &options, std::string &log) {
+    auto &gpu = static_cast<Device &>(device);
+    if (code.form == plugin::Code::Form::binary)
+        return std::make_unique<Module>(gpu, active(&device), code.bytes, code.metadata, log);
+    std::string binary = plugin::compile(code.bytes, gpu.target(), options, log);
+    try {
+        return std::make_unique<Module>(gpu, active(&device), std::move(binary), code.metadata,
+                                        log);
+    } catch (const Error &error) {
+        const bool is_refused = error.code() == PI_ERROR_INVALID_BINARY;
+        fail(is_refused ? PI_ERROR_BUILD_PROGRAM_FAILURE : error.code(), "{}", error.what());
+    }
+}
+
+Ref<plugin::Queue> Context::import_queue(pi_native_handle native, plugin::Device *device,
+                                         pi_queue_properties flags, bool owned) {
+    if (!device && devices().size() > 1)
+        fail(PI_ERROR_INVALID_DEVICE, "device is null, but the context has {} devices",
+             devices().size());
+    auto &gpu = device ? static_cast<Device &>(*device) : first_device();
+    ActiveDevice &on = active(device);
+    constexpr pi_native_handle last_default_stream = 2; // which nobody can own
+    const bool is_owned = owned && native > last_default_stream;
+    return make<DriverQueue>(*this, gpu, flags, 1, [&] {
+        return make_stream(gpu, on, Owned::import(on, native, driver.destroy_stream, is_owned),
+                           flags);
+    });
+}
+
+Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
+    auto *address = reinterpret_cast<std::byte *>(native);
+    const Ref<plugin::Allocation> usm = allocations().find(address);
+    const Ref<plugin::Allocation> storage =
+        usm ? usm : import_allocation(*this, active(), address, owned);
+    return make<plugin::StoredBuffer>(*this, PI_MEM_FLAGS_ACCESS_RW, storage->size_from(address),
+                                      address,
+                                      storage->type() == PI_MEM_TYPE_HOST ? address : nullptr,
+                                      plugin::Storage{storage, usm && owned});
+}
+
+Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::ImageLayout &layout,
+                                         bool owned) {
+    if (uses_arrays()) {
+        const Current current(active());
+        Owned surface = create_surface(active(), reinterpret_cast<gpu::Handle>(native));
+        return Image::in_array(*this, PI_MEM_FLAGS_ACCESS_RW, layout,
+                               Owned::import(active(), native, driver.destroy_array, owned),
+                               std::move(surface));
+    }
+    auto *address = reinterpret_cast<std::byte *>(native);
+    const Ref<plugin::Allocation> found = import_allocation(*this, active(), address, false);
+    if (found->address() != address || found->size() < Image::pitched_size(layout))
+        fail(PI_ERROR_INVALID_IMAGE_SIZE, "{:#x} is not the start of {} bytes of memory", native,
+             Image::pitched_size(layout));
+    if (owned && allocations().find(address))
+        fail(PI_ERROR_INVALID_VALUE, "{:#x} is USM, which an image cannot take over", native);
+    return Image::in_rows(*this, PI_MEM_FLAGS_ACCESS_RW, layout,
+                          owned ? import_allocation(*this, active(), address, true) : found);
+}
+
+Ref<plugin::Program> Context::import_program(pi_native_handle native, bool owned) {
+    const plugin::Program::Build build{
+        .device = &first_device(),
+        .code = std::make_shared<plugin::Code>(plugin::Code{plugin::Code::Form::binary}),
+        .status = PI_PROGRAM_BUILD_STATUS_SUCCESS,
+        .module = std::make_shared<Module>(first_device(), active(), native, owned)};
+    return make<plugin::Program>(*this, std::vector{build});
+}
+
+// A function belongs to its module, so there is nothing to own.
+Ref<plugin::Kernel> Context::import_kernel(pi_native_handle native, plugin::Program *program,
+                                           bool /*owned*/) {
+    if (!program)
+        fail(PI_ERROR_INVALID_PROGRAM, "program is null, but only it can tell the parameters");
+    for (const plugin::Program::Build &build : program->executables())
+        if (const auto name = static_cast<Module &>(*build.module).name_of(native))
+            return make<plugin::Kernel>(*program, *name);
+    fail(PI_ERROR_INVALID_KERNEL, "{:#x} is none of the program's functions", native);
+}
+
+Ref<plugin::Event> Context::import_event(pi_native_handle native, bool owned) {
+    Owned event = Owned::import(active(), native, driver.destroy_event, owned);
+    return make<plugin::ForeignEvent>(
+        *this, plugin::FencePtr(new Fence(active(), Owned(), std::move(event), nullptr)));
+}
+
+} // namespace pinion::gpu

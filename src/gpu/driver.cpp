@@ -1,0 +1,49 @@
+#include "gpu/driver.h"
+
+#include "gpu/vendor.h"
+
+namespace pinion::gpu {
+namespace {
+
+pi_result code_for(int result) {
+    switch (result) {
+    case invalid_value: return PI_ERROR_INVALID_VALUE;
+    case out_of_memory: return PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE;
+    case 4:   // the driver is shutting down
+    case 46:  // the device is in use, or closed to this process
+    case 709: // somebody has reset the context
+        return PI_ERROR_DEVICE_NOT_AVAILABLE;
+    case 100:
+    case 101: return PI_ERROR_DEVICE_NOT_FOUND;
+    case 200: // malformed
+    case 209: // for another architecture
+    case 218: // PTX that does not compile
+    case 222: // PTX that is newer than the driver
+        return PI_ERROR_INVALID_BINARY;
+    case 201: return PI_ERROR_INVALID_CONTEXT;
+    case 400: return PI_ERROR_INVALID_VALUE; // a native handle that is none, or of another context
+    case 214:                                // an uncorrectable error of the memory
+    case 700: // a kernel has faulted, as with 702 and with 710 to 719
+    case 702: return PI_ERROR_COMMAND_EXECUTION_FAILURE;
+    case 701: return PI_ERROR_OUT_OF_RESOURCES;
+    case 801: return PI_ERROR_UNSUPPORTED_FEATURE;
+    default:
+        return result == 710 || (result >= 714 && result <= 719)
+                   ? PI_ERROR_COMMAND_EXECUTION_FAILURE
+                   : PI_ERROR_UNKNOWN;
+    }
+}
+
+} // namespace
+
+void fail_in_driver(int result, const char *call) {
+    forget_failure();
+    fail(code_for(result), "{} gave {} ({})", call, vendor::name_of_result(result), result);
+}
+
+void forget_failure() noexcept {
+    if (driver.take_last_error)
+        driver.take_last_error.raw();
+}
+
+} // namespace pinion::gpu

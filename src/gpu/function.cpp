@@ -1,0 +1,164 @@
+#include "gpu/function.h"
+
+#include "gpu/group_size.h"
+#include "gpu/memory.h"
+#include "plugin/sampler.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace pinion::gpu {
+namespace {
+
+using plugin::ArgumentKind;
+
+// A function may use this much shared memory without asking.
+constexpr size_t default_shared_size = 48 << 10;
+
+// A kernel and its clone may differ, and what holds for both is reported.
+plugin::FunctionFacts prepare(const Device &device, const KernelEntry &entry,
+                              std::initializer_list<Handle> functions) {
+    const size_t device_shared_size = device.facts().local_memory_size;
+    plugin::FunctionFacts facts{.parameters = entry.parameters,
+                                .max_group_size = entry.max_group_size,
+                                .preferred_multiple = device.warp_size(),
+                                .required_local_size = entry.required_local_size};
+    for (Handle function : functions) {
+        if (!function)
+            continue;
+        const auto read = [&](FunctionAttribute attribute) {
+            return static_cast<size_t>(driver.function_attribute.get<int>(attribute, function));
+        };
+        const size_t declared = read(static_shared_size);
+        facts.max_group_size = std::min(facts.max_group_size, read(max_threads));
+        facts.private_memory_size = std::max(facts.private_memory_size, read(private_size));
+        facts.local_memory_size =
+            std::max(facts.local_memory_size, declared + entry.dynamic_local_size);
+        if (driver.set_function_attribute && device_shared_size > default_shared_size)
+            driver.set_function_attribute(function, max_dynamic_shared_size,
+                                          static_cast<int>(device_shared_size - declared));
+    }
+    return facts;
+}
+
+// As DPC++'s device library reads one.
+uint32_t packed(const plugin::SamplerState &sampler) {
+    return sampler.normalized | (sampler.filter - PI_SAMPLER_FILTER_MODE_NEAREST) << 1 |
+           (sampler.addressing - PI_SAMPLER_ADDRESSING_MODE_NONE) << 2;
+}
+
+} // namespace
+
+Function::Function(const Device &device, const KernelEntry &entry, Handle function,
+                   Handle offset_clone)
+    : plugin::Function(prepare(device, entry, {function, offset_clone})), device_(device.facts()),
+      entry_(entry), function_(function), offset_clone_(offset_clone) {}
+
+// Of other compilers' parameters only the size is known, and a driver would read that many bytes.
+void Function::accept(pi_uint32 index, const plugin::ArgumentView &argument) {
+    if (entry_.takes_grid || argument.kind == ArgumentKind::value)
+        return;
+    const bool is_word =
+        argument.kind == ArgumentKind::local || argument.kind == ArgumentKind::sampler;
+    const size_t size = is_word ? sizeof(uint32_t) : sizeof(void *);
+    if (const size_t declared = entry_.parameters[index].size; declared != size)
+        fail(PI_ERROR_INVALID_ARG_SIZE, "that takes {} bytes, but the parameter has {}", size,
+             declared);
+    if (argument.kind == ArgumentKind::image && !static_cast<Image *>(argument.object)->array())
+        fail(PI_ERROR_INVALID_ARG_VALUE,
+             "the image is in linear memory, which only kernels from pinion-cc can read");
+}
+
+size_t Function::lay_out(const plugin::Arguments &arguments, Parameters &room) const {
+    size_t shared_size = entry_.dynamic_local_size;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+        const plugin::ArgumentView argument = arguments[i];
+        Parameters::Value &value = room.values[i];
+        const void *bytes = &value;
+        switch (argument.kind) {
+        case ArgumentKind::buffer:
+            value.address = static_cast<const plugin::Buffer *>(argument.object)->address();
+            break;
+        case ArgumentKind::local: {
+            // No type that fits in the block needs more alignment than this.
+            const size_t alignment =
+                std::bit_floor(std::min<size_t>(argument.size, PINION_KERNEL_ALIGNMENT));
+            value.word = static_cast<uint32_t>((shared_size + alignment - 1) & -alignment);
+            shared_size = value.word + argument.size;
+            break;
+        }
+        case ArgumentKind::image:
+            value.image = static_cast<const Image *>(argument.object)->argument();
+            bytes = entry_.takes_grid ? bytes : &value.image.surface;
+            break;
+        case ArgumentKind::sampler: {
+            const auto &state = static_cast<const plugin::Sampler *>(argument.object)->state();
+            value.word = packed(state);
+            bytes = entry_.takes_grid ? &state : bytes;
+            break;
+        }
+        default: bytes = argument.bytes;
+        }
+        room.pointers[i] = const_cast<void *>(bytes);
+    }
+    const size_t total = facts().local_memory_size - entry_.dynamic_local_size + shared_size;
+    if (total > device_.local_memory_size)
+        fail(PI_ERROR_OUT_OF_RESOURCES,
+             "once aligned, the kernel's local memory takes {} bytes, but the device has {}", total,
+             device_.local_memory_size);
+    return shared_size;
+}
+
+pinion_gpu_grid Function::divide(const plugin::Grid &grid) const {
+    Size3 local = grid.local;
+    if (!grid.has_local_size()) {
+        GroupLimits limits{facts().max_group_size, {}, device_.max_group_count};
+        for (size_t d = 0; d < 3; ++d)
+            limits.size[d] = std::min(device_.max_local_size[d], entry_.max_local_size[d]);
+        local = choose_group_size(grid.global, limits, entry_.ignores_groups);
+    }
+    pinion_gpu_grid divided{.dimensions = grid.dimensions};
+    for (size_t d = 0; d < 3; ++d) {
+        const size_t count = local[d] == 1 ? grid.global[d] : divide_up(grid.global[d], local[d]);
+        if (local[d] > entry_.max_local_size[d])
+            fail(PI_ERROR_INVALID_WORK_GROUP_SIZE,
+                 "local_size[{}] is {}, over the kernel's limit of {}", d, local[d],
+                 entry_.max_local_size[d]);
+        if (count * local[d] > vendor::traits.max_threads_in_dimension)
+            fail(PI_ERROR_INVALID_GLOBAL_WORK_SIZE,
+                 "dimension {} takes {} threads, over the driver's limit of {}", d,
+                 count * local[d], vendor::traits.max_threads_in_dimension);
+        divided.global_offset[d] = grid.offset[d];
+        divided.global_size[d] = grid.global[d];
+        divided.local_size[d] = static_cast<uint32_t>(local[d]);
+        divided.group_count[d] = static_cast<uint32_t>(count);
+    }
+    return divided;
+}
+
+void Function::launch(const plugin::Grid &grid, const plugin::Arguments &arguments,
+                      Parameters &room, Handle stream) const {
+    if (room.pointers.size() <= arguments.size()) {
+        room.values.resize(arguments.size());
+        room.pointers.resize(arguments.size() + 1);
+    }
+    const size_t shared_size = lay_out(arguments, room);
+    pinion_gpu_grid divided = divide(grid);
+    room.pointers[arguments.size()] = &divided;
+
+    const bool uses_clone = offset_clone_ && grid.has_offset();
+    std::array<uint32_t, 3> offset{};
+    for (size_t d = 0; uses_clone && d < 3; ++d) {
+        if (grid.offset[d] > UINT32_MAX)
+            fail(PI_ERROR_INVALID_GLOBAL_OFFSET,
+                 "offset[{}] is {}, but a kernel from DPC++ takes only 32 bits", d, grid.offset[d]);
+        offset[d] = static_cast<uint32_t>(grid.offset[d]);
+        room.pointers[arguments.size()] = &offset;
+    }
+    const auto &[x, y, z] = divided.group_count;
+    const auto &[width, height, depth] = divided.local_size;
+    driver.launch(uses_clone ? offset_clone_ : function_, x, y, z, width, height, depth,
+                  static_cast<unsigned>(shared_size), stream, room.pointers.data(), nullptr);
+}
+
+} // namespace pinion::gpu

@@ -1,0 +1,45 @@
+// One kernel of a module, and launching it.
+#pragma once
+
+#include "gpu/device.h"
+#include "plugin/operation.h"
+
+#include <pinion/gpu_kernel.h>
+
+namespace pinion::gpu {
+
+/// Room for the parameters of one launch, which the driver copies during the call.
+struct Parameters {
+    union Value {
+        std::byte *address;
+        uint32_t word;
+        pinion_gpu_image image;
+    };
+    std::vector<Value> values;
+    std::vector<void *> pointers;
+};
+
+class Function final : public plugin::Function {
+public:
+    /// The module's context is current. `offset_clone` is null unless `entry` names one.
+    Function(const Device &device, const KernelEntry &entry, Handle function, Handle offset_clone);
+
+    /// The stream's context is current.
+    void launch(const plugin::Grid &grid, const plugin::Arguments &arguments, Parameters &room,
+                Handle stream) const;
+
+    void accept(pi_uint32 index, const plugin::ArgumentView &argument) override;
+    pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(function_); }
+
+private:
+    /// Gives the bytes of dynamic shared memory that the launch needs.
+    size_t lay_out(const plugin::Arguments &arguments, Parameters &room) const;
+    pinion_gpu_grid divide(const plugin::Grid &grid) const;
+
+    const plugin::DeviceFacts &device_;
+    const KernelEntry &entry_;
+    Handle function_;
+    Handle offset_clone_;
+};
+
+} // namespace pinion::gpu

@@ -1,0 +1,85 @@
+#include "gpu/kernel_list.h"
+
+#include <pinion/gpu_kernel.h>
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace pinion::gpu {
+namespace {
+
+KernelEntry entry_of(const nlohmann::json &kernel) {
+    KernelEntry entry{.required_local_size = kernel.at("required_local_size"),
+                      .takes_grid = true,
+                      .ignores_groups = kernel.at("ignores_groups"),
+                      .dynamic_local_size = kernel.at("dynamic_local_size")};
+    for (const nlohmann::json &parameter : kernel.at("parameters")) {
+        const unsigned kind = parameter.at("kind");
+        if (kind > PINION_PARAMETER_SAMPLER)
+            fail(PI_ERROR_INVALID_BINARY, "the manifest has a parameter of kind {}", kind);
+        entry.parameters.push_back({parameter.at("name"), parameter.at("type"),
+                                    static_cast<pinion_parameter_kind>(kind),
+                                    parameter.at("size")});
+    }
+    return entry;
+}
+
+// One to three 32-bit numbers.
+plugin::Size3 sizes_in(const std::string &name, const std::string &bytes) {
+    std::array<uint32_t, 3> sizes{1, 1, 1};
+    if (!bytes.empty() && bytes.size() <= sizeof sizes && bytes.size() % sizeof sizes[0] == 0) {
+        std::memcpy(sizes.data(), bytes.data(), bytes.size());
+        if (std::ranges::min(sizes) != 0)
+            return {sizes[0], sizes[1], sizes[2]};
+    }
+    fail(PI_ERROR_INVALID_BINARY, "metadata '{}' is not one to three sizes", name);
+}
+
+void fold_offset_clones(KernelList &kernels) {
+    constexpr size_t offset_size = 3 * sizeof(uint32_t);
+    for (auto &[name, entry] : kernels) {
+        const auto clone = kernels.find(name + "_with_offset");
+        if (entry.takes_grid || clone == kernels.end())
+            continue;
+        const plugin::Signature &parameters = clone->second.parameters;
+        if (parameters.size() == entry.parameters.size() + 1 &&
+            parameters.back().size == offset_size)
+            entry.offset_clone = kernels.extract(clone).key();
+    }
+}
+
+} // namespace
+
+KernelList read_manifest(std::string_view text) try {
+    const auto manifest = nlohmann::json::parse(text);
+    if (const int version = manifest.at("version"); version != PINION_GPU_ABI_VERSION)
+        fail(PI_ERROR_INVALID_BINARY, "the program has format version {}, but this plugin reads {}",
+             version, PINION_GPU_ABI_VERSION);
+    KernelList kernels;
+    for (const nlohmann::json &kernel : manifest.at("kernels"))
+        kernels.emplace(kernel.at("name"), entry_of(kernel));
+    return kernels;
+} catch (const nlohmann::json::exception &error) {
+    fail(PI_ERROR_INVALID_BINARY, "the program's manifest is malformed: {}", error.what());
+}
+
+void apply_dpcpp_conventions(KernelList &kernels, const plugin::Metadata &metadata) {
+    fold_offset_clones(kernels);
+    for (const auto &[name, bytes] : metadata) {
+        const size_t at = std::min(name.rfind('@'), name.size());
+        const auto kernel = kernels.find(name.substr(0, at));
+        if (kernel == kernels.end())
+            continue;
+        KernelEntry &entry = kernel->second;
+        const std::string tag = name.substr(at);
+        if (tag == __SYCL_PI_PROGRAM_METADATA_TAG_REQD_WORK_GROUP_SIZE)
+            entry.required_local_size = sizes_in(name, bytes);
+        else if (tag == "@max_work_group_size")
+            entry.max_local_size = sizes_in(name, bytes);
+        else if (tag == "@max_linear_work_group_size") // 64 bits, of which the low half will do
+            entry.max_group_size = sizes_in(name, bytes.substr(0, sizeof(uint32_t)))[0];
+    }
+}
+
+} // namespace pinion::gpu

@@ -1,0 +1,36 @@
+// What must be known about a module's kernels to launch them.
+#pragma once
+
+#include "plugin/module.h"
+
+#include <map>
+
+namespace pinion::gpu {
+
+struct KernelEntry {
+    plugin::Signature parameters;
+    plugin::Size3 required_local_size{};
+    plugin::Size3 max_local_size{SIZE_MAX, SIZE_MAX, SIZE_MAX};
+    size_t max_group_size = SIZE_MAX;
+
+    /// Whether it is from pinion-cc, and so keeps gpu_kernel.h's contract.
+    bool takes_grid = false;
+    bool ignores_groups = false;
+    size_t dynamic_local_size = 0;
+
+    /// From DPC++: a copy that also takes a global offset. Empty if there is none.
+    std::string offset_clone;
+
+    /// For code that records only how large each parameter is.
+    void add_untyped_parameter(size_t size) { parameters.push_back({.size = size}); }
+};
+
+using KernelList = std::map<std::string, KernelEntry, std::less<>>;
+
+/// Reads the text that pinion-cc leaves in a module. Throws PI_ERROR_INVALID_BINARY.
+KernelList read_manifest(std::string_view text);
+
+/// Folds DPC++'s clones into the kernels that they are copies of, and applies its metadata.
+void apply_dpcpp_conventions(KernelList &kernels, const plugin::Metadata &metadata);
+
+} // namespace pinion::gpu

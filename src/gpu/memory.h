@@ -1,0 +1,48 @@
+// Linear memory and images on a GPU.
+#pragma once
+
+#include "gpu/primary_context.h"
+#include "plugin/image.h"
+
+#include <pinion/gpu_kernel.h>
+
+namespace pinion::gpu {
+
+using plugin::Ref;
+
+Ref<plugin::Allocation> make_allocation(plugin::Context &context, const PrimaryContext &on,
+                                        pi_usm_type type, plugin::Device *device, size_t size,
+                                        size_t alignment);
+/// The whole of the client's allocation that `address` points into.
+Ref<plugin::Allocation> import_allocation(plugin::Context &context, const PrimaryContext &on,
+                                          std::byte *address, bool owned);
+
+/// For these two, `on` is current.
+Owned create_array(const PrimaryContext &on, const plugin::ImageLayout &layout);
+Owned create_surface(const PrimaryContext &on, Handle array);
+
+/// An array with a surface object, or else rows in linear memory.
+class Image final : public plugin::Image {
+public:
+    static Ref<Image> in_array(plugin::Context &context, pi_mem_flags flags,
+                               const plugin::ImageLayout &layout, Owned array, Owned surface);
+    /// `storage` has `pitched_size` bytes.
+    static Ref<Image> in_rows(plugin::Context &context, pi_mem_flags flags,
+                              const plugin::ImageLayout &layout, Ref<plugin::Allocation> storage);
+    static size_t pitched_size(const plugin::ImageLayout &layout);
+
+    /// Null for rows, like the surface.
+    gpu::Handle array() const { return array_.get(); }
+    pinion_gpu_image argument() const { return {descriptor(), surface_.native()}; }
+    pi_native_handle native() override { return array() ? array_.native() : Mem::native(); }
+
+private:
+    Image(plugin::Context &context, pi_mem_flags flags, const plugin::ImageLayout &layout,
+          size_t row_pitch, Ref<plugin::Allocation> storage, Owned array, Owned surface);
+
+    Ref<plugin::Allocation> storage_;
+    Owned array_;
+    Owned surface_;
+};
+
+} // namespace pinion::gpu

@@ -1,0 +1,87 @@
+#include "gpu/module.h"
+
+#include "gpu/function.h"
+
+namespace pinion::gpu {
+namespace {
+
+Owned load(const PrimaryContext &context, const std::string &code, std::string &log) {
+    const Current current(context);
+    return {context, vendor::load_module(code, log), driver.unload_module};
+}
+
+std::optional<plugin::Variable> variable_of(Handle module, const char *name) {
+    Handle address = nullptr;
+    size_t size = 0;
+    if (!driver.find_variable.tolerating(not_found, &address, &size, module, name))
+        return std::nullopt;
+    return plugin::Variable{static_cast<std::byte *>(address), size, true};
+}
+
+} // namespace
+
+Module::Module(const Device &device, ActiveDevice &active, std::string binary,
+               const plugin::Metadata &metadata, std::string &log)
+    : device_(device), active_(active), binary_(std::move(binary)),
+      code_(device.select_code(binary_).bytes), module_(load(active, code_, log)),
+      kernels_(list_kernels(module_.get(), metadata)) {}
+
+Module::Module(const Device &device, ActiveDevice &active, pi_native_handle native, bool owned)
+    : device_(device), active_(active),
+      module_(Owned::import(active, native, driver.unload_module, owned)) {
+    try {
+        kernels_ = list_kernels(module_.get(), {});
+    } catch (...) {
+        module_.disown();
+        throw;
+    }
+}
+
+KernelList Module::list_kernels(Handle module, const plugin::Metadata &metadata) const {
+    const Current current(active_);
+    KernelList kernels;
+    if (const auto manifest = variable_of(module, PINION_GPU_MANIFEST_SYMBOL)) {
+        std::string text(manifest->size, '\0');
+        active_.run_now([&](Handle stream) {
+            vendor::copy_bytes(text.data(), manifest->address, text.size(), stream);
+        });
+        kernels = read_manifest(text);
+    } else {
+        kernels = vendor::list_kernels(code_, module);
+    }
+    apply_dpcpp_conventions(kernels, metadata);
+    return kernels;
+}
+
+std::optional<std::string> Module::name_of(pi_native_handle function) const {
+    const Current current(active_);
+    for (const auto &[name, entry] : kernels_)
+        if (driver.find_function.get<Handle>(module_.get(), name.c_str()) ==
+            reinterpret_cast<Handle>(function))
+            return name;
+    return std::nullopt;
+}
+
+std::vector<std::string> Module::kernel_names() {
+    std::vector<std::string> names;
+    for (const auto &[name, entry] : kernels_)
+        names.push_back(name);
+    return names;
+}
+
+std::unique_ptr<plugin::Function> Module::create_function(const std::string &name) {
+    const Current current(active_);
+    const KernelEntry &entry = kernels_.at(name);
+    const auto find = [&](const std::string &symbol) {
+        return symbol.empty() ? nullptr
+                              : driver.find_function.get<Handle>(module_.get(), symbol.c_str());
+    };
+    return std::make_unique<Function>(device_, entry, find(name), find(entry.offset_clone));
+}
+
+std::optional<plugin::Variable> Module::find_variable(const std::string &name) {
+    const Current current(active_);
+    return variable_of(module_.get(), name.c_str());
+}
+
+} // namespace pinion::gpu

@@ -1,0 +1,72 @@
+#include "gpu/stream.h"
+
+#include "gpu/function.h"
+#include "gpu/transfer.h"
+
+namespace pinion::gpu {
+namespace {
+
+class Stream final : public plugin::Stream {
+public:
+    Stream(const Device &device, ActiveDevice &active, Owned stream, bool is_timed)
+        : device_(device), active_(active), stream_(std::move(stream)), is_timed_(is_timed) {}
+
+    plugin::FencePtr submit(const plugin::Operation &operation, const plugin::Arguments &arguments,
+                            std::span<plugin::Fence *const> waits, bool fenced) override {
+        const Current current(active_);
+        for (plugin::Fence *fence : waits)
+            driver.stream_wait(stream_.get(), reinterpret_cast<Handle>(fence->native()), 0);
+        FencePool::Taken fence = fenced ? active_.fences(is_timed_).take() : nullptr;
+        if (fence && is_timed_)
+            fence->record_start(stream_.get(), active_.clock());
+
+        // A launch is one call, so if it is refused there is nothing to wait for.
+        const auto *launch = std::get_if<plugin::Launch>(&operation);
+        if (launch)
+            static_cast<const Function *>(launch->function)
+                ->launch(launch->grid, arguments, parameters_, stream_.get());
+        try {
+            if (!launch)
+                std::visit([&](const auto &what) { enqueue(what); }, operation);
+            if (fence)
+                fence->record_end(stream_.get());
+        } catch (...) {
+            driver.synchronize_stream.raw(stream_.get());
+            throw;
+        }
+        return fence;
+    }
+
+    void flush() noexcept override {} // these drivers hold nothing back
+    void finish() override {
+        const Current current(active_);
+        driver.synchronize_stream(stream_.get());
+    }
+    pi_native_handle native() override { return stream_.native(); }
+
+private:
+    void enqueue(const plugin::Marker & /*marker*/) {}
+    void enqueue(const plugin::Launch & /*launch*/) {}
+    void enqueue(const plugin::NativeCommand &command) { command.run(stream_.native()); }
+    void enqueue(const plugin::Hint &hint) {
+        if (device_.migrates_on_demand())
+            transfer(hint, device_.ordinal(), stream_.get());
+    }
+    void enqueue(const auto &on_memory) { transfer(on_memory, stream_.get()); }
+
+    const Device &device_;
+    ActiveDevice &active_;
+    Owned stream_;
+    bool is_timed_;
+    Parameters parameters_; // kept for its capacity
+};
+
+} // namespace
+
+std::unique_ptr<plugin::Stream> make_stream(const Device &device, ActiveDevice &active,
+                                            Owned stream, pi_queue_properties flags) {
+    return std::make_unique<Stream>(device, active, std::move(stream),
+                                    flags & PI_QUEUE_FLAG_PROFILING_ENABLE);
+}
+
+} // namespace pinion::gpu

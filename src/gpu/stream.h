@@ -1,0 +1,12 @@
+// A driver's stream, for DriverQueue.
+#pragma once
+
+#include "gpu/device.h"
+#include "plugin/driver_queue.h"
+
+namespace pinion::gpu {
+
+std::unique_ptr<plugin::Stream> make_stream(const Device &device, ActiveDevice &active,
+                                            Owned stream, pi_queue_properties flags);
+
+} // namespace pinion::gpu

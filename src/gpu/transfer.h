@@ -1,0 +1,16 @@
+// Turns operations on memory into a driver's calls. The stream's context is current.
+#pragma once
+
+#include "gpu/vendor.h"
+#include "plugin/operation.h"
+
+namespace pinion::gpu {
+
+void transfer(const plugin::Copy &copy, Handle stream);
+void transfer(const plugin::Fill &fill, Handle stream);
+void transfer(const plugin::Map &map, Handle stream);
+void transfer(const plugin::Unmap &unmap, Handle stream);
+/// For a device whose managed memory migrates. Other memory needs no hints.
+void transfer(const plugin::Hint &hint, int ordinal, Handle stream);
+
+} // namespace pinion::gpu

@@ -1,0 +1,100 @@
+// Where CUDA and HIP really differ. src/cuda and src/hip each define all of this.
+#pragma once
+
+#include "gpu/driver.h"
+#include "gpu/kernel_list.h"
+#include "plugin/platform.h"
+
+namespace pinion::gpu {
+
+using plugin::Size3;
+
+/// The numbers by which a vendor's driver knows a device's attributes.
+struct AttributeNumbers {
+    int compute_units, clock_khz, memory_clock_khz, bus_width, cache_size, error_correction;
+    int warp_size, group_size, registers, local_memory;
+    std::array<int, 3> local_size, group_count;
+    int integrated, managed, concurrent_managed, pageable;
+    int peer_atomics;
+};
+
+struct Traits {
+    const char *api; // CUDA or HIP
+    const char *vendor;
+    pi_uint32 vendor_id;
+    pi_platform_backend backend;
+    uint64_t max_threads_in_dimension; // of one launch
+    AttributeNumbers attributes;
+};
+
+/// The largest arrays that surfaces can use. All 0 on a device that has none.
+struct ArrayLimits {
+    Size3 flat{};
+    Size3 deep{};
+};
+
+/// What a thread's calls are directed at: a context in CUDA, and a device's ordinal in HIP.
+using Selection = uintptr_t;
+
+enum class MemoryKind : uint8_t { pageable, pinned, device, managed, array };
+
+struct Location {
+    MemoryKind kind = MemoryKind::pageable;
+    int ordinal = host_ordinal; // of the device, for its own memory
+
+    bool is_on_host() const { return kind == MemoryKind::pageable || kind == MemoryKind::pinned; }
+};
+
+/// One end of a copy of a box. Every number fits in 31 bits.
+struct BoxSide {
+    MemoryKind kind;
+    Handle start; // an array, or the address of the box's first byte
+    Size3 origin; // in an array: bytes, rows and slices
+    size_t row_pitch;
+    size_t rows_per_slice;
+};
+
+/// The part of a binary that a driver is to load.
+struct SelectedCode {
+    std::string_view bytes;
+    unsigned rating; // higher for code that suits the device better
+};
+
+namespace vendor {
+
+extern const Traits traits;
+
+/// Fills `driver` and starts it. Gives its version, or throws the reason why there is no device.
+std::string open_driver();
+std::string name_of_result(int result);
+
+/// Such as "sm_90" or "gfx90a:sramecc+:xnack-". Up to the first colon, it is pinion-cc's target.
+std::string architecture(int ordinal);
+ArrayLimits array_limits(int ordinal);
+
+Selection selection_of(Handle context, int ordinal);
+Selection selected();
+void select(Selection selection);
+/// The device of a client's context.
+int ordinal_of(Handle context);
+
+// The rest is about the selected device.
+
+/// It is no failure if access already is as wanted.
+void set_peer_access(Selection peer, bool enabled);
+Location locate(const void *pointer);
+Handle create_surface(Handle array);
+/// Between any two kinds of linear memory.
+void copy_bytes(void *target, const void *source, size_t size, Handle stream);
+/// Never between two devices, nor from host memory to host memory.
+void copy_box(const BoxSide &target, const BoxSide &source, const Size3 &extent, Handle stream);
+
+/// Throws PI_ERROR_INVALID_BINARY, with the reason, unless some of `binary` runs on the device.
+SelectedCode select_code(std::string_view binary, const std::string &architecture);
+/// `code` outlives the module. What the driver has to say goes to `log`, also when this throws.
+Handle load_module(const std::string &code, std::string &log);
+/// For a module with no manifest. `code` is empty if a client loaded the module.
+KernelList list_kernels(std::string_view code, Handle module);
+
+} // namespace vendor
+} // namespace pinion::gpu

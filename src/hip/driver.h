@@ -1,0 +1,34 @@
+// The calls of HIP that have no twin in CUDA's driver API.
+#pragma once
+
+#include "gpu/vendor.h"
+#include "hip/layouts.h"
+
+#include <hip/hip_runtime_api.h>
+
+namespace pinion::hip {
+
+using gpu::Call;
+using gpu::Handle;
+
+struct Driver {
+    bool has_layouts_of_6 = false;
+
+    Call<int(unsigned)> init;
+    Call<int(int *)> version;
+    Call<const char *(int)> error_name;
+    Call<int(void *, int)> device_properties;
+    Call<int(int *)> current_device;
+    Call<int(int)> set_device;
+    Call<int(int, unsigned)> enable_peer;
+    Call<int(int)> disable_peer;
+    Call<int(PointerAttributes *, const void *)> pointer_attributes;
+    Call<int(Handle *, const hipResourceDesc *)> create_surface;
+    Call<int(void *, const void *, size_t, int, Handle)> copy_bytes;
+    Call<int(const void *, Handle)> copy_box;
+    Call<int(Handle *, const void *)> load_module;
+};
+
+inline constinit Driver runtime;
+
+} // namespace pinion::hip

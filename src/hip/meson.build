@@ -1,0 +1,15 @@
+hip_headers = declare_dependency(
+  compile_args: ['-D__HIP_PLATFORM_AMD__', '-isystem' + get_option('include_hip')],
+)
+if cpp.has_header('hip/hip_runtime_api.h', dependencies: hip_headers, required: get_option('hip'))
+  hip_binding = static_library(
+    'hip',
+    'device.cpp',
+    'driver.cpp',
+    'memory.cpp',
+    'module.cpp',
+    dependencies: [support, json, hip_headers],
+    gnu_symbol_visibility: 'inlineshidden',
+  )
+  backends += {'hip': declare_dependency(link_whole: hip_binding, dependencies: gpu_backend)}
+endif

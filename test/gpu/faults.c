@@ -1,0 +1,139 @@
+// Drivers that fail.
+#include "vendor.h"
+
+#include "../conformance/images.h"
+
+typedef struct {
+    const unsigned char *binary;
+    size_t size;
+    pi_context context;
+    pi_queue queue;
+    pi_program program;
+    pi_kernel kernel;
+    pi_mem buffer, image;
+    pi_event event;
+    void *usm;
+    int result[6];
+} Scene;
+
+static pi_result play(Scene *s) {
+    const pi_image_desc desc = shape(3, 2, 0);
+    const size_t origin[3] = {0}, region[] = {3, 2, 1}, six = 6;
+    const pi_queue_properties flags = OUT_OF_ORDER | PI_QUEUE_FLAG_PROFILING_ENABLE;
+    uint64_t time = 0;
+    return pi->piContextCreate(NULL, 1, &device, NULL, NULL, &s->context)
+               ?: pi->piQueueCreate(s->context, device, flags, &s->queue)
+               ?: pi->piProgramCreateWithBinary(s->context, 1, &device, &s->size, &s->binary, 0, NULL,
+                                                NULL, &s->program)
+               ?: pi->piProgramBuild(s->program, 0, NULL, "", NULL, NULL)
+               ?: pi->piKernelCreate(s->program, "add", &s->kernel)
+               ?: pi->piextUSMSharedAlloc(&s->usm, s->context, device, NULL, 24, 0)
+               ?: pi->piMemBufferCreate(s->context, PI_MEM_FLAGS_HOST_PTR_COPY, 24, s->result,
+                                        &s->buffer, NULL)
+               ?: pi->piMemImageCreate(s->context, PI_MEM_FLAGS_HOST_PTR_COPY,
+                                       &FORMAT(R, SIGNED_INT32), &desc, s->result, &s->image)
+               ?: pi->piEnqueueMemBufferFill(s->queue, s->buffer, "8 bytes", 8, 0, 24, NO_EVENTS)
+               ?: pi->piEnqueueMemImageFill(s->queue, s->image, (int[4]){40}, origin, region, NO_EVENTS)
+               ?: pi->piEnqueueEventsWaitWithBarrier(s->queue, NO_EVENTS)
+               ?: pi->piEnqueueMemImageRead(s->queue, s->image, PI_TRUE, &(pi_image_offset_struct){0},
+                                            &(pi_image_region_struct){3, 2, 1}, 0, 0, s->usm, NO_EVENTS)
+               ?: pi->piextKernelSetArgPointer(s->kernel, 0, sizeof s->usm, (void *)&s->usm)
+               ?: pi->piKernelSetArg(s->kernel, 1, sizeof(int), &(int){2})
+               ?: pi->piEnqueueKernelLaunch(s->queue, s->kernel, 1, NULL, &six, NULL, 0, NULL, &s->event)
+               ?: pi->piextUSMEnqueueMemcpy(s->queue, PI_TRUE, s->result, s->usm, 24, 1, &s->event, NULL)
+               ?: pi->piQueueFinish(s->queue)
+               ?: pi->piEventGetProfilingInfo(s->event, PI_PROFILING_INFO_COMMAND_END, sizeof time,
+                                              &time, NULL);
+}
+
+// A handle that was never made is null, and refused.
+static void clear(Scene *s) {
+    pi->piQueueFinish(s->queue);
+    pi->piextUSMFree(s->context, s->usm);
+    pi->piEventRelease(s->event);
+    pi->piMemRelease(s->buffer);
+    pi->piMemRelease(s->image);
+    pi->piKernelRelease(s->kernel);
+    pi->piProgramRelease(s->program);
+    pi->piQueueRelease(s->queue);
+    pi->piContextRelease(s->context);
+}
+
+// The second device is idle, so all that the plugin keeps for it comes and goes with a scene.
+static Scene scene_on_second_device(void) {
+    Scene scene = {0};
+    pi_device devices[2];
+    scene.binary = binary_of(load_program("basic"), &scene.size);
+    OK(pi->piDevicesGet(platform, PI_DEVICE_TYPE_ALL, 2, devices, NULL));
+    device = devices[1];
+    return scene;
+}
+
+TEST(each_driver_call_may_fail_and_nothing_leaks) {
+    const Scene blank = scene_on_second_device();
+    const int live = gpu_mock.live_objects;
+    int call = 0;
+    for (bool was_reached = true; was_reached;) {
+        Scene scene = blank;
+        gpu_mock.fail_in = ++call;
+        const pi_result result = play(&scene);
+        was_reached = gpu_mock.fail_in == 0;
+        gpu_mock.fail_in = 0;
+        if (result == PI_SUCCESS) // an allocation is tried again
+            assert_memory_equal(scene.result, ((int[]){42, 42, 42, 42, 42, 42}),
+                                sizeof scene.result);
+        else
+            FAILS(MEM_OBJECT_ALLOCATION_FAILURE, " (2)", result);
+        clear(&scene);
+        assert_int_equal(gpu_mock.live_objects, live);
+        assert_int_equal(gpu_mock.active_contexts, 1);
+        assert_int_equal(gpu_mock.leaked_objects + gpu_mock.broken_rules, 0);
+    }
+    assert_true(call > 50);
+}
+
+static void note_failure(pi_event event, pi_int32 status, void *count) {
+    (void)event;
+    *(atomic_int *)count += status == PI_ERROR_COMMAND_EXECUTION_FAILURE;
+}
+
+static void reset_mock(void) {
+    gpu_mock.is_shutting_down = false;
+    gpu_mock.reset();
+}
+
+TEST(a_fault_of_the_device_ends_every_wait_and_stays) {
+    at_test_end(reset_mock);
+    pi_kernel kernel = load_kernel("basic", "add");
+    pi_mem buffer = new_buffer(4, NULL);
+    pi_queue other = new_queue(0);
+    pi_event gate = new_user_event(), *faulty = event_slot(), *later = event_slot(),
+             *held = event_slot();
+    atomic_int *failures = scratch(sizeof *failures);
+    set_pointer(kernel, 0, scratch(4)); // the host's memory, which this device cannot reach
+    SET_VALUE(kernel, 1, int, 1);
+    OK(pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, faulty));
+    OK(pi->piEnqueueMemBufferFill(other, buffer, "x", 1, 0, 4, 1, faulty, later));
+    OK(pi->piEnqueueMemBufferFill(other, buffer, "y", 1, 0, 4, 1, &gate, held));
+    OK(pi->piEventSetCallback(*later, PI_EVENT_COMPLETE, note_failure, failures));
+    await_count(failures, 1);
+
+    const char *cause = EITHER("CUDA_ERROR_ILLEGAL_ADDRESS (700)", "hipErrorIllegalAddress (700)");
+    FAILS(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, cause, pi->piEventsWait(1, faulty));
+    OK(pi->piEventSetStatus(gate, PI_EVENT_COMPLETE));
+    FAILS(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, cause, pi->piEventsWait(1, held));
+    for (int twice = 0; twice < 2; ++twice)
+        FAILS(COMMAND_EXECUTION_FAILURE, cause, pi->piQueueFinish(queue));
+    FAILS(COMMAND_EXECUTION_FAILURE, cause,
+          pi->piMemBufferCreate(context, 0, 4, NULL, &(pi_mem){NULL}, NULL));
+}
+
+TEST(objects_are_released_while_the_driver_shuts_down) {
+    at_test_end(reset_mock);
+    pi_mem buffer = new_buffer(4, NULL);
+    load_kernel("basic", "add");
+    OK(pi->piEnqueueMemBufferFill(queue, buffer, "x", 1, 0, 4, NO_EVENTS));
+    gpu_mock.is_shutting_down = true;
+    FAILS(DEVICE_NOT_AVAILABLE, "(4)",
+          pi->piEnqueueMemBufferFill(queue, buffer, "y", 1, 0, 4, NO_EVENTS));
+}

@@ -1,0 +1,57 @@
+real_cc = compiler_found ? compiler.full_path() : get_option('test_compiler')
+if real_cc == ''
+  subdir_done()
+endif
+
+mock_settings = {}
+foreach name, mock : gpu_mocks
+  vendor = name.startswith('cuda') ? 'cuda' : 'hip'
+  on_mock = settings + {
+    'PINION_@0@_DRIVER'.format(vendor.to_upper()): mock.full_path(),
+    'PINION_CC': twin_cc.full_path(),
+    'MOCK_CC': real_cc,
+    'MOCK_TWINS': meson.current_build_dir() / 'twins',
+  }
+  # Drivers may treat pageable memory in two ways, and each vendor's plugin meets both.
+  if name in ['cuda_minimal', 'hip5']
+    on_mock += {'MOCK_BLOCKS_ON_PAGEABLE': '1'}
+  endif
+  mock_settings += {name: on_mock}
+  if name != 'cuda_broken'
+    test('conformance on the @0@ mock'.format(name), conformance, args: vendor, env: on_mock, timeout: 900)
+  endif
+endforeach
+
+fs.copyfile('../conformance/kernels/basic.cl')
+# These call the driver themselves, and so are built for each vendor and linked to its mock.
+foreach name, headers : {'cuda': cuda_headers, 'hip6': hip_headers}
+  if name in gpu_mocks
+    vendor = name.startswith('cuda') ? 'cuda' : 'hip'
+    program = executable(
+      'on_@0@_mock'.format(vendor),
+      'beside.c',
+      'devices.c',
+      'faults.c',
+      'mock_rules.c',
+      'programs.c',
+      'streams.c',
+      dependencies: [harness, headers],
+      include_directories: '../mock/gpu',
+      link_with: gpu_mocks[name],
+      export_dynamic: true,
+    )
+    test(vendor + ' on its mock', program, args: vendor, env: mock_settings[name], timeout: 600)
+  endif
+endforeach
+
+executable('foreign', 'foreign.c', dependencies: harness)
+if compiler_found
+  test(
+    'gpu tools',
+    find_program('python3'),
+    args: [files('../run_python_tests.py'), meson.current_source_dir()],
+    env: {'PINION_BUILD': meson.project_build_root()},
+    timeout: 1200,
+    priority: 1,
+  )
+endif

@@ -1,0 +1,334 @@
+// Each rule of the mocks, broken on purpose with raw calls.
+#include "vendor.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifndef __HIP_PLATFORM_AMD__
+#undef cuEventElapsedTime // which the header turns into a later form
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
+#endif
+
+#define GIVES(result, call) assert_int_equal(call, result)
+#define BREAKS(rule, call)                          \
+    do {                                            \
+        assert_int_equal(gpu_mock.broken_rules, 0); \
+        (void)(call);                               \
+        assert_int_equal(gpu_mock.broken_rules, 1); \
+        gpu_mock.broken_rules = 0;                  \
+        assert_contains(gpu_mock.last_rule, rule);  \
+    } while (0)
+
+static int *memory;
+static Stream stream;
+
+// The mock is wiped afterwards, so these tests need not tidy up.
+static void wipe(void) {
+    select_device(-1);
+    gpu_mock.blocks_on_pageable = false;
+    gpu_mock.registers = 32;
+    gpu_mock.reset();
+}
+
+static void begin(void) {
+    at_test_end(wipe);
+    retain_primary(0);
+    select_device(0);
+    memory = raw_allocate(64);
+    stream = raw_stream();
+}
+
+// Gives a status as from waitpid.
+static int in_a_child(void (*action)(void)) {
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0) {
+        signal(SIGSEGV, SIG_DFL);
+        close(STDERR_FILENO);
+        action();
+        exit(0);
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    return status;
+}
+
+static void touch_memory(void) {
+    *(volatile int *)memory = 1;
+}
+
+TEST(mock_device_memory_faults_on_the_host_and_is_poisoned_and_barely_aligned) {
+    begin();
+    assert_int_equal(WTERMSIG(in_a_child(touch_memory)), SIGSEGV);
+    assert_int_equal((uintptr_t)memory % 512, 256);
+    unsigned got = 0;
+    RAW(raw_copy(&got, memory, sizeof got, stream));
+    RAW(raw_synchronize(stream));
+    assert_int_equal(got, 0xA5A5A5A5);
+}
+
+static void leave_nothing(void) {
+    gpu_mock.reset();
+}
+
+static void leave_a_leak(void) {
+    gpu_mock.reset();
+    retain_primary(0);
+    raw_allocate(1);
+    release_primary(0);
+}
+
+static void leave_a_broken_rule(void) {
+    raw_free(memory + 1);
+    gpu_mock.reset();
+}
+
+TEST(mock_leaks_and_broken_rules_fail_the_process) {
+    begin();
+    assert_int_equal(in_a_child(leave_nothing), 0);
+    assert_int_equal(WEXITSTATUS(in_a_child(leave_a_leak)), 1);
+    assert_int_equal(WEXITSTATUS(in_a_child(leave_a_broken_rule)), 1);
+}
+
+TEST(mock_work_is_deferred_and_streams_are_unordered) {
+    begin();
+    Stream other = raw_stream();
+    int source = 1, got = 0;
+    RAW(raw_copy(memory, &source, sizeof source, stream));
+    RAW(raw_copy(&got, memory, sizeof got, other));
+    assert_int_equal(gpu_mock.pending_operations, 2);
+    RAW(raw_synchronize(other));
+    assert_int_not_equal(got, 1);
+    source = 2; // pageable memory is read late
+    RAW(raw_copy(&got, memory, sizeof got, stream));
+    RAW(raw_destroy_stream(stream)); // its work goes on
+    BREAKS("not a live object", raw_synchronize(stream));
+    BREAKS("while pending work uses it", raw_free(memory));
+    assert_int_equal(got, 2);
+}
+
+TEST(mock_copies_block_between_hosts_and_on_request_with_pageable_memory) {
+    begin();
+    int source = 1, got = 0;
+    RAW(raw_copy(&got, &source, sizeof got, stream));
+    assert_int_equal(got, 1);
+    gpu_mock.blocks_on_pageable = true;
+    RAW(raw_fill(memory, 5, 1, stream));
+    RAW(raw_copy(&got, memory, sizeof got, stream));
+    assert_int_equal(got, 5);
+}
+
+TEST(mock_waits_bind_to_the_record_of_their_moment) {
+    begin();
+    Stream other = raw_stream();
+    Event event = raw_event(0);
+    int got = 0;
+    RAW(raw_query(event)); // never recorded, so it is no gate
+    RAW(raw_wait(other, event, 0));
+    RAW(raw_fill(memory, 1, 1, stream));
+    RAW(raw_record(event, stream));
+    RAW(raw_wait(other, event, 0));
+    RAW(raw_fill(memory, 2, 1, stream));
+    RAW(raw_record(event, stream));
+    GIVES(600, raw_query(event));
+    RAW(raw_copy(&got, memory, sizeof got, other));
+    RAW(raw_synchronize(other));
+    assert_int_equal(got, 1);
+}
+
+TEST(mock_times_need_two_finished_timed_events) {
+    begin();
+    Event timed = raw_event(0), untimed = raw_event(2);
+    float time = 0;
+#define ELAPSED(start, end) EITHER(cuEventElapsedTime, hipEventElapsedTime)(&time, start, end)
+    GIVES(400, ELAPSED(timed, timed));
+    RAW(raw_record(timed, stream));
+    RAW(raw_record(untimed, stream));
+    GIVES(600, ELAPSED(timed, timed));
+    RAW(raw_synchronize(stream));
+    GIVES(400, ELAPSED(timed, untimed));
+    RAW(ELAPSED(timed, timed));
+}
+
+static void *fill_on_another_thread(void *result) {
+    *(int *)result = raw_fill(memory, 0, 1, stream);
+    return NULL;
+}
+
+TEST(mock_contexts_are_per_thread_and_own_their_objects) {
+    begin();
+    int result = 0;
+    pthread_t thread;
+    pthread_create(&thread, NULL, fill_on_another_thread, &result);
+    pthread_join(thread, NULL);
+    assert_int_equal(result, 201);
+    assert_int_equal(gpu_mock.broken_rules, EITHER(0, 1));
+    gpu_mock.broken_rules = 0;
+
+    Event event = raw_event(0);
+    retain_primary(1);
+    select_device(1);
+    BREAKS("another device was current", raw_fill(memory, 0, 1, stream));
+    GIVES(400, raw_record(event, NULL));
+    release_primary(1);
+    GIVES(EITHER(709, 0), raw_synchronize(NULL));
+    BREAKS("released too often", EITHER(cuDevicePrimaryCtxRelease, hipDevicePrimaryCtxRelease)(1));
+}
+
+TEST(mock_ranges_sizes_and_frees_are_checked) {
+    begin();
+    EITHER(CUdeviceptr, void *) none = 0;
+    GIVES(EITHER(1, 0), EITHER(cuMemAlloc, hipMalloc)(&none, 0));
+    GIVES(2, EITHER(cuMemAlloc, hipMalloc)(&none, gpu_mock.memory_size));
+    BREAKS("more managed memory",
+           EITHER(cuMemAllocManaged, hipMallocManaged)(&none, gpu_mock.memory_size, 1));
+    GIVES(1, raw_fill((char *)memory + 2, 0, 1, stream));
+    GIVES(1, raw_fill(scratch(4), 0, 1, stream));
+    BREAKS("not inside a live allocation", raw_fill(memory, 0, 17, stream));
+    BREAKS("not the start", raw_free(memory + 1));
+    BREAKS("that this call frees", EITHER(cuMemFreeHost, hipHostFree)(memory));
+    RAW(raw_free(memory));
+    BREAKS("not inside a live allocation", raw_copy(scratch(4), memory, 4, stream));
+}
+
+TEST(mock_the_nth_call_fails_once) {
+    begin();
+    gpu_mock.fail_in = 2;
+    for (int call = 1; call <= 3; ++call)
+        GIVES(call == 2 ? 2 : 0, raw_fill(memory, 0, 1, stream));
+}
+
+// The plugin loads the module, which saves these tests from compiling one.
+static void *function_of(const char *name) {
+    pi_native_handle native = 0;
+    OK(pi->piextKernelGetNativeHandle(load_kernel("basic", name), &native));
+    return (void *)native;
+}
+
+static int raw_launch(void *function, unsigned rows, unsigned threads, unsigned shared,
+                      void *values) {
+    int amount = 1;
+    pinion_gpu_grid grid = {{0}, {threads, rows, 1}, {threads, 1, 1}, {1, rows, 1}, 2};
+    return EITHER(cuLaunchKernel, hipModuleLaunchKernel)(function, 1, rows, 1, threads, 1, 1,
+                                                         shared, stream,
+                                                         (void *[]){&values, &amount, &grid}, NULL);
+}
+
+TEST(mock_launches_are_held_to_their_limits) {
+    begin();
+    void *add = function_of("add");
+    GIVES(1, raw_launch(add, 0, 1, 0, memory));
+    GIVES(1, raw_launch(add, 65536, 1, 0, memory));
+    GIVES(1, raw_launch(add, 1, 1025, 0, memory));
+    GIVES(1, raw_launch(add, 1, 1, 100 << 10, memory));
+    gpu_mock.registers = 128;
+    GIVES(EITHER(701, 719), raw_launch(add, 1, 1024, 0, memory));
+    RAW(raw_launch(add, 1, 1, 0, memory));
+    RAW(raw_synchronize(stream)); // none of those was sticky
+#ifndef __HIP_PLATFORM_AMD__
+    RAW(cuFuncSetAttribute(add, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 48 << 10));
+    GIVES(1, raw_launch(add, 1, 1, 49 << 10, memory));
+#endif
+}
+
+TEST(mock_parameters_are_read_by_the_image_s_own_signature) {
+    begin();
+    void *grid = scratch(sizeof(pinion_gpu_grid));
+    BREAKS("not the one that is launched", EITHER(cuLaunchKernel, hipModuleLaunchKernel)(
+                                               function_of("count_visits"), 1, 1, 1, 1, 1, 1, 0,
+                                               stream, (void *[]){&memory, grid}, NULL));
+}
+
+TEST(mock_faults_come_late_and_stay) {
+    begin();
+    retain_primary(1);
+    select_device(1);
+    void *on_other_device = raw_allocate(4);
+    select_device(0);
+    RAW(raw_launch(function_of("add"), 1, 1, 0, on_other_device));
+    RAW(raw_fill(memory, 0, 1, stream));
+    GIVES(700, raw_synchronize(stream));
+    GIVES(700, raw_fill(memory, 0, 1, stream));
+    GIVES(700, raw_free(memory));
+}
+
+#ifdef __HIP_PLATFORM_AMD__
+#if HIP_VERSION_MAJOR == 5
+TEST(mock_hip_6_refuses_the_copy_descriptor_of_hip_5) {
+    begin();
+    HIP_MEMCPY3D *copy = scratch(256);
+    *copy = (HIP_MEMCPY3D){.srcMemoryType = hipMemoryTypeHost,
+                           .srcHost = scratch(8),
+                           .srcPitch = 8,
+                           .srcHeight = 1,
+                           .dstMemoryType = hipMemoryTypeDevice,
+                           .dstDevice = memory,
+                           .dstPitch = 8,
+                           .dstHeight = 1,
+                           .WidthInBytes = 8,
+                           .Height = 1,
+                           .Depth = 1};
+    GIVES(1, hipDrvMemcpy3DAsync(copy, stream));
+}
+#endif
+#else
+static int copy_rows(CUmemorytype from, const void *source, size_t pitch, size_t height) {
+    const CUDA_MEMCPY3D copy = {.srcMemoryType = from,
+                                .srcHost = source,
+                                .srcDevice = ADDRESS(source),
+                                .srcPitch = pitch,
+                                .srcHeight = height,
+                                .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                                .dstDevice = ADDRESS(memory),
+                                .dstPitch = 8,
+                                .dstHeight = 2,
+                                .WidthInBytes = 8,
+                                .Height = 2,
+                                .Depth = 1};
+    return cuMemcpy3DAsync(&copy, stream);
+}
+
+TEST(mock_boxes_are_held_to_their_pitches_and_types) {
+    begin();
+    void *host = scratch(64);
+    GIVES(1, copy_rows(CU_MEMORYTYPE_HOST, host, 7, 2));
+    GIVES(1, copy_rows(CU_MEMORYTYPE_HOST, host, 8, 1));
+    GIVES(1, copy_rows(CU_MEMORYTYPE_HOST, host, 1ULL << 31, 2));
+    BREAKS("not the type of memory", copy_rows(CU_MEMORYTYPE_DEVICE, host, 8, 2));
+    BREAKS("not the type of memory", copy_rows(CU_MEMORYTYPE_HOST, memory + 8, 8, 2));
+    retain_primary(1);
+    select_device(1);
+    void *on_other_device = raw_allocate(16);
+    select_device(0);
+    BREAKS("between two devices", copy_rows(CU_MEMORYTYPE_DEVICE, on_other_device, 8, 2));
+    RAW(copy_rows(CU_MEMORYTYPE_HOST, host, 8, 2));
+    RAW(raw_synchronize(stream));
+}
+
+TEST(mock_arrays_and_surfaces_are_checked) {
+    begin();
+    CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY};
+    CUarray *array = &resource.res.array.hArray;
+    GIVES(1, cuArray3DCreate(array, &(CUDA_ARRAY3D_DESCRIPTOR){4, 4, 0, CU_AD_FORMAT_FLOAT, 3}));
+    GIVES(1, cuArray3DCreate(array, &(CUDA_ARRAY3D_DESCRIPTOR){4, 0, 4, CU_AD_FORMAT_FLOAT, 1}));
+    RAW(cuArray3DCreate(array, &(CUDA_ARRAY3D_DESCRIPTOR){4, 4, 0, CU_AD_FORMAT_FLOAT, 1}));
+    GIVES(1, cuSurfObjectCreate(&(CUsurfObject){0}, &resource));
+}
+
+TEST(mock_modules_and_peers_give_the_driver_s_codes) {
+    begin();
+    CUmodule module = NULL;
+#define LOAD(text) cuModuleLoadDataEx(&module, text, 0, NULL, NULL)
+    GIVES(222, LOAD(".version 9.9\n.target sm_50\n"));
+    GIVES(209, LOAD(".version 7.8\n.target sm_90\n"));
+    GIVES(218, LOAD(".version 7.8\n.target sm_50\n.entry k()\n{\n"));
+    RAW(LOAD(".version 7.8\n.target sm_50\n"));
+    GIVES(500, cuModuleGetFunction(&(CUfunction){NULL}, module, "k"));
+    CUcontext peer = (CUcontext)retain_primary(1);
+    GIVES(705, cuCtxDisablePeerAccess(peer));
+    RAW(cuCtxEnablePeerAccess(peer, 0));
+    GIVES(704, cuCtxEnablePeerAccess(peer, 0));
+}
+#endif

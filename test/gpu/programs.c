@@ -1,0 +1,94 @@
+// Choosing among binaries for several architectures, and binaries that do not load.
+#include "vendor.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Of a program with one empty kernel, as pinion-cc makes it.
+static pi_device_binary image_for(const char *target) {
+    char folder[] = "/tmp/pinion-test-XXXXXX", path[64];
+    assert_non_null(mkdtemp(folder));
+    snprintf(path, sizeof path, "%s/k", folder);
+    FILE *source = fopen(path, "w");
+    fputs("kernel void k() {}", source);
+    fclose(source);
+    char output[sizeof path + 4];
+    snprintf(output, sizeof output, "%s.bin", path);
+    const pid_t child = fork();
+    if (child == 0) {
+        execl(getenv("MOCK_CC") ?: "", "pinion-cc", "--target", target, path, "-o", output, NULL);
+        _exit(1);
+    }
+    waitpid(child, NULL, 0);
+    size_t size = 0;
+    const unsigned char *code = (unsigned char *)read_file(output, &size);
+    unlink(path);
+    unlink(output);
+    rmdir(folder);
+    pi_device_binary image = scratch(sizeof *image);
+    *image = (pi_device_binary_struct){.DeviceTargetSpec = EITHER("nvptx64", "amdgcn"),
+                                       .BinaryStart = code,
+                                       .BinaryEnd = code + size};
+    return image;
+}
+
+static pi_result create(const unsigned char *code, size_t size, pi_program *program) {
+    return pi->piProgramCreateWithBinary(context, 1, &device, &size, &code, 0, NULL, NULL, program);
+}
+
+TEST(the_image_for_the_device_s_architecture_is_selected) {
+    pi_device_binary right = image_for(EITHER("sm_80", "gfx1100"));
+    pi_device_binary worse = image_for(EITHER("sm_60", "gfx906"));
+    pi_device_binary wrong = image_for(EITHER("sm_89", "gfx906"));
+    pi_uint32 selected = 9;
+    OK(pi->piextDeviceSelectBinary(device, (pi_device_binary[]){worse, right, wrong}, 3,
+                                   &selected));
+    assert_int_equal(selected, 1);
+    OK(pi->piextDeviceSelectBinary(device, (pi_device_binary[]){right, worse}, 2, &selected));
+    assert_int_equal(selected, 0);
+    FAILS(INVALID_BINARY, "none of the 1",
+          pi->piextDeviceSelectBinary(device, &wrong, 1, &selected));
+    FAILS(INVALID_BINARY,
+          EITHER("PTX for sm_89, but the device is sm_86", "gfx906, but the device is gfx1100"),
+          create(wrong->BinaryStart, wrong->BinaryEnd - wrong->BinaryStart, &(pi_program){NULL}));
+    pi_device_binary rival = image_for(EITHER("gfx90a", "sm_80"));
+    FAILS(INVALID_BINARY, EITHER("not a cubin", "not an AMD code object"),
+          create(rival->BinaryStart, rival->BinaryEnd - rival->BinaryStart, &(pi_program){NULL}));
+}
+
+#ifndef __HIP_PLATFORM_AMD__
+static pi_program from_text(const char *ptx) {
+    pi_program program = NULL;
+    OK(create((const unsigned char *)ptx, strlen(ptx) + 1, &program));
+    return KEEP(program);
+}
+
+TEST(the_driver_s_log_explains_ptx_that_does_not_compile) {
+    pi_program program = from_text(".version 7.8\n.target sm_50\n.entry k()\n{\n");
+    FAILS(INVALID_BINARY, "line 4", pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
+    assert_contains(ASK_TEXT(piProgramGetBuildInfo, program, device, PI_PROGRAM_BUILD_INFO_LOG),
+                    "Parsing error");
+}
+
+TEST(ptx_may_be_written_by_hand_and_saved_on_windows) {
+    pi_program program =
+        from_text("\xEF\xBB\xBF/* no .entry here( */\r\n.version 7.8\r\n"
+                  ".target sm_50, debug\r\n.file 1 \"a//b\"\r\n"
+                  ".visible .entry k(\r\n"
+                  "  .param .u64 .ptr .global .align 16 p, // .u8\r\n"
+                  "  .param .align 4 .f32 v[3]\r\n)\r\n.reqntid 8, 2\r\n{\r\n}\r\n");
+    OK(pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
+    pi_kernel kernel = kernel_of(program, "k");
+    assert_int_equal(ASK(pi_uint32, piKernelGetInfo, kernel, PI_KERNEL_INFO_NUM_ARGS), 2);
+    FAILS(INVALID_ARG_SIZE, "takes 12 bytes", pi->piKernelSetArg(kernel, 1, 4, &(float){0}));
+    assert_string_equal(ASK_TEXT(piKernelGetInfo, kernel, PI_KERNEL_INFO_ATTRIBUTES),
+                        "reqd_work_group_size(8,2,1)");
+}
+
+TEST(a_manifest_of_another_version_is_refused) {
+    pi_program program = from_text( // {"version":2}
+        ".version 7.8\n.target sm_50\n.global .b8 pinion_manifest[13] = "
+        "{123, 34, 118, 101, 114, 115, 105, 111, 110, 34, 58, 50, 125};\n");
+    FAILS(INVALID_BINARY, "format version 2", pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
+}
+#endif

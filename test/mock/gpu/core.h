@@ -1,0 +1,224 @@
+// What the CUDA and HIP mocks share. A function here fails by throwing the driver's result.
+#pragma once
+
+#include "gpu_mock.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace mock {
+
+using Handle = void *;
+using Size3 = std::array<size_t, 3>;
+using pinion::format;
+
+enum Result : int {
+    invalid_value = 1,
+    out_of_memory = 2,
+    not_initialized = 3,
+    deinitialized = 4,
+    invalid_device = 101,
+    invalid_image = 200,
+    invalid_context = 201,
+    no_binary_for_gpu = 209,
+    invalid_ptx = 218,
+    ptx_too_new = 222,
+    invalid_handle = 400,
+    not_found = 500,
+    not_ready = 600,
+    illegal_address = 700,
+    out_of_resources = 701,
+    peer_already_enabled = 704,
+    peer_not_enabled = 705,
+    context_destroyed = 709,
+    launch_failure = 719,
+    not_supported = 801,
+};
+
+/// Each mock defines this.
+struct Model {
+    bool is_hip;
+    const char *name;
+    const char *architecture;
+    int warp_size;
+    size_t shared_size;         // the most for one block
+    size_t default_shared_size; // without asking
+    bool has_arrays;
+};
+extern const Model model;
+
+inline void require(bool condition, Result otherwise) {
+    if (!condition)
+        throw otherwise;
+}
+/// Counts a broken rule, and fails the call.
+[[noreturn]] void break_rule(const std::string &rule, Result result = invalid_value);
+void note_broken_rule(const std::string &rule);
+
+// ---- Calls, devices and contexts ----
+
+enum class Needs : uint8_t {
+    nothing,
+    init,
+    context, // a live one, with no fault
+};
+/// Runs a call under the mock's one lock. Calls that only wait, release or switch contexts are not
+/// `fallible`: a client could do nothing about their failure.
+int call(Needs needs, bool fallible, const std::function<void()> &body) noexcept;
+inline int query(const std::function<void()> &body) {
+    return call(Needs::init, true, body);
+}
+inline int work(const std::function<void()> &body) {
+    return call(Needs::context, true, body);
+}
+inline int tidy(const std::function<void()> &body) {
+    return call(Needs::context, false, body);
+}
+
+struct Device {
+    int retains = 0;
+    int fault = 0; // sticky
+    size_t used = 0;
+    std::array<bool, MOCK_DEVICES> reaches{};
+};
+Device &device(int ordinal);
+void init(unsigned flags);
+/// The thread's stack of contexts. HIP's always holds one device: at first the last, so that a
+/// client who forgets to choose is found out.
+std::vector<int> &context_stack();
+int current_ordinal();
+Handle context_of(int ordinal);
+int ordinal_of(Handle context);
+Handle retain_context(int ordinal);
+void release_context(int ordinal);
+void set_peer_access(int peer, bool enabled);
+void write_text(char *text, int capacity, const std::string &value);
+
+// ---- Objects ----
+
+struct Object {
+    virtual ~Object() = default;
+    int ordinal = current_ordinal();
+    bool is_owned = true; // by the client, who must destroy it
+};
+/// Handles are never used twice, unless one is given.
+Handle add_object(std::shared_ptr<Object> object, Handle handle = nullptr);
+void remove_object(Handle handle);
+std::map<Handle, std::shared_ptr<Object>> &objects();
+
+template <class T>
+std::shared_ptr<T> object(Handle handle) {
+    const auto found = objects().find(handle);
+    auto object = found == objects().end() ? nullptr : std::dynamic_pointer_cast<T>(found->second);
+    if (!object)
+        break_rule(format("{} is not a live object of the right kind", handle), invalid_handle);
+    return object;
+}
+
+/// As drivers do, this first waits for the device. No pending work may use the object.
+void destroy_when_idle(Handle handle);
+
+// ---- Streams and events ----
+
+/// `uses` are handles of objects. The stream's device must be the current one.
+void enqueue(Handle stream, std::vector<Handle> uses, std::function<void()> run);
+Handle create_stream(unsigned flags);
+void destroy_stream(Handle stream);
+void synchronize_stream(Handle stream);
+void note_launch_on(Handle stream);
+bool is_in_use(Handle handle);
+void drain_device(int ordinal);
+void drop_streams(int ordinal);
+
+Handle create_event(bool is_timed);
+void destroy_event(Handle event);
+void record_event(Handle event, Handle stream);
+void wait_for_event(Handle stream, Handle event, unsigned flags);
+void query_event(Handle event);
+void synchronize_event(Handle event);
+float elapsed_time(Handle start, Handle end);
+
+// ---- Memory ----
+
+enum class Kind : uint8_t { pageable, pinned, device, managed, array };
+
+struct Memory : Object {
+    ~Memory() override;
+    Kind kind = Kind::device;
+    std::byte *start = nullptr;
+    size_t size = 0;
+    std::shared_ptr<void> host_block;
+};
+/// The allocation that holds `pointer`, or null. Its handle is its start.
+std::shared_ptr<Memory> memory_at(const void *pointer);
+Handle allocate(Kind kind, size_t size);
+void free_memory(Handle start, bool is_pinned);
+/// Device memory is readable only inside this.
+void on_device(const std::function<void()> &run);
+
+struct Array : Object {
+    Size3 extent{};
+    unsigned dimensions = 0;
+    size_t pixel_size = 0;
+    bool is_for_surfaces = false;
+    std::vector<std::byte> pixels;
+};
+struct Surface : Object {
+    Handle array = nullptr;
+};
+Handle create_array(const Size3 &extent, unsigned format, unsigned channels, unsigned flags);
+void destroy_array(Handle array);
+Handle create_surface(Handle array);
+void destroy_surface(Handle surface);
+
+struct BoxSide {
+    Kind kind; // as the client states it; pinned stands for either kind of host memory
+    const void *start;
+    Size3 origin;
+    size_t level, row_pitch, rows_per_slice;
+};
+void copy_bytes(void *target, const void *source, size_t size, Handle stream);
+void copy_box(const BoxSide &target, const BoxSide &source, const Size3 &extent, Handle stream);
+void fill(void *target, uint32_t value, size_t element_size, size_t count, Handle stream);
+void hint(const void *pointer, size_t size, int ordinal);
+
+// ---- Modules ----
+
+struct Kernel {
+    std::vector<size_t> parameter_sizes;
+    size_t static_shared_size = 0;
+    size_t max_threads = 1024;
+    Size3 required_block{};
+};
+/// What a vendor's mock reads from an image.
+struct Image {
+    std::string_view bytes;
+    std::map<std::string, Kernel> kernels;
+    std::map<std::string, std::string> variables; // with their first contents
+};
+/// For the two kinds of ELF file, whose size a driver has to work out.
+std::string_view elf_at(const void *start);
+std::map<std::string, std::string> variables_in_elf(std::string_view elf);
+
+struct Module;
+struct Function : Object {
+    Module *module = nullptr;
+    std::string name;
+    Kernel kernel;
+    size_t max_dynamic_shared_size = 0;
+};
+Handle load_module(Image image);
+void unload_module(Handle module);
+std::vector<Handle> functions_of(Handle module);
+Handle find_function(Handle module, const char *name);
+Handle find_variable(Handle module, const char *name, size_t *size);
+int function_attribute(int attribute, Handle function);
+void launch(Handle function, const Size3 &grid, const Size3 &block, size_t shared_size,
+            Handle stream, void **parameters, void **extra);
+
+} // namespace mock

@@ -1,0 +1,42 @@
+// Steering a mock GPU driver, and seeing what was done to it.
+//
+// The mocks are harsher than real drivers. Work runs only when the host waits for it, and then no
+// more than it must. Device memory faults on the host. What a vendor leaves undefined counts as a
+// broken rule, and a process that ends with broken rules or leaks exits with status 1.
+#ifndef PINION_TEST_GPU_MOCK_H
+#define PINION_TEST_GPU_MOCK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MOCK_DEVICES = 2 };
+
+typedef struct GpuMock {
+    // Settings.
+    int init_result;
+    int fail_in;   // the call that fails with out-of-memory, counted from now; 0 for none
+    int registers; // of every kernel, which limits its threads
+    size_t memory_size;
+    bool blocks_on_pageable; // such a copy drains its stream, instead of reading its source late
+    bool is_shutting_down;
+
+    // Counts.
+    int live_objects;
+    int leaked_objects;
+    int active_contexts;
+    int pending_operations;
+    int events_created;
+    int events_recorded;
+    int streams_launched_on;
+    int hints;
+    int broken_rules;
+    char last_rule[256];
+    unsigned last_block[3];
+
+    // Wipes both devices, as a new process would find them.
+    void (*reset)(void);
+} GpuMock;
+
+extern GpuMock gpu_mock;
+
+#endif

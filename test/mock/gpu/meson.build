@@ -1,0 +1,43 @@
+mock_core = static_library(
+  'mock_core',
+  'core.cpp',
+  'launch.cpp',
+  'memory.cpp',
+  'module.cpp',
+  'streams.cpp',
+  dependencies: [support, xxhash],
+)
+twin_cc = executable('twin-cc', 'twin_cc.cpp', dependencies: [support, xxhash])
+
+# Each mock's name, with its code and the list of what it exports.
+mock_parts = {}
+if 'cuda' in plugins
+  zstd = dependency('libzstd')
+  code = static_library('mock_cuda', 'cuda.cpp', 'cuda_image.cpp', dependencies: [support, cuda_headers, zstd])
+  mock_parts += {
+    'cuda': [code, 'exports.map'],
+    'cuda_minimal': [code, 'cuda_minimal.map'],
+    'cuda_broken': [code, 'cuda_broken.map'],
+  }
+endif
+foreach version : 'hip' in plugins ? ['5', '6', '7'] : []
+  code = static_library(
+    'mock_hip' + version,
+    'hip.cpp',
+    cpp_args: '-DMOCK_HIP=' + version,
+    dependencies: [support, json, hip_headers],
+  )
+  mock_parts += {'hip' + version: [code, 'exports.map']}
+endforeach
+
+gpu_mocks = {}
+foreach name, parts : mock_parts
+  gpu_mocks += {
+    name: shared_library(
+      name + '_mock',
+      link_whole: [parts[0], mock_core],
+      link_args: '-Wl,--version-script=' + meson.current_source_dir() / parts[1],
+      link_depends: parts[1],
+    ),
+  }
+endforeach
