@@ -60,7 +60,7 @@ void run(bool counts_only) {
     const pinion::SharedLibrary driver(
         pinion::setting("PINION_CUDA_DRIVER").value_or("libcuda.so.1"));
     const auto *counts = driver.find<const IdleCounts>("idle_counts");
-    std::vector<Row> rows{stream_row()};
+    std::vector<Row> rows{stream_row(), large_stream_row()};
     if (!counts) {
         rows = call_rows();
         std::ranges::move(kernel_rows(), std::back_inserter(rows));

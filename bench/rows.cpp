@@ -34,6 +34,16 @@ Row stream_row() {
             stream_length};
 }
 
+Row large_stream_row() {
+    return {"vector add in a stream", [](Runner &r) { r.use_kernel("vector_add", {a, b, output}); },
+            [](Runner &r) {
+                for (size_t i = 0; i < stream_length; ++i)
+                    r.launch(1, &count, &group);
+                r.finish();
+            },
+            stream_length};
+}
+
 std::vector<float> output_of(Runner &runner) {
     std::vector<float> values(count);
     runner.read(output, values.data(), count * sizeof(float));

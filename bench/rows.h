@@ -23,5 +23,7 @@ std::vector<Row> kernel_rows();
 std::vector<Row> call_rows();
 /// One of those: many launches with no event, and one wait.
 Row stream_row();
+/// The same with three buffers and a large grid, for a driver that does not run them.
+Row large_stream_row();
 
 } // namespace bench

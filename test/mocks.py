@@ -53,6 +53,8 @@ class DriverTest(ToolTest):
             "PINION_PLUGINS": self.plugin(vendor),
             f"PINION_{vendor.upper()}_DRIVER": driver,
         }
+        if isinstance(driver, Path):
+            settings["LD_LIBRARY_PATH"] = driver.parent  # for the C++ library that it came with
         [plugin] = json.loads(self.run_tool(BUILD / "pinion", "ls", "--json", **settings).stdout)[
             "plugins"
         ]

@@ -1,5 +1,11 @@
 cuda_headers = declare_dependency(compile_args: '-isystem' + get_option('include_cuda'))
-if cpp.has_header('cudaTypedefs.h', dependencies: cuda_headers, required: get_option('cuda'))
+# The newest call that the binding names is from CUDA 12.4.
+if cpp.has_header_symbol(
+  'cuda.h',
+  'cuFuncGetParamInfo',
+  dependencies: cuda_headers,
+  required: get_option('cuda'),
+)
   cuda_binding = static_library(
     'cuda',
     'binary.cpp',

@@ -22,7 +22,8 @@ plugin::FunctionFacts prepare(const Device &device, const KernelEntry &entry,
     plugin::FunctionFacts facts{.parameters = entry.parameters,
                                 .max_group_size = entry.max_group_size,
                                 .preferred_multiple = device.warp_size(),
-                                .required_local_size = entry.required_local_size};
+                                .required_local_size = entry.required_local_size,
+                                .max_local_size = entry.max_local_size};
     for (Handle function : functions) {
         if (!function)
             continue;
@@ -47,6 +48,22 @@ uint32_t packed(const plugin::SamplerState &sampler) {
            (sampler.addressing - PI_SAMPLER_ADDRESSING_MODE_NONE) << 2;
 }
 
+pinion_gpu_grid divide(const plugin::Grid &grid, const Size3 &local) {
+    pinion_gpu_grid divided{{}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, grid.dimensions};
+    for (size_t d = 0; d < grid.dimensions; ++d) {
+        const size_t count = (grid.global[d] + local[d] - 1) / local[d];
+        if (count * local[d] > vendor::traits.max_threads_in_dimension)
+            fail(PI_ERROR_INVALID_GLOBAL_WORK_SIZE,
+                 "dimension {} takes {} threads, over the driver's limit of {}", d,
+                 count * local[d], vendor::traits.max_threads_in_dimension);
+        divided.global_offset[d] = grid.offset[d];
+        divided.global_size[d] = grid.global[d];
+        divided.local_size[d] = static_cast<uint32_t>(local[d]);
+        divided.group_count[d] = static_cast<uint32_t>(count);
+    }
+    return divided;
+}
+
 } // namespace
 
 Function::Function(const Device &device, const KernelEntry &entry, Handle function,
@@ -69,9 +86,9 @@ void Function::accept(pi_uint32 index, const plugin::ArgumentView &argument) {
              "the image is in linear memory, which only kernels from pinion-cc can read");
 }
 
-size_t Function::lay_out(const plugin::Arguments &arguments, Parameters &room) const {
+inline size_t Function::lay_out(const plugin::Arguments &arguments, Parameters &room) const {
     size_t shared_size = entry_.dynamic_local_size;
-    for (size_t i = 0; i < arguments.size(); ++i) {
+    for (size_t i = 0, count = arguments.size(); i < count; ++i) {
         const plugin::ArgumentView argument = arguments[i];
         Parameters::Value &value = room.values[i];
         const void *bytes = &value;
@@ -109,31 +126,11 @@ size_t Function::lay_out(const plugin::Arguments &arguments, Parameters &room) c
     return shared_size;
 }
 
-pinion_gpu_grid Function::divide(const plugin::Grid &grid) const {
-    Size3 local = grid.local;
-    if (!grid.has_local_size()) {
-        GroupLimits limits{facts().max_group_size, {}, device_.max_group_count};
-        for (size_t d = 0; d < 3; ++d)
-            limits.size[d] = std::min(device_.max_local_size[d], entry_.max_local_size[d]);
-        local = choose_group_size(grid.global, limits, entry_.ignores_groups);
-    }
-    pinion_gpu_grid divided{.dimensions = grid.dimensions};
-    for (size_t d = 0; d < 3; ++d) {
-        const size_t count = local[d] == 1 ? grid.global[d] : divide_up(grid.global[d], local[d]);
-        if (local[d] > entry_.max_local_size[d])
-            fail(PI_ERROR_INVALID_WORK_GROUP_SIZE,
-                 "local_size[{}] is {}, over the kernel's limit of {}", d, local[d],
-                 entry_.max_local_size[d]);
-        if (count * local[d] > vendor::traits.max_threads_in_dimension)
-            fail(PI_ERROR_INVALID_GLOBAL_WORK_SIZE,
-                 "dimension {} takes {} threads, over the driver's limit of {}", d,
-                 count * local[d], vendor::traits.max_threads_in_dimension);
-        divided.global_offset[d] = grid.offset[d];
-        divided.global_size[d] = grid.global[d];
-        divided.local_size[d] = static_cast<uint32_t>(local[d]);
-        divided.group_count[d] = static_cast<uint32_t>(count);
-    }
-    return divided;
+Size3 Function::choose_local_size(const Size3 &global) const {
+    GroupLimits limits{facts().max_group_size, {}, device_.max_group_count};
+    for (size_t d = 0; d < 3; ++d)
+        limits.size[d] = std::min(device_.max_local_size[d], entry_.max_local_size[d]);
+    return choose_group_size(global, limits, entry_.ignores_groups);
 }
 
 void Function::launch(const plugin::Grid &grid, const plugin::Arguments &arguments,
@@ -143,7 +140,8 @@ void Function::launch(const plugin::Grid &grid, const plugin::Arguments &argumen
         room.pointers.resize(arguments.size() + 1);
     }
     const size_t shared_size = lay_out(arguments, room);
-    pinion_gpu_grid divided = divide(grid);
+    pinion_gpu_grid divided =
+        divide(grid, grid.has_local_size() ? grid.local : choose_local_size(grid.global));
     room.pointers[arguments.size()] = &divided;
 
     const bool uses_clone = offset_clone_ && grid.has_offset();

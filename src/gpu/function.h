@@ -34,7 +34,7 @@ public:
 private:
     /// Gives the bytes of dynamic shared memory that the launch needs.
     size_t lay_out(const plugin::Arguments &arguments, Parameters &room) const;
-    pinion_gpu_grid divide(const plugin::Grid &grid) const;
+    Size3 choose_local_size(const Size3 &global) const;
 
     const plugin::DeviceFacts &device_;
     const KernelEntry &entry_;

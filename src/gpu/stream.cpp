@@ -23,11 +23,9 @@ public:
         // A launch is one call, so if it is refused there is nothing to wait for.
         const auto *launch = std::get_if<plugin::Launch>(&operation);
         if (launch)
-            static_cast<const Function *>(launch->function)
-                ->launch(launch->grid, arguments, parameters_, stream_.get());
+            enqueue(*launch, arguments);
         try {
-            if (!launch)
-                std::visit([&](const auto &what) { enqueue(what); }, operation);
+            std::visit([&](const auto &what) { enqueue(what); }, operation);
             if (fence)
                 fence->record_end(stream_.get());
         } catch (...) {
@@ -35,6 +33,11 @@ public:
             throw;
         }
         return fence;
+    }
+
+    void launch(const plugin::Launch &launch, const plugin::Arguments &arguments) override {
+        const Current current(active_);
+        enqueue(launch, arguments);
     }
 
     void flush() noexcept override {} // these drivers hold nothing back
@@ -45,8 +48,12 @@ public:
     pi_native_handle native() override { return stream_.native(); }
 
 private:
+    void enqueue(const plugin::Launch &launch, const plugin::Arguments &arguments) {
+        static_cast<const Function *>(launch.function)
+            ->launch(launch.grid, arguments, parameters_, stream_.get());
+    }
+    void enqueue(const plugin::Launch & /*done_already*/) {}
     void enqueue(const plugin::Marker & /*marker*/) {}
-    void enqueue(const plugin::Launch & /*launch*/) {}
     void enqueue(const plugin::NativeCommand &command) { command.run(stream_.native()); }
     void enqueue(const plugin::Hint &hint) {
         if (device_.migrates_on_demand())

@@ -90,20 +90,25 @@ void DriverQueue::start(Command &command, Ready &ready) {
     command.mark_submitted(std::move(fence), ready);
 }
 
-bool DriverQueue::merge(const Operation &launch) {
+bool DriverQueue::merge(const Launch &launch) {
     if (!is_in_order())
         return false;
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     Lane &lane = lanes_.front();
-    // A newer command would be one that is held, and this launch must come after it.
-    if (!lane.is_open || lane.unfenced_calls + 1 >= fence_interval || !is_newest(*lane.last))
+    if (lane.unfenced_calls + 1 >= fence_interval) [[unlikely]] {
+        lock.unlock();
+        retire(); // commands are too rare here for the usual occasion to come
         return false;
-    Kernel &kernel = *std::get<Launch>(launch).kernel;
+    }
+    // A newer command would be one that is held, and this launch must come after it.
+    if (!lane.is_open || !is_newest(*lane.last))
+        return false;
+    Kernel &kernel = *launch.kernel;
     if (const decltype(lane.merged) current{&kernel, kernel.revision()}; lane.merged != current) {
         lane.last->hold_for(kernel);
         lane.merged = current;
     }
-    lane.stream->submit(launch, kernel.arguments(), {}, false);
+    lane.stream->launch(launch, kernel.arguments());
     ++lane.unfenced_calls;
     return true;
 }

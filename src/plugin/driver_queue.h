@@ -17,6 +17,10 @@ public:
     /// none of it is left running.
     virtual FencePtr submit(const Operation &operation, const Arguments &arguments,
                             std::span<Fence *const> waits, bool fenced) = 0;
+    /// The same, for a launch with no wait list and no fence.
+    virtual void launch(const Launch &launch, const Arguments &arguments) {
+        submit(launch, arguments, {}, false);
+    }
     virtual void flush() noexcept = 0;
     /// Throws if the work failed.
     virtual void finish() = 0;
@@ -63,7 +67,7 @@ private:
     };
 
     void start(Command &command, Ready &ready) override;
-    bool merge(const Operation &launch) override;
+    bool merge(const Launch &launch) override;
     void wait_for(Command &command) override;
     void drain(uint64_t last) override;
     bool has_driver() const override { return true; }

@@ -66,10 +66,7 @@ const Parameter &Kernel::parameter(pi_uint32 index) const {
     return parameters()[index];
 }
 
-Function &Kernel::function(const Device &device) const {
-    for (const Target &target : targets_)
-        if (target.device == &device)
-            return *target.function;
+void Kernel::refuse_device(const Device &device) const {
     fail(PI_ERROR_INVALID_PROGRAM_EXECUTABLE, "kernel '{}' was not built for device '{}'", name_,
          device.facts().name);
 }
@@ -180,18 +177,11 @@ void Kernel::allow_indirect_access() {
         target.function->allow_indirect_access();
 }
 
-void Kernel::require_all_arguments() const {
-    for (size_t i = 0; unset_count_ != 0; ++i)
-        if (arguments_[i].kind == ArgumentKind::unset)
-            fail(PI_ERROR_INVALID_KERNEL_ARGS, "{} is not set", describe(i));
-}
-
-size_t Kernel::local_memory_size(const Function &function) const {
-    size_t size = function.facts().local_memory_size;
-    for (size_t i = 0; local_count_ != 0 && i < arguments_.size(); ++i)
-        if (arguments_[i].kind == ArgumentKind::local)
-            size = saturating_add(size, arguments_[i].size);
-    return size;
+void Kernel::refuse_unset_argument() const {
+    size_t index = 0;
+    while (arguments_[index].kind != ArgumentKind::unset)
+        ++index;
+    fail(PI_ERROR_INVALID_KERNEL_ARGS, "{} is not set", describe(index));
 }
 
 pi_native_handle Kernel::native() {

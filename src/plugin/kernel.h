@@ -23,7 +23,12 @@ public:
     const Parameter &parameter(pi_uint32 index) const;
 
     /// Throws PI_ERROR_INVALID_PROGRAM_EXECUTABLE if the program was not built for the device.
-    Function &function(const Device &device) const;
+    Function &function(const Device &device) const {
+        for (const Target &target : targets_)
+            if (target.device == &device)
+                return *target.function;
+        refuse_device(device);
+    }
     Devices devices() const;
 
     /// Bytes that may be a value, a handle or nothing, as piKernelSetArg gets them.
@@ -35,9 +40,18 @@ public:
     const Arguments &arguments() const { return arguments_; }
     /// Changes whenever an argument is set.
     uint64_t revision() const { return serial_; }
-    void require_all_arguments() const;
+    void require_all_arguments() const {
+        if (unset_count_ != 0)
+            refuse_unset_argument();
+    }
     /// The function's own and its arguments', in bytes for each work-group.
-    size_t local_memory_size(const Function &function) const;
+    size_t local_memory_size(const Function &function) const {
+        size_t size = function.facts().local_memory_size;
+        for (size_t i = 0; local_count_ != 0 && i < arguments_.size(); ++i)
+            if (arguments_[i].kind == ArgumentKind::local)
+                size = saturating_add(size, arguments_[i].size);
+        return size;
+    }
 
     pi_native_handle native() override;
 
@@ -52,6 +66,8 @@ private:
     void set_untyped(pi_uint32 index, size_t size, const void *value);
     void set_handle(pi_uint32 index, size_t size, const void *value);
     std::string describe(size_t index) const;
+    [[noreturn]] void refuse_device(const Device &device) const;
+    [[noreturn]] void refuse_unset_argument() const;
 
     Ref<Program> program_;
     std::string name_;

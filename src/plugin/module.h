@@ -42,6 +42,7 @@ struct FunctionFacts {
     Size3 required_local_size{}; // all 0 if any size will do
     size_t local_memory_size = 0;
     size_t private_memory_size = 0;
+    Size3 max_local_size{SIZE_MAX, SIZE_MAX, SIZE_MAX}; // where it is less than the device's
 };
 
 /// One kernel on one device. Each pi_kernel has its own.

@@ -77,16 +77,9 @@ void Queue::enqueue(pi_command_type type, Operation &&operation, const Ordering 
         object_of<Event>(handle)->require_context(context(), "an event in wait_list");
 
     const bool observed = blocking || ordering.event;
-    const bool may_merge =
-        !observed && ordering.waits.empty() && std::holds_alternative<Launch>(operation);
-    if (may_merge && merge(operation))
-        return;
-
     Command &command = append(type, std::move(operation), ordering, observed);
     const Ref<Command> event = observed ? command : Ref<Command>();
-    // Where launches merge, a command of their own is rare enough to be the occasion.
-    const bool retire_now =
-        command.sequence() % retire_interval == 0 || (may_merge && has_driver() && is_in_order());
+    const bool retire_now = command.sequence() % retire_interval == 0;
 
     if (command.edges_.empty() || command.blockers_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
         Ready ready;

@@ -32,6 +32,10 @@ public:
     void enqueue(pi_command_type type, Operation &&operation, const Ordering &ordering,
                  bool blocking = false);
 
+    void launch(const Launch &launch, const Ordering &ordering) {
+        if (ordering.event || !ordering.waits.empty() || !merge(launch))
+            enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, ordering);
+    }
     void finish();
     virtual void flush() {}
     /// Retires what it can, and tells whether that was everything.
@@ -51,7 +55,7 @@ protected:
     virtual void start(Command &command, Ready &ready) = 0;
     /// A short cut for a launch that has no event and no wait list: it may be started at once as a
     /// part of the newest command, with none of its own. False to decline.
-    virtual bool merge(const Operation & /*launch*/) { return false; }
+    virtual bool merge(const Launch & /*launch*/) { return false; }
     /// Blocks until the command has settled.
     virtual void wait_for(Command &command) = 0;
     /// Blocks until every command up to `last` has settled.

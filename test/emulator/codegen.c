@@ -60,7 +60,26 @@ TEST(generic_pointers_and_program_scope_variables_work_in_opencl_c_2) {
     assert_int_equal(got[15], 123);
 }
 
-TEST(a_conversion_that_printf_lacks_is_a_build_error) {
+TEST(printf_takes_scalars_vectors_and_strings) {
+    const int saved = dup(STDOUT_FILENO), capture = memfd_create("capture", 0);
+    pi_kernel kernel = build_kernel(K "v[0] = printf(\"%d%% %5.2f %#hhx %lu %c %s %v3hld "
+                                      "%.1v2hlf\\n\", n, 2.5f, n, 1UL << 40, 'c', \"text\","
+                                      "(int3)(1, n, 3), (float2)(0.5f, n)); }",
+                                    "", "k");
+    int result = 1;
+    set_pointer(kernel, 0, &result);
+    SET_VALUE(kernel, 1, int, -2);
+    fflush(stdout);
+    dup2(capture, STDOUT_FILENO);
+    pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){1}, NULL, NO_EVENTS);
+    pi->piQueueFinish(queue);
+    dup2(saved, STDOUT_FILENO);
+    char text[128] = "";
+    assert_true(pread(capture, text, sizeof text - 1, 0) > 0);
+    close(capture);
+    close(saved);
+    assert_string_equal(text, "-2%  2.50 0xfe 1099511627776 c text 1,-2,3 0.5,-2.0\n");
+    assert_int_equal(result, 0);
     FAILS(
         BUILD_PROGRAM_FAILURE, "conversion 2 of printf",
         pi->piProgramBuild(new_program(K "printf(\"%d %n\", n, v); }"), 0, NULL, "-w", NULL, NULL));

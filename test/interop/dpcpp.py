@@ -3,5 +3,5 @@
 import os
 from pathlib import Path
 
-PREFIX = Path(os.environ["DPCPP_PREFIX"])
+PREFIX = Path(os.environ["PINION_DEV_TOOLS"]) / "dpcpp"
 INTEL_DRIVER = {"OCL_ICD_VENDORS": PREFIX / "etc/OpenCL/vendors", "LD_LIBRARY_PATH": PREFIX / "lib"}

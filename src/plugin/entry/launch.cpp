@@ -19,12 +19,17 @@ void check_local_size(const Grid &grid, const Kernel &kernel, const FunctionFact
         fail(PI_ERROR_INVALID_WORK_GROUP_SIZE,
              "a work-group of {} has {} work-items, but kernel '{}' takes 1 to {}",
              text_of(grid.local), items, kernel.name(), function.max_group_size);
-    for (size_t d = 0; d < 3; ++d) {
+    // Only a required size can be more than 1 in a dimension that the launch lacks.
+    for (size_t d = 0; d < (required[0] != 0 ? 3 : grid.dimensions); ++d) {
+        if (grid.local[d] > function.max_local_size[d])
+            fail(PI_ERROR_INVALID_WORK_GROUP_SIZE,
+                 "local_size[{}] is {}, over the limit of {} that kernel '{}' has", d,
+                 grid.local[d], function.max_local_size[d], kernel.name());
         if (grid.local[d] > device.max_local_size[d])
             fail(PI_ERROR_INVALID_WORK_ITEM_SIZE,
                  "local_size[{}] is {}, over the device's limit of {}", d, grid.local[d],
                  device.max_local_size[d]);
-        if (grid.local[d] != 1 && grid.global[d] % grid.local[d] != 0)
+        if (grid.global[d] % grid.local[d] != 0)
             fail(PI_ERROR_INVALID_WORK_GROUP_SIZE,
                  "global_size[{}] is {}, which is not a multiple of the work-group's {}", d,
                  grid.global[d], grid.local[d]);
@@ -48,8 +53,9 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
         fail(PI_ERROR_INVALID_GLOBAL_WORK_SIZE, "global_size is null");
     kernel.require_all_arguments();
 
-    Grid grid{.dimensions = dimensions,
-              .local = local_size ? Size3{1, 1, 1} : facts.required_local_size};
+    Launch launch{&kernel, &function, {.dimensions = dimensions}};
+    Grid &grid = launch.grid;
+    grid.local = local_size ? Size3{1, 1, 1} : facts.required_local_size;
     for (size_t d = 0; d < dimensions; ++d) {
         grid.global[d] = global_size[d];
         grid.offset[d] = offset ? offset[d] : 0;
@@ -73,7 +79,7 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
              "kernel '{}' needs {} bytes of local memory, but the device has {}", kernel.name(),
              needed, device.local_memory_size);
 
-    queue.enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, Launch{&kernel, &function, grid}, ordering);
+    queue.launch(launch, ordering);
 }
 
 } // namespace

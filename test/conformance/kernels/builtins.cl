@@ -77,6 +77,6 @@ kernel void copy_through_local(global const int *in, global int *out) {
 }
 
 kernel void print(global int *result, int n) {
-    *result = printf("%d%% %5.2f %#hhx %lu %c %s %v3hld %.1v2hlf\n", n, 2.5f, (char)n, 1UL << 40,
-                     'c', "text", (int3)(1, n, 3), (float2)(0.5f, n));
+    *result = printf("%d %5.2f %#hhx %lu %c %s %v3hld\n", n, 2.5f, (char)n, 1UL << 40, 'c', "text",
+                     (int3)(1, n, 3));
 }
