@@ -44,7 +44,10 @@ std::vector<Candidate> folder_candidates(const fs::path &folder) {
     if (found.empty())
         return {{folder.filename(), folder,
                  error ? error.message() : "the folder holds no libpi_*.so file"}};
-    std::ranges::sort(found, {}, &Candidate::name);
+    // Clients may count on the places of the two plugins that run on any machine.
+    std::ranges::sort(found, {}, [](const Candidate &candidate) {
+        return std::pair(candidate.name != "emulator" && candidate.name != "opencl", candidate.name);
+    });
     return found;
 }
 

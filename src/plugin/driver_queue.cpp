@@ -97,8 +97,9 @@ bool DriverQueue::merge(const Launch &launch) {
     Lane &lane = lanes_.front();
     if (lane.unfenced_calls + 1 >= fence_interval) [[unlikely]] {
         lock.unlock();
+        enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, {});
         retire(); // commands are too rare here for the usual occasion to come
-        return false;
+        return true;
     }
     // A newer command would be one that is held, and this launch must come after it.
     if (!lane.is_open || !is_newest(*lane.last))

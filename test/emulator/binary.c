@@ -67,7 +67,7 @@ TEST(a_binary_for_another_processor_or_format_is_refused) {
     binary = read_file(realpath(plugin->path, scratch(4096)), &size);
     FAILS(INVALID_BINARY, "lacks PINION_PROGRAM", create(binary, size));
     for (size_t cut = 1; cut < size; cut += 1 + cut / 2)
-        FAILS(INVALID_BINARY, "ELF", create(binary, cut));
+        FAILS(INVALID_BINARY, cut < 4 ? "not an ELF file" : "cut short", create(binary, cut));
 }
 
 TEST(the_image_that_needs_most_of_this_processor_is_selected) {
