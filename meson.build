@@ -61,6 +61,7 @@ subdir('src/gpu')
 subdir('src/cuda')
 subdir('src/hip')
 subdir('src/loader')
+subdir('src/runtime')
 subdir('src/cli')
 
 compiler = []
@@ -92,6 +93,7 @@ endforeach
 libpinion = shared_library(
   'pinion',
   loader_sources,
+  runtime_sources,
   dependencies: support,
   gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=@0@'.format(loader_exports),

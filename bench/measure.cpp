@@ -29,7 +29,6 @@ double time_burst(Runner &runner, const Row &row) {
 }
 
 void measure(const Row &row, const std::array<Runner *, 2> &sides) {
-    constexpr size_t rounds = 201;
     std::array<std::vector<float>, 2> results;
     for (size_t side = 0; side < 2; ++side) {
         row.prepare(*sides[side]);
@@ -39,18 +38,22 @@ void measure(const Row &row, const std::array<Runner *, 2> &sides) {
     if (results[0] != results[1])
         pinion::fail(PI_ERROR_UNKNOWN, "{}: the two sides computed different results", row.name);
 
+    measure_in_turn(row.name, 201, [&](size_t side) { return time_burst(*sides[side], row); });
+}
+
+} // namespace
+
+void measure_in_turn(const char *name, size_t rounds, const std::function<double(size_t)> &time) {
     std::array<std::vector<double>, 2> times;
     std::vector<double> ratios;
     for (size_t round = 0; round < rounds; ++round) {
         for (const size_t side : {round % 2, 1 - round % 2})
-            times[side].push_back(time_burst(*sides[side], row));
+            times[side].push_back(time(side));
         ratios.push_back(times[0].back() / times[1].back());
     }
-    std::printf("%-26s %12.3f %12.3f %7.2f\n", row.name, median(times[0]), median(times[1]),
+    std::printf("%-26s %12.3f %12.3f %7.2f\n", name, median(times[0]), median(times[1]),
                 median(ratios));
 }
-
-} // namespace
 
 void compare(const std::vector<Row> &rows, Runner &ours, Runner &peer) {
     std::printf("\nours: %s\npeer: raw calls to %s\n", ours.device_name().c_str(),

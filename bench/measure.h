@@ -5,6 +5,9 @@
 
 namespace bench {
 
+/// Prints a row. `time` gives microseconds for our side, which is 0, or for the peer's.
+void measure_in_turn(const char *name, size_t rounds, const std::function<double(size_t)> &time);
+
 /// Prints a table. Throws if the two compute different results.
 void compare(const std::vector<Row> &rows, Runner &ours, Runner &peer);
 

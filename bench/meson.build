@@ -17,6 +17,7 @@ measuring = declare_dependency(
 if opencl_loader.found()
   executable(
     'bench',
+    'first_kernel.cpp',
     'opencl_main.cpp',
     'opencl_runner.cpp',
     embed.process(demo_kernels),

@@ -1,4 +1,5 @@
 // Times the named plugins beside raw OpenCL calls.
+#include "first_kernel.h"
 #include "measure.h"
 
 #include <algorithm>
@@ -11,9 +12,12 @@ constexpr char demo_source[] = {
 #include "demo.cl.inc"
 };
 
+std::string kernels() {
+    return std::string(demo_source, sizeof demo_source) + "kernel void empty(global float *x) {}";
+}
+
 void compare_with_opencl(const char *plugin) {
-    const std::string source =
-        std::string(demo_source, sizeof demo_source) + "kernel void empty(global float *x) {}";
+    const std::string source = kernels();
     const std::unique_ptr<PluginRunner> ours = plugin_runner(plugin, source);
     add_buffers(*ours);
     std::vector<Row> rows = call_rows();
@@ -27,12 +31,18 @@ void compare_with_opencl(const char *plugin) {
         std::ranges::move(kernel_rows(), std::back_inserter(rows));
     }
     compare(rows, *ours, *peer);
+    if (std::string_view(plugin) == "emulator")
+        compare_first_kernels();
 }
 
 } // namespace
 } // namespace bench
 
 int main(int argc, char **argv) try {
+    if (argc == 3 && std::string_view(argv[1]) == "--first-kernel") {
+        bench::time_first_kernel(std::string_view(argv[2]) == "ours", bench::kernels());
+        return 0;
+    }
     for (const char *plugin : std::span(argv + 1, argv + argc))
         bench::compare_with_opencl(plugin);
     return 0;

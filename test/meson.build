@@ -21,7 +21,8 @@ harness = declare_dependency(
 settings = {
   'MALLOC_PERTURB_': '0',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
-  'PINION_EMULATOR_DEVICES': '2',
+  'PINION_EMULATOR_DEVICES': '3',
+  'PINION_CACHE_DIR': meson.current_build_dir() / 'cache',
 }
 if get_option('test_compiler') != ''
   settings += {'PINION_CC': get_option('test_compiler')}
@@ -30,6 +31,26 @@ endif
 # The test programs look for their data beside themselves.
 foreach name : ['barriers', 'basic', 'builtins', 'images']
   fs.copyfile('conformance/kernels' / name + '.cl')
+endforeach
+# Clang 15 makes bitcode that Debian's translator reads.
+spirv_tools = [find_program('clang-15', required: false), find_program('llvm-spirv-15', required: false)]
+to_spirv = '"$0" --target=spir64 -O0 -fno-discard-value-names -c -emit-llvm "$2" -o - | "$1" -o "$3"'
+foreach source : spirv_tools[0].found() and spirv_tools[1].found() ? [
+  'conformance/kernels/barriers.cl',
+  'conformance/kernels/basic.cl',
+  'conformance/kernels/builtins.cl',
+  'conformance/kernels/images.cl',
+  'conformance/spirv/constants.cl',
+  'conformance/spirv/helper_one.cl',
+  'conformance/spirv/helper_two.cl',
+  'conformance/spirv/needs_helpers.cl',
+] : []
+  custom_target(
+    input: source,
+    output: '@BASENAME@.spv',
+    command: ['sh', '-c', to_spirv, spirv_tools, '@INPUT@', '@OUTPUT@'],
+    build_by_default: true,
+  )
 endforeach
 
 conformance = executable(
@@ -43,6 +64,7 @@ conformance = executable(
     'conformance/image.c',
     'conformance/kernel.c',
     'conformance/launch.c',
+    'conformance/link.c',
     'conformance/map.c',
     'conformance/model.c',
     'conformance/native.c',
@@ -51,6 +73,7 @@ conformance = executable(
     'conformance/program.c',
     'conformance/queue.c',
     'conformance/sampler.c',
+    'conformance/spirv.c',
     'conformance/table.c',
     'conformance/usm.c',
     'conformance/variable.c',
@@ -58,8 +81,29 @@ conformance = executable(
   dependencies: harness,
 )
 
+runtime_tests = executable(
+  'runtime',
+  files(
+    'runtime/bundles.c',
+    'runtime/constants.c',
+    'runtime/fixture.c',
+    'runtime/manager.c',
+    'runtime/registry.c',
+  ),
+  dependencies: harness,
+)
+executable('store', 'cache/store.c', dependencies: pinion)
+
 if 'emulator' in plugins
   test('conformance on the emulator', conformance, args: 'emulator', env: settings, timeout: 600)
+  test(
+    'conformance from SPIR-V on the emulator',
+    conformance,
+    args: 'emulator',
+    env: settings + {'KERNELS_AS_SPIRV': '1'},
+    timeout: 600,
+  )
+  test('runtime on the emulator', runtime_tests, args: 'emulator', env: settings, timeout: 600)
 
   # Without the sanitizers, as a user's kernels would be.
   shared_module(
@@ -97,13 +141,15 @@ if 'emulator' in plugins
   test('loader', loader_tests, args: 'emulator', env: settings)
 
   if compiler_found
-    test(
-      'commands',
-      find_program('python3'),
-      args: [files('run_python_tests.py'), meson.current_source_dir() / 'commands'],
-      env: {'PINION_BUILD': meson.project_build_root()},
-      timeout: 600,
-    )
+    foreach folder : ['cache', 'commands']
+      test(
+        folder,
+        find_program('python3'),
+        args: [files('run_python_tests.py'), meson.current_source_dir() / folder],
+        env: {'PINION_BUILD': meson.project_build_root()},
+        timeout: 600,
+      )
+    endforeach
   endif
 endif
 
@@ -129,7 +175,7 @@ if 'opencl' in plugins
       link_with: opencl_mock,
     ),
     args: 'opencl',
-    env: settings + {'PINION_OPENCL_DRIVER': opencl_mock.full_path()},
+    env: settings + {'PINION_OPENCL_DRIVER': opencl_mock.full_path(), 'PINION_CACHE_SIZE': '0'},
   )
 
   # PoCL's compiler leaks, so under ASan it is the harness and the mock that look for leaks of ours.
@@ -140,6 +186,7 @@ if 'opencl' in plugins
     'ASAN_OPTIONS': 'detect_leaks=0',
   }
   test('conformance on PoCL', conformance, args: 'opencl', env: pocl, timeout: 1200, priority: 1)
+  test('runtime on PoCL', runtime_tests, args: 'opencl', env: pocl, timeout: 600)
   if opencl_loader.found()
     driver_faults = executable(
       'driver_faults',

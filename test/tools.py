@@ -24,7 +24,9 @@ class ToolTest(unittest.TestCase):
             text=True,
             errors="replace",
             cwd=self.folder,
-            env=os.environ | {name: str(value) for name, value in environment.items()},
+            env=os.environ
+            | {"PINION_CACHE_DIR": str(self.folder / "cache")}
+            | {name: str(value) for name, value in environment.items()},
             check=False,
         )
         self.assertEqual(done.returncode, status, done.stdout[-4000:] + done.stderr[-4000:])

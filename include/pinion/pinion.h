@@ -7,5 +7,7 @@
 #include "loader.h"
 #include "pi.h"
 #include "pi_ext.h"
+#include "programs.h"
+#include "registry.h"
 
 #endif

@@ -1,84 +1,42 @@
 #include "cli/list.h"
 
-#include "support/error.h"
+#include "cli/devices.h"
 
 #include <nlohmann/json.hpp>
-#include <pinion/loader.h>
-
 namespace pinion::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-// Reads one plugin's devices through its table. It may be foreign, so any call may fail.
-class Survey {
-public:
-    explicit Survey(const pinion_plugin &plugin) : plugin_(plugin), pi_(*plugin.pi) {}
+// An answer that the plugin withholds is shown as empty, or as 0.
+Json describe(const runtime::Table &pi, const ListedDevice &listed) {
+    const auto text = [&](pi_device_info query) {
+        return pi.text(pi.piDeviceGetInfo, listed.device, query);
+    };
+    const auto type =
+        pi.value<pi_device_type>(pi.piDeviceGetInfo, listed.device, PI_DEVICE_INFO_TYPE);
+    return {
+        {"id", listed.id},
+        {"name", text(PI_DEVICE_INFO_NAME)},
+        {"type", type & PI_DEVICE_TYPE_GPU   ? "gpu"
+                 : type & PI_DEVICE_TYPE_CPU ? "cpu"
+                                             : "accelerator"},
+        {"platform", pi.text(pi.piPlatformGetInfo, listed.platform, PI_PLATFORM_INFO_NAME)},
+        {"vendor", text(PI_DEVICE_INFO_VENDOR)},
+        {"driver", text(PI_DEVICE_INFO_DRIVER_VERSION)},
+        {"compute_units",
+         pi.value<pi_uint32>(pi.piDeviceGetInfo, listed.device, PI_DEVICE_INFO_MAX_COMPUTE_UNITS)},
+        {"memory",
+         pi.value<pi_uint64>(pi.piDeviceGetInfo, listed.device, PI_DEVICE_INFO_GLOBAL_MEM_SIZE)},
+    };
+}
 
-    void add_devices(Json &devices) const {
-        for (pi_platform platform : list<pi_platform>("piPlatformsGet", pi_.piPlatformsGet)) {
-            for (pi_device device :
-                 list<pi_device>("piDevicesGet", pi_.piDevicesGet, platform, PI_DEVICE_TYPE_ALL)) {
-                devices.push_back({
-                    {"id", format("{}:{}", plugin_.name, devices.size())},
-                    {"name", text(pi_.piDeviceGetInfo, device, PI_DEVICE_INFO_NAME)},
-                    {"type", type_name(number<pi_device_type>(device, PI_DEVICE_INFO_TYPE))},
-                    {"platform", text(pi_.piPlatformGetInfo, platform, PI_PLATFORM_INFO_NAME)},
-                    {"vendor", text(pi_.piDeviceGetInfo, device, PI_DEVICE_INFO_VENDOR)},
-                    {"driver", text(pi_.piDeviceGetInfo, device, PI_DEVICE_INFO_DRIVER_VERSION)},
-                    {"compute_units", number<pi_uint32>(device, PI_DEVICE_INFO_MAX_COMPUTE_UNITS)},
-                    {"memory", number<pi_uint64>(device, PI_DEVICE_INFO_GLOBAL_MEM_SIZE)},
-                });
-            }
-        }
-    }
-
-    std::string absence_reason() const {
-        const char *reason = "";
-        if (PINION_HAS_EXTENSION(plugin_.ext, pinionPluginGetAbsenceReason))
-            plugin_.ext->pinionPluginGetAbsenceReason(&reason);
-        return *reason ? reason : "the plugin lists no device";
-    }
-
-private:
-    static const char *type_name(pi_device_type type) {
-        return type & PI_DEVICE_TYPE_GPU   ? "gpu"
-               : type & PI_DEVICE_TYPE_CPU ? "cpu"
-                                           : "accelerator";
-    }
-
-    template <class Handle, class Function, class... Args>
-    static std::vector<Handle> list(const char *call, Function function, Args... arguments) {
-        pi_uint32 count = 0;
-        pi_result result = function(arguments..., 0, nullptr, &count);
-        std::vector<Handle> handles(result == PI_SUCCESS ? count : 0);
-        if (!handles.empty())
-            result = function(arguments..., count, handles.data(), nullptr);
-        if (result != PI_SUCCESS && result != PI_ERROR_DEVICE_NOT_FOUND)
-            fail(result, "{} failed with code {}", call, pi_int32{result});
-        return handles;
-    }
-
-    // An answer that the plugin withholds is shown as empty, or as 0.
-    template <class Function, class Handle, class Query>
-    static std::string text(Function function, Handle handle, Query query) {
-        size_t size = 0;
-        function(handle, query, 0, nullptr, &size);
-        std::vector<char> answer(size + 1);
-        function(handle, query, size, answer.data(), nullptr);
-        return answer.data();
-    }
-
-    template <class T>
-    T number(pi_device device, pi_device_info query) const {
-        T answer = 0;
-        pi_.piDeviceGetInfo(device, query, sizeof answer, &answer, nullptr);
-        return answer;
-    }
-
-    const pinion_plugin &plugin_;
-    const pi_function_table &pi_;
-};
+std::string absence_reason(const runtime::Table &pi) {
+    const char *reason = "";
+    if (pi.pinionPluginGetAbsenceReason)
+        pi.pinionPluginGetAbsenceReason(&reason);
+    return *reason ? reason : "the plugin lists no device";
+}
 
 Json describe(const pinion_plugin &plugin) {
     constexpr const char *verdicts[] = {"loaded",       "not-found",     "not-loadable",
@@ -87,10 +45,11 @@ Json describe(const pinion_plugin &plugin) {
     std::string reason = plugin.reason;
     if (plugin.pi) {
         try {
-            const Survey survey(plugin);
-            survey.add_devices(devices);
+            const runtime::Table pi(*plugin.pi, plugin.ext);
+            for (const ListedDevice &device : devices_of(plugin))
+                devices.push_back(describe(pi, device));
             if (devices.empty())
-                reason = survey.absence_reason();
+                reason = absence_reason(pi);
         } catch (const Error &error) {
             reason = error.what();
         }
@@ -117,12 +76,7 @@ void print(std::ostream &out, const Json &plugin) {
 } // namespace
 
 void list_plugins(std::ostream &out, bool as_json) {
-    pinion_loader *opened = nullptr;
-    if (const pi_result result = pinion_loader_open(nullptr, &opened); result != PI_SUCCESS)
-        fail(result, "{}", pinion_last_error());
-    const std::unique_ptr<pinion_loader, decltype(&pinion_loader_close)> loader(
-        opened, pinion_loader_close);
-
+    const Loader loader = open_loader();
     Json plugins = Json::array();
     for (size_t i = 0; const pinion_plugin *plugin = pinion_loader_get(loader.get(), i); ++i)
         plugins.push_back(describe(*plugin));

@@ -1,5 +1,6 @@
 #include "compiler/builtins.h"
 
+#include "compiler/inputs.h"
 #include "support/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -29,6 +30,7 @@ void link_needed(Module &module, std::unique_ptr<Module> library) {
 }
 
 std::unique_ptr<MemoryBuffer> read_library(const char *path, const char *need) {
+    inputs.add_tool(path);
     auto file = MemoryBuffer::getFile(path, false, false);
     if (!file)
         fail(PI_ERROR_COMPILER_NOT_AVAILABLE, "{}, but {} cannot be read: {}", need, path,
@@ -41,9 +43,9 @@ bool is_missing_builtin(const Function &function) {
            !function.getName().contains("__pinion_");
 }
 
-// libclc has no generic address space, and numbers the constant one otherwise. Address spaces are
-// about to be flattened, so its function for global pointers serves for those too.
-void use_global_overloads(Module &module, const Module &libclc) {
+// The libraries have no generic address space, and libclc numbers the constant one otherwise.
+// Address spaces are about to be flattened, so the function for global pointers serves for those.
+void use_global_overloads(Module &module, const Module &library) {
     for (Function &function : make_early_inc_range(module)) {
         std::string name = function.getName().str();
         for (size_t at = 0; (at = name.find("PU3AS", at)) != std::string::npos;) {
@@ -52,7 +54,7 @@ void use_global_overloads(Module &module, const Module &libclc) {
                 name[at] = '1';
         }
         if (is_missing_builtin(function) && name != function.getName() &&
-            libclc.getFunction(name)) {
+            library.getFunction(name)) {
             function.replaceAllUsesWith(
                 module.getOrInsertFunction(name, function.getFunctionType()).getCallee());
             function.eraseFromParent();
@@ -64,7 +66,9 @@ void use_global_overloads(Module &module, const Module &libclc) {
 
 void link_builtins(Module &module, ArrayRef<uint8_t> own_library) {
     const MemoryBufferRef own(toStringRef(own_library), "the built-in functions");
-    link_needed(module, open_library(own, module));
+    std::unique_ptr<Module> library = open_library(own, module);
+    use_global_overloads(module, *library);
+    link_needed(module, std::move(library));
     if (none_of(module, is_missing_builtin))
         return;
 

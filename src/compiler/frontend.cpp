@@ -1,13 +1,24 @@
 #include "compiler/frontend.h"
 
+#include "compiler/inputs.h"
 #include "support/error.h"
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
 namespace pinion::compiler {
 namespace {
+
+constexpr const char *header_folder = "/pinion-headers";
+
+// Such a file is in no folder, and so is none of the build's inputs.
+void add_file(clang::CompilerInstance &clang, const std::string &path, std::string_view text) {
+    inputs.check_repeatable(text);
+    clang.getPreprocessorOpts().addRemappedFile(
+        path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
+}
 
 std::string extension_list() {
     std::string list = "-cl-ext=-all";
@@ -24,8 +35,8 @@ std::string extension_list() {
 } // namespace
 
 std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std::string &name,
-                                           std::unique_ptr<llvm::MemoryBuffer> source,
-                                           const Options &options) {
+                                           std::string_view source, const Options &options,
+                                           std::string *included) {
     const std::string extensions = extension_list();
     // clang-format off
     std::vector<const char *> arguments{
@@ -34,8 +45,12 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
         "-D__OPENCL_VERSION__=300", "-cl-kernel-arg-info", "-fgnu89-inline", "-ferror-limit", "20",
         "-O2", "-disable-llvm-passes", "-debug-info-kind=line-tables-only", "-dwarf-version=4"};
     // clang-format on
-    for (const std::string &option : options.frontend)
+    if (!options.headers.empty())
+        arguments.insert(arguments.end(), {"-I", header_folder});
+    for (const std::string &option : options.frontend) {
+        inputs.check_repeatable(option);
         arguments.push_back(option.c_str());
+    }
     arguments.push_back(name.c_str());
 
     clang::CompilerInstance clang;
@@ -44,11 +59,18 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
                                                    clang.getDiagnostics()))
         fail(PI_ERROR_INVALID_BUILD_OPTIONS, "Clang refused the build options");
     clang.createDiagnostics(); // again, now that the warning options are known
-    clang.getPreprocessorOpts().addRemappedFile(name, source.release());
+    clang.createFileManager(recording_file_system());
+    add_file(clang, name, source);
+    for (const auto &[header, text] : options.headers)
+        add_file(clang, format("{}/{}", header_folder, header), text);
+    const auto users_files = std::make_shared<clang::DependencyCollector>();
+    clang.addDependencyCollector(users_files);
 
     clang::EmitLLVMOnlyAction action(&context);
     if (!clang.ExecuteAction(action))
         fail(PI_ERROR_BUILD_PROGRAM_FAILURE, ""); // Clang has said why
+    if (const auto files = users_files->getDependencies(); files.size() > 1)
+        *included = files.back();
     return action.takeModule();
 }
 

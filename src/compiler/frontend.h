@@ -12,9 +12,10 @@ namespace pinion::compiler {
 enum SpirSpace : unsigned { private_space, global_space, constant_space, local_space };
 
 /// Prints Clang's messages on standard error, and throws if there was an error. The module has line
-/// tables, so that later errors can name a line too.
+/// tables, so that later errors can name a line too. `included` gets the name of a header of the
+/// user's, if it reads one.
 std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std::string &name,
-                                           std::unique_ptr<llvm::MemoryBuffer> source,
-                                           const Options &options);
+                                           std::string_view source, const Options &options,
+                                           std::string *included);
 
 } // namespace pinion::compiler

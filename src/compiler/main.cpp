@@ -1,11 +1,14 @@
 // pinion-cc. It exits with 1 if the program is at fault, and with 2 if the options are.
-#include "compiler/frontend.h"
-#include "compiler/lowering.h"
+#include "compiler/driver.h"
+#include "compiler/inputs.h"
 #include "support/error.h"
+#include "support/fields.h"
+#include "support/settings.h"
 
 #include <CLI/CLI.hpp>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <filesystem>
 
 namespace pinion::compiler {
 namespace {
@@ -14,45 +17,74 @@ constexpr int program_failure = 1;
 constexpr int usage_failure = 2;
 
 struct Request {
-    std::string input;
+    std::vector<std::string> inputs;
     std::string output;
-    std::string target = "host";
-    Options options;
+    std::vector<std::string> targets{"host"};
+    std::vector<std::string> folders;
+    std::vector<std::string> macros;
+    std::string build_options;
+    std::string array_name;
+    bool makes_object = false;
+    bool makes_pack = false;
+
+    // From plugins.
+    bool has_headers = false;
+    bool reports = false;
+    unsigned time_limit = 600;
+    std::string translator = setting("PINION_SPIRV_TRANSLATOR").value_or("");
 };
 
-std::unique_ptr<Target> make_target(const std::string &name) {
-    for (const auto make : {make_host_target, make_nvidia_target, make_amd_target})
-        if (auto target = make(name))
-            return target;
-    fail(PI_ERROR_INVALID_BUILD_OPTIONS, "unknown target '{}'; see --help", name);
+void describe_options(CLI::App &app, Request &request) {
+    app.set_version_flag("--version", PINION_VERSION);
+    app.add_option("INPUT", request.inputs,
+                   "OpenCL C, SPIR-V or objects to link; - is standard input")
+        ->required();
+    app.add_option("-o", request.output, "The file to write, or - for standard output")->required();
+    app.add_option(
+           "--target", request.targets,
+           "host (this processor, the default), x86-64, x86-64-v2 to -v4, sm_NN (NVIDIA) or "
+           "gfxNNN (AMD). Several, with commas, make a pack, which may also have 'source'")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    app.add_option("-I", request.folders, "A folder to search for headers")
+        ->allow_extra_args(false);
+    app.add_option("-D", request.macros, "A macro, as NAME or NAME=VALUE")->allow_extra_args(false);
+    app.add_option("--options", request.build_options, "Build options, as for piProgramBuild");
+    CLI::Option *pack =
+        app.add_flag("--pack", request.makes_pack, "Make a pack, even for one target");
+    CLI::Option *array =
+        app.add_option("--array", request.array_name, "Write the pack as a C array of this name");
+    app.add_flag("-c", request.makes_object, "Make an object, to be linked later for any target")
+        ->excludes(pack, array);
+
+    const std::string hidden;
+    app.add_flag("--with-headers", request.has_headers)->group(hidden);
+    app.add_flag("--report", request.reports)->group(hidden);
+    app.add_option("--time-limit", request.time_limit)->group(hidden);
+    app.add_option("--translator", request.translator)->group(hidden);
 }
 
-// LLVM's own handler exits on an error, and warns of each loop that it could not vectorise.
-void report_errors(const llvm::DiagnosticInfo *diagnostic, void * /*unused*/) {
-    if (diagnostic->getSeverity() != llvm::DS_Error)
-        return;
-    llvm::DiagnosticPrinterRawOStream printer(llvm::errs() << "error: ");
-    diagnostic->print(printer);
-    llvm::errs() << '\n';
+Input read_input(const std::string &path, const std::string &output) {
+    if (std::error_code ignored; std::filesystem::equivalent(path, output, ignored))
+        fail(PI_ERROR_INVALID_BUILD_OPTIONS, "the output would overwrite the input, {}", path);
+    const auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+    if (!file)
+        fail(PI_ERROR_INVALID_VALUE, "cannot read {}: {}", path, file.getError().message());
+    return {path == "-"             ? "source.cl"
+            : path.starts_with('-') ? "./" + path
+                                    : path,
+            (*file)->getBuffer().str()};
 }
 
-std::string compile(const Request &request) {
-    const std::unique_ptr<Target> target = make_target(request.target);
-    auto source = llvm::MemoryBuffer::getFileOrSTDIN(request.input);
-    if (!source)
-        fail(PI_ERROR_INVALID_VALUE, "cannot read {}: {}", request.input,
-             source.getError().message());
-    const std::string name = request.input == "-"             ? "source.cl"
-                             : request.input.starts_with('-') ? "./" + request.input
-                                                              : request.input;
-
-    llvm::LLVMContext context;
-    context.setDiagnosticHandlerCallBack(report_errors);
-    const std::unique_ptr<llvm::Module> module =
-        parse_source(context, name, std::move(*source), request.options);
-    const std::vector<Signature> kernels = read_signatures(*module);
-    lower(*module, kernels, *target);
-    return target->emit(*module, kernels, request.options);
+// The source is the first field of such an input, and each header's name and text follow.
+void take_headers(Input &input, Options &options) {
+    const std::string all = std::move(input.bytes);
+    std::string_view rest = all;
+    input.bytes = take_field(rest);
+    while (!rest.empty()) {
+        const std::string name(take_field(rest));
+        options.headers.emplace(name, take_field(rest));
+    }
 }
 
 // The file appears whole or not at all.
@@ -64,39 +96,41 @@ void write_output(const std::string &path, const std::string &bytes) {
         fail(PI_ERROR_INVALID_VALUE, "cannot write {}", llvm::toString(std::move(error)));
 }
 
+std::string compile(const Request &request) {
+    Options options{.time_limit = std::chrono::seconds(request.time_limit),
+                    .translator = request.translator};
+    for (const std::string &folder : request.folders)
+        options.frontend.insert(options.frontend.end(), {"-I", folder});
+    for (const std::string &macro : request.macros)
+        options.frontend.insert(options.frontend.end(), {"-D", macro});
+    options.parse(request.build_options);
+    std::vector<Input> files;
+    for (const std::string &path : request.inputs)
+        files.push_back(read_input(path, request.output));
+    if (request.has_headers)
+        take_headers(files.front(), options);
+
+    if (request.makes_object)
+        return make_object(files, options);
+    if (!request.array_name.empty())
+        return as_c_array(request.array_name, make_pack(files, request.targets, options));
+    if (request.makes_pack || request.targets.size() != 1)
+        return make_pack(files, request.targets, options);
+    return make_binary(files, request.targets.front(), options);
+}
+
 int run(int argc, char **argv) {
     Request request;
-    std::vector<std::string> folders;
-    std::vector<std::string> macros;
-    std::string build_options;
-    CLI::App app("Compiles OpenCL C to a binary that piProgramCreateWithBinary takes.",
-                 "pinion-cc");
-    app.set_version_flag("--version", PINION_VERSION);
-    app.add_option("INPUT", request.input, "The source file, or - for standard input")->required();
-    app.add_option("-o", request.output, "The file to write, or - for standard output")->required();
-    app.add_option(
-           "--target", request.target,
-           "host (this processor), x86-64, x86-64-v2 to -v4, sm_NN (NVIDIA) or gfxNNN (AMD)")
-        ->capture_default_str();
-    app.add_option("-I", folders, "A folder to search for headers")->allow_extra_args(false);
-    app.add_option("-D", macros, "A macro, as NAME or NAME=VALUE")->allow_extra_args(false);
-    app.add_option("--options", build_options, "Build options, as for piProgramBuild");
+    CLI::App app("Compiles OpenCL C or SPIR-V for Pinion's plugins.", "pinion-cc");
+    describe_options(app, request);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError &error) {
         return app.exit(error) == 0 ? 0 : usage_failure;
     }
-
-    for (const std::string &folder : folders)
-        request.options.frontend.insert(request.options.frontend.end(), {"-I", folder});
-    for (const std::string &macro : macros)
-        request.options.frontend.insert(request.options.frontend.end(), {"-D", macro});
-    request.options.parse(build_options);
-    if (std::error_code ignored;
-        std::filesystem::equivalent(request.input, request.output, ignored))
-        fail(PI_ERROR_INVALID_BUILD_OPTIONS, "the output would overwrite the input, {}",
-             request.input);
     write_output(request.output, compile(request));
+    if (request.reports)
+        report_inputs();
     return 0;
 }
 

@@ -28,6 +28,7 @@ endif
 
 compiler_sources = files(
   'builtins.cpp',
+  'driver.cpp',
   'flatten.cpp',
   'frontend.cpp',
   'gpu/amd.cpp',
@@ -42,13 +43,16 @@ compiler_sources = files(
   'host/regions.cpp',
   'host/target.cpp',
   'host/uniformity.cpp',
+  'inputs.cpp',
   'linker.cpp',
   'lowering.cpp',
   'main.cpp',
+  'objects.cpp',
   'options.cpp',
   'passes.cpp',
   'printing.cpp',
   'signature.cpp',
+  'spirv_reader.cpp',
 )
 
 # One library of built-in functions for each family of targets, which the program embeds.

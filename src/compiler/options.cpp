@@ -6,6 +6,9 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
 
+#include <iomanip>
+#include <sstream>
+
 namespace pinion::compiler {
 namespace {
 
@@ -61,6 +64,21 @@ void Options::parse(const std::string &text) {
             fail(PI_ERROR_INVALID_BUILD_OPTIONS, "unknown build option '{}'", word.str());
         }
     }
+}
+
+std::string Options::portable_text() const {
+    std::vector<std::string> words;
+    for (size_t i = 0; i < frontend.size(); ++i) {
+        const std::string &word = frontend[i];
+        if (word == "-I") {
+            ++i;
+        } else if (word.find_first_of(" \t\n\"'\\") == std::string::npos) {
+            words.push_back(word);
+        } else {
+            words.emplace_back((std::ostringstream() << std::quoted(word)).str());
+        }
+    }
+    return join(words, " ");
 }
 
 } // namespace pinion::compiler

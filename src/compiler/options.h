@@ -1,6 +1,8 @@
 // OpenCL's build options.
 #pragma once
 
+#include <chrono>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,10 +12,15 @@ struct Options {
     std::vector<std::string> frontend; // for Clang
     bool optimize = true;
     bool keep_line_tables = false;
+    std::map<std::string, std::string> headers; // by name, found before any file
+    std::chrono::seconds time_limit{};
+    std::string translator; // the path of llvm-spirv, or empty to search for it
 
     /// Adds the options in a string such as piProgramBuild takes. Quotes and backslashes work as in
     /// a shell. Throws PI_ERROR_INVALID_BUILD_OPTIONS.
     void parse(const std::string &text);
+    /// Those for the front end that mean the same on another machine, as such a string.
+    std::string portable_text() const;
 };
 
 } // namespace pinion::compiler

@@ -10,7 +10,8 @@ namespace {
 using namespace llvm;
 
 std::string text_at(const Function &kernel, StringRef list, unsigned index) {
-    return cast<MDString>(kernel.getMetadata(list)->getOperand(index))->getString().str();
+    const MDNode *texts = kernel.getMetadata(list);
+    return texts ? cast<MDString>(texts->getOperand(index))->getString().str() : "";
 }
 
 // Clang spells float4 as "float __attribute__((ext_vector_type(4)))".
@@ -21,10 +22,14 @@ std::string type_name_of(const Function &kernel, unsigned index) {
     return (element + width + pointer).str();
 }
 
-pinion_parameter_kind kind_of(const Argument &argument) {
-    if (const auto *opaque = dyn_cast<TargetExtType>(argument.getType()))
-        return opaque->getName() == "spirv.Sampler" ? PINION_PARAMETER_SAMPLER
-                                                    : PINION_PARAMETER_IMAGE;
+// To an older translator of SPIR-V, images and samplers are pointers, so only their names tell.
+pinion_parameter_kind kind_of(const Argument &argument, StringRef type_name) {
+    if (type_name == "sampler_t")
+        return PINION_PARAMETER_SAMPLER;
+    if (argument.getType()->isTargetExtTy() ||
+        (argument.getType()->isPointerTy() &&
+         is_contained<StringRef>({"image1d_t", "image2d_t", "image3d_t"}, type_name)))
+        return PINION_PARAMETER_IMAGE;
     if (!argument.getType()->isPointerTy() || argument.hasByValAttr())
         return PINION_PARAMETER_VALUE;
     switch (argument.getType()->getPointerAddressSpace()) {
@@ -36,13 +41,16 @@ pinion_parameter_kind kind_of(const Argument &argument) {
 
 Parameter parameter_of(const Argument &argument) {
     const Function &kernel = *argument.getParent();
-    const pinion_parameter_kind kind = kind_of(argument);
+    const std::string type_name = type_name_of(kernel, argument.getArgNo());
+    const pinion_parameter_kind kind = kind_of(argument, type_name);
     Type *stored = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
     const uint64_t size = kind == PINION_PARAMETER_VALUE
                               ? kernel.getDataLayout().getTypeAllocSize(stored).getFixedValue()
                               : 0;
-    return {text_at(kernel, "kernel_arg_name", argument.getArgNo()),
-            type_name_of(kernel, argument.getArgNo()), kind, static_cast<uint32_t>(size)};
+    // SPIR-V has no list of names, but may name the arguments themselves.
+    const std::string name = text_at(kernel, "kernel_arg_name", argument.getArgNo());
+    return {name.empty() ? argument.getName().str() : name, type_name, kind,
+            static_cast<uint32_t>(size)};
 }
 
 } // namespace

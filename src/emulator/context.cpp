@@ -4,7 +4,6 @@
 #include "emulator/module.h"
 #include "emulator/queue.h"
 #include "emulator/transfer.h"
-#include "plugin/compiler.h"
 
 namespace pinion::emulator {
 namespace {
@@ -141,12 +140,9 @@ Ref<plugin::Buffer> Context::buffer_at(std::byte *address) {
     return Ref<plugin::Buffer>::adopt(std::prev(after)->second);
 }
 
-std::unique_ptr<plugin::Module> Context::build(plugin::Device & /*device*/,
-                                               const plugin::Code &code, const std::string &options,
-                                               std::string &log) {
-    const bool is_binary = code.form == plugin::Code::Form::binary;
-    return std::make_unique<Module>(is_binary ? code.bytes
-                                              : plugin::compile(code.bytes, "host", options, log));
+std::unique_ptr<plugin::Module> Context::load(plugin::Device & /*device*/,
+                                              const plugin::Code &binary, std::string & /*log*/) {
+    return std::make_unique<Module>(binary.bytes);
 }
 
 } // namespace pinion::emulator

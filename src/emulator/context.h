@@ -19,8 +19,8 @@ public:
                                     const plugin::HostPixels &host) override;
     Ref<plugin::Allocation> allocate(pi_usm_type type, plugin::Device *device, size_t size,
                                      size_t alignment) override;
-    std::unique_ptr<plugin::Module> build(plugin::Device &device, const plugin::Code &code,
-                                          const std::string &options, std::string &log) override;
+    std::unique_ptr<plugin::Module> load(plugin::Device &device, const plugin::Code &binary,
+                                         std::string &log) override;
 
     // The native handle of a memory object is its address.
     Ref<plugin::Buffer> import_buffer(pi_native_handle native, bool owned) override;

@@ -28,7 +28,7 @@ plugin::DeviceFacts device_facts(unsigned threads) {
         .vendor = "Pinion",
         .driver_version = PINION_VERSION,
         .extensions = plugin::compiler_extensions,
-        .il_version = "",
+        .il_version = plugin::compiler_il_version,
         .compute_units = threads,
         .clock_mhz =
             static_cast<pi_uint32>(std::strtoul(processor_field("cpu MHz").c_str(), nullptr, 10)),
@@ -68,6 +68,16 @@ void Device::describe(pi_device_info query, const plugin::Reply &reply) {
         reply.set_bytes(format("pinion-emu-{:05}", index_).data(), 16);
     else
         plugin::Device::describe(query, reply);
+}
+
+// Code is tuned for the model, and uses the features that a hypervisor has left it.
+std::string Device::build_identity() const {
+    std::string identity =
+        plugin::Device::build_identity() + facts().name.substr(0, facts().name.rfind(')'));
+#define PINION_ADD_FEATURE(feature, macro) identity += has_feature(feature) ? " " feature : "";
+    PINION_CPU_FEATURES(PINION_ADD_FEATURE)
+#undef PINION_ADD_FEATURE
+    return identity;
 }
 
 unsigned Device::rate(const pi_device_binary_struct &image) const {

@@ -18,6 +18,8 @@ public:
     void refund(size_t size) noexcept { used_ -= size; }
 
     void describe(pi_device_info query, const plugin::Reply &reply) override;
+    std::string compiler_target() const override { return "host"; }
+    std::string build_identity() const override;
     unsigned rate(const pi_device_binary_struct &image) const override;
     void check_binary(std::string_view binary) const override;
     bool supports_peer(plugin::Device & /*peer*/, pi_peer_attr /*what*/) override { return true; }

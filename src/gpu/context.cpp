@@ -4,7 +4,6 @@
 #include "gpu/module.h"
 #include "gpu/stream.h"
 #include "gpu/transfer.h"
-#include "plugin/compiler.h"
 
 #include <algorithm>
 
@@ -102,19 +101,10 @@ Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::Image
     return image;
 }
 
-std::unique_ptr<plugin::Module> Context::build(plugin::Device &device, const plugin::Code &code,
-                                               const std::string &options, std::string &log) {
-    auto &gpu = static_cast<Device &>(device);
-    if (code.form == plugin::Code::Form::binary)
-        return std::make_unique<Module>(gpu, active(&device), code.bytes, code.metadata, log);
-    std::string binary = plugin::compile(code.bytes, gpu.target(), options, log);
-    try {
-        return std::make_unique<Module>(gpu, active(&device), std::move(binary), code.metadata,
-                                        log);
-    } catch (const Error &error) {
-        const bool is_refused = error.code() == PI_ERROR_INVALID_BINARY;
-        fail(is_refused ? PI_ERROR_BUILD_PROGRAM_FAILURE : error.code(), "{}", error.what());
-    }
+std::unique_ptr<plugin::Module> Context::load(plugin::Device &device, const plugin::Code &binary,
+                                              std::string &log) {
+    return std::make_unique<Module>(static_cast<Device &>(device), active(&device), binary.bytes,
+                                    binary.metadata, log);
 }
 
 Ref<plugin::Queue> Context::import_queue(pi_native_handle native, plugin::Device *device,

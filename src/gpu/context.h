@@ -21,8 +21,8 @@ public:
                                     const plugin::HostPixels &host) override;
     Ref<plugin::Allocation> allocate(pi_usm_type type, plugin::Device *device, size_t size,
                                      size_t alignment) override;
-    std::unique_ptr<plugin::Module> build(plugin::Device &device, const plugin::Code &code,
-                                          const std::string &options, std::string &log) override;
+    std::unique_ptr<plugin::Module> load(plugin::Device &device, const plugin::Code &binary,
+                                         std::string &log) override;
 
     Ref<plugin::Queue> import_queue(pi_native_handle native, plugin::Device *device,
                                     pi_queue_properties flags, bool owned) override;

@@ -37,7 +37,7 @@ plugin::DeviceFacts facts_of(int ordinal, const std::string &version, const Arra
         .vendor_id = vendor::traits.vendor_id,
         .driver_version = version,
         .extensions = plugin::compiler_extensions,
-        .il_version = "",
+        .il_version = plugin::compiler_il_version,
         .compute_units = read(numbers().compute_units),
         .clock_mhz = read(numbers().clock_khz) / 1000,
         .memory_size = memory,

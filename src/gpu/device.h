@@ -10,8 +10,6 @@ public:
     Device(plugin::Platform &platform, int ordinal, const std::string &driver_version);
 
     int ordinal() const { return ordinal_; }
-    /// For pinion-cc.
-    std::string target() const { return architecture_.substr(0, architecture_.find(':')); }
     size_t warp_size() const { return warp_size_; }
     bool has_arrays() const { return has_arrays_; }
     /// Whether managed memory moves page by page, to whichever processor uses it.
@@ -24,6 +22,9 @@ public:
     SelectedCode select_code(std::string_view binary) const;
 
     void describe(pi_device_info query, const plugin::Reply &reply) override;
+    std::string compiler_target() const override {
+        return architecture_.substr(0, architecture_.find(':'));
+    }
     unsigned rate(const pi_device_binary_struct &image) const override;
     void check_binary(std::string_view binary) const override { select_code(binary); }
     bool supports_peer(plugin::Device &peer, pi_peer_attr what) override;

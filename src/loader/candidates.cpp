@@ -46,7 +46,8 @@ std::vector<Candidate> folder_candidates(const fs::path &folder) {
                  error ? error.message() : "the folder holds no libpi_*.so file"}};
     // Clients may count on the places of the two plugins that run on any machine.
     std::ranges::sort(found, {}, [](const Candidate &candidate) {
-        return std::pair(candidate.name != "emulator" && candidate.name != "opencl", candidate.name);
+        return std::pair(candidate.name != "emulator" && candidate.name != "opencl",
+                         candidate.name);
     });
     return found;
 }

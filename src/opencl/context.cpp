@@ -1,9 +1,11 @@
 #include "opencl/context.h"
 
+#include "opencl/build.h"
 #include "opencl/function.h"
 #include "opencl/memory.h"
 #include "opencl/module.h"
 #include "opencl/stream.h"
+#include "support/object_code.h"
 
 #include <algorithm>
 
@@ -70,8 +72,22 @@ Ref<plugin::Sampler> Context::create_sampler(const plugin::SamplerState &state) 
 }
 
 std::unique_ptr<plugin::Module> Context::build(plugin::Device &device, const plugin::Code &code,
-                                               const std::string &options, std::string &log) {
-    return Module::build(*this, id_of(device), code, options, log);
+                                               const std::string &options,
+                                               plugin::BuildReport &report) {
+    cl_device_id id = id_of(device);
+    if (code.form != plugin::Code::Form::binary)
+        return std::make_unique<Module>(*this, id, build_program(*this, id, code, options, report),
+                                        Signatures{});
+    StoredBinary stored = read_stored_binary(code.bytes);
+    const plugin::Code own{code.form, std::string(stored.driver_binary)};
+    return std::make_unique<Module>(*this, id, build_program(*this, id, own, options, report),
+                                    std::move(stored.signatures));
+}
+
+std::string Context::compile(plugin::Device &device, const plugin::Code &code,
+                             const std::string &options, plugin::BuildReport &report) {
+    const OwnedProgram program = compile_program(*this, id_of(device), code, options, report);
+    return ObjectCode{ObjectCode::opencl, driver_binary(program.get(), id_of(device))}.serialized();
 }
 
 void Context::require_own(cl_context context) const {

@@ -25,7 +25,10 @@ public:
         return usm_.allocate(*this, type, device, size, alignment);
     }
     std::unique_ptr<plugin::Module> build(plugin::Device &device, const plugin::Code &code,
-                                          const std::string &options, std::string &log) override;
+                                          const std::string &options,
+                                          plugin::BuildReport &report) override;
+    std::string compile(plugin::Device &device, const plugin::Code &code,
+                        const std::string &options, plugin::BuildReport &report) override;
 
     Ref<plugin::Queue> import_queue(pi_native_handle native, plugin::Device *device,
                                     pi_queue_properties flags, bool owned) override;

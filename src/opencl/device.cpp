@@ -84,6 +84,7 @@ bool is_for_the_driver(pi_device_info query) {
     case PI_DEVICE_INFO_QUEUE_PROPERTIES:
     case PI_DEVICE_INFO_EXTENSIONS:
     case PI_DEVICE_INFO_PLATFORM: return false;
+    case PI_DEVICE_INFO_LINKER_AVAILABLE:
     case PI_DEVICE_INFO_PRINTF_BUFFER_SIZE:
     case PI_DEVICE_INFO_UUID: return true;
     default: return query >= PI_DEVICE_INFO_TYPE && query <= PI_DEVICE_INFO_OPENCL_C_VERSION;
@@ -113,17 +114,16 @@ void Device::describe(pi_device_info query, const plugin::Reply &reply) {
         plugin::Device::describe(query, reply);
 }
 
-// Code compiled ahead of time for this type of device beats SPIR-V.
 unsigned Device::rate(const pi_device_binary_struct &image) const {
     const std::string_view target = image.DeviceTargetSpec;
     const char *own =
         facts().type == PI_DEVICE_TYPE_CPU   ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_X86_64
         : facts().type == PI_DEVICE_TYPE_GPU ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_GEN
                                              : __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_FPGA;
+    if (is_stored_binary(plugin::code_of(image)))
+        return 1;
     // Those targets are formats of Intel's drivers.
-    if (target == own && platform().facts().vendor.starts_with("Intel"))
-        return 2;
-    return target == __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64 && !facts().il_version.empty() ? 1 : 0;
+    return target == own && platform().facts().vendor.starts_with("Intel") ? 1 : 0;
 }
 
 void Device::check_binary(std::string_view binary) const {

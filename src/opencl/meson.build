@@ -4,6 +4,7 @@ if opencl_headers
     'opencl': declare_dependency(
       link_whole: static_library(
         'opencl',
+        'build.cpp',
         'context.cpp',
         'device.cpp',
         'driver.cpp',

@@ -1,5 +1,6 @@
 #include "opencl/module.h"
 
+#include "opencl/build.h"
 #include "opencl/device.h"
 
 #include <algorithm>
@@ -13,53 +14,14 @@ const Platform &platform_of(const Context &context) {
     return static_cast<const Platform &>(context.platform());
 }
 
-OwnedProgram from_spirv(const Context &context, const Code &code) {
-    const Platform &platform = platform_of(context);
-    OwnedProgram program(
-        platform.create_with_il().make(context.get(), code.bytes.data(), code.bytes.size()));
-    if (!code.constants.empty() &&
-        (platform.version() < 220 || !cl.clSetProgramSpecializationConstant))
-        fail(PI_ERROR_UNSUPPORTED_FEATURE, "specialization constants need OpenCL 2.2");
-    for (const auto &[id, value] : code.constants)
-        cl.clSetProgramSpecializationConstant(program.get(), id, value.size(), value.data());
-    return program;
-}
-
-OwnedProgram from_source(const Context &context, const std::string &source) {
-    const char *text = source.c_str();
-    const size_t size = source.size();
-    return OwnedProgram(cl.clCreateProgramWithSource.make(context.get(), 1U, &text, &size));
-}
-
-OwnedProgram from_binary(const Context &context, cl_device_id device, std::string_view binary) {
-    const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
-    const size_t size = binary.size();
-    return OwnedProgram(
-        cl.clCreateProgramWithBinary.make(context.get(), 1U, &device, &size, &bytes, nullptr));
-}
-
-// Some drivers write to every place in the list, even a null one, so each gets room.
-std::string driver_binary(cl_program program, cl_device_id device) {
-    const auto devices = cl.clGetProgramInfo.list<cl_device_id>(program, CL_PROGRAM_DEVICES);
-    std::vector<std::string> binaries;
-    for (const size_t size : cl.clGetProgramInfo.list<size_t>(program, CL_PROGRAM_BINARY_SIZES))
-        binaries.emplace_back(size, '\0');
-    std::vector<char *> places;
-    for (std::string &binary : binaries)
-        places.push_back(binary.data());
-    cl.clGetProgramInfo(program, cl_uint{CL_PROGRAM_BINARIES}, places.size() * sizeof(char *),
-                        static_cast<void *>(places.data()), nullptr);
-    return binaries.at(static_cast<size_t>(std::ranges::find(devices, device) - devices.begin()));
-}
-
 // What an imported program would be built again from.
 Code code_of(const Context &context, cl_program program, cl_device_id device) {
     if (std::string source = cl.clGetProgramInfo.text(program, CL_PROGRAM_SOURCE); !source.empty())
-        return {Code::Form::source, std::move(source), {}};
+        return {Code::Form::source, std::move(source)};
     if (platform_of(context).version() >= 210)
         if (const auto il = cl.clGetProgramInfo.list<char>(program, CL_PROGRAM_IL); !il.empty())
-            return {Code::Form::spirv, std::string(il.begin(), il.end()), {}};
-    return {Code::Form::binary, driver_binary(program, device), {}};
+            return {Code::Form::spirv, std::string(il.begin(), il.end())};
+    return {Code::Form::binary, driver_binary(program, device)};
 }
 
 plugin::Parameter declared_parameter(cl_kernel kernel, cl_uint index) {
@@ -87,27 +49,6 @@ plugin::Parameter declared_parameter(cl_kernel kernel, cl_uint index) {
 }
 
 } // namespace
-
-std::unique_ptr<Module> Module::build(Context &context, cl_device_id device, const Code &code,
-                                      const std::string &options, std::string &log) {
-    StoredBinary stored =
-        code.form == Code::Form::binary ? read_stored_binary(code.bytes) : StoredBinary{};
-    const bool is_source = code.form == Code::Form::source;
-    OwnedProgram program = is_source ? from_source(context, code.bytes)
-                           : code.form == Code::Form::spirv
-                               ? from_spirv(context, code)
-                               : from_binary(context, device, stored.driver_binary);
-    const std::string all_options = is_source ? "-cl-kernel-arg-info " + options : options;
-    const cl_int result =
-        cl.clBuildProgram.raw(program.get(), 1, &device, all_options.c_str(), nullptr, nullptr);
-    // Some drivers have no log after refusing the options, and that refusal is the cause to report.
-    if (size_t size = 0; cl.clGetProgramBuildInfo.raw(program.get(), device, CL_PROGRAM_BUILD_LOG,
-                                                      0, nullptr, &size) == CL_SUCCESS)
-        log = cl.clGetProgramBuildInfo.text(program.get(), device, CL_PROGRAM_BUILD_LOG);
-    check(result, cl.clBuildProgram.name);
-    return std::make_unique<Module>(context, device, std::move(program),
-                                    std::move(stored.signatures));
-}
 
 std::vector<plugin::Program::Build> Module::builds_of(Context &context, cl_program program) {
     const auto &info = cl.clGetProgramBuildInfo;

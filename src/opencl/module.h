@@ -14,9 +14,6 @@ public:
         : context_(context), device_(device), program_(std::move(program)),
           stored_(std::move(stored)) {}
 
-    static std::unique_ptr<Module> build(Context &context, cl_device_id device,
-                                         const plugin::Code &code, const std::string &options,
-                                         std::string &log);
     /// How a client's program stands on each of the context's devices that it has.
     static std::vector<plugin::Program::Build> builds_of(Context &context, cl_program program);
 

@@ -23,6 +23,10 @@ plugin::Parameter read_parameter(std::string_view line) {
 
 } // namespace
 
+bool is_stored_binary(std::string_view bytes) {
+    return bytes.starts_with(magic);
+}
+
 std::string write_stored_binary(const StoredBinary &binary) {
     std::string bytes = format("{}{}\n", magic, version);
     for (const auto &[kernel, parameters] : binary.signatures) {
@@ -39,7 +43,7 @@ std::string write_stored_binary(const StoredBinary &binary) {
 
 StoredBinary read_stored_binary(std::string_view bytes) {
     const std::optional<std::string_view> contents = unseal(bytes);
-    if (!bytes.starts_with(magic)) {
+    if (!is_stored_binary(bytes)) {
         if (contents)
             fail(PI_ERROR_INVALID_BINARY, "the binary is for another of Pinion's plugins");
         return {{}, bytes};

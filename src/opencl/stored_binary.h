@@ -14,6 +14,7 @@ struct StoredBinary {
     std::string_view driver_binary;
 };
 
+bool is_stored_binary(std::string_view bytes);
 std::string write_stored_binary(const StoredBinary &binary);
 
 /// Bytes in any other format are taken to be a driver's own binary, with no signatures. Throws

@@ -2,19 +2,22 @@
 // meets a driver's.
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "plugin/module.h"
 
 namespace pinion::plugin {
 
-/// The OpenCL C extensions that pinion-cc accepts, for every target.
-inline constexpr const char *compiler_extensions = PINION_OPENCL_EXTENSIONS;
+// What a device that pinion-cc compiles for reports.
+inline constexpr const char *compiler_extensions = PINION_OPENCL_EXTENSIONS " cl_khr_il_program";
+inline constexpr const char *compiler_il_version =
+    "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4";
 
 /// Whether pinion-cc is there: at PINION_CC, or else beside this plugin.
 bool has_compiler();
+/// Changes when another compiler would run.
+std::string compiler_identity();
 
-/// Compiles OpenCL C for one of pinion-cc's targets. Its messages go to `log`, even on failure.
-std::string compile(std::string_view source, const std::string &target, const std::string &options,
-                    std::string &log);
+/// Gives a binary for one of pinion-cc's targets or, with no target, an object.
+std::string run_compiler(const Code &code, const std::string &target, const std::string &options,
+                         BuildReport &report);
 
 } // namespace pinion::plugin

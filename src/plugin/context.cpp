@@ -1,5 +1,6 @@
 #include "plugin/context.h"
 
+#include "plugin/compiler.h"
 #include "plugin/kernel.h"
 #include "plugin/queue.h"
 #include "plugin/sampler.h"
@@ -51,6 +52,30 @@ Ref<Event> Context::import_event(pi_native_handle native, bool /*owned*/) {
 
 Ref<Sampler> Context::create_sampler(const SamplerState &state) {
     return make<Sampler>(*this, state);
+}
+
+std::unique_ptr<Module> Context::build(Device &device, const Code &code, const std::string &options,
+                                       BuildReport &report) {
+    if (code.form == Code::Form::binary)
+        return load(device, code, report.log);
+    const Code binary{Code::Form::binary,
+                      run_compiler(code, device.compiler_target(), options, report)};
+    try {
+        return load(device, binary, report.log);
+    } catch (const Error &error) {
+        const bool is_refused = error.code() == PI_ERROR_INVALID_BINARY;
+        fail(is_refused ? PI_ERROR_BUILD_PROGRAM_FAILURE : error.code(), "{}", error.what());
+    }
+}
+
+std::unique_ptr<Module> Context::load(Device &device, const Code & /*binary*/,
+                                      std::string & /*log*/) {
+    fail(PI_ERROR_UNSUPPORTED_FEATURE, "device '{}' loads no binaries", device.facts().name);
+}
+
+std::string Context::compile(Device & /*device*/, const Code &code, const std::string &options,
+                             BuildReport &report) {
+    return run_compiler(code, "", options, report);
 }
 
 void Context::require_device(const Device &device) const {

@@ -17,6 +17,7 @@ class Module;
 class Program;
 class Queue;
 class Sampler;
+struct BuildReport;
 struct Code;
 struct HostPixels;
 struct ImageLayout;
@@ -40,9 +41,12 @@ public:
     /// `device` is null for host memory, and may be for shared memory.
     virtual Ref<Allocation> allocate(pi_usm_type type, Device *device, size_t size,
                                      size_t alignment) = 0;
-    /// Builds code for one device. The compiler's messages go to `log`, also when this throws.
+    /// Makes a module of any form of code. The default has pinion-cc make a binary, for `load`.
     virtual std::unique_ptr<Module> build(Device &device, const Code &code,
-                                          const std::string &options, std::string &log) = 0;
+                                          const std::string &options, BuildReport &report);
+    /// Makes a serialised ObjectCode of source or SPIR-V. The default asks pinion-cc.
+    virtual std::string compile(Device &device, const Code &code, const std::string &options,
+                                BuildReport &report);
 
     // Wrapping a driver's objects. The defaults suit objects that are their own native handles.
     virtual Ref<Queue> import_queue(pi_native_handle native, Device *device,
@@ -74,6 +78,9 @@ public:
 protected:
     Context(Platform &platform, Devices devices)
         : Object(kind), platform_(platform), devices_(std::move(devices)) {}
+
+    /// For the default `build`. The driver's messages are added to `log`, also when this throws.
+    virtual std::unique_ptr<Module> load(Device &device, const Code &binary, std::string &log);
 
 private:
     template <class Function>

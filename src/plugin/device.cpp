@@ -3,6 +3,8 @@
 #include "plugin/compiler.h"
 #include "plugin/platform.h"
 #include "support/clock.h"
+#include "support/fields.h"
+#include "support/spirv.h"
 
 #include <algorithm>
 
@@ -25,6 +27,7 @@ bool describe_identity(Device &device, pi_device_info query, const Reply &reply)
     case PI_DEVICE_INFO_IL_VERSION: reply.set_text(facts.il_version); break;
     case PI_DEVICE_INFO_PLATFORM: reply.set<pi_platform>(handle_of(device.platform())); break;
     case PI_DEVICE_INFO_REFERENCE_COUNT: reply.set<pi_uint32>(1); break;
+    case PI_DEVICE_INFO_LINKER_AVAILABLE:
     case PI_DEVICE_INFO_COMPILER_AVAILABLE: reply.set<pi_bool>(has_compiler()); break;
     case PI_DEVICE_INFO_AVAILABLE:
     case PI_DEVICE_INFO_ENDIAN_LITTLE:
@@ -140,7 +143,6 @@ bool describe_memory(const DeviceFacts &facts, pi_device_info query, const Reply
 bool describe_absent_feature(pi_device_info query, const Reply &reply) {
     switch (query) {
     case PI_DEVICE_INFO_ERROR_CORRECTION_SUPPORT:
-    case PI_DEVICE_INFO_LINKER_AVAILABLE:
     case PI_DEVICE_INFO_IMAGE_SRGB:
     case PI_DEVICE_INFO_BUILD_ON_SUBDEVICE:
     case PI_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:
@@ -191,6 +193,22 @@ void Device::describe(pi_device_info query, const Reply &reply) {
     if (!describe_identity(*this, query, reply) && !describe_execution(facts_, query, reply) &&
         !describe_memory(facts_, query, reply) && !describe_absent_feature(query, reply))
         unknown_query(query);
+}
+
+std::string Device::build_identity() const {
+    const PlatformFacts &platform = platform_.facts();
+    const std::string target = compiler_target();
+    if (!target.empty())
+        return fields({platform.name, facts_.driver_version, target, compiler_identity()});
+    return fields(
+        {platform.name, platform.version, facts_.name, facts_.driver_version, facts_.extensions});
+}
+
+bool Device::can_translate(const pi_device_binary_struct &image) const {
+    const std::string_view target = image.DeviceTargetSpec;
+    return !facts_.il_version.empty() && (compiler_target().empty() || has_compiler()) &&
+           (target == __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64 ||
+            (target == __SYCL_PI_DEVICE_BINARY_TARGET_UNKNOWN && spirv::is_module(code_of(image))));
 }
 
 uint64_t Device::time() {

@@ -76,8 +76,15 @@ public:
     /// Nanoseconds on the clock that profiling uses.
     virtual uint64_t time();
 
+    /// What pinion-cc calls the device. Empty if its driver compiles.
+    virtual std::string compiler_target() const { return ""; }
+    /// All about the device and its compiler that could change what a build makes.
+    virtual std::string build_identity() const;
+
     /// How well an embedded image suits the device: higher is better, and 0 is not at all.
     virtual unsigned rate(const pi_device_binary_struct &image) const = 0;
+    /// Whether it is SPIR-V that the device can build. That is worse than any finished code.
+    bool can_translate(const pi_device_binary_struct &image) const;
     /// Throws PI_ERROR_INVALID_BINARY, with the reason, for a binary that plainly cannot be built.
     virtual void check_binary(std::string_view binary) const = 0;
 

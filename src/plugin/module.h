@@ -15,15 +15,23 @@ namespace pinion::plugin {
 /// DPC++'s facts about a binary, by names such as "kernel@reqd_work_group_size".
 using Metadata = std::map<std::string, std::string>;
 
-/// What a program is built from.
+using Headers = std::map<std::string, std::string>;
+
+/// What a program is built from. Specialization constants are written into the SPIR-V.
 struct Code {
-    enum class Form : uint8_t { source, spirv, binary };
+    enum class Form : uint8_t { source, spirv, binary, objects };
 
     Form form = Form::source;
     std::string bytes;
-    /// SPIR-V specialization constants, by ID.
-    std::map<pi_uint32, std::string> constants;
     Metadata metadata;
+    Headers headers; // given to piProgramCompile
+};
+
+/// What a compiler says, whether or not it succeeds.
+struct BuildReport {
+    std::string &log;
+    /// A serialised BuildInputs. With none, the result cannot be cached.
+    std::optional<std::string> inputs;
 };
 
 struct Parameter {

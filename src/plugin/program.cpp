@@ -1,5 +1,8 @@
 #include "plugin/program.h"
 
+#include "plugin/cached_build.h"
+#include "support/spirv.h"
+
 namespace pinion::plugin {
 namespace {
 
@@ -9,6 +12,19 @@ std::string_view opening_of(std::string_view log) {
     const size_t line = error == std::string_view::npos ? error : log.rfind('\n', error);
     const std::string_view opening = log.substr(line + 1, 1000); // npos wraps to the start
     return opening.substr(0, opening.find_last_not_of('\n') + 1);
+}
+
+// PI has codes of their own for what goes wrong in a compile or a link.
+pi_result code_for(Program::Step step, pi_result code) {
+    const bool is_link = step == Program::Step::link;
+    if (step == Program::Step::build)
+        return is_fault_of_code(code) ? PI_ERROR_BUILD_PROGRAM_FAILURE : code;
+    if (is_fault_of_code(code))
+        return is_link ? PI_ERROR_LINK_PROGRAM_FAILURE : PI_ERROR_COMPILE_PROGRAM_FAILURE;
+    if (code == PI_ERROR_INVALID_BUILD_OPTIONS)
+        return is_link ? PI_ERROR_INVALID_LINKER_OPTIONS : PI_ERROR_INVALID_COMPILER_OPTIONS;
+    return is_link && code == PI_ERROR_COMPILER_NOT_AVAILABLE ? PI_ERROR_LINKER_NOT_AVAILABLE
+                                                              : code;
 }
 
 } // namespace
@@ -56,7 +72,7 @@ std::shared_ptr<Module> Program::module_for(const Device &device) const {
     return build.module;
 }
 
-void Program::build(Devices devices, const std::string &options) {
+void Program::run(Step step, Devices devices, const std::string &options, const Headers &headers) {
     if (devices.empty())
         for (const Build &build : builds_)
             devices.push_back(build.device);
@@ -71,7 +87,7 @@ void Program::build(Devices devices, const std::string &options) {
     std::exception_ptr first_failure;
     for (const size_t index : chosen) {
         try {
-            build_one(index, options);
+            run_one(step, builds_[index], options, headers);
         } catch (...) {
             if (!first_failure)
                 first_failure = std::current_exception();
@@ -81,28 +97,36 @@ void Program::build(Devices devices, const std::string &options) {
         std::rethrow_exception(first_failure);
 }
 
-void Program::build_one(size_t index, const std::string &options) {
-    Build &build = builds_[index];
+void Program::run_one(Step step, Build &build, const std::string &options, const Headers &headers) {
     std::shared_ptr<Module> module;
+    std::shared_ptr<const std::string> compiled;
     std::string log;
     const auto publish = [&](pi_program_build_status status) {
         const std::lock_guard lock(mutex_);
         build.options = options;
         build.log = log;
         build.module = module;
+        build.compiled = compiled;
         build.status = status;
     };
 
     publish(PI_PROGRAM_BUILD_STATUS_IN_PROGRESS);
     try {
-        module = context().build(*build.device, *build.code, options, log);
+        if (step == Step::compile) {
+            const Code code{build.code->form, build.code->bytes, {}, headers};
+            compiled = std::make_shared<std::string>(
+                cached_compile(context(), *build.device, code, options, log));
+        } else if (step != Step::archive) {
+            module = cached_build(context(), *build.device, *build.code, options, log);
+        }
     } catch (...) {
         const Failure failure = failure_of(std::current_exception());
         const std::string details(opening_of(log));
         if (log.empty())
             log = failure.message;
         publish(PI_PROGRAM_BUILD_STATUS_ERROR);
-        fail(failure.code, "{}{}{}", failure.message, details.empty() ? "" : ":\n", details);
+        fail(code_for(step, failure.code), "{}{}{}", failure.message, details.empty() ? "" : ":\n",
+             details);
     }
     publish(PI_PROGRAM_BUILD_STATUS_SUCCESS);
 }
@@ -112,7 +136,9 @@ void Program::set_constant(pi_uint32 id, std::string_view value) {
     Code code = *builds_.front().code;
     if (code.form != Code::Form::spirv)
         fail(PI_ERROR_INVALID_PROGRAM, "only a program made from SPIR-V has such constants");
-    code.constants[id] = value;
+    spirv::Module module(code.bytes);
+    module.specialize(id, value);
+    code.bytes = module.bytes();
     const auto shared = std::make_shared<const Code>(std::move(code));
     for (Build &build : builds_)
         build.code = shared;

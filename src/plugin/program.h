@@ -6,6 +6,12 @@
 
 namespace pinion::plugin {
 
+/// Whether a step failed over the code, and so has a log to say why.
+inline bool is_fault_of_code(pi_result code) {
+    return code == PI_ERROR_BUILD_PROGRAM_FAILURE || code == PI_ERROR_COMPILE_PROGRAM_FAILURE ||
+           code == PI_ERROR_LINK_PROGRAM_FAILURE;
+}
+
 class Program final : public ContextObject {
 public:
     using Handle = pi_program;
@@ -17,8 +23,19 @@ public:
         pi_program_build_status status = PI_PROGRAM_BUILD_STATUS_NONE;
         std::string options;
         std::string log;
-        std::shared_ptr<Module> module; // null unless the build succeeded
+        std::shared_ptr<Module> module;              // null unless the build succeeded
+        std::shared_ptr<const std::string> compiled; // likewise, for piProgramCompile
+
+        /// What it can give to a link, or nothing.
+        std::string_view object() const {
+            if (code->form == Code::Form::objects && !module &&
+                status != PI_PROGRAM_BUILD_STATUS_ERROR)
+                return code->bytes;
+            return compiled ? std::string_view(*compiled) : "";
+        }
     };
+    /// Linking builds a program whose code is objects. A library of them is whole as it is.
+    enum class Step : uint8_t { build, compile, link, archive };
 
     Program(Context &context, std::vector<Build> builds)
         : ContextObject(kind, context), builds_(std::move(builds)) {}
@@ -30,7 +47,7 @@ public:
     Build build_for(const Device &device) const;
 
     /// For the given devices, or with none for all. Tries each, then throws the first failure.
-    void build(Devices devices, const std::string &options);
+    void run(Step step, Devices devices, const std::string &options, const Headers &headers = {});
     void set_constant(pi_uint32 id, std::string_view value);
 
     /// The successful builds. Throws PI_ERROR_INVALID_PROGRAM_EXECUTABLE if there are none.
@@ -47,7 +64,7 @@ public:
 
 private:
     size_t index_of(const Device &device) const;
-    void build_one(size_t index, const std::string &options);
+    void run_one(Step step, Build &build, const std::string &options, const Headers &headers);
 
     std::mutex building_;      // held throughout a build
     mutable std::mutex mutex_; // guards the builds, briefly

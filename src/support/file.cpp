@@ -40,9 +40,9 @@ File File::open(const std::string &path) {
     return {::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK), action};
 }
 
-File File::create(const std::string &path) {
+File File::create(const std::string &path, unsigned mode) {
     const std::string action = "create " + path;
-    return {::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRWXU), action};
+    return {::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode), action};
 }
 
 File File::in_memory(const char *label, std::string_view contents) {
@@ -56,8 +56,18 @@ std::string File::path() const {
     return format("{}/fd/{}", std::filesystem::canonical("/proc/self").native(), descriptor_);
 }
 
+// A mapping would raise a signal if somebody cut the file meanwhile.
 std::string File::contents() const {
-    return std::string(MappedFile(*this).bytes());
+    std::string bytes(size_of(*this), '\0');
+    size_t done = 0;
+    for (ssize_t count = 1; count > 0 && done < bytes.size(); done += static_cast<size_t>(count)) {
+        count = TEMP_FAILURE_RETRY(
+            pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(done)));
+        if (count < 0)
+            fail_to("read a file");
+    }
+    bytes.resize(done);
+    return bytes;
 }
 
 void File::write(std::string_view bytes) const {

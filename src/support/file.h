@@ -18,7 +18,7 @@ public:
 
     static File open(const std::string &path);
     /// Creates a file that did not exist.
-    static File create(const std::string &path);
+    static File create(const std::string &path, unsigned mode = 0700);
     /// A file with no name in any folder, so that none need be writable or allow execution.
     static File in_memory(const char *label, std::string_view contents = {});
 

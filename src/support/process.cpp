@@ -18,7 +18,7 @@ namespace {
 constexpr size_t message_limit = 1 << 20;
 
 pid_t spawn(const std::vector<std::string> &command, const File &input, const File &output,
-            const File &messages) {
+            const File &messages, const File &report) {
     std::vector<char *> words;
     words.reserve(command.size() + 1);
     for (const std::string &word : command)
@@ -29,7 +29,8 @@ pid_t spawn(const std::vector<std::string> &command, const File &input, const Fi
     posix_spawn_file_actions_init(&streams);
     int error = posix_spawn_file_actions_adddup2(&streams, input.descriptor(), STDIN_FILENO) |
                 posix_spawn_file_actions_adddup2(&streams, output.descriptor(), STDOUT_FILENO) |
-                posix_spawn_file_actions_adddup2(&streams, messages.descriptor(), STDERR_FILENO);
+                posix_spawn_file_actions_adddup2(&streams, messages.descriptor(), STDERR_FILENO) |
+                posix_spawn_file_actions_adddup2(&streams, report.descriptor(), STDERR_FILENO + 1);
     pid_t child = 0;
     if (error == 0)
         error = posix_spawn(&child, words[0], &streams, nullptr, words.data(), environ);
@@ -63,15 +64,17 @@ bool read_to_end(const File &pipe, std::chrono::steady_clock::time_point deadlin
 } // namespace
 
 ProcessResult run_process(const std::vector<std::string> &command, std::string_view input,
-                          std::chrono::seconds limit) {
+                          std::chrono::milliseconds limit) {
     int ends[2] = {-1, -1};
     const File reader(pipe2(ends, O_CLOEXEC) == 0 ? ends[0] : -1, "create a pipe");
     File writer(ends[1], "create a pipe");
     const File output = File::in_memory("pinion-output");
+    const File report = File::in_memory("pinion-report");
     std::string messages;
     messages.reserve(message_limit);
 
-    const pid_t child = spawn(command, File::in_memory("pinion-input", input), output, writer);
+    const pid_t child =
+        spawn(command, File::in_memory("pinion-input", input), output, writer, report);
     writer.close();
     ProcessResult result;
     result.timed_out = !read_to_end(reader, std::chrono::steady_clock::now() + limit, messages);
@@ -80,6 +83,7 @@ ProcessResult run_process(const std::vector<std::string> &command, std::string_v
     if (int status = 0; TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child)
         result.status = status;
     result.output = output.contents();
+    result.report = report.contents();
     result.messages = messages;
     return result;
 }

@@ -11,6 +11,7 @@ namespace pinion {
 struct ProcessResult {
     std::string output;
     std::string messages; // standard error, cut off after a mebibyte
+    std::string report;   // what it wrote to descriptor 3
     bool timed_out = false;
     /// As from waitpid. Unknown where the application ignores SIGCHLD or reaps children itself.
     std::optional<int> status;
@@ -18,6 +19,6 @@ struct ProcessResult {
 
 /// Runs the file `command[0]` with `input` as its standard input, and kills it at the time limit.
 ProcessResult run_process(const std::vector<std::string> &command, std::string_view input,
-                          std::chrono::seconds limit);
+                          std::chrono::milliseconds limit);
 
 } // namespace pinion

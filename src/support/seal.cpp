@@ -22,6 +22,11 @@ std::string comment_of(std::string_view text) {
 
 } // namespace
 
+std::string digest_of(std::string_view bytes) {
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
 void seal(std::string &bytes) {
     bytes += seal_of(bytes);
 }

@@ -7,6 +7,11 @@
 
 namespace pinion {
 
+inline constexpr size_t seal_size = 16;
+
+/// The 128-bit XXH3 hash, in 32 hexadecimal digits.
+std::string digest_of(std::string_view bytes);
+
 /// Appends the XXH3 hash of `bytes`, as 8 little-endian bytes, and the 8 characters "PNSEAL01".
 void seal(std::string &bytes);
 /// For text that other tools must still read: a last line with "// ", the hash in 16 hexadecimal

@@ -20,6 +20,16 @@ foreach name, mock : gpu_mocks
   if name != 'cuda_broken'
     test('conformance on the @0@ mock'.format(name), conformance, args: vendor, env: on_mock, timeout: 900)
   endif
+  if name in ['cuda', 'hip6']
+    test(
+      'conformance from SPIR-V on the @0@ mock'.format(name),
+      conformance,
+      args: vendor,
+      env: on_mock + {'KERNELS_AS_SPIRV': '1'},
+      timeout: 900,
+    )
+    test('runtime on the @0@ mock'.format(name), runtime_tests, args: vendor, env: on_mock, timeout: 600)
+  endif
 endforeach
 
 fs.copyfile('../conformance/kernels/basic.cl')

@@ -44,6 +44,8 @@ void skip_if_driver_has(Fault fault);
 // Runs `action` once the test's objects are all gone, even if it fails.
 void at_test_end(void (*action)(void));
 
+// Runs `action` when the test ends, before its objects are released.
+void before_release(void (*action)(void));
 // As a second client of the plugin.
 pi_result init_plugin(pi_plugin *client);
 // Tears the plugin down and starts it again, so that it reads its settings anew. Then `platform`
@@ -138,6 +140,12 @@ pi_program new_program(const char *source);
 pi_program program_from_binary(const void *binary, size_t size);
 pi_kernel kernel_of(pi_program program, const char *name);
 pi_kernel build_kernel(const char *source, const char *options, const char *name);
+// FILE.spv, which the build makes of kernels/FILE.cl. Skips the test if the device builds no
+// SPIR-V.
+void *read_spirv(const char *file, size_t *size);
+pi_program spirv_program(const char *file);
+// Whether KERNELS_AS_SPIRV is set, which makes the next two start from FILE.spv.
+bool kernels_are_spirv(void);
 // From kernels/FILE.cl, which is compiled only once. With no compiler, from a prebuilt FILE.bin.
 pi_program load_program(const char *file);
 pi_kernel load_kernel(const char *file, const char *name);

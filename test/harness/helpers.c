@@ -163,6 +163,27 @@ void *binary_of(pi_program program, size_t *size) {
     return binary;
 }
 
+void *read_spirv(const char *file, size_t *size) {
+    if (!*ASK_TEXT(piDeviceGetInfo, device, PI_DEVICE_INFO_IL_VERSION) ||
+        !DEVICE_INFO(pi_bool, COMPILER_AVAILABLE))
+        skip_because("the device builds no SPIR-V");
+    char path[128];
+    snprintf(path, sizeof path, "%s.spv", file);
+    return read_file(path, size);
+}
+
+pi_program spirv_program(const char *file) {
+    size_t size = 0;
+    const void *words = read_spirv(file, &size);
+    pi_program made = NULL;
+    OK(pi->piProgramCreate(context, words, size, &made));
+    return KEEP(made);
+}
+
+bool kernels_are_spirv(void) {
+    return getenv("KERNELS_AS_SPIRV") != NULL;
+}
+
 pi_program load_program(const char *file) {
     static struct Built {
         const char *file;
@@ -183,7 +204,8 @@ pi_program load_program(const char *file) {
         return program_from_binary(prebuilt, size);
     }
     snprintf(path, sizeof path, "%s.cl", file);
-    pi_program program = new_program(read_file(path, &size));
+    pi_program program =
+        kernels_are_spirv() ? spirv_program(file) : new_program(read_file(path, &size));
     OK(pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
     const void *binary = binary_of(program, &size);
     *entry = (struct Built){file, memcpy(malloc(size), binary, size), size};

@@ -32,7 +32,7 @@ static size_t kept_count;
 static atomic_int contexts_gone;
 static int contexts_made;
 static uint64_t random_state;
-static void (*end_action)(void);
+static void (*release_action)(void), (*end_action)(void);
 
 void add_test(const char *name, CMUnitTestFunction function) {
     tests[test_count++] = (struct Test){name, function, NULL};
@@ -57,6 +57,10 @@ void skip_if_driver_has(Fault fault) {
 
 void at_test_end(void (*action)(void)) {
     end_action = action;
+}
+
+void before_release(void (*action)(void)) {
+    release_action = action;
 }
 
 pi_result init_plugin(pi_plugin *client) {
@@ -109,7 +113,7 @@ static int set_up(void **state) {
     current = *state;
     random_state = 2024;
     contexts_made = contexts_gone = 0;
-    end_action = NULL;
+    release_action = end_action = NULL;
     find_first_device();
     first_context = context = new_context();
     queue = new_queue(0);
@@ -135,6 +139,8 @@ static pi_result release(Kept kind, void *handle) {
 // Parents go before their children, and before their work is done: any order must be safe.
 static int tear_down(void **state) {
     (void)state;
+    if (release_action)
+        release_action();
     const size_t count = kept_count;
     kept_count = 0;
     for (size_t i = 0; i < count; ++i)

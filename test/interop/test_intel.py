@@ -26,5 +26,8 @@ class Intel(ToolTest):
     def test_conformance_over_their_driver(self):
         self.assertIn("(Intel(R) OpenCL)", self.run_suite(BUILD / "test/conformance", "opencl"))
 
+    def test_the_runtime_over_their_driver(self):
+        self.assertIn("0 failed", self.run_suite(BUILD / "test/runtime", "opencl"))
+
     def test_their_driver_s_listed_faults(self):
         self.assertIn("1 passed", self.run_suite(BUILD / "test/driver_faults"))

@@ -240,6 +240,7 @@ pi_native_handle require_native(pi_native_handle native);
 
 // Each file of this folder fills its own slots.
 void bind_buffers(Table &table);
+void bind_builds(Table &table);
 void bind_contexts(Table &table);
 void bind_devices(Table &table);
 void bind_events(Table &table);

@@ -75,7 +75,9 @@ void piextDeviceSelectBinary(Device &device, NotNull<pi_device_binary *> binarie
             fail(PI_ERROR_INVALID_VALUE, "binaries[{}] is null or has no target", i);
     for (pi_uint32 i = 0; i < count; ++i) {
         targets.emplace_back(binaries[i]->DeviceTargetSpec);
-        if (const unsigned rating = device.rate(*binaries[i]); rating > best) {
+        const unsigned rating =
+            std::max(2 * device.rate(*binaries[i]), device.can_translate(*binaries[i]) ? 1U : 0U);
+        if (rating > best) {
             best = rating;
             selected = i;
         }

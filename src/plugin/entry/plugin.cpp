@@ -59,8 +59,9 @@ Table make_table() {
     PINION_BIND(piPluginGetBackendOption);
     PINION_BIND(pinionPluginGetAbsenceReason);
     PINION_BIND(pinionPluginSetOption);
-    for (const auto bind : {bind_buffers, bind_contexts, bind_devices, bind_events, bind_images,
-                            bind_kernels, bind_launches, bind_programs, bind_queues, bind_usm})
+    for (const auto bind :
+         {bind_buffers, bind_builds, bind_contexts, bind_devices, bind_events, bind_images,
+          bind_kernels, bind_launches, bind_programs, bind_queues, bind_usm})
         bind(table);
     return table;
 }

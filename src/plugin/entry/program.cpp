@@ -1,7 +1,9 @@
-// Calls on programs.
+// Making programs, and asking about them.
 #include "plugin/entry/binding.h"
 #include "plugin/entry/memory_checks.h"
+#include "support/object_code.h"
 #include "support/property.h"
+#include "support/spirv.h"
 
 #include <algorithm>
 
@@ -14,7 +16,7 @@ Code code_of(Code::Form form, const void *bytes, size_t size) {
     if (size > max_code_size)
         fail(PI_ERROR_INVALID_VALUE, "{} bytes of code are over the limit of {}", size,
              max_code_size);
-    return {form, std::string(static_cast<const char *>(bytes), size), {}};
+    return {form, std::string(static_cast<const char *>(bytes), size)};
 }
 
 void pinionProgramCreateWithSource(Context &context, NotNull<const char *> source, size_t size,
@@ -33,7 +35,7 @@ void piProgramCreate(Context &context, NotNull<const void *> il, size_t size, Ou
                             [](Device *d) { return d->facts().il_version.empty(); }))
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context takes SPIR-V");
     Code code = code_of(Code::Form::spirv, il, size);
-    if (size < 20 || size % 4 != 0 || !code.bytes.starts_with("\x03\x02\x23\x07"))
+    if (size < 20 || size % 4 != 0 || !spirv::is_module(code.bytes))
         fail(PI_ERROR_INVALID_VALUE, "the {} bytes at il are not a SPIR-V module", size);
     result.give(make<Program>(context, std::move(code)));
 }
@@ -71,7 +73,14 @@ void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const 
                 fail(PI_ERROR_INVALID_VALUE, "binaries[{}] is null or empty", i);
             Code code = code_of(Code::Form::binary, binaries[i], sizes[i]);
             code.metadata = metadata;
-            devices[i]->check_binary(code.bytes);
+            if (is_object_code(code.bytes)) {
+                code.form = Code::Form::objects;
+                read_objects(code.bytes, devices[i]->compiler_target().empty()
+                                             ? ObjectCode::opencl
+                                             : ObjectCode::bitcode);
+            } else {
+                devices[i]->check_binary(code.bytes);
+            }
             builds[i].device = devices[i];
             builds[i].code = std::make_shared<Code>(std::move(code));
         } catch (const Error &error) {
@@ -89,7 +98,7 @@ void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const 
 std::string binary_of(const Program::Build &build) {
     if (build.code->form == Code::Form::binary)
         return build.code->bytes;
-    return build.module ? build.module->binary() : "";
+    return build.module ? build.module->binary() : std::string(build.object());
 }
 
 // The client supplies a place for each device's binary, or null to skip it.
@@ -125,47 +134,6 @@ void piProgramGetInfo(Program &program, pi_program_info query, Reply reply) {
     case PI_PROGRAM_INFO_KERNEL_NAMES: return reply.set_text(join(kernel_names(), ";"));
     }
     unknown_query(query);
-}
-
-void piProgramBuild(Program &program, Devices devices, const char *options,
-                    pi_program_notify notify, void *user_data) {
-    if (user_data && !notify)
-        fail(PI_ERROR_INVALID_VALUE, "there is user_data, but notify is null");
-    const auto tell_client = [&] {
-        if (notify)
-            notify(handle_of(program), user_data);
-    };
-    try {
-        program.build(std::move(devices), options ? options : "");
-    } catch (const Error &error) {
-        if (error.code() == PI_ERROR_BUILD_PROGRAM_FAILURE)
-            tell_client();
-        throw;
-    }
-    tell_client();
-}
-
-void piProgramGetBuildInfo(Program &program, Device &device, pi_program_build_info query,
-                           Reply reply) {
-    const Program::Build build = program.build_for(device);
-    switch (query) {
-    case PI_PROGRAM_BUILD_INFO_STATUS: return reply.set<pi_program_build_status>(build.status);
-    case PI_PROGRAM_BUILD_INFO_OPTIONS: return reply.set_text(build.options);
-    case PI_PROGRAM_BUILD_INFO_LOG: return reply.set_text(build.log);
-    case PI_PROGRAM_BUILD_INFO_BINARY_TYPE:
-        return reply.set<pi_program_binary_type>(build.module ||
-                                                         build.code->form == Code::Form::binary
-                                                     ? PI_PROGRAM_BINARY_TYPE_EXECUTABLE
-                                                     : PI_PROGRAM_BINARY_TYPE_NONE);
-    }
-    unknown_query(query);
-}
-
-void piextProgramSetSpecializationConstant(Program &program, pi_uint32 id, size_t size,
-                                           NotNull<const void *> value) {
-    if (size == 0 || size > sizeof(uint64_t))
-        fail(PI_ERROR_INVALID_VALUE, "size is {}, but a constant has 1 to 8 bytes", size);
-    program.set_constant(id, {static_cast<const char *>(value.pointer), size});
 }
 
 // DPC++ calls this to learn whether a program has a kernel.
@@ -219,11 +187,8 @@ void bind_programs(Table &table) {
     PINION_BIND(piProgramCreate);
     PINION_BIND(piProgramCreateWithBinary);
     PINION_BIND(piProgramGetInfo);
-    PINION_BIND(piProgramBuild);
-    PINION_BIND(piProgramGetBuildInfo);
     PINION_BIND_AS(piProgramRetain, retain<Program>);
     PINION_BIND_AS(piProgramRelease, release<Program>);
-    PINION_BIND(piextProgramSetSpecializationConstant);
     PINION_BIND(piextGetDeviceFunctionPointer);
     PINION_BIND_AS(piextEnqueueDeviceGlobalVariableRead,
                    transfer_variable<PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_READ>);

@@ -126,7 +126,8 @@ CUresult cuInit(unsigned flags) {
     return anytime([&] { init(flags); });
 }
 CUresult cuDriverGetVersion(int *version) {
-    return anytime([&] { *version = 13000; });
+    const char *chosen = std::getenv("MOCK_CUDA_VERSION");
+    return anytime([&] { *version = chosen ? std::stoi(chosen) : 13000; });
 }
 CUresult cuGetErrorName(CUresult result, const char **name) {
     *name = result == CUDA_ERROR_OUT_OF_MEMORY     ? "CUDA_ERROR_OUT_OF_MEMORY"

@@ -4,6 +4,7 @@
 //     twin-cc IMAGE TWIN                     registers a twin that is already built
 #include "twin.h"
 
+#include "support/build_inputs.h"
 #include "support/file.h"
 #include "support/process.h"
 #include "support/seal.h"
@@ -34,6 +35,8 @@ int compile(std::vector<std::string> command) {
         command.at(2) = "host";
         store_twin(image.output, pinion::run_process(command, source, limit).output);
     }
+    if (!image.report.empty())
+        pinion::File(pinion::report_descriptor, "pass the report on").write(image.report);
     std::cout << image.output;
     std::cerr << image.messages;
     const int status = image.status.value_or(-1);

@@ -1,0 +1,25 @@
+// What this run of the compiler has looked at, for the cache.
+#pragma once
+
+#include "support/build_inputs.h"
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace pinion::compiler {
+
+struct Inputs : BuildInputs {
+    bool is_repeatable = true;
+
+    /// Text that reads the clock compiles to something else each time.
+    void check_repeatable(llvm::StringRef text);
+};
+
+inline Inputs inputs;
+
+/// The real file system, with every read and search added to `inputs`.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> recording_file_system();
+
+/// Adds this program and its libraries, and writes the list to the report's descriptor.
+void report_inputs();
+
+} // namespace pinion::compiler

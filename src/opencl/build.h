@@ -1,0 +1,17 @@
+// Having the driver compile and link.
+#pragma once
+
+#include "opencl/context.h"
+#include "plugin/module.h"
+
+namespace pinion::opencl {
+
+/// A binary in `code` is the driver's own.
+OwnedProgram build_program(const Context &context, cl_device_id device, const plugin::Code &code,
+                           const std::string &options, plugin::BuildReport &report);
+OwnedProgram compile_program(const Context &context, cl_device_id device, const plugin::Code &code,
+                             const std::string &options, plugin::BuildReport &report);
+
+std::string driver_binary(cl_program program, cl_device_id device);
+
+} // namespace pinion::opencl

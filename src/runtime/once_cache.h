@@ -1,0 +1,81 @@
+// Values that are slow to make, and wanted by many threads.
+#pragma once
+
+#include <functional>
+#include <future>
+#include <list>
+#include <string>
+#include <unordered_map>
+
+namespace pinion::runtime {
+
+/// Keeps the `limit` most recently used, and those that somebody else still holds.
+template <class Value>
+class OnceCache {
+public:
+    explicit OnceCache(size_t limit) : limit_(limit) {}
+
+    /// The first to ask runs `make`, outside the lock. Those who ask meanwhile share its result or
+    /// its exception; after an exception, the next to ask tries again.
+    template <class Make>
+    std::shared_ptr<Value> get(const std::string &key, Make make) {
+        std::unique_lock lock(mutex_);
+        if (const auto found = index_.find(key); found != index_.end()) {
+            entries_.splice(entries_.end(), entries_, found->second);
+            const Result result = found->second->result;
+            lock.unlock();
+            return result.get();
+        }
+        std::promise<std::shared_ptr<Value>> promise;
+        Entries added{{key, promise.get_future().share()}};
+        const auto entry = added.begin();
+        const Result result = entry->result;
+        index_.emplace(entry->key, entry);
+        entries_.splice(entries_.end(), added);
+        const Entries evicted = evict();
+        lock.unlock();
+
+        try {
+            std::shared_ptr<Value> value = make();
+            promise.set_value(value);
+            return value;
+        } catch (...) {
+            lock.lock();
+            index_.erase(entry->key);
+            entries_.erase(entry);
+            promise.set_exception(std::current_exception());
+            throw;
+        }
+    }
+
+private:
+    using Result = std::shared_future<std::shared_ptr<Value>>;
+    struct Entry {
+        std::string key;
+        Result result;
+    };
+    using Entries = std::list<Entry>;
+
+    // Looks at only the oldest few, so that a miss costs the same in a cache of any size.
+    Entries evict() {
+        Entries evicted;
+        for (int tries = 0; tries < 4 && entries_.size() > limit_; ++tries) {
+            const Result &oldest = entries_.front().result;
+            const bool is_idle =
+                oldest.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
+                oldest.get().use_count() <= 1;
+            if (is_idle)
+                index_.erase(entries_.front().key);
+            Entries &destination = is_idle ? evicted : entries_;
+            destination.splice(destination.end(), entries_, entries_.begin());
+        }
+        return evicted;
+    }
+
+    size_t limit_;
+    std::mutex mutex_;
+    Entries entries_; // least recently used first
+    std::unordered_map<std::string_view, typename Entries::iterator> index_;
+};
+
+} // namespace pinion::runtime

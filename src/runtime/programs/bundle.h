@@ -1,0 +1,58 @@
+// Bundles: device images in one state, and the steps from one state to the next.
+#pragma once
+
+#include "runtime/programs/kernel.h"
+
+namespace pinion::runtime {
+
+/// One registered image for one device, or several once they are linked.
+struct DeviceImage {
+    std::shared_ptr<ProgramManager> manager;
+    pi_device device;
+    std::vector<Unit> units;
+    Program::Ptr program; // an object or an executable; null before, and for a native object
+
+    bool is_native() const { return units.front().image->form() == PINION_IMAGE_NATIVE; }
+    bool is_library() const { return units.front().image->is_library(); }
+    /// The unit that has the kernel, or null.
+    const Unit *unit_for(const Choice &kernel) const;
+    bool has_kernel(pinion_kernel_id id) const;
+};
+
+/// A value: each step makes a new one. Only its constants change, and the caller guards those.
+class Bundle {
+public:
+    static Bundle gather(std::shared_ptr<ProgramManager> manager,
+                         const pinion_bundle_options &options);
+    static Bundle link(const std::vector<Bundle> &objects, const std::string &options);
+    static Bundle join(const std::vector<Bundle> &bundles);
+    Bundle compile(const std::string &options) const;
+    Bundle build(const std::string &options) const;
+
+    pinion_bundle_state state() const { return state_; }
+    const std::vector<pi_device> &devices() const { return devices_; }
+    const std::vector<DeviceImage> &images() const { return images_; }
+    std::vector<pinion_kernel_id> kernel_ids() const;
+    /// `device` may be null if there is only one.
+    Kernel kernel(pi_device device, pinion_kernel_id id) const;
+
+    void set_constant(std::string_view name, std::string_view value);
+    /// The values of the first image that has the constant. Throws if none has, or not of that
+    /// size.
+    const ConstantValues &constants_with(std::string_view name, size_t size) const;
+
+private:
+    Bundle(std::shared_ptr<ProgramManager> manager, pinion_bundle_state state,
+           std::vector<pi_device> devices)
+        : manager_(std::move(manager)), state_(state), devices_(std::move(devices)) {}
+
+    void require_state(pinion_bundle_state wanted) const;
+    void add_executable(pi_device device, std::vector<Unit> units, const std::string &options);
+
+    std::shared_ptr<ProgramManager> manager_;
+    pinion_bundle_state state_;
+    std::vector<pi_device> devices_;
+    std::vector<DeviceImage> images_;
+};
+
+} // namespace pinion::runtime

@@ -1,0 +1,21 @@
+// DPC++'s fallback libraries: the C library's functions as SPIR-V, for a device that lacks them.
+#pragma once
+
+#include "runtime/once_cache.h"
+#include "runtime/programs/image.h"
+
+namespace pinion::runtime {
+
+class DeviceLibraries {
+public:
+    explicit DeviceLibraries(std::string folder) : folder_(std::move(folder)) {}
+
+    /// Those in the mask that a device with these extensions needs, and can run.
+    Images needed(uint32_t mask, std::string_view extensions);
+
+private:
+    std::string folder_;
+    OnceCache<const Image> read_{SIZE_MAX};
+};
+
+} // namespace pinion::runtime

@@ -1,0 +1,93 @@
+#include "runtime/programs/kernel.h"
+
+namespace pinion::runtime {
+
+Kernel::Kernel(Program::Ptr program, const Unit &unit, std::string name)
+    : program_(std::move(program)), name_(std::move(name)),
+      shared_(program_->kernel(name_, unit.image->is_from_dpcpp())),
+      eliminated_(unit.image->eliminated_arguments(name_)),
+      argument_count_(shared_->parameter_count +
+                      static_cast<size_t>(std::ranges::count(eliminated_, true))),
+      constants_(nullptr, program_->target().piMemRelease) {
+    if (eliminated_.size() > argument_count_)
+        fail(PI_ERROR_INVALID_BINARY, "the mask of kernel '{}' keeps more than its {} parameters",
+             name_, shared_->parameter_count);
+    const std::string &blob = unit.constants.blob();
+    if (unit.image->form() != PINION_IMAGE_NATIVE || blob.empty())
+        return;
+    const Target &pi = program_->target();
+    pi_mem buffer = nullptr;
+    PINION_CALL(pi, piMemBufferCreate, pi.context.get(),
+                PI_MEM_FLAGS_ACCESS_RW | PI_MEM_FLAGS_HOST_PTR_COPY, blob.size(),
+                const_cast<char *>(blob.data()), &buffer, nullptr);
+    constants_.reset(buffer);
+}
+
+void Kernel::set(pi_uint32 slot, const pinion_launch_argument &argument) const {
+    const Target &pi = program_->target();
+    void *object = argument.kind == PINION_ARGUMENT_CONSTANTS ? constants_.get()
+                                                              : const_cast<void *>(argument.value);
+    switch (argument.kind) {
+    case PINION_ARGUMENT_VALUE:
+        if (!argument.value)
+            fail(PI_ERROR_INVALID_ARG_VALUE, "a value for kernel '{}' is null", name_);
+        return PINION_CALL(pi, piKernelSetArg, handle(), slot, argument.size, argument.value);
+    case PINION_ARGUMENT_LOCAL:
+        return PINION_CALL(pi, piKernelSetArg, handle(), slot, argument.size, nullptr);
+    case PINION_ARGUMENT_POINTER:
+        return PINION_CALL(pi, piextKernelSetArgPointer, handle(), slot, sizeof object, &object);
+    case PINION_ARGUMENT_SAMPLER: {
+        auto *const sampler = static_cast<pi_sampler>(object);
+        return PINION_CALL(pi, piextKernelSetArgSampler, handle(), slot, &sampler);
+    }
+    case PINION_ARGUMENT_BUFFER:
+    case PINION_ARGUMENT_IMAGE:
+    case PINION_ARGUMENT_CONSTANTS:
+        if (auto *const mem = static_cast<pi_mem>(object))
+            return PINION_CALL(pi, piextKernelSetArgMemObj, handle(), slot, nullptr, &mem);
+        return PINION_CALL(pi, piKernelSetArg, handle(), slot, sizeof object, &object);
+    }
+    fail(PI_ERROR_INVALID_VALUE, "{} is no kind of argument", static_cast<int>(argument.kind));
+}
+
+void Kernel::enqueue(pi_queue queue, const pinion_launch &launch) const {
+    const pi_uint32 dimensions = launch.global_size[2] != 0   ? 3
+                                 : launch.global_size[1] != 0 ? 2
+                                                              : 1;
+    PINION_CALL(program_->target(), piEnqueueKernelLaunch, queue, handle(), dimensions,
+                launch.offset, launch.global_size,
+                launch.local_size[0] != 0 ? launch.local_size : nullptr, launch.wait_count,
+                launch.wait_list, launch.event);
+}
+
+void Kernel::launch(pi_queue queue, const pinion_launch &launch) const {
+    if (launch.argument_count != argument_count_ || (argument_count_ != 0 && !launch.arguments))
+        fail(PI_ERROR_INVALID_KERNEL_ARGS, "kernel '{}' takes {} arguments, not {}", name_,
+             argument_count_, launch.arguments ? launch.argument_count : 0);
+    const auto for_each_kept = [&](auto visit) {
+        pi_uint32 slot = 0;
+        for (size_t index = 0; index < argument_count_; ++index)
+            if (is_kept(index))
+                visit(slot++, launch.arguments[index]);
+    };
+    // A PI kernel holds its arguments, and this one is cached. It must not keep memory from being
+    // freed.
+    const auto let_go_of_buffers = [&] {
+        for_each_kept([&](pi_uint32 slot, const pinion_launch_argument &argument) {
+            if (argument.kind == PINION_ARGUMENT_BUFFER)
+                quietly([&] { set(slot, {PINION_ARGUMENT_BUFFER}); });
+        });
+    };
+    const std::lock_guard lock(shared_->mutex);
+    try {
+        for_each_kept(
+            [&](pi_uint32 slot, const pinion_launch_argument &argument) { set(slot, argument); });
+        enqueue(queue, launch);
+    } catch (...) {
+        let_go_of_buffers();
+        throw;
+    }
+    let_go_of_buffers();
+}
+
+} // namespace pinion::runtime

@@ -1,0 +1,75 @@
+// A PI program for one device, and the kernels that have been made of it.
+#pragma once
+
+#include "runtime/once_cache.h"
+#include "runtime/programs/image.h"
+#include "runtime/table.h"
+
+#include <pinion/programs.h>
+
+namespace pinion::runtime {
+
+/// A context of a plugin.
+struct Target : Table {
+    Target(const pi_function_table &pi, const pinion_extension_table *ext, pi_context handle)
+        : Table(pi, ext), context(nullptr, piContextRelease) {
+        PINION_CALL(*this, piContextRetain, handle);
+        context.reset(handle);
+    }
+
+    std::string name_of(pi_device device) const {
+        return text(piDeviceGetInfo, device, PI_DEVICE_INFO_NAME);
+    }
+
+    Held<pi_context> context;
+};
+
+/// A failure with all that the compiler said.
+class BuildError : public Error {
+public:
+    BuildError(pi_result code, const std::string &message, std::string log)
+        : Error(code, message), log_(std::make_shared<const std::string>(std::move(log))) {}
+    const std::string &log() const { return *log_; }
+
+private:
+    std::shared_ptr<const std::string> log_; // shared, since copying an exception must not throw
+};
+
+struct SharedKernel {
+    Held<pi_kernel> handle;
+    size_t parameter_count;
+    std::mutex mutex; // held from setting the arguments until the launch is enqueued
+};
+
+class Program {
+public:
+    using Ptr = std::shared_ptr<Program>;
+
+    /// `constants` are those that SPIR-V is to be compiled with.
+    static Ptr compile(std::shared_ptr<const Target> target, pi_device device, const Image &image,
+                       const ConstantValues &constants, const std::string &options);
+    static Ptr build(std::shared_ptr<const Target> target, pi_device device, const Image &image,
+                     const ConstantValues &constants, const std::string &options);
+    static Ptr link(std::shared_ptr<const Target> target, pi_device device,
+                    const std::vector<Ptr> &objects, const std::string &options);
+
+    Program(std::shared_ptr<const Target> target, pi_device device, pi_program handle)
+        : target_(std::move(target)), device_(device), handle_(handle, target_->piProgramRelease) {}
+
+    const Target &target() const { return *target_; }
+    pi_program handle() const { return handle_.get(); }
+    /// `may_follow_pointers` says that it may reach USM which is not among its arguments.
+    std::shared_ptr<SharedKernel> kernel(const std::string &name, bool may_follow_pointers);
+
+private:
+    static Ptr create(std::shared_ptr<const Target> target, pi_device device, const Image &image,
+                      const ConstantValues &constants);
+    void check_step(pi_result result, const char *call) const;
+
+    std::shared_ptr<const Target> target_;
+    pi_device device_;
+    Held<pi_program> handle_;
+    OnceCache<SharedKernel> kernels_{SIZE_MAX};
+};
+
+} // namespace pinion::runtime

@@ -1,0 +1,189 @@
+#include "runtime/programs/program_manager.h"
+
+#include "support/fields.h"
+#include "support/settings.h"
+
+namespace pinion::runtime {
+namespace {
+
+constexpr size_t default_program_limit = 1024;
+constexpr size_t selection_limit = 1 << 16;
+
+std::optional<std::string> given_or_set(const char *given, const char *variable) {
+    return given ? std::optional<std::string>(given) : setting(variable);
+}
+
+Images read_override(const std::optional<std::string> &path) {
+    try {
+        return path && !path->empty() ? Image::from_file(*path) : Images();
+    } catch (const Error &error) {
+        fail(PI_ERROR_INVALID_VALUE, "the overriding image (PINION_OVERRIDE_IMAGE) is unusable: {}",
+             error.what());
+    }
+}
+
+std::string joined(std::string_view first, std::string_view second) {
+    return format("{}{}{}", first, first.empty() || second.empty() ? "" : " ", second);
+}
+
+} // namespace
+
+ProgramManager::ProgramManager(std::shared_ptr<const Target> target,
+                               std::shared_ptr<Registry> registry,
+                               const pinion_program_manager_options &options)
+    : target_(std::move(target)), registry_(std::move(registry)),
+      devices_(target_->list<pi_device>(target_->piContextGetInfo, target_->context.get(),
+                                        PI_CONTEXT_INFO_DEVICES)),
+      requires_jit_(options.requires_jit),
+      override_(read_override(given_or_set(options.override_image, "PINION_OVERRIDE_IMAGE"))),
+      compile_options_(given_or_set(options.compile_options, "PINION_COMPILE_OPTIONS")),
+      link_options_(given_or_set(options.link_options, "PINION_LINK_OPTIONS")),
+      device_libraries_(
+          given_or_set(options.device_libraries, "PINION_DEVICE_LIBRARIES").value_or("")),
+      selections_(selection_limit),
+      programs_(options.program_limit != 0 ? options.program_limit : default_program_limit) {}
+
+void ProgramManager::require_device(pi_device device) const {
+    if (std::ranges::count(devices_, device) == 0)
+        fail(PI_ERROR_INVALID_DEVICE, "{} is not a device of the manager's context",
+             static_cast<void *>(device));
+}
+
+std::shared_ptr<const Choice> ProgramManager::kernel(pinion_kernel_id id) const {
+    std::shared_ptr<const Choice> choice = registry_->kernel(id);
+    if (!choice)
+        fail(PI_ERROR_INVALID_KERNEL_NAME, "the manager's registry has no kernel with ID {}", id);
+    if (choice->images.empty())
+        fail(PI_ERROR_UNSUPPORTED_FEATURE,
+             "kernel '{}' is built in, and PI has no call that makes such a kernel", choice->name);
+    return choice;
+}
+
+const Images &ProgramManager::images_of(const Choice &choice) const {
+    return override_.empty() || choice.images.empty() ? choice.images : override_;
+}
+
+bool ProgramManager::can_compile(const Image &image, pi_device device) const {
+    const Target &pi = *target_;
+    if (image.form() == PINION_IMAGE_NATIVE ||
+        !pi.value<pi_bool>(pi.piDeviceGetInfo, device, PI_DEVICE_INFO_COMPILER_AVAILABLE))
+        return false;
+    return image.form() == PINION_IMAGE_SOURCE
+               ? pi.pinionProgramCreateWithSource != nullptr
+               : !pi.text(pi.piDeviceGetInfo, device, PI_DEVICE_INFO_IL_VERSION).empty();
+}
+
+// Finished code comes first, and the plugin knows which runs. Then SPIR-V, and then source.
+std::shared_ptr<const Image> ProgramManager::choose(const Images &images, pi_device device) const {
+    for (const bool folded : {false, true}) {
+        Images natives;
+        std::vector<pi_device_binary> descriptors;
+        std::shared_ptr<const Image> portable;
+        for (const auto &image : images) {
+            if (image->has_constants_folded() != folded)
+                continue;
+            if (image->form() == PINION_IMAGE_NATIVE && !requires_jit_) {
+                natives.push_back(image);
+                descriptors.push_back(const_cast<pi_device_binary>(image->info().descriptor));
+            } else if ((!portable || image->form() > portable->form()) &&
+                       can_compile(*image, device)) {
+                portable = image;
+            }
+        }
+        if (pi_uint32 index = 0;
+            !natives.empty() && target_->piextDeviceSelectBinary(
+                                    device, descriptors.data(),
+                                    static_cast<pi_uint32>(natives.size()), &index) == PI_SUCCESS)
+            return natives.at(index);
+        if (portable)
+            return portable;
+    }
+    return nullptr;
+}
+
+std::shared_ptr<const Image> ProgramManager::select(const Images &images, pi_device device) {
+    std::string key = format("{}", static_cast<void *>(device));
+    for (const auto &image : images)
+        key += format(" {}", image->serial());
+    const size_t index = *selections_.get(key, [&] {
+        return std::make_shared<size_t>(std::ranges::find(images, choose(images, device)) -
+                                        images.begin());
+    });
+    return index < images.size() ? images[index] : nullptr;
+}
+
+void ProgramManager::fail_to_select(const Choice &choice, pi_device device) const {
+    std::vector<std::string> targets;
+    bool needs_compiler = false;
+    for (const auto &image : images_of(choice)) {
+        targets.emplace_back(image->info().descriptor->DeviceTargetSpec);
+        needs_compiler |= image->form() != PINION_IMAGE_NATIVE;
+    }
+    fail(PI_ERROR_INVALID_BINARY, "kernel '{}' has images for {}, and none runs on '{}'{}",
+         choice.name, join(targets, ", "), target_->name_of(device),
+         needs_compiler  ? ", which has no compiler for them"
+         : requires_jit_ ? ", since compiling is required"
+                         : "");
+}
+
+std::string ProgramManager::compile_options(const Unit &unit) const {
+    return compile_options_.value_or(
+        joined(unit.options, unit.image->info().descriptor->CompileOptions));
+}
+
+// A native image reads its constants at each launch, so they make no difference to its program.
+std::string ProgramManager::key_of(pi_device device, const Unit &unit) const {
+    std::string key = format("{} {}", static_cast<void *>(device), unit.image->serial());
+    if (unit.image->form() == PINION_IMAGE_NATIVE)
+        return key;
+    append_field(key, compile_options(unit));
+    for (const auto &[id, value] : unit.constants.changes())
+        key += fields({std::to_string(id), value});
+    return key;
+}
+
+Program::Ptr ProgramManager::compile(pi_device device, const Unit &unit) {
+    return programs_.get(fields({"object", key_of(device, unit)}), [&] {
+        return Program::compile(target_, device, *unit.image, unit.constants,
+                                compile_options(unit));
+    });
+}
+
+// Units are sorted by their code, so that the order of registration makes no difference to a cache.
+Program::Ptr ProgramManager::executable(pi_device device, std::vector<Unit> units,
+                                        const std::string &link_options) {
+    std::ranges::stable_sort(
+        units, {}, [](const Unit &unit) { return std::string_view(unit.image->digest()); });
+    std::string options = link_options;
+    for (const Unit &unit : units)
+        options = joined(options, unit.image->info().descriptor->LinkOptions);
+    options =
+        units.front().image->form() == PINION_IMAGE_NATIVE ? "" : link_options_.value_or(options);
+    std::string key = fields({"executable", options});
+    for (const Unit &unit : units)
+        append_field(key, key_of(device, unit));
+    return programs_.get(key, [&] { return make_executable(device, std::move(units), options); });
+}
+
+Program::Ptr ProgramManager::make_executable(pi_device device, std::vector<Unit> units,
+                                             const std::string &link_options) {
+    const Target &pi = *target_;
+    uint32_t mask = 0;
+    for (const Unit &unit : units)
+        mask |= unit.image->form() == PINION_IMAGE_SPIRV ? unit.image->info().device_libraries : 0;
+    for (auto &library : device_libraries_.needed(
+             mask, pi.text(pi.piDeviceGetInfo, device, PI_DEVICE_INFO_EXTENSIONS)))
+        units.emplace_back(std::move(library));
+
+    if (const Unit &only = units.front(); units.size() == 1 && !only.object) {
+        const bool is_native = only.image->form() == PINION_IMAGE_NATIVE;
+        return Program::build(target_, device, *only.image, only.constants,
+                              is_native ? "" : joined(compile_options(only), link_options));
+    }
+    std::vector<Program::Ptr> objects;
+    for (const Unit &unit : units)
+        objects.push_back(unit.object ? unit.object : compile(device, unit));
+    return Program::link(target_, device, objects, link_options);
+}
+
+} // namespace pinion::runtime

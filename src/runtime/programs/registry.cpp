@@ -1,0 +1,139 @@
+#include "runtime/programs/registry.h"
+
+#include "support/error.h"
+#include "support/settings.h"
+
+#include <atomic>
+#include <mutex>
+
+namespace pinion::runtime {
+namespace {
+
+pinion_kernel_id next_id() {
+    static std::atomic<pinion_kernel_id> last;
+    return ++last;
+}
+
+} // namespace
+
+Registry::ModuleId Registry::add(Images images) {
+    const std::optional<std::string> dump_folder = setting("PINION_DUMP_IMAGES");
+    Module module{.images = std::move(images)};
+    std::map<std::string, Images> by_kernel;
+    for (const auto &image : module.images) {
+        if (dump_folder)
+            image->dump(*dump_folder);
+        if (image->is_library())
+            module.unlisted.libraries.push_back(image);
+        else if (image->is_unlisted())
+            module.unlisted.images.push_back(image);
+        for (const std::string &name : image->kernels())
+            by_kernel[name].push_back(image);
+    }
+
+    const std::lock_guard lock(mutex_);
+    const ModuleId id = ++last_module_;
+    try {
+        const Module &added = modules_.emplace(id, std::move(module)).first->second;
+        for (auto &[name, having] : by_kernel)
+            listed_.emplace(name,
+                            add_kernel(id, {0, name, std::move(having), added.unlisted.libraries}));
+    } catch (...) {
+        erase(id);
+        throw;
+    }
+    return id;
+}
+
+pinion_kernel_id Registry::add_kernel(ModuleId owner, Choice choice) {
+    const pinion_kernel_id id = choice.id = next_id();
+    const auto shared = std::make_shared<const Choice>(std::move(choice));
+    (owner != 0 ? modules_.at(owner).kernels : built_ins_).emplace(shared->name, id);
+    kernels_.emplace(id, shared);
+    return id;
+}
+
+void Registry::remove(ModuleId module) noexcept {
+    const std::lock_guard lock(mutex_);
+    erase(module);
+}
+
+void Registry::erase(ModuleId module) noexcept {
+    const auto node = modules_.extract(module);
+    if (!node)
+        return;
+    for (const auto &[name, id] : node.mapped().kernels) {
+        kernels_.erase(id);
+        for (auto [at, end] = listed_.equal_range(name); at != end;)
+            at = at->second == id ? listed_.erase(at) : std::next(at);
+    }
+}
+
+// A module that lists the name comes before any that merely might have it.
+pinion_kernel_id Registry::find(ModuleId module, const std::string &name) {
+    const std::lock_guard lock(mutex_);
+    if (module == 0) {
+        size_t count = listed_.count(name);
+        if (count == 1)
+            return listed_.find(name)->second;
+        for (auto at = modules_.begin(); !listed_.contains(name) && at != modules_.end(); ++at) {
+            if (!at->second.unlisted.images.empty()) {
+                module = at->first;
+                ++count;
+            }
+        }
+        if (count != 1)
+            fail(PI_ERROR_INVALID_KERNEL_NAME, "{} modules have, or may have, a kernel '{}'{}",
+                 count, name, count == 0 ? "" : "; name one of them");
+    }
+    const Module &owner = modules_.at(module);
+    if (const auto found = owner.kernels.find(name); found != owner.kernels.end())
+        return found->second;
+    if (owner.unlisted.images.empty())
+        fail(PI_ERROR_INVALID_KERNEL_NAME, "'{}' is none of the module's {} kernels", name,
+             owner.kernels.size());
+    return add_kernel(module, {0, name, owner.unlisted.images, owner.unlisted.libraries});
+}
+
+pinion_kernel_id Registry::built_in(const std::string &name) {
+    const std::lock_guard lock(mutex_);
+    const auto found = built_ins_.find(name);
+    return found != built_ins_.end() ? found->second : add_kernel(0, {0, name});
+}
+
+std::shared_ptr<const Choice> Registry::kernel(pinion_kernel_id id) const {
+    const std::shared_lock lock(mutex_);
+    const auto found = kernels_.find(id);
+    return found == kernels_.end() ? nullptr : found->second;
+}
+
+std::vector<pinion_kernel_id> Registry::kernel_ids() const {
+    const std::shared_lock lock(mutex_);
+    std::vector<pinion_kernel_id> ids;
+    for (const auto &[id, choice] : kernels_)
+        if (!choice->images.empty())
+            ids.push_back(id);
+    return ids;
+}
+
+std::vector<std::shared_ptr<const Choice>> Registry::choices() const {
+    const std::shared_lock lock(mutex_);
+    std::vector<std::shared_ptr<const Choice>> choices;
+    for (const auto &[number, module] : modules_) {
+        for (const auto &[name, id] : module.kernels)
+            if (const auto &choice = kernels_.at(id); !choice->images.front()->is_unlisted())
+                choices.push_back(choice);
+        choices.push_back(std::make_shared<const Choice>(module.unlisted));
+    }
+    return choices;
+}
+
+Images Registry::images() const {
+    const std::shared_lock lock(mutex_);
+    Images images;
+    for (const auto &[id, module] : modules_)
+        images.insert(images.end(), module.images.begin(), module.images.end());
+    return images;
+}
+
+} // namespace pinion::runtime

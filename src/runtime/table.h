@@ -1,0 +1,71 @@
+// Calling a plugin, ours or a foreign one, and holding its handles.
+#pragma once
+
+#include "support/error.h"
+
+#include <pinion/pi_ext.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+namespace pinion::runtime {
+
+/// One reference to a PI object. A plugin is never unloaded, so its release function stays valid.
+template <class Handle>
+using Held = std::unique_ptr<std::remove_pointer_t<Handle>, pi_result (*)(Handle)>;
+
+/// Copies of a plugin's tables. A function that the plugin lacks in the second is null.
+struct Table : pi_function_table, pinion_extension_table {
+    Table(const pi_function_table &pi, const pinion_extension_table *ext)
+        : pi_function_table(pi), pinion_extension_table{} {
+        if (ext)
+            std::memcpy(static_cast<pinion_extension_table *>(this), ext,
+                        std::min(ext->size, sizeof *ext));
+    }
+
+    bool is_foreign() const { return size == 0; }
+
+    /// A foreign plugin's last error is often not about the call that has just failed.
+    std::string describe(pi_result result, const char *call) const {
+        char *message = nullptr;
+        if (is_foreign() || piPluginGetLastError(&message) != result)
+            return format("{} failed with code {}", call, pi_int32{result});
+        return message;
+    }
+
+    void check(pi_result result, const char *call) const {
+        if (result != PI_SUCCESS)
+            fail(result, "{}", describe(result, call));
+    }
+
+    // For a query and the arguments before its last three. One that is refused has an empty answer.
+    template <class T, class Query, class... Args>
+    std::vector<T> list(Query query, Args... arguments) const {
+        size_t bytes = 0;
+        if (query(arguments..., 0, nullptr, &bytes) != PI_SUCCESS)
+            return {};
+        std::vector<T> answers(bytes / sizeof(T));
+        if (!answers.empty() &&
+            query(arguments..., answers.size() * sizeof(T), answers.data(), nullptr) != PI_SUCCESS)
+            return {};
+        return answers;
+    }
+
+    template <class T, class Query, class... Args>
+    T value(Query query, Args... arguments) const {
+        T answer{};
+        query(arguments..., sizeof answer, &answer, nullptr);
+        return answer;
+    }
+
+    template <class Query, class... Args>
+    std::string text(Query query, Args... arguments) const {
+        const std::vector<char> answer = list<char>(query, arguments...);
+        return {answer.begin(), std::ranges::find(answer, '\0')};
+    }
+};
+
+#define PINION_CALL(table, function, ...) (table).check((table).function(__VA_ARGS__), #function)
+
+} // namespace pinion::runtime

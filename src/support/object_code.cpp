@@ -1,0 +1,48 @@
+#include "support/object_code.h"
+
+#include "support/fields.h"
+#include "support/seal.h"
+
+namespace pinion {
+namespace {
+
+constexpr std::string_view magic = "pinion-object ";
+constexpr std::string_view header = "pinion-object 1\n";
+
+} // namespace
+
+std::string ObjectCode::serialized() const {
+    std::string bytes = std::string(header) + fields({producer, code});
+    seal(bytes);
+    return bytes;
+}
+
+bool is_object_code(std::string_view bytes) {
+    return bytes.starts_with(magic);
+}
+
+bool is_library(std::string_view bytes) {
+    return bytes.starts_with(ObjectCode{ObjectCode::library, ""}.serialized());
+}
+
+std::vector<std::string_view> read_objects(std::string_view bytes, std::string_view producer) {
+    std::vector<std::string_view> codes;
+    while (!bytes.empty()) {
+        if (!bytes.starts_with(header))
+            fail(PI_ERROR_INVALID_BINARY, "the object is not of format version 1");
+        std::string_view rest = bytes.substr(header.size());
+        const ObjectCode object{take_field(rest), take_field(rest)};
+        const size_t size = bytes.size() - rest.size() + seal_size;
+        if (!unseal(range_of(bytes, 0, size)))
+            fail(PI_ERROR_INVALID_BINARY, "the object is damaged: it has no checksum");
+        if (object.producer == producer)
+            codes.push_back(object.code);
+        else if (object.producer != ObjectCode::library)
+            fail(PI_ERROR_INVALID_BINARY, "the object is for '{}', but this device links with '{}'",
+                 object.producer, producer);
+        bytes.remove_prefix(size);
+    }
+    return codes;
+}
+
+} // namespace pinion

@@ -1,0 +1,76 @@
+// Reading and editing the declarations of a SPIR-V module. A malformed one is refused with
+// PI_ERROR_INVALID_BINARY.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace pinion::spirv {
+
+enum Opcode : uint16_t {
+    op_name = 5,
+    op_memory_model = 14,
+    op_entry_point = 15,
+    op_type_int = 21,
+    op_type_float = 22,
+    op_spec_constant_true = 48,
+    op_spec_constant_false = 49,
+    op_spec_constant = 50,
+    op_function = 54,
+    op_function_end = 56,
+    op_decorate = 71,
+};
+enum Decoration : uint32_t { spec_id = 1, built_in = 11, linkage_attributes = 41 };
+
+bool is_module(std::string_view bytes);
+
+struct Instruction {
+    uint16_t opcode;
+    std::span<uint32_t> operands;
+
+    uint32_t operator[](size_t index) const;
+    /// The string that starts at an operand.
+    std::string text(size_t index) const;
+    bool is_decoration(Decoration what) const {
+        return opcode == op_decorate && (*this)[1] == what;
+    }
+    void append_to(std::string &bytes) const;
+};
+
+struct Constant {
+    uint32_t id;
+    std::string name;  // empty if the module has none for it
+    std::string value; // a bool has one byte
+};
+
+class Module {
+public:
+    static constexpr size_t header_size = 20;
+
+    explicit Module(std::string_view bytes);
+    Module(const Module &) = delete;
+
+    const std::vector<Instruction> &instructions() const { return instructions_; }
+    std::string bytes() const;
+
+    std::vector<std::string> kernel_names() const;
+    std::vector<Constant> constants() const;
+    /// Makes `value` the constant's default, so that whoever compiles the module folds it in.
+    /// Throws PI_ERROR_INVALID_VALUE if there is no such constant, or it has another size.
+    void specialize(uint32_t id, std::string_view value);
+
+private:
+    struct Definition {
+        Constant constant;
+        const Instruction *instruction;
+        bool is_signed;
+    };
+    std::vector<Definition> definitions() const;
+
+    std::vector<uint32_t> words_;
+    std::vector<Instruction> instructions_;
+};
+
+} // namespace pinion::spirv
