@@ -136,7 +136,7 @@ static void refuse(const char *cause, pi_device_binary_struct bad) {
 
 RUNTIME_TEST(malformed_descriptors_are_named_and_register_nothing) {
     const char *constants = __SYCL_PI_PROPERTY_SET_SPEC_CONST_MAP;
-    SPOILED("version 2", image.Version = 2);
+    SPOILED("version 3", image.Version = 3);
     SPOILED("kind 1", image.Kind = 1);
     SPOILED("format 9", image.Format = 9);
     SPOILED("a target", image.DeviceTargetSpec = NULL);

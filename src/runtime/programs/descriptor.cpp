@@ -28,11 +28,12 @@ const char *checked_name(const char *name, const char *what) {
 } // namespace
 
 Descriptor::Descriptor(const pi_device_binary_struct &original) {
-    if (original.Version != PI_DEVICE_BINARY_VERSION ||
+    // For one layout, DPC++'s header says 1 and its compiler writes 2.
+    if (original.Version < 1 || original.Version > 2 ||
         original.Kind != PI_DEVICE_BINARY_OFFLOAD_KIND_SYCL)
         fail(PI_ERROR_INVALID_VALUE,
-             "the image has version {} and kind {}, but must have {} and {}", original.Version,
-             original.Kind, PI_DEVICE_BINARY_VERSION, PI_DEVICE_BINARY_OFFLOAD_KIND_SYCL);
+             "the image has version {} and kind {}, but must have version 1 or 2 and kind {}",
+             original.Version, original.Kind, PI_DEVICE_BINARY_OFFLOAD_KIND_SYCL);
     if (original.Format > PI_DEVICE_BINARY_TYPE_LLVMIR_BITCODE)
         fail(PI_ERROR_INVALID_VALUE, "the image has the unknown format {}", original.Format);
     const auto code =

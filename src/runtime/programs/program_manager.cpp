@@ -26,6 +26,16 @@ std::string joined(std::string_view first, std::string_view second) {
     return format("{}{}{}", first, first.empty() || second.empty() ? "" : " ", second);
 }
 
+// DPC++ leaves hints for Intel's GPUs among an image's options, and its own runtime takes them out.
+std::string own_options(const Image &image, const char *given) {
+    constexpr std::string_view hint = " -ftarget-";
+    std::string options = format(" {}", given);
+    for (size_t at = options.find(hint); image.is_from_dpcpp() && at != std::string::npos;
+         at = options.find(hint, at))
+        options.erase(at, options.find(' ', at + 1) - at);
+    return options.erase(0, 1);
+}
+
 } // namespace
 
 ProgramManager::ProgramManager(std::shared_ptr<const Target> target,
@@ -127,8 +137,8 @@ void ProgramManager::fail_to_select(const Choice &choice, pi_device device) cons
 }
 
 std::string ProgramManager::compile_options(const Unit &unit) const {
-    return compile_options_.value_or(
-        joined(unit.options, unit.image->info().descriptor->CompileOptions));
+    return compile_options_.value_or(joined(
+        unit.options, own_options(*unit.image, unit.image->info().descriptor->CompileOptions)));
 }
 
 // A native image reads its constants at each launch, so they make no difference to its program.
@@ -156,7 +166,8 @@ Program::Ptr ProgramManager::executable(pi_device device, std::vector<Unit> unit
         units, {}, [](const Unit &unit) { return std::string_view(unit.image->digest()); });
     std::string options = link_options;
     for (const Unit &unit : units)
-        options = joined(options, unit.image->info().descriptor->LinkOptions);
+        options =
+            joined(options, own_options(*unit.image, unit.image->info().descriptor->LinkOptions));
     options =
         units.front().image->form() == PINION_IMAGE_NATIVE ? "" : link_options_.value_or(options);
     std::string key = fields({"executable", options});
