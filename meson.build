@@ -94,7 +94,7 @@ libpinion = shared_library(
   'pinion',
   loader_sources,
   runtime_sources,
-  dependencies: support,
+  dependencies: [support, toml],
   gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=@0@'.format(loader_exports),
   link_depends: loader_exports,

@@ -15,19 +15,6 @@ double median(std::vector<double> values) {
     return values[values.size() / 2];
 }
 
-// Microseconds for one operation, averaged over a burst.
-double time_burst(Runner &runner, const Row &row) {
-    constexpr uint64_t burst_nanoseconds = 10'000'000;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1)); // the other side's threads go idle
-    row.run(runner);
-    const uint64_t start = pinion::host_time();
-    size_t runs = 0;
-    for (; pinion::host_time() - start < burst_nanoseconds; ++runs)
-        row.run(runner);
-    return static_cast<double>(pinion::host_time() - start) / 1e3 /
-           static_cast<double>(runs * row.operations);
-}
-
 void measure(const Row &row, const std::array<Runner *, 2> &sides) {
     std::array<std::vector<float>, 2> results;
     for (size_t side = 0; side < 2; ++side) {
@@ -38,10 +25,27 @@ void measure(const Row &row, const std::array<Runner *, 2> &sides) {
     if (results[0] != results[1])
         pinion::fail(PI_ERROR_UNKNOWN, "{}: the two sides computed different results", row.name);
 
-    measure_in_turn(row.name, 201, [&](size_t side) { return time_burst(*sides[side], row); });
+    measure_in_turn(row.name, 201, [&](size_t side) {
+        return time_burst([&] { row.run(*sides[side]); }) / static_cast<double>(row.operations);
+    });
 }
 
 } // namespace
+
+double time_burst(const std::function<void()> &run) {
+    constexpr uint64_t burst_nanoseconds = 10'000'000;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1)); // the other side's threads go idle
+    run();
+    const uint64_t start = pinion::host_time();
+    size_t runs = 0;
+    for (; pinion::host_time() - start < burst_nanoseconds; ++runs)
+        run();
+    return static_cast<double>(pinion::host_time() - start) / 1e3 / static_cast<double>(runs);
+}
+
+void print_heading() {
+    std::printf("%-26s %12s %12s %7s\n", "", "ours (us)", "peer (us)", "ratio");
+}
 
 void measure_in_turn(const char *name, size_t rounds, const std::function<double(size_t)> &time) {
     std::array<std::vector<double>, 2> times;
@@ -58,7 +62,7 @@ void measure_in_turn(const char *name, size_t rounds, const std::function<double
 void compare(const std::vector<Row> &rows, Runner &ours, Runner &peer) {
     std::printf("\nours: %s\npeer: raw calls to %s\n", ours.device_name().c_str(),
                 peer.device_name().c_str());
-    std::printf("%-26s %12s %12s %7s\n", "", "ours (us)", "peer (us)", "ratio");
+    print_heading();
     for (const Row &row : rows)
         measure(row, {&ours, &peer});
 }

@@ -14,6 +14,13 @@ measuring = declare_dependency(
   ),
 )
 
+executable(
+  'bench_managed',
+  'managed_main.cpp',
+  embed.process(flow_kernels, 'streaming.cl'),
+  dependencies: measuring,
+)
+
 if opencl_loader.found()
   executable(
     'bench',

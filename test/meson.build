@@ -4,7 +4,6 @@ if not cmocka.found()
 endif
 
 fs = import('fs')
-libm = cc.find_library('m')
 
 harness = declare_dependency(
   include_directories: 'harness',
@@ -13,6 +12,7 @@ harness = declare_dependency(
     'harness',
     'harness/helpers.c',
     'harness/main.c',
+    'harness/managed.c',
     dependencies: [pinion, cmocka],
   ),
 )
@@ -77,6 +77,7 @@ conformance = executable(
     'conformance/table.c',
     'conformance/usm.c',
     'conformance/variable.c',
+    'conformance/virtual_memory.c',
   ),
   dependencies: harness,
 )
@@ -84,11 +85,16 @@ conformance = executable(
 runtime_tests = executable(
   'runtime',
   files(
+    'runtime/budget.c',
     'runtime/bundles.c',
+    'runtime/checkpoint.c',
     'runtime/constants.c',
+    'runtime/device.c',
     'runtime/fixture.c',
     'runtime/manager.c',
     'runtime/registry.c',
+    'runtime/ring.c',
+    'runtime/transfer.c',
   ),
   dependencies: harness,
 )
@@ -117,6 +123,7 @@ if 'emulator' in plugins
     'emulator/binary.c',
     'emulator/child_compiler.c',
     'emulator/codegen.c',
+    'emulator/choosing.c',
     'emulator/memory.c',
     'emulator/threads.c',
     'emulator/units.cpp',
@@ -141,7 +148,7 @@ if 'emulator' in plugins
   test('loader', loader_tests, args: 'emulator', env: settings)
 
   if compiler_found
-    foreach folder : ['cache', 'commands']
+    foreach folder : ['applications', 'cache', 'commands']
       test(
         folder,
         find_program('python3'),
@@ -170,6 +177,7 @@ if 'opencl' in plugins
     executable(
       'on_mock',
       'opencl/on_mock.c',
+      'opencl/managed.c',
       dependencies: harness,
       include_directories: 'mock',
       link_with: opencl_mock,

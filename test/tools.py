@@ -25,7 +25,7 @@ class ToolTest(unittest.TestCase):
             errors="replace",
             cwd=self.folder,
             env=os.environ
-            | {"PINION_CACHE_DIR": str(self.folder / "cache")}
+            | {"PINION_CACHE_DIR": str(self.folder / "cache"), "XDG_CONFIG_HOME": str(self.folder)}
             | {name: str(value) for name, value in environment.items()},
             check=False,
         )

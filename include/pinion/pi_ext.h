@@ -24,6 +24,21 @@ typedef PI_ENUM(pinion_parameter_info, pi_uint32){
  * than queues and events. */
 typedef pi_result (*pinion_native_command)(pi_native_handle queue, void *user_data);
 
+typedef struct pinion_physical_mem_struct *pinion_physical_mem;
+
+typedef PI_ENUM(pinion_virtual_mem_info, pi_uint32){
+    PINION_VIRTUAL_MEM_INFO_GRANULARITY = 1, /* a size_t; 0 if there is no virtual memory */
+    /* A pi_bool: whether a kernel is sure to see what an earlier one wrote through another address
+     * of the same memory. */
+    PINION_VIRTUAL_MEM_INFO_COHERENT_ALIASES = 2,
+} pinion_virtual_mem_info;
+
+typedef PI_ENUM(pinion_access, pi_uint32){
+    PINION_ACCESS_NONE = 0,
+    PINION_ACCESS_READ = 1,
+    PINION_ACCESS_READ_WRITE = 2,
+} pinion_access;
+
 typedef struct pinion_extension_table {
     size_t size; /* of the table that the plugin was built with */
 #define PI_FUNCTION(name, parameters) pi_result(*name) parameters;

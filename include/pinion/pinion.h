@@ -2,12 +2,17 @@
 #ifndef PINION_PINION_H
 #define PINION_PINION_H
 
+#include "device.h"
+#include "device_manager.h"
 #include "gpu_kernel.h"
 #include "kernel.h"
 #include "loader.h"
+#include "memory.h"
 #include "pi.h"
 #include "pi_ext.h"
-#include "programs.h"
+#include "program.h"
+#include "program_manager.h"
 #include "registry.h"
+#include "ring.h"
 
 #endif

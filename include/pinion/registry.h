@@ -2,7 +2,7 @@
  *
  * An *image* is code in one form: OpenCL C, SPIR-V, or a native binary. A *module* is the images
  * that were registered together. Where several images of a module have one kernel, each device gets
- * the one that suits it best; programs.h does that, and the building.
+ * the one that suits it best; program_manager.h does that, and the building.
  *
  * Every call is thread-safe. A null `registry` is the process's own. A call that fails changes
  * nothing, and pinion_last_error has the cause. The registry copies all that it is given. */

@@ -1,11 +1,11 @@
 #include "cli/cache.h"
 
-#include "cli/devices.h"
+#include "cli/common.h"
+#include "runtime/listing.h"
 #include "support/disk_cache.h"
 #include "support/file.h"
 #include "support/spirv.h"
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace pinion::cli {
@@ -33,17 +33,33 @@ bool build(const Table &pi, pi_device device, const std::string &code, const std
     return true;
 }
 
+// A managed device adds its own options, and so needs an entry of its own. One that is disabled
+// needs none.
+void build_managed(const Manager &manager, const std::string &id, const std::string &bytes,
+                   const std::string &options) {
+    const pinion_device_info *info = nullptr;
+    check(pinion_device_manager_find(manager, id.c_str(), 1, &info, nullptr));
+    if (info->settings->disabled)
+        return;
+    const bool is_spirv = spirv::is_module(bytes);
+    const pinion_code code{sizeof code, is_spirv ? nullptr : bytes.c_str(),
+                           is_spirv ? bytes.data() : nullptr, bytes.size(), options.c_str()};
+    pinion_program *program = nullptr;
+    check(pinion_build_code(manager.open(id.c_str()).get(), &code, &program));
+    pinion_program_release(program);
+}
+
 } // namespace
 
 void show_cache(std::ostream &out, bool as_json) {
     const DiskCache cache;
     const DiskCache::Usage usage = cache.usage();
     if (as_json) {
-        const nlohmann::ordered_json facts{{"folder", cache.folder().native()},
-                                           {"entries", usage.entries},
-                                           {"bytes", usage.bytes},
-                                           {"limit", cache.limit()}};
-        out << facts.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+        const Json facts{{"folder", cache.folder().native()},
+                         {"entries", usage.entries},
+                         {"bytes", usage.bytes},
+                         {"limit", cache.limit()}};
+        out << text_of(facts) << '\n';
     } else if (cache.folder().empty()) {
         out << "The cache is off: none of PINION_CACHE_DIR, XDG_CACHE_HOME and HOME is set.\n";
     } else {
@@ -69,18 +85,21 @@ void warm_cache(std::ostream &out, const std::vector<std::string> &files,
     std::vector<std::string> codes;
     for (const std::string &file : files)
         codes.push_back(File::open(file).contents());
-    const Loader loader = open_loader();
+    const runtime::Loader loader = runtime::open_loader();
+    const Manager manager;
     size_t failures = 0;
     for (size_t i = 0; const pinion_plugin *plugin = pinion_loader_get(loader.get(), i); ++i) {
         if (!plugin->ext)
             continue;
         const Table pi(*plugin->pi, plugin->ext);
-        for (const auto &[id, platform, device] : devices_of(*plugin)) {
+        for (const auto &[id, platform, device] : runtime::list_devices(*plugin).devices) {
             for (size_t f = 0; f < files.size(); ++f) {
                 out << format("{:<12} {}: ", id, files[f]) << std::flush;
                 try {
-                    out << (build(pi, device, codes[f], options) ? "built\n"
-                                                                 : "the device takes no SPIR-V\n");
+                    const bool is_built = build(pi, device, codes[f], options);
+                    if (is_built)
+                        build_managed(manager, id, codes[f], options);
+                    out << (is_built ? "built\n" : "the device takes no SPIR-V\n");
                 } catch (const Error &error) {
                     out << error.what() << '\n';
                     ++failures;

@@ -1,15 +1,13 @@
 #include "cli/list.h"
 
-#include "cli/devices.h"
+#include "cli/common.h"
+#include "runtime/listing.h"
 
-#include <nlohmann/json.hpp>
 namespace pinion::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 // An answer that the plugin withholds is shown as empty, or as 0.
-Json describe(const runtime::Table &pi, const ListedDevice &listed) {
+Json describe(const runtime::Table &pi, const runtime::ListedDevice &listed) {
     const auto text = [&](pi_device_info query) {
         return pi.text(pi.piDeviceGetInfo, listed.device, query);
     };
@@ -18,9 +16,7 @@ Json describe(const runtime::Table &pi, const ListedDevice &listed) {
     return {
         {"id", listed.id},
         {"name", text(PI_DEVICE_INFO_NAME)},
-        {"type", type & PI_DEVICE_TYPE_GPU   ? "gpu"
-                 : type & PI_DEVICE_TYPE_CPU ? "cpu"
-                                             : "accelerator"},
+        {"type", type_name(type)},
         {"platform", pi.text(pi.piPlatformGetInfo, listed.platform, PI_PLATFORM_INFO_NAME)},
         {"vendor", text(PI_DEVICE_INFO_VENDOR)},
         {"driver", text(PI_DEVICE_INFO_DRIVER_VERSION)},
@@ -31,29 +27,13 @@ Json describe(const runtime::Table &pi, const ListedDevice &listed) {
     };
 }
 
-std::string absence_reason(const runtime::Table &pi) {
-    const char *reason = "";
-    if (pi.pinionPluginGetAbsenceReason)
-        pi.pinionPluginGetAbsenceReason(&reason);
-    return *reason ? reason : "the plugin lists no device";
-}
-
 Json describe(const pinion_plugin &plugin) {
     constexpr const char *verdicts[] = {"loaded",       "not-found",     "not-loadable",
                                         "not-a-plugin", "wrong-version", "init-failed"};
+    const auto [listed, reason] = runtime::list_devices(plugin);
     Json devices = Json::array();
-    std::string reason = plugin.reason;
-    if (plugin.pi) {
-        try {
-            const runtime::Table pi(*plugin.pi, plugin.ext);
-            for (const ListedDevice &device : devices_of(plugin))
-                devices.push_back(describe(pi, device));
-            if (devices.empty())
-                reason = absence_reason(pi);
-        } catch (const Error &error) {
-            reason = error.what();
-        }
-    }
+    for (const runtime::ListedDevice &device : listed)
+        devices.push_back(describe(runtime::Table(*plugin.pi, plugin.ext), device));
     return {
         {"name", plugin.name},       {"path", plugin.path}, {"verdict", verdicts[plugin.verdict]},
         {"version", plugin.version}, {"reason", reason},    {"devices", devices}};
@@ -76,14 +56,12 @@ void print(std::ostream &out, const Json &plugin) {
 } // namespace
 
 void list_plugins(std::ostream &out, bool as_json) {
-    const Loader loader = open_loader();
+    const runtime::Loader loader = runtime::open_loader();
     Json plugins = Json::array();
     for (size_t i = 0; const pinion_plugin *plugin = pinion_loader_get(loader.get(), i); ++i)
         plugins.push_back(describe(*plugin));
     if (as_json) {
-        // A path need not be UTF-8.
-        out << Json{{"plugins", plugins}}.dump(2, ' ', false, Json::error_handler_t::replace)
-            << '\n';
+        out << text_of({{"plugins", plugins}}) << '\n';
         return;
     }
     for (const Json &plugin : plugins)

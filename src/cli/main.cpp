@@ -1,5 +1,7 @@
 // The pinion command.
 #include "cli/cache.h"
+#include "cli/config.h"
+#include "cli/info.h"
 #include "cli/list.h"
 #include "support/error.h"
 
@@ -8,7 +10,8 @@
 #include <iostream>
 
 int main(int argc, char **argv) try {
-    CLI::App app("Shows Pinion's devices, and looks after its kernel cache.", "pinion");
+    CLI::App app("Shows Pinion's devices and settings, and looks after its kernel cache.",
+                 "pinion");
     app.set_version_flag("--version", PINION_VERSION);
     app.require_subcommand(1);
 
@@ -16,6 +19,25 @@ int main(int argc, char **argv) try {
     CLI::App *ls = app.add_subcommand("ls", "List plugins and their devices, or why one has none");
     ls->add_flag("--json", as_json, "Print JSON");
     ls->callback([&] { pinion::cli::list_plugins(std::cout, as_json); });
+
+    std::string selector;
+    CLI::App *info = app.add_subcommand("info", "Show one device in full");
+    info->add_option("DEVICE", selector, "Such as cuda:1; by default the one that programs get");
+    info->add_flag("--json", as_json, "Print JSON");
+    info->callback([&] { pinion::cli::show_device(std::cout, selector, as_json); });
+
+    bool is_sound = true;
+    CLI::App *config = app.add_subcommand("config", "Show the settings, and where each is from");
+    bool creates = false;
+    CLI::Option *init =
+        config->add_flag("--init", creates, "Write a commented file, if there is none");
+    config->add_flag("--json", as_json, "Print JSON")->excludes(init);
+    config->callback([&] {
+        if (creates)
+            pinion::cli::create_config(std::cout);
+        else
+            is_sound = pinion::cli::show_config(std::cout, std::cerr, as_json);
+    });
 
     CLI::App *cache = app.add_subcommand("cache", "Show the kernel cache");
     cache->add_flag("--json", as_json, "Print JSON");
@@ -36,7 +58,7 @@ int main(int argc, char **argv) try {
     warm->callback([&] { pinion::cli::warm_cache(std::cout, files, options); });
 
     CLI11_PARSE(app, argc, argv);
-    return std::cout.flush() ? 0 : 1;
+    return std::cout.flush() && is_sound ? 0 : 1;
 } catch (const std::exception &error) {
     std::cerr << "pinion: " << error.what() << '\n';
     return 1;

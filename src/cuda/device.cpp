@@ -32,6 +32,7 @@ const Traits vendor::traits{
             .managed = CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY,
             .concurrent_managed = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
             .pageable = CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
+            .virtual_memory = CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
             .peer_atomics = CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
         },
 };

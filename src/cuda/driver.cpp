@@ -33,6 +33,14 @@ static_assert(agree(sizeof(ArrayShape), sizeof(CUDA_ARRAY3D_DESCRIPTOR),
                     CU_AD_FORMAT_UNSIGNED_INT8, signed_8, CU_AD_FORMAT_SIGNED_INT8, float_16,
                     CU_AD_FORMAT_HALF, float_32, CU_AD_FORMAT_FLOAT));
 
+static_assert(agree(sizeof(PhysicalProperties), sizeof(CUmemAllocationProp),
+                    offsetof(PhysicalProperties, place), offsetof(CUmemAllocationProp, location),
+                    PhysicalProperties{}.type, CU_MEM_ALLOCATION_TYPE_PINNED, DevicePlace{}.type,
+                    CU_MEM_LOCATION_TYPE_DEVICE, sizeof(Access), sizeof(CUmemAccessDesc),
+                    read_access, CU_MEM_ACCESS_FLAGS_PROT_READ, read_write_access,
+                    CU_MEM_ACCESS_FLAGS_PROT_READWRITE, minimum_granularity,
+                    CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+
 SharedLibrary open_library() {
     const std::optional<std::string> chosen = setting("PINION_CUDA_DRIVER");
     try {
@@ -66,6 +74,15 @@ void bind_shared_calls(const Binder &binder) {
     PINION_OPTIONAL(driver.create_array, cuArray3DCreate_v2);
     PINION_OPTIONAL(driver.destroy_array, cuArrayDestroy);
     PINION_OPTIONAL(driver.destroy_surface, cuSurfObjectDestroy);
+
+    PINION_OPTIONAL(driver.granularity, cuMemGetAllocationGranularity);
+    PINION_OPTIONAL(driver.reserve_addresses, cuMemAddressReserve);
+    PINION_OPTIONAL(driver.free_addresses, cuMemAddressFree);
+    PINION_OPTIONAL(driver.create_physical, cuMemCreate);
+    PINION_OPTIONAL(driver.release_physical, cuMemRelease);
+    PINION_OPTIONAL(driver.map, cuMemMap);
+    PINION_OPTIONAL(driver.set_access, cuMemSetAccess);
+    PINION_OPTIONAL(driver.unmap, cuMemUnmap);
 
     PINION_REQUIRED(driver.create_stream, cuStreamCreateWithPriority);
     PINION_REQUIRED(driver.destroy_stream, cuStreamDestroy_v2);

@@ -96,7 +96,8 @@ Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::Image
 Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
     auto *address = reinterpret_cast<std::byte *>(native);
     if (const Ref<plugin::Allocation> usm = allocations().find(address))
-        return plugin::make<Buffer>(*this, PI_MEM_FLAGS_ACCESS_RW, usm->size_from(address), address,
+        return plugin::make<Buffer>(*this, PI_MEM_FLAGS_ACCESS_RW,
+                                    usm->size_from(address, PINION_ACCESS_READ_WRITE), address,
                                     Storage{usm, owned});
     const Ref<plugin::Buffer> buffer = buffer_at(address);
     const size_t origin = buffer ? static_cast<size_t>(address - buffer->address()) : 0;
@@ -114,9 +115,9 @@ Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::
     if (owned && !usm)
         fail(PI_ERROR_INVALID_VALUE, "{:#x} is not USM of this context, so it cannot be freed",
              native);
-    if (usm && usm->size_from(address) < layout.size())
+    if (usm && usm->size_from(address, PINION_ACCESS_READ_WRITE) < layout.size())
         fail(PI_ERROR_INVALID_IMAGE_SIZE, "the image takes {} bytes, but the allocation has {}",
-             layout.size(), usm->size_from(address));
+             layout.size(), usm->size_from(address, PINION_ACCESS_READ_WRITE));
     return plugin::make<Image>(*this, PI_MEM_FLAGS_ACCESS_RW, layout, layout.packed_at(address),
                                Storage{usm, owned});
 }

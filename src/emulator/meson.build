@@ -11,6 +11,7 @@ if get_option('emulator').allowed()
     'queue.cpp',
     'tiling.cpp',
     'transfer.cpp',
+    'virtual_memory.cpp',
     dependencies: support,
     gnu_symbol_visibility: 'inlineshidden',
   )

@@ -18,6 +18,7 @@ public:
     void refund(size_t size) noexcept { used_ -= size; }
 
     void describe(pi_device_info query, const plugin::Reply &reply) override;
+    plugin::VirtualMemoryFacts virtual_memory() override { return {4096, true}; }
     std::string compiler_target() const override { return "host"; }
     std::string build_identity() const override;
     unsigned rate(const pi_device_binary_struct &image) const override;

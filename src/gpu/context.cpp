@@ -127,10 +127,10 @@ Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) 
     const Ref<plugin::Allocation> usm = allocations().find(address);
     const Ref<plugin::Allocation> storage =
         usm ? usm : import_allocation(*this, active(), address, owned);
-    return make<plugin::StoredBuffer>(*this, PI_MEM_FLAGS_ACCESS_RW, storage->size_from(address),
-                                      address,
-                                      storage->type() == PI_MEM_TYPE_HOST ? address : nullptr,
-                                      plugin::Storage{storage, usm && owned});
+    return make<plugin::StoredBuffer>(
+        *this, PI_MEM_FLAGS_ACCESS_RW, storage->size_from(address, PINION_ACCESS_READ_WRITE),
+        address, storage->type() == PI_MEM_TYPE_HOST ? address : nullptr,
+        plugin::Storage{storage, usm && owned});
 }
 
 Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::ImageLayout &layout,

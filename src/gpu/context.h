@@ -21,6 +21,9 @@ public:
                                     const plugin::HostPixels &host) override;
     Ref<plugin::Allocation> allocate(pi_usm_type type, plugin::Device *device, size_t size,
                                      size_t alignment) override;
+    Ref<plugin::Reservation> reserve(size_t size, size_t alignment) override;
+    Ref<plugin::PhysicalMemory> create_physical_memory(plugin::Device &device,
+                                                       size_t size) override;
     std::unique_ptr<plugin::Module> load(plugin::Device &device, const plugin::Code &binary,
                                          std::string &log) override;
 

@@ -22,6 +22,7 @@ public:
     SelectedCode select_code(std::string_view binary) const;
 
     void describe(pi_device_info query, const plugin::Reply &reply) override;
+    plugin::VirtualMemoryFacts virtual_memory() override;
     std::string compiler_target() const override {
         return architecture_.substr(0, architecture_.find(':'));
     }

@@ -108,6 +108,24 @@ enum Advice : int {
 };
 inline constexpr int host_ordinal = -1;
 
+/// For virtual memory. CUDA and HIP 6 lay these out alike.
+struct DevicePlace {
+    int type = 1; // a device
+    int ordinal;
+};
+struct PhysicalProperties {
+    int type = 1; // pinned
+    int handle_types = 0;
+    DevicePlace place;
+    void *unused[2] = {};
+};
+enum AccessFlags : int { no_access = 0, read_access = 1, read_write_access = 3 };
+struct Access {
+    DevicePlace place;
+    AccessFlags flags;
+};
+inline constexpr int minimum_granularity = 0;
+
 struct Driver {
     Call<int(int *)> device_count;
     Call<int(char *, int, int)> device_name;
@@ -130,6 +148,16 @@ struct Driver {
     Call<int(Handle *, const ArrayShape *)> create_array; // optional, with the next two
     Destroy destroy_array;
     Destroy destroy_surface;
+
+    // All optional.
+    Call<int(size_t *, const PhysicalProperties *, int)> granularity;
+    Call<int(Handle *, size_t, size_t, Handle, uint64_t)> reserve_addresses;
+    Call<int(Handle, size_t)> free_addresses;
+    Call<int(Handle *, size_t, const PhysicalProperties *, uint64_t)> create_physical;
+    Destroy release_physical;
+    Call<int(Handle, size_t, size_t, Handle, uint64_t)> map;
+    Call<int(Handle, size_t, const Access *, size_t)> set_access;
+    Call<int(Handle, size_t)> unmap;
 
     Call<int(Handle *, unsigned, int)> create_stream;
     Destroy destroy_stream;

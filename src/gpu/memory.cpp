@@ -90,11 +90,10 @@ Ref<plugin::Allocation> import_allocation(plugin::Context &context, const Primar
 }
 
 Owned create_array(const PrimaryContext &on, const plugin::ImageLayout &layout) {
-    ArrayShape shape{
-        {},
-        format_of(layout.format.image_channel_data_type),
-        static_cast<unsigned>(plugin::channel_count(layout.format.image_channel_order)),
-        array_for_surfaces};
+    ArrayShape shape{{},
+                     format_of(layout.format.image_channel_data_type),
+                     static_cast<unsigned>(channel_count(layout.format.image_channel_order)),
+                     array_for_surfaces};
     std::copy_n(layout.extent.begin(), layout.dimensions(), shape.extent);
     return {on, driver.create_array.get<Handle>(&shape), driver.destroy_array};
 }

@@ -1,4 +1,3 @@
-json = dependency('nlohmann_json')
 gpu_backend = declare_dependency(
   link_whole: static_library(
     'gpu',
@@ -15,6 +14,7 @@ gpu_backend = declare_dependency(
     'platform.cpp',
     'stream.cpp',
     'transfer.cpp',
+    'virtual_memory.cpp',
     dependencies: [support, json],
     gnu_symbol_visibility: 'inlineshidden',
     build_by_default: false,

@@ -14,7 +14,7 @@ struct AttributeNumbers {
     int compute_units, clock_khz, memory_clock_khz, bus_width, cache_size, error_correction;
     int warp_size, group_size, registers, local_memory;
     std::array<int, 3> local_size, group_count;
-    int integrated, managed, concurrent_managed, pageable;
+    int integrated, managed, concurrent_managed, pageable, virtual_memory;
     int peer_atomics;
 };
 

@@ -42,6 +42,7 @@ const Traits vendor::traits{
             .managed = hipDeviceAttributeManagedMemory,
             .concurrent_managed = hipDeviceAttributeConcurrentManagedAccess,
             .pageable = hipDeviceAttributePageableMemoryAccess,
+            .virtual_memory = hip::virtual_memory_attribute,
             .peer_atomics = hipDevP2PAttrNativeAtomicSupported,
         },
 };

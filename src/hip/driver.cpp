@@ -34,6 +34,17 @@ static_assert(agree(sizeof(ArrayShape), sizeof(HIP_ARRAY3D_DESCRIPTOR),
                     HIP_AD_FORMAT_UNSIGNED_INT8, signed_8, HIP_AD_FORMAT_SIGNED_INT8, float_16,
                     HIP_AD_FORMAT_HALF, float_32, HIP_AD_FORMAT_FLOAT));
 
+static_assert(agree(PhysicalProperties{}.type, hipMemAllocationTypePinned, DevicePlace{}.type,
+                    hipMemLocationTypeDevice, sizeof(Access), sizeof(hipMemAccessDesc), read_access,
+                    hipMemAccessFlagsProtRead, read_write_access, hipMemAccessFlagsProtReadWrite,
+                    minimum_granularity, hipMemAllocationGranularityMinimum));
+#if HIP_VERSION_MAJOR >= 6
+static_assert(agree(sizeof(PhysicalProperties), sizeof(hipMemAllocationProp),
+                    offsetof(PhysicalProperties, place), offsetof(hipMemAllocationProp, location),
+                    hip::virtual_memory_attribute,
+                    hipDeviceAttributeVirtualMemoryManagementSupported));
+#endif
+
 // Two releases in one process would not know each other's memory, so one that is there comes first.
 SharedLibrary open_library() {
     const std::optional<std::string> chosen = setting("PINION_HIP_DRIVER");
@@ -114,6 +125,17 @@ void bind_shared_calls(const Binder &binder) {
     PINION_OPTIONAL(driver.take_last_error, hipGetLastError);
 }
 
+void bind_virtual_memory(const Binder &binder) {
+    PINION_OPTIONAL(driver.granularity, hipMemGetAllocationGranularity);
+    PINION_OPTIONAL(driver.reserve_addresses, hipMemAddressReserve);
+    PINION_OPTIONAL(driver.free_addresses, hipMemAddressFree);
+    PINION_OPTIONAL(driver.create_physical, hipMemCreate);
+    PINION_OPTIONAL(driver.release_physical, hipMemRelease);
+    PINION_OPTIONAL(driver.map, hipMemMap);
+    PINION_OPTIONAL(driver.set_access, hipMemSetAccess);
+    PINION_OPTIONAL(driver.unmap, hipMemUnmap);
+}
+
 void bind_own_calls(const Binder &binder) {
     PINION_REQUIRED(runtime.init, hipInit);
     PINION_REQUIRED(runtime.current_device, hipGetDevice);
@@ -157,6 +179,9 @@ std::string vendor::open_driver() {
     runtime.has_layouts_of_6 = version.first >= 6;
     bind_own_calls(binder);
     bind_shared_calls(binder);
+    // HIP 5.2 has the same names, with another layout and no way to ask whether they work.
+    if (runtime.has_layouts_of_6)
+        bind_virtual_memory(binder);
 
     const int result = runtime.init.raw(0);
     if (result == hipSuccess)

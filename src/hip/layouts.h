@@ -7,6 +7,9 @@
 
 namespace pinion::hip {
 
+/// hipDeviceAttributeVirtualMemoryManagementSupported, which HIP 5.2 lacks.
+inline constexpr int virtual_memory_attribute = 89;
+
 /// hipMemoryType.
 struct MemoryTypes {
     int host, device, array;

@@ -74,6 +74,25 @@ plugin::DeviceFacts facts_of(const Platform &platform, cl_device_id id) {
     return facts;
 }
 
+// Empty if the driver does not tell.
+std::string pci_address_of(cl_device_id id) {
+    std::array<cl_uint, 4> at{}; // domain, bus, device and function
+    if (has_extension(id, "cl_khr_pci_bus_info")) {
+        at = info<decltype(at)>(id, CL_DEVICE_PCI_BUS_INFO_KHR);
+    } else if (has_extension(id, "cl_amd_device_attribute_query")) {
+        constexpr cl_device_info topology_amd = 0x4037;
+        constexpr uint8_t on_pci = 1;
+        std::array<uint8_t, 24> topology{}; // a type, and the address in its last three bytes
+        cl.clGetDeviceInfo.raw(id, topology_amd, sizeof topology, topology.data(), nullptr);
+        if (topology[0] != on_pci)
+            return "";
+        at = {0, topology[21], topology[22], topology[23]};
+    } else {
+        return "";
+    }
+    return format("{:04x}:{:02x}:{:02x}.{:x}", at[0], at[1], at[2], at[3]);
+}
+
 // OpenCL 1.2's queries are the driver's, except where the plugin offers more or less than it does.
 bool is_for_the_driver(pi_device_info query) {
     switch (query) {
@@ -110,6 +129,8 @@ void Device::describe(pi_device_info query, const plugin::Reply &reply) {
     if (size_t size = 0; is_for_the_driver(query) &&
                          cl.clGetDeviceInfo.raw(id_, query, 0, nullptr, &size) == CL_SUCCESS)
         reply.set_array(cl.clGetDeviceInfo.list<char>(id_, query));
+    else if (query == PI_DEVICE_INFO_PCI_ADDRESS && !pci_address_of(id_).empty())
+        reply.set_text(pci_address_of(id_));
     else
         plugin::Device::describe(query, reply);
 }

@@ -1,6 +1,7 @@
 #include "plugin/allocation.h"
 
 #include "plugin/context.h"
+#include "plugin/tracing.h"
 
 namespace pinion::plugin {
 
@@ -14,11 +15,15 @@ Allocation::~Allocation() = default;
 void Allocations::add(const Ref<Allocation> &allocation) {
     const std::lock_guard lock(mutex_);
     by_address_.emplace(reinterpret_cast<uintptr_t>(allocation->address()), allocation);
+    if (tracing::is_on())
+        tracing::note_handle(allocation->address(), Allocation::kind.noun);
 }
 
 void Allocations::remove(const Allocation &allocation) noexcept {
     const std::lock_guard lock(mutex_);
     by_address_.erase(reinterpret_cast<uintptr_t>(allocation.address()));
+    if (tracing::is_on())
+        tracing::forget_handle(allocation.address());
 }
 
 Ref<Allocation> Allocations::find(const void *pointer) const {

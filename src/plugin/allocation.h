@@ -3,6 +3,8 @@
 
 #include "plugin/device.h"
 
+#include <pinion/pi_ext.h>
+
 #include <cstddef>
 #include <map>
 #include <shared_mutex>
@@ -22,7 +24,7 @@ public:
     std::byte *address() const { return address_; }
     size_t size() const { return size_; }
     /// The bytes from `inside` to the end.
-    size_t size_from(const std::byte *inside) const {
+    virtual size_t size_from(const std::byte *inside, pinion_access /*access*/) const {
         return size_ - static_cast<size_t>(inside - address_);
     }
 

@@ -37,6 +37,12 @@ public:
     size_t size() const { return slots_.size(); }
 
     void set(size_t index, const ArgumentView &argument);
+    void unset_all() noexcept {
+        for (Slot &slot : slots_) {
+            slot.kind = ArgumentKind::unset;
+            slot.object = {};
+        }
+    }
 
     ArgumentView operator[](size_t index) const {
         const Slot &slot = slots_[index];

@@ -86,9 +86,6 @@ void Command::hold_for(Kernel &kernel) {
 }
 
 uint64_t Command::time(pi_profiling_info query) {
-    if (!queue_->is_profiling())
-        fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE,
-             "the queue was created without PI_QUEUE_FLAG_PROFILING_ENABLE");
     if (query == PI_PROFILING_INFO_COMMAND_QUEUED || query == PI_PROFILING_INFO_COMMAND_SUBMIT)
         return queued_at_;
     poll();

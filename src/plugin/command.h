@@ -59,6 +59,7 @@ public:
     /// Makes such a command stand for a later launch too, by holding what that launch uses.
     void hold_for(Kernel &kernel);
 
+    /// Only on a profiling queue.
     uint64_t time(pi_profiling_info query);
 
     pi_command_type type() const override { return type_; }

@@ -4,6 +4,7 @@
 #include "plugin/kernel.h"
 #include "plugin/queue.h"
 #include "plugin/sampler.h"
+#include "plugin/virtual_memory.h"
 
 #include <algorithm>
 
@@ -54,6 +55,14 @@ Ref<Sampler> Context::create_sampler(const SamplerState &state) {
     return make<Sampler>(*this, state);
 }
 
+Ref<Reservation> Context::reserve(size_t /*size*/, size_t /*alignment*/) {
+    fail(PI_ERROR_UNSUPPORTED_FEATURE, "this plugin has no virtual memory");
+}
+
+Ref<PhysicalMemory> Context::create_physical_memory(Device & /*device*/, size_t /*size*/) {
+    fail(PI_ERROR_UNSUPPORTED_FEATURE, "this plugin has no virtual memory");
+}
+
 std::unique_ptr<Module> Context::build(Device &device, const Code &code, const std::string &options,
                                        BuildReport &report) {
     if (code.form == Code::Form::binary)
@@ -84,9 +93,13 @@ void Context::require_device(const Device &device) const {
 }
 
 void Context::free(Allocation &allocation) {
-    for (const Ref<Queue> &queue : queues())
-        queue->keep_until_done(allocation);
+    keep_until_done(allocation);
     allocations_.remove(allocation);
+}
+
+void Context::keep_until_done(Object &object) {
+    for (const Ref<Queue> &queue : queues())
+        queue->keep_until_done(object);
 }
 
 void Context::retire() {

@@ -14,8 +14,10 @@ class Event;
 class Image;
 class Kernel;
 class Module;
+class PhysicalMemory;
 class Program;
 class Queue;
+class Reservation;
 class Sampler;
 struct BuildReport;
 struct Code;
@@ -41,6 +43,9 @@ public:
     /// `device` is null for host memory, and may be for shared memory.
     virtual Ref<Allocation> allocate(pi_usm_type type, Device *device, size_t size,
                                      size_t alignment) = 0;
+    // These two are called only where every device has virtual memory.
+    virtual Ref<Reservation> reserve(size_t size, size_t alignment);
+    virtual Ref<PhysicalMemory> create_physical_memory(Device &device, size_t size);
     /// Makes a module of any form of code. The default has pinion-cc make a binary, for `load`.
     virtual std::unique_ptr<Module> build(Device &device, const Code &code,
                                           const std::string &options, BuildReport &report);
@@ -62,6 +67,8 @@ public:
     /// Takes an allocation away from the client. It goes once the commands enqueued so far are
     /// done, since any kernel may reach it through a stored pointer.
     void free(Allocation &allocation);
+    /// Holds `object` until the commands enqueued so far, on any queue, have been retired.
+    void keep_until_done(Object &object);
 
     /// Lets go of what finished commands still hold, on every queue.
     void retire();

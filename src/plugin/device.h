@@ -54,6 +54,11 @@ struct DeviceFacts {
     bool has_images() const { return max_image_2d[0] != 0; }
 };
 
+struct VirtualMemoryFacts {
+    size_t granularity = 0; // 0 if the device has none
+    bool aliases_cohere = false;
+};
+
 /// The code of an embedded image; empty if the range is not one.
 inline std::string_view code_of(const pi_device_binary_struct &image) {
     if (!image.BinaryStart || image.BinaryEnd <= image.BinaryStart)
@@ -75,6 +80,8 @@ public:
 
     /// Nanoseconds on the clock that profiling uses.
     virtual uint64_t time();
+
+    virtual VirtualMemoryFacts virtual_memory() { return {}; }
 
     /// What pinion-cc calls the device. Empty if its driver compiles.
     virtual std::string compiler_target() const { return ""; }

@@ -2,15 +2,11 @@
 #pragma once
 
 #include "plugin/memory.h"
+#include "support/pixel_format.h"
 
 #include <pinion/kernel.h>
 
 namespace pinion::plugin {
-
-/// Throws for an order that is malformed or that no plugin supports.
-size_t channel_count(pi_image_channel_order order);
-/// The bytes of one pixel. Throws for a format that is malformed or that no plugin supports.
-size_t pixel_size(const pi_image_format &format);
 
 /// A fill colour: red, green, blue and alpha, as floats or as 32-bit integers.
 using Color = std::array<uint32_t, 4>;

@@ -172,6 +172,12 @@ void Kernel::set(pi_uint32 index, ArgumentView argument) {
     local_count_ += argument.kind == ArgumentKind::local;
 }
 
+void Kernel::clear_arguments() noexcept {
+    arguments_.unset_all();
+    unset_count_ = arguments_.size();
+    local_count_ = 0;
+}
+
 void Kernel::allow_indirect_access() {
     for (const Target &target : targets_)
         target.function->allow_indirect_access();

@@ -35,6 +35,7 @@ public:
     void set_argument(pi_uint32 index, size_t size, const void *value);
     void set_object(pi_uint32 index, Bindable &object);
     void set_pointer(pi_uint32 index, const void *pointer);
+    void clear_arguments() noexcept;
     void allow_indirect_access();
 
     const Arguments &arguments() const { return arguments_; }

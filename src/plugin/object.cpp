@@ -1,5 +1,7 @@
 #include "plugin/object.h"
 
+#include "plugin/tracing.h"
+
 namespace pinion::plugin {
 
 bool Object::try_hold() noexcept {
@@ -11,7 +13,8 @@ bool Object::try_hold() noexcept {
 
 void Object::retain() noexcept {
     hold();
-    clients_.fetch_add(1, std::memory_order_relaxed);
+    if (clients_.fetch_add(1, std::memory_order_relaxed) == 0 && tracing::is_on())
+        tracing::note_handle(this, kind_->noun);
 }
 
 void Object::release() {
@@ -24,8 +27,11 @@ void Object::release() {
     } while (!clients_.compare_exchange_weak(clients, clients - 1));
 
     const auto released = Ref<Object>::adopt(this);
-    if (clients == 1)
-        abandon();
+    if (clients != 1)
+        return;
+    if (tracing::is_on())
+        tracing::forget_handle(this);
+    abandon();
 }
 
 } // namespace pinion::plugin

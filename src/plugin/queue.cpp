@@ -1,5 +1,6 @@
 #include "plugin/queue.h"
 
+#include "plugin/tracing.h"
 #include "plugin/watcher.h"
 
 #include <algorithm>
@@ -76,7 +77,7 @@ void Queue::enqueue(pi_command_type type, Operation &&operation, const Ordering 
     for (pi_event handle : ordering.waits)
         object_of<Event>(handle)->require_context(context(), "an event in wait_list");
 
-    const bool observed = blocking || ordering.event;
+    const bool observed = blocking || ordering.event || is_traced_;
     Command &command = append(type, std::move(operation), ordering, observed);
     const Ref<Command> event = observed ? command : Ref<Command>();
     const bool retire_now = command.sequence() % retire_interval == 0;
@@ -160,8 +161,11 @@ void Queue::retire() {
     Commands settled = take_settled(unkept);
     if (settled.empty())
         return;
-    for (const Ref<Command> &command : settled)
+    for (const Ref<Command> &command : settled) {
+        if (is_traced_)
+            tracing::record_command(*command);
         command->release_resources();
+    }
     for (auto at = settled.begin(); at != settled.end();) {
         if ((*at)->has_one_holder())
             (*at++)->recycle();

@@ -24,9 +24,15 @@ public:
     static constexpr Kind kind{"queue", PI_ERROR_INVALID_QUEUE};
 
     Device &device() const { return device_; }
+    /// As the client gave them.
     pi_queue_properties flags() const { return flags_; }
     bool is_in_order() const { return !(flags_ & PI_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
-    bool is_profiling() const { return flags_ & PI_QUEUE_FLAG_PROFILING_ENABLE; }
+    bool is_profiling() const { return is_traced_ || flags_ & PI_QUEUE_FLAG_PROFILING_ENABLE; }
+    /// Makes a new profiling queue record its commands, for a client who asked for `flags`.
+    void trace(pi_queue_properties flags) {
+        flags_ = flags;
+        is_traced_ = true;
+    }
 
     /// If this throws, the client gets no event. Only a blocking command may have run by then.
     void enqueue(pi_command_type type, Operation &&operation, const Ordering &ordering,
@@ -87,7 +93,8 @@ private:
     Commands take_settled(std::list<Kept> &unkept);
 
     Device &device_;
-    const pi_queue_properties flags_;
+    pi_queue_properties flags_;
+    bool is_traced_ = false;
 
     std::mutex mutex_;
     Commands outstanding_; // oldest first

@@ -1,5 +1,6 @@
 #include "plugin/session.h"
 
+#include "plugin/tracing.h"
 #include "plugin/watcher.h"
 #include "support/immortal.h"
 
@@ -42,6 +43,7 @@ const Discovery &discovery() {
         fail(PI_ERROR_UNINITIALIZED, "the plugin has been torn down; call piPluginInit again");
     if (!session.discovery) {
         try {
+            tracing::configure();
             session.discovery = Discovery{discover_platforms(), ""};
         } catch (const Error &error) {
             session.discovery = Discovery{{}, error.what()};

@@ -32,13 +32,6 @@ struct Entry {
     bool is_draft;
 };
 
-fs::path default_folder() {
-    if (const auto base = setting("XDG_CACHE_HOME"); base && base->starts_with('/'))
-        return fs::path(*base) / "pinion";
-    const std::optional<std::string> home = setting("HOME");
-    return home ? fs::path(*home) / ".cache/pinion" : fs::path();
-}
-
 // An entry is DIGEST.pinion, and a draft of one DIGEST.pinion-NUMBER.
 std::vector<Entry> entries_in(const fs::path &folder) {
     std::vector<Entry> entries;
@@ -84,7 +77,7 @@ std::string read_entry(const fs::path &path, const std::string &digest) {
 } // namespace
 
 DiskCache::DiskCache()
-    : folder_(setting("PINION_CACHE_DIR").value_or(default_folder())),
+    : folder_(setting("PINION_CACHE_DIR").value_or(xdg_folder("XDG_CACHE_HOME", ".cache"))),
       limit_(number_setting("PINION_CACHE_SIZE", 0, uint64_t{1} << 50).value_or(1 << 30)) {}
 
 std::optional<std::string> DiskCache::find(std::string_view key) const noexcept try {

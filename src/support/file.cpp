@@ -9,6 +9,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <random>
 
 namespace pinion {
 namespace {
@@ -83,6 +84,29 @@ void File::write(std::string_view bytes) const {
 void File::close() noexcept {
     if (descriptor_ >= 0)
         ::close(std::exchange(descriptor_, -1));
+}
+
+// A link is followed, and the file keeps its mode.
+void replace_file(const std::string &path, std::string_view bytes) {
+    std::error_code unresolved;
+    const std::filesystem::path resolved = std::filesystem::canonical(path, unresolved);
+    const std::string target = unresolved ? path : resolved.native();
+    struct stat old{};
+    const bool exists = stat(target.c_str(), &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        fail(PI_ERROR_INVALID_VALUE, "{} is not a plain file", path);
+    const std::string draft = format("{}.{:08x}.part", target, std::random_device()());
+    const File file = File::create(draft, 0666);
+    try {
+        if (exists)
+            fchmod(file.descriptor(), old.st_mode & ALLPERMS);
+        file.write(bytes);
+        if (fsync(file.descriptor()) != 0 || rename(draft.c_str(), target.c_str()) != 0)
+            fail_to("put a file in place");
+    } catch (const Error &error) {
+        unlink(draft.c_str());
+        fail(error.code(), "{}: {}", path, error.what());
+    }
 }
 
 MappedFile::MappedFile(const File &file) : size_(size_of(file)) {

@@ -35,6 +35,9 @@ private:
     int descriptor_;
 };
 
+/// Leaves at `path` either all of `bytes`, safe on disk, or what was there before.
+void replace_file(const std::string &path, std::string_view bytes);
+
 /// A file's bytes, paged in only as they are read.
 class MappedFile {
 public:

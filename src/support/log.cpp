@@ -7,14 +7,17 @@
 
 namespace pinion {
 
+bool is_logged(std::string_view topic) {
+    const std::string topics = setting("PINION_LOG").value_or("");
+    return std::ranges::any_of(split(topics, ','), [&](std::string_view word) {
+        return word == topic || word == "all" || word == "1";
+    });
+}
+
 void log_erased(std::string_view topic, fmt::string_view pattern,
                 fmt::format_args arguments) noexcept {
     try {
-        const std::string topics = setting("PINION_LOG").value_or("");
-        const auto selects = [&](std::string_view word) {
-            return word == topic || word == "all" || word == "1";
-        };
-        if (std::ranges::any_of(split(topics, ','), selects))
+        if (is_logged(topic))
             std::fprintf(stderr, "pinion: %s\n", format_erased(pattern, arguments).c_str());
     } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): a lost line fails no call
     }

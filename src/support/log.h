@@ -5,6 +5,7 @@
 
 namespace pinion {
 
+bool is_logged(std::string_view topic);
 void log_erased(std::string_view topic, fmt::string_view pattern,
                 fmt::format_args arguments) noexcept;
 

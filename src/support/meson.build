@@ -1,3 +1,4 @@
+json = dependency('nlohmann_json')
 # Both are used as headers only.
 fmt = dependency('fmt').partial_dependency(includes: true)
 xxhash = dependency('libxxhash').partial_dependency(includes: true)
@@ -18,6 +19,7 @@ support = declare_dependency(
     'log.cpp',
     'object_code.cpp',
     'pack.cpp',
+    'pixel_format.cpp',
     'process.cpp',
     'seal.cpp',
     'settings.cpp',
@@ -25,6 +27,7 @@ support = declare_dependency(
     'spirv.cpp',
     'text.cpp',
     'thread.cpp',
+    'trace_file.cpp',
     dependencies: [support_needs, xxhash],
     gnu_symbol_visibility: 'inlineshidden',
   ),

@@ -45,6 +45,13 @@ std::optional<uint64_t> number_setting(const char *name, uint64_t least, uint64_
     return number << shift;
 }
 
+std::string xdg_folder(const char *variable, const char *in_home) {
+    if (const auto base = setting(variable); base && base->starts_with('/'))
+        return format("{}/pinion", *base);
+    const std::optional<std::string> home = setting("HOME");
+    return home ? format("{}/{}/pinion", *home, in_home) : "";
+}
+
 void override_setting(const char *name, const char *value) {
     auto &overrides = immortal<Overrides>();
     const std::lock_guard lock(overrides.mutex);

@@ -27,6 +27,12 @@ std::string join(const std::vector<std::string> &pieces, std::string_view separa
     return fmt::to_string(fmt::join(pieces, separator));
 }
 
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view space = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
+    return text.substr(0, text.find_last_not_of(space) + 1);
+}
+
 std::string errno_text(int number) {
     return std::generic_category().message(number);
 }

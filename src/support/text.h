@@ -23,6 +23,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string join(const std::vector<std::string> &pieces, std::string_view separator);
 
+/// Less the white space at both ends.
+std::string_view trimmed(std::string_view text);
+
 inline std::string_view without_byte_order_mark(std::string_view text) {
     return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }

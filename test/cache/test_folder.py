@@ -124,7 +124,7 @@ class Folder(BuildTest):
 
         spirv = BUILD / "test/constants.spv"
         output = cache("warm", "--options", "-DV=4", self.source("V"), spirv).stdout
-        self.assertRegex(output, r"emulator:0 +k.cl: built\n.*: built\n.*the cache: 2 entries")
+        self.assertRegex(output, r"emulator:0 +k.cl: built\n.*: built\n.*the cache: 3 entries")
         self.check(self.store("k.cl", options="-DV=4"), 4, 1)
         self.assertIn(
             "undeclared identifier 'V'",

@@ -157,3 +157,17 @@ TEST(a_bad_argument_is_named_and_changes_nothing) {
     FAILS(INVALID_ARG_SIZE, "0 bytes", pi->piKernelSetArg(kernel, 1, 0, NULL));
     FAILS(INVALID_ARG_VALUE, "local memory", pi->piKernelSetArg(kernel, 1, 4, &(int){1}));
 }
+
+TEST(cleared_arguments_must_be_set_again) {
+    pi_kernel kernel = load_kernel("basic", "add");
+    pi_mem buffer = new_buffer(sizeof(int), NULL);
+    for (int amount = 1; amount <= 2; ++amount) {
+        set_mem(kernel, 0, buffer);
+        SET_VALUE(kernel, 1, int, amount);
+        launch(kernel, 1, 0);
+        OK(ext->pinionKernelClearArguments(kernel));
+        FAILS(INVALID_KERNEL_ARGS, "is not set",
+              pi->piEnqueueKernelLaunch(queue, kernel, 1, NULL, &(size_t){1}, NULL, NO_EVENTS));
+    }
+    assert_int_equal(*(int *)read_buffer(buffer), 3);
+}

@@ -20,6 +20,9 @@ foreach name, mock : gpu_mocks
   if name != 'cuda_broken'
     test('conformance on the @0@ mock'.format(name), conformance, args: vendor, env: on_mock, timeout: 900)
   endif
+  if name in ['cuda', 'hip6', 'hip7']
+    test('runtime on the @0@ mock'.format(name), runtime_tests, args: vendor, env: on_mock, timeout: 600)
+  endif
   if name in ['cuda', 'hip6']
     test(
       'conformance from SPIR-V on the @0@ mock'.format(name),
@@ -28,7 +31,6 @@ foreach name, mock : gpu_mocks
       env: on_mock + {'KERNELS_AS_SPIRV': '1'},
       timeout: 900,
     )
-    test('runtime on the @0@ mock'.format(name), runtime_tests, args: vendor, env: on_mock, timeout: 600)
   endif
 endforeach
 
@@ -42,6 +44,7 @@ foreach name, headers : {'cuda': cuda_headers, 'hip6': hip_headers}
       'beside.c',
       'devices.c',
       'faults.c',
+      'managed.c',
       'mock_rules.c',
       'programs.c',
       'streams.c',

@@ -332,3 +332,30 @@ TEST(mock_modules_and_peers_give_the_driver_s_codes) {
     GIVES(704, cuCtxEnablePeerAccess(peer, 0));
 }
 #endif
+
+#ifndef __HIP_PLATFORM_AMD__ // the two mocks share the code, and HIP's header has the old layout
+TEST(the_mock_keeps_the_rules_of_virtual_memory) {
+    const size_t granule = 2 << 20;
+    const CUmemLocation here = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
+    const CUmemAllocationProp pinned = {.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = here};
+    CUmemGenericAllocationHandle block = 0;
+    CUdeviceptr range = 0;
+    begin();
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemCreate(&block, 4096, &pinned, 0));
+    RAW(cuMemCreate(&block, 2 * granule, &pinned, 0));
+    RAW(cuMemAddressReserve(&range, 4 * granule, 0, 0, 0));
+    GIVES(CUDA_ERROR_NOT_SUPPORTED, cuMemMap(range, granule, granule, block, 0));
+    RAW(cuMemMap(range, 2 * granule, 0, block, 0));
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemMap(range + granule, 2 * granule, 0, block, 0));
+    RAW(cuMemMap(range + 2 * granule, 2 * granule, 0, block, 0));
+    BREAKS("not mapped with access", raw_fill((void *)range, 0, 1, stream));
+    RAW(cuMemSetAccess(range, 4 * granule,
+                       &(CUmemAccessDesc){here, CU_MEM_ACCESS_FLAGS_PROT_READWRITE}, 1));
+    RAW(raw_fill((void *)range, 0, 1, stream));
+    BREAKS("pending work", cuMemUnmap(range, 4 * granule));
+    RAW(raw_synchronize(stream));
+    BREAKS("whole mappings", cuMemUnmap(range, granule));
+    RAW(cuMemUnmap(range, 4 * granule));
+    BREAKS("counts as mapped", cuMemAddressFree(range, 4 * granule));
+}
+#endif

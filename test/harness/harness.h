@@ -61,6 +61,11 @@ void restart_plugin(void);
 #define FAILS(code, cause, call) check_result(call, PI_ERROR_##code, cause, __FILE__, __LINE__)
 void check_result(pi_result got, pi_result wanted, const char *cause, const char *file, int line);
 
+// The same for the runtime's calls.
+#define DONE(call) check_runtime(call, PI_SUCCESS, "", __FILE__, __LINE__)
+#define REFUSED(code, cause, call) check_runtime(call, PI_ERROR_##code, cause, __FILE__, __LINE__)
+void check_runtime(pi_result got, pi_result wanted, const char *cause, const char *file, int line);
+
 // The answer to a query, which must have the size of `type`: ASK(size_t, piMemGetInfo, mem, ...).
 #define ASK(type, function, ...)                                                 \
     __extension__({                                                              \

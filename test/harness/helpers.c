@@ -22,6 +22,14 @@ void check_result(pi_result got, pi_result wanted, const char *cause, const char
     check_contains(message, cause, file, line);
 }
 
+void check_runtime(pi_result got, pi_result wanted, const char *cause, const char *file, int line) {
+    if (got != wanted) {
+        print_error("got %d, wanted %d; the last error is: %s\n", got, wanted, pinion_last_error());
+        _fail(file, line);
+    }
+    check_contains(pinion_last_error(), cause, file, line);
+}
+
 void *scratch(size_t size) {
     const size_t rounded = size / 128 * 128 + 128;
     return keep(KEPT_SCRATCH, memset(aligned_alloc(128, rounded), 0, rounded));

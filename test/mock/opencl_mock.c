@@ -148,7 +148,12 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_uint query, REPLY) {
     case CL_DEVICE_IL_VERSION: ANSWER_TEXT("");
     case CL_DEVICE_EXTENSIONS:
         ANSWER_TEXT(platform->has_intel_usm ? "cl_khr_command_buffer cl_intel_unified_shared_memory"
+                    : platform->pci_bus     ? "cl_khr_pci_bus_info"
                                             : "");
+    case CL_DEVICE_UUID_KHR: return answer(platform->uuid, 16, capacity, value, size);
+    case CL_DEVICE_PCI_BUS_INFO_KHR: ANSWER(cl_uint[4], 0, platform->pci_bus, 0, 0);
+    case CL_DEVICE_GLOBAL_MEM_SIZE: ANSWER(cl_ulong, 1 << 20);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
     case CL_DEVICE_IMAGE_SUPPORT: ANSWER(cl_bool, CL_FALSE);
     case CL_DEVICE_COMPILER_AVAILABLE: ANSWER(cl_bool, CL_TRUE);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: ANSWER(size_t[3], 256, 256, 64);
@@ -179,6 +184,10 @@ cl_int clGetEventInfo(cl_event event, cl_uint query, REPLY) {
     if (query == CL_EVENT_COMMAND_EXECUTION_STATUS)
         ANSWER(cl_int, live(event)->status);
     ANSWER(void *, query == CL_EVENT_CONTEXT ? live(event)->parent : NULL);
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_uint query, REPLY) {
+    ANSWER(cl_ulong, query);
 }
 
 // Every program has one kernel, "k", of two parameters about which nothing is known.
@@ -267,8 +276,17 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
 #define ORDERING cl_uint wait_count, const cl_event *waits, cl_event *event
 #define ENQUEUED enqueued(queue, wait_count, waits, event)
 
+static bool is_overcommitted(void) {
+    size_t total = 0;
+    for (size_t i = 0; opencl_mock.lazy_memory != 0 && i < 4096; ++i)
+        total += objects[i].references > 0 ? objects[i].size : 0;
+    return total > opencl_mock.lazy_memory;
+}
+
 static cl_int enqueued(cl_command_queue queue, ORDERING) {
     MAY_FAIL;
+    if (((MockPlatform *)live(queue)->device)->is_lost)
+        return CL_OUT_OF_RESOURCES;
     for (cl_uint i = 0; i < wait_count; ++i)
         live(waits[i]);
     if (event) {
@@ -290,6 +308,8 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                             size_t size, const void *host, ORDERING) {
+    if (is_overcommitted())
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
     memcpy(live(buffer)->bytes + offset, host, size);
     return ENQUEUED;
 }

@@ -13,12 +13,16 @@ typedef struct {
     bool has_no_device;
     bool has_intel_usm;
     int usm_allocations;
+    char uuid[16];
+    uint32_t pci_bus; // 0 if it does not tell
+    bool is_lost;
 } MockPlatform;
 
 typedef struct {
     MockPlatform platforms[2];
     int calls_until_failure; // that call fails with CL_OUT_OF_RESOURCES; 0 for never
     int event_status;        // what new events end with
+    size_t lazy_memory;      // a transfer fails if all live buffers take more; 0 for never
     int live_objects;
     int events_created;
     uintptr_t arguments[2]; // of the latest launch

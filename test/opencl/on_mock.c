@@ -1,29 +1,5 @@
 // The OpenCL plugin over the mock driver.
-#include "harness.h"
-#include "opencl_mock.h"
-
-static const MockPlatform modern = {"OpenCL 3.0 mock", .has_intel_usm = true};
-
-static void restore_and_check_for_leaks(void) {
-    const int leaked = opencl_mock.live_objects;
-    opencl_mock = (OpenClMock){.platforms = {modern}};
-    restart_plugin();
-    assert_int_equal(leaked, 0);
-}
-
-#define MOCK_TEST(name)                           \
-    static void body_of_##name(void);             \
-    TEST(name) {                                  \
-        at_test_end(restore_and_check_for_leaks); \
-        body_of_##name();                         \
-    }                                             \
-    static void body_of_##name(void)
-
-static void use_platforms(MockPlatform first, MockPlatform second) {
-    opencl_mock.platforms[0] = first;
-    opencl_mock.platforms[1] = second;
-    restart_plugin();
-}
+#include "fixture.h"
 
 static const char *absence_reason(void) {
     const char *reason = NULL;

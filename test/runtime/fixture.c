@@ -73,14 +73,6 @@ void use_manager(pinion_program_manager_options options) {
     DONE(pinion_program_manager_create(&counting, ext, context, &options, &manager));
 }
 
-void check_runtime(pi_result got, pi_result wanted, const char *cause, const char *file, int line) {
-    if (got != wanted) {
-        print_error("got %d, wanted %d; the last error is: %s\n", got, wanted, pinion_last_error());
-        _fail(file, line);
-    }
-    check_contains(pinion_last_error(), cause, file, line);
-}
-
 static size_t next_slot(void) {
     assert_true(slots_used < SLOTS);
     return slots_used++;

@@ -5,7 +5,7 @@
 
 #include "harness.h"
 
-#include <pinion/programs.h>
+#include <pinion/program_manager.h>
 
 extern pinion_registry *registry;
 extern pinion_program_manager *manager;
@@ -23,11 +23,6 @@ extern _Atomic pi_result next_build_result;
 void begin_runtime_test(void);
 // Replaces the manager by one for the present `context`.
 void use_manager(pinion_program_manager_options options);
-
-// As OK and FAILS, for the runtime's calls.
-#define DONE(call) check_runtime(call, PI_SUCCESS, "", __FILE__, __LINE__)
-#define REFUSED(code, cause, call) check_runtime(call, PI_ERROR_##code, cause, __FILE__, __LINE__)
-void check_runtime(pi_result got, pi_result wanted, const char *cause, const char *file, int line);
 
 // Places for handles, which are released when the test ends.
 pinion_module **module_slot(void);

@@ -2,12 +2,6 @@
 
 namespace pinion::plugin {
 
-std::string Name::text() const {
-    const std::string_view declaration = split(call.parameters, ',').at(index);
-    const std::string_view name = declaration.substr(declaration.find_last_of(" *") + 1);
-    return std::string(name.substr(0, name.find(')')));
-}
-
 void refuse_null(Name name) {
     fail(PI_ERROR_INVALID_VALUE, "{} is null", name.text());
 }

@@ -14,34 +14,15 @@
 // pi_functions.def.
 #pragma once
 
+#include "plugin/call.h"
 #include "plugin/queue.h"
+#include "plugin/tracing.h"
 
 #include <pinion/pi_ext.h>
 
 #include <tuple>
 
 namespace pinion::plugin {
-
-struct Call {
-    const char *name;
-    const char *parameters; // as declared
-};
-
-namespace calls {
-#define PI_FUNCTION(name, parameters) inline constexpr Call name{#name, #parameters};
-#include <pinion/pi_ext_functions.def>
-#include <pinion/pi_functions.def>
-#undef PI_FUNCTION
-} // namespace calls
-
-/// A parameter's name, worked out only for a message.
-struct Name {
-    const Call &call;
-    size_t index;
-
-    std::string text() const;
-    Name next() const { return {call, index + 1}; }
-};
 
 [[noreturn]] void refuse_null(Name name);
 [[noreturn]] void refuse_handle(const std::string &name, const void *handle, const Kind &kind,
@@ -178,6 +159,14 @@ struct Convert<Ordering> {
     static void check_wait_list(Name name, pi_uint32 count, const pi_event *waits);
 };
 
+template <class... Args>
+[[gnu::cold, gnu::noinline]] pi_result traced(const Call &call, pi_result (*run)(Args...),
+                                              Args... arguments) {
+    const std::array<tracing::Word, sizeof...(Args)> words{tracing::Word(arguments)...};
+    const tracing::CallRecord record(call, words);
+    return record.end(run(arguments...));
+}
+
 template <const Call &call, auto function>
 struct Entry;
 
@@ -186,12 +175,16 @@ struct Entry<call, function> {
     template <class... Args>
     static pi_result enter(Args... arguments) {
         static_assert((Convert<Parameters>::width + ... + 0) == sizeof...(Args));
+        return tracing::is_on() ? traced(call, run<Args...>, arguments...) : run(arguments...);
+    }
+
+private:
+    template <class... Args>
+    static pi_result run(Args... arguments) {
         return guarded(call.name, [&] {
             invoke(std::tuple(arguments...), std::index_sequence_for<Parameters...>());
         });
     }
-
-private:
     template <class Tuple, size_t... indices>
     static void invoke([[maybe_unused]] const Tuple &arguments,
                        std::index_sequence<indices...> /*all*/) {
@@ -250,5 +243,6 @@ void bind_launches(Table &table);
 void bind_programs(Table &table);
 void bind_queues(Table &table);
 void bind_usm(Table &table);
+void bind_virtual_memory(Table &table);
 
 } // namespace pinion::plugin

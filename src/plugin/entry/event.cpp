@@ -34,6 +34,9 @@ void piEventGetProfilingInfo(Event &event, pi_profiling_info query, Reply reply)
         unknown_query(query);
     if (!event.as_command())
         fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE, "the event is not that of an enqueued command");
+    if (!(event.as_command()->queue().flags() & PI_QUEUE_FLAG_PROFILING_ENABLE))
+        fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE,
+             "the queue was created without PI_QUEUE_FLAG_PROFILING_ENABLE");
     reply.set<pi_uint64>(event.as_command()->time(query));
 }
 

@@ -31,6 +31,10 @@ void piextKernelSetArgSampler(Kernel &kernel, pi_uint32 index, const pi_sampler 
     kernel.set_object(index, checked<Sampler>(value, "*value"));
 }
 
+void pinionKernelClearArguments(Kernel &kernel) {
+    kernel.clear_arguments();
+}
+
 void piKernelSetExecInfo(Kernel &kernel, pi_kernel_exec_info hint, size_t size,
                          NotNull<const void *> value) {
     switch (hint) {
@@ -118,6 +122,7 @@ void bind_kernels(Table &table) {
     PINION_BIND(piextKernelSetArgPointer);
     PINION_BIND(piextKernelSetArgMemObj);
     PINION_BIND(piextKernelSetArgSampler);
+    PINION_BIND(pinionKernelClearArguments);
     PINION_BIND(piKernelSetExecInfo);
     PINION_BIND(piKernelGetInfo);
     PINION_BIND(piKernelGetGroupInfo);

@@ -111,13 +111,16 @@ Place place_in(Buffer &buffer, const char *name, const Queue &queue, const Box &
 }
 
 Place place_at(const void *pointer, const char *name, const Queue &queue, const Box &box,
-               const Size3 &extent) {
+               const Size3 &extent, pinion_access access) {
     if (!pointer)
         fail(PI_ERROR_INVALID_VALUE, "{} is null", name);
     auto *base = static_cast<std::byte *>(const_cast<void *>(pointer));
     size_t capacity = PTRDIFF_MAX - (reinterpret_cast<uintptr_t>(pointer) & PTRDIFF_MAX);
     if (const Ref<Allocation> allocation = queue.context().allocations().find(pointer))
-        capacity = allocation->size_from(base);
+        capacity = allocation->size_from(base, access);
+    if (capacity == 0)
+        fail(PI_ERROR_INVALID_VALUE, "{} is {}, where no memory is mapped for {}", name, pointer,
+             access == PINION_ACCESS_READ ? "reading" : "writing");
     Place place = checked_place(name, box, extent, capacity);
     place.base = base;
     return place;

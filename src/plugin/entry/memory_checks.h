@@ -36,7 +36,12 @@ Place place_in(Buffer &buffer, const char *name, const Queue &queue, const Box &
                const Size3 &extent);
 /// If the pointer is into one of the context's allocations, the box must lie within that.
 Place place_at(const void *pointer, const char *name, const Queue &queue, const Box &box,
-               const Size3 &extent);
+               const Size3 &extent, pinion_access access = PINION_ACCESS_READ);
+/// The same, for memory that is to be written.
+inline Place place_at(void *pointer, const char *name, const Queue &queue, const Box &box,
+                      const Size3 &extent) {
+    return place_at(pointer, name, queue, box, extent, PINION_ACCESS_READ_WRITE);
+}
 
 /// These enqueue a marker in place of an operation on no bytes.
 void enqueue_copy(Queue &queue, pi_command_type type, Copy &&copy, const Ordering &ordering,

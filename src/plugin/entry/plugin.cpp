@@ -8,10 +8,13 @@ namespace pinion::plugin {
 namespace {
 
 template <const Call &call, class... Args>
-pi_result unsupported(Args... /*arguments*/) {
-    return guarded(call.name, [] {
-        fail(PI_ERROR_UNSUPPORTED_FEATURE, "this plugin does not support the call");
-    });
+pi_result unsupported(Args... arguments) {
+    pi_result (*const refuse)(Args...) = [](Args... /*arguments*/) {
+        return guarded(call.name, [] {
+            fail(PI_ERROR_UNSUPPORTED_FEATURE, "this plugin does not support the call");
+        });
+    };
+    return tracing::is_on() ? traced(call, refuse, arguments...) : refuse(arguments...);
 }
 
 pi_result get_last_error(char **message) {
@@ -23,6 +26,7 @@ pi_result get_last_error(char **message) {
 
 void piTearDown(void * /*unused*/) {
     remove_client();
+    tracing::flush();
 }
 
 void piPluginGetBackendOption(Platform & /*platform*/, NotNull<const char *> frontend_option,
@@ -44,6 +48,8 @@ void pinionPluginSetOption(NotNull<const char *> name, const char *value) {
     if (!std::string_view(name).starts_with("PINION_"))
         fail(PI_ERROR_INVALID_VALUE, "name '{}' does not start with PINION_", name.pointer);
     override_setting(name, value);
+    if (const std::string_view set = name.pointer; set == "PINION_TRACE" || set == "PINION_LOG")
+        tracing::configure();
 }
 
 Table make_table() {
@@ -61,7 +67,7 @@ Table make_table() {
     PINION_BIND(pinionPluginSetOption);
     for (const auto bind :
          {bind_buffers, bind_builds, bind_contexts, bind_devices, bind_events, bind_images,
-          bind_kernels, bind_launches, bind_programs, bind_queues, bind_usm})
+          bind_kernels, bind_launches, bind_programs, bind_queues, bind_usm, bind_virtual_memory})
         bind(table);
     return table;
 }
@@ -82,6 +88,7 @@ pi_result piPluginInit(pi_plugin *plugin) {
         if (!is_our_pi_version(version_text(plugin->PiVersion)))
             fail(PI_ERROR_INVALID_OPERATION, "the caller speaks PI '{}', not " _PI_H_VERSION_STRING,
                  version_text(plugin->PiVersion));
+        quietly(plugin::tracing::configure); // a failure comes again when devices are listed
         plugin::add_client();
         std::strncpy(plugin->PluginVersion, _PI_H_VERSION_STRING ".1",
                      sizeof plugin->PluginVersion);

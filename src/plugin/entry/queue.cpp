@@ -37,7 +37,12 @@ void publish(const Ref<Queue> &queue, Out<Queue> result) {
 
 void piQueueCreate(Context &context, Device &device, pi_queue_properties flags, Out<Queue> result) {
     context.require_device(device);
-    publish(context.create_queue(device, checked_flags(flags)), result);
+    const bool is_traced = tracing::wants_commands();
+    const Ref<Queue> queue = context.create_queue(
+        device, checked_flags(flags) | (is_traced ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0));
+    if (is_traced)
+        queue->trace(flags);
+    publish(queue, result);
 }
 
 void piextQueueCreate(Context &context, Device &device, const pi_queue_properties *properties,

@@ -2,6 +2,7 @@
 // the host or of another library on the device, and is taken on trust.
 #include "plugin/entry/binding.h"
 #include "plugin/entry/memory_checks.h"
+#include "plugin/virtual_memory.h"
 
 #include <bit>
 
@@ -60,6 +61,8 @@ void piextUSMFree(Context &context, void *pointer) {
     if (!allocation || allocation->address() != pointer)
         fail(PI_ERROR_INVALID_VALUE, "{} is not the start of a live allocation of this context",
              pointer);
+    if (dynamic_cast<Reservation *>(allocation.get()))
+        fail(PI_ERROR_INVALID_VALUE, "{} is a reserved range, for pinionVirtualMemFree", pointer);
     context.free(*allocation);
 }
 

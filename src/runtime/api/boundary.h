@@ -1,6 +1,7 @@
 // What the C functions of the runtime share.
 #pragma once
 
+#include "runtime/programs/program.h"
 #include "runtime/programs/registry.h"
 #include "support/error.h"
 
@@ -24,6 +25,22 @@ T &required(T *pointer, const char *name) {
     return *pointer;
 }
 
+inline thread_local std::string last_build_log;
+
+/// Makes a new handle of what `make` gives, and keeps the log if a build fails.
+template <class Handle, class Make>
+pi_result create(const char *call, Handle **handle, Make make) {
+    return guarded(call, [&] {
+        Handle *&result = required(handle, "the place for the result");
+        try {
+            result = new Handle{make()};
+        } catch (const BuildError &error) {
+            last_build_log = error.log();
+            throw;
+        }
+    });
+}
+
 inline std::string text_or_empty(const char *text) {
     return text ? text : "";
 }
@@ -39,6 +56,13 @@ Options options_from(const Options *given, size_t first_size = sizeof(Options)) 
     if (given)
         std::memcpy(&options, given, std::min(given->size, sizeof options));
     return options;
+}
+
+/// Fills as much of a size-prefixed struct as the caller knows.
+template <class Answer>
+void give_struct(Answer answer, Answer *given, size_t first_size = sizeof(Answer)) {
+    answer.size = options_from(&required(given, "the struct to fill"), first_size).size;
+    std::memcpy(given, &answer, std::min(answer.size, sizeof answer));
 }
 
 template <class T>

@@ -46,8 +46,11 @@ void Kernel::set(pi_uint32 slot, const pinion_launch_argument &argument) const {
         if (auto *const mem = static_cast<pi_mem>(object))
             return PINION_CALL(pi, piextKernelSetArgMemObj, handle(), slot, nullptr, &mem);
         return PINION_CALL(pi, piKernelSetArg, handle(), slot, sizeof object, &object);
+    case PINION_ARGUMENT_MEMORY:
+    case PINION_ARGUMENT_RING: break;
     }
-    fail(PI_ERROR_INVALID_VALUE, "{} is no kind of argument", static_cast<int>(argument.kind));
+    fail(PI_ERROR_INVALID_VALUE, "{} is no kind of argument for this call",
+         static_cast<int>(argument.kind));
 }
 
 void Kernel::enqueue(pi_queue queue, const pinion_launch &launch) const {
@@ -64,30 +67,23 @@ void Kernel::launch(pi_queue queue, const pinion_launch &launch) const {
     if (launch.argument_count != argument_count_ || (argument_count_ != 0 && !launch.arguments))
         fail(PI_ERROR_INVALID_KERNEL_ARGS, "kernel '{}' takes {} arguments, not {}", name_,
              argument_count_, launch.arguments ? launch.argument_count : 0);
-    const auto for_each_kept = [&](auto visit) {
-        pi_uint32 slot = 0;
-        for (size_t index = 0; index < argument_count_; ++index)
-            if (is_kept(index))
-                visit(slot++, launch.arguments[index]);
-    };
-    // A PI kernel holds its arguments, and this one is cached. It must not keep memory from being
-    // freed.
-    const auto let_go_of_buffers = [&] {
-        for_each_kept([&](pi_uint32 slot, const pinion_launch_argument &argument) {
-            if (argument.kind == PINION_ARGUMENT_BUFFER)
-                quietly([&] { set(slot, {PINION_ARGUMENT_BUFFER}); });
-        });
+    // Our plugins' kernels hold their arguments, and a cached one must keep no memory alive.
+    const auto let_go = [&] {
+        if (const auto clear = program_->target().pinionKernelClearArguments)
+            clear(handle());
     };
     const std::lock_guard lock(shared_->mutex);
     try {
-        for_each_kept(
-            [&](pi_uint32 slot, const pinion_launch_argument &argument) { set(slot, argument); });
+        pi_uint32 slot = 0;
+        for (size_t index = 0; index < argument_count_; ++index)
+            if (is_kept(index))
+                set(slot++, launch.arguments[index]);
         enqueue(queue, launch);
     } catch (...) {
-        let_go_of_buffers();
+        let_go();
         throw;
     }
-    let_go_of_buffers();
+    let_go();
 }
 
 } // namespace pinion::runtime

@@ -5,7 +5,7 @@
 #include "runtime/programs/image.h"
 #include "runtime/table.h"
 
-#include <pinion/programs.h>
+#include <pinion/program_manager.h>
 
 namespace pinion::runtime {
 

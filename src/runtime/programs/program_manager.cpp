@@ -129,8 +129,9 @@ void ProgramManager::fail_to_select(const Choice &choice, pi_device device) cons
         targets.emplace_back(image->info().descriptor->DeviceTargetSpec);
         needs_compiler |= image->form() != PINION_IMAGE_NATIVE;
     }
-    fail(PI_ERROR_INVALID_BINARY, "kernel '{}' has images for {}, and none runs on '{}'{}",
-         choice.name, join(targets, ", "), target_->name_of(device),
+    fail(PI_ERROR_INVALID_BINARY, "{} has images for {}, and none runs on '{}'{}",
+         choice.name.empty() ? "the code" : format("kernel '{}'", choice.name), join(targets, ", "),
+         target_->name_of(device),
          needs_compiler  ? ", which has no compiler for them"
          : requires_jit_ ? ", since compiling is required"
                          : "");

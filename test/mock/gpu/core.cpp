@@ -49,7 +49,15 @@ void reset() {
     gpu_mock.active_contexts = 0;
 }
 
+void recover() {
+    const std::lock_guard lock(state().mutex);
+    for (int ordinal = 0; ordinal < MOCK_DEVICES; ++ordinal)
+        if (device(ordinal).fault != 0)
+            wipe(ordinal);
+}
+
 [[gnu::destructor]] void give_verdict() {
+    recover();
     const int leaks = gpu_mock.leaked_objects + gpu_mock.live_objects + gpu_mock.active_contexts;
     if (leaks == 0 && gpu_mock.broken_rules == 0)
         return;
@@ -180,7 +188,10 @@ void destroy_when_idle(Handle handle) {
 
 } // namespace mock
 
-GpuMock gpu_mock = {.registers = 32,
+GpuMock gpu_mock = {.lose_in =
+                        std::getenv("MOCK_LOSE_IN") ? std::atoi(std::getenv("MOCK_LOSE_IN")) : 0,
+                    .registers = 32,
                     .memory_size = size_t{8} << 30,
                     .blocks_on_pageable = std::getenv("MOCK_BLOCKS_ON_PAGEABLE") != nullptr,
-                    .reset = mock::reset};
+                    .reset = mock::reset,
+                    .recover = mock::recover};

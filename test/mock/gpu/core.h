@@ -149,6 +149,10 @@ enum class Kind : uint8_t { pageable, pinned, device, managed, array };
 
 struct Memory : Object {
     ~Memory() override;
+    /// Whether a device may touch those bytes of it, as far as mappings decide that.
+    virtual bool allows(const void * /*pointer*/, size_t /*size*/, int /*on*/) const {
+        return true;
+    }
     Kind kind = Kind::device;
     std::byte *start = nullptr;
     size_t size = 0;
@@ -160,6 +164,16 @@ Handle allocate(Kind kind, size_t size);
 void free_memory(Handle start, bool is_pinned);
 /// Device memory is readable only inside this.
 void on_device(const std::function<void()> &run);
+
+inline constexpr size_t granularity = 2 << 20;
+Handle reserve_addresses(size_t size, size_t alignment, uint64_t flags);
+void free_addresses(Handle start, size_t size);
+Handle create_physical(size_t size, int ordinal, uint64_t flags);
+void release_physical(Handle memory);
+void map(Handle at, size_t size, size_t offset, Handle memory, uint64_t flags);
+void set_access(Handle at, size_t size, int ordinal, int flags);
+void unmap(Handle at, size_t size);
+void protect_mappings(bool is_open);
 
 struct Array : Object {
     Size3 extent{};

@@ -80,6 +80,7 @@ int attribute_value(CUdevice_attribute attribute) {
     case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH:
     case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT:
     case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH: return 16384;
+    case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED:
     case CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY:
     case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS: return 1;
     case CU_DEVICE_ATTRIBUTE_ECC_ENABLED:
@@ -101,6 +102,17 @@ BoxSide side_of(CUmemorytype type, const void *host, CUdeviceptr address, CUarra
             level,
             pitch,
             height};
+}
+
+int ordinal_at(const CUmemLocation &location) {
+    require(location.type == CU_MEM_LOCATION_TYPE_DEVICE, invalid_value);
+    return ordinal_of(context_of(location.id));
+}
+
+int ordinal_in(const CUmemAllocationProp &properties) {
+    require(properties.type == CU_MEM_ALLOCATION_TYPE_PINNED && !properties.win32HandleMetaData,
+            invalid_value);
+    return ordinal_at(properties.location);
 }
 
 void describe_pointer(CUpointer_attribute attribute, const Memory *memory, void *answer) {
@@ -252,6 +264,42 @@ CUresult cuSurfObjectCreate(CUsurfObject *surface, const CUDA_RESOURCE_DESC *res
 }
 CUresult cuSurfObjectDestroy(CUsurfObject surface) {
     return tidying([&] { destroy_surface(at(surface)); });
+}
+
+CUresult cuMemGetAllocationGranularity(size_t *size, const CUmemAllocationProp *properties,
+                                       CUmemAllocationGranularity_flags) {
+    return querying([&] {
+        ordinal_in(*properties);
+        *size = granularity;
+    });
+}
+CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr,
+                             unsigned long long flags) {
+    return working([&] { give(address, reserve_addresses(size, alignment, flags)); });
+}
+CUresult cuMemAddressFree(CUdeviceptr address, size_t size) {
+    return tidying([&] { free_addresses(at(address), size); });
+}
+CUresult cuMemCreate(CUmemGenericAllocationHandle *memory, size_t size,
+                     const CUmemAllocationProp *properties, unsigned long long flags) {
+    return working([&] { give(memory, create_physical(size, ordinal_in(*properties), flags)); });
+}
+CUresult cuMemRelease(CUmemGenericAllocationHandle memory) {
+    return tidying([&] { release_physical(at(memory)); });
+}
+CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset,
+                  CUmemGenericAllocationHandle memory, unsigned long long flags) {
+    return working([&] { map(at(address), size, offset, at(memory), flags); });
+}
+CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *list,
+                        size_t count) {
+    return working([&] {
+        for (size_t i = 0; i < count; ++i)
+            set_access(at(address), size, ordinal_at(list[i].location), list[i].flags);
+    });
+}
+CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
+    return tidying([&] { unmap(at(address), size); });
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr target, CUdeviceptr source, size_t size, CUstream stream) {

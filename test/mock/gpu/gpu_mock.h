@@ -15,6 +15,7 @@ typedef struct GpuMock {
     // Settings.
     int init_result;
     int fail_in;   // the call that fails with out-of-memory, counted from now; 0 for none
+    int lose_in;   // the launch, counted likewise, that takes its device down; also MOCK_LOSE_IN
     int registers; // of every kernel, which limits its threads
     size_t memory_size;
     bool blocks_on_pageable; // such a copy drains its stream, instead of reading its source late
@@ -35,6 +36,8 @@ typedef struct GpuMock {
 
     // Wipes both devices, as a new process would find them.
     void (*reset)(void);
+    // Wipes the devices that have faulted, as a driver does when they come back.
+    void (*recover)(void);
 } GpuMock;
 
 extern GpuMock gpu_mock;

@@ -70,6 +70,9 @@ std::string_view endless(const void *start) {
 }
 
 int attribute_value(hipDeviceAttribute_t attribute) {
+    if (constexpr int has_virtual_memory = 89;
+        MOCK_HIP >= 6 && int{attribute} == has_virtual_memory)
+        return 1;
     switch (attribute) {
     case hipDeviceAttributeMultiprocessorCount: return 104;
     case hipDeviceAttributeClockRate: return 1'700'000;
@@ -131,6 +134,15 @@ BoxSide side_at(std::string_view bytes) {
             read_at<Count>(bytes, 3 * sizeof(Count)),
             pitch,
             height};
+}
+
+// hipMemAllocationProp, as HIP 6 has it: a type, handle types, and then a location.
+int ordinal_in(const hipMemAllocationProp *properties) {
+    const auto [type, handles, kind, ordinal] = read_at<std::array<int, 4>>(endless(properties), 0);
+    if (MOCK_HIP == 5)
+        break_rule("HIP 5.2 was asked for virtual memory, which it cannot say that it has");
+    require(type == hipMemAllocationTypePinned && kind == hipMemLocationTypeDevice, invalid_value);
+    return ordinal_of(context_of(ordinal));
 }
 
 // The metadata is the first note, after a header of 12 bytes and the name "AMDGPU".
@@ -312,6 +324,41 @@ hipError_t hipArray3DCreate(hipArray_t *array, const HIP_ARRAY3D_DESCRIPTOR *sha
 }
 hipError_t hipArrayDestroy(hipArray_t array) {
     return tidying([&] { destroy_array(array); });
+}
+
+hipError_t hipMemGetAllocationGranularity(size_t *size, const hipMemAllocationProp *properties,
+                                          hipMemAllocationGranularity_flags) {
+    return querying([&] {
+        ordinal_in(properties);
+        *size = granularity;
+    });
+}
+hipError_t hipMemAddressReserve(void **address, size_t size, size_t alignment, void *,
+                                unsigned long long flags) {
+    return working([&] { *address = reserve_addresses(size, alignment, flags); });
+}
+hipError_t hipMemAddressFree(void *address, size_t size) {
+    return tidying([&] { free_addresses(address, size); });
+}
+hipError_t hipMemCreate(hipMemGenericAllocationHandle_t *memory, size_t size,
+                        const hipMemAllocationProp *properties, unsigned long long flags) {
+    return working([&] { give(memory, create_physical(size, ordinal_in(properties), flags)); });
+}
+hipError_t hipMemRelease(hipMemGenericAllocationHandle_t memory) {
+    return tidying([&] { release_physical(memory); });
+}
+hipError_t hipMemMap(void *address, size_t size, size_t offset,
+                     hipMemGenericAllocationHandle_t memory, unsigned long long flags) {
+    return working([&] { map(address, size, offset, memory, flags); });
+}
+hipError_t hipMemSetAccess(void *address, size_t size, const hipMemAccessDesc *list, size_t count) {
+    return working([&] {
+        for (size_t i = 0; i < count; ++i)
+            set_access(address, size, list[i].location.id, list[i].flags);
+    });
+}
+hipError_t hipMemUnmap(void *address, size_t size) {
+    return tidying([&] { unmap(address, size); });
 }
 
 hipError_t hipMemcpyAsync(void *target, const void *source, size_t size, hipMemcpyKind kind,

@@ -160,9 +160,9 @@ private:
 
     Handle reachable(Handle pointer) const {
         const std::shared_ptr<Memory> memory = memory_at(pointer);
-        require(!pointer ||
-                    (memory && (memory->kind != Kind::device || memory->ordinal == ordinal_ ||
-                                device(ordinal_).reaches.at(memory->ordinal))),
+        require(!pointer || (memory && memory->allows(pointer, 1, ordinal_) &&
+                             (memory->kind != Kind::device || memory->ordinal == ordinal_ ||
+                              device(ordinal_).reaches.at(memory->ordinal))),
                 illegal_address);
         return pointer;
     }
@@ -207,7 +207,11 @@ void launch(Handle handle, const Size3 &grid, const Size3 &block, size_t shared_
     require(!extra && (parameters || function->kernel.parameter_sizes.empty()), invalid_value);
     check_shape(*function, grid, block, shared_size);
     const Launch launch(*function, grid, block, shared_size, parameters);
-    enqueue(stream, launch.uses(), [launch] { launch.run(); });
+    const bool is_fatal = gpu_mock.lose_in > 0 && --gpu_mock.lose_in == 0;
+    enqueue(stream, launch.uses(), [launch, is_fatal] {
+        require(!is_fatal, launch_failure);
+        launch.run();
+    });
     note_launch_on(stream);
     std::ranges::copy(block, gpu_mock.last_block);
 }

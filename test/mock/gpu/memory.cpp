@@ -37,6 +37,8 @@ std::shared_ptr<Memory> checked_range(const void *pointer, size_t size) {
     if (memory ? static_cast<const std::byte *>(pointer) + size > memory->start + memory->size
                : arena().holds(pointer))
         break_rule(format("{} bytes at {} are not inside a live allocation", size, pointer));
+    if (memory && !memory->allows(pointer, size, current_ordinal()))
+        break_rule(format("{} bytes at {} are not mapped with access", size, pointer));
     return memory;
 }
 
@@ -126,7 +128,9 @@ std::shared_ptr<Memory> memory_at(const void *pointer) {
 
 void on_device(const std::function<void()> &run) {
     mprotect(arena().start, arena().used, PROT_READ | PROT_WRITE);
+    protect_mappings(true);
     run();
+    protect_mappings(false);
     mprotect(arena().start, arena().used, PROT_NONE);
 }
 

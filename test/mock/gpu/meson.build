@@ -5,6 +5,7 @@ mock_core = static_library(
   'memory.cpp',
   'module.cpp',
   'streams.cpp',
+  'virtual_memory.cpp',
   dependencies: [support, xxhash],
 )
 twin_cc = executable('twin-cc', 'twin_cc.cpp', dependencies: [support, xxhash])

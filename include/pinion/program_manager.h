@@ -11,8 +11,8 @@
  * Every call is thread-safe, and handles may be released in any order. Releasing null is ignored. A
  * call that fails changes nothing, and pinion_last_error has the cause. Options, as a struct or as
  * text, may be null. A call that lists things sets `count`, and gives up to `capacity` of them. */
-#ifndef PINION_PROGRAMS_H
-#define PINION_PROGRAMS_H
+#ifndef PINION_PROGRAM_MANAGER_H
+#define PINION_PROGRAM_MANAGER_H
 
 #include "registry.h"
 
@@ -75,6 +75,9 @@ typedef enum pinion_launch_argument_kind {
     /* Where a native image from DPC++ takes its specialization constants. The manager fills it in.
      */
     PINION_ARGUMENT_CONSTANTS = 6,
+    /* For pinion_run alone. */
+    PINION_ARGUMENT_MEMORY = 7, /* `value` is a pinion_memory, or null for a null pointer */
+    PINION_ARGUMENT_RING = 8,   /* `value` is a pinion_ring */
 } pinion_launch_argument_kind;
 
 typedef struct pinion_launch_argument {

@@ -26,22 +26,6 @@ struct pinion_bundle {
 
 namespace {
 
-thread_local std::string last_build_log;
-
-/// Makes a new handle of what `make` gives, and keeps the log if a build fails.
-template <class Handle, class Make>
-pi_result create(const char *call, Handle **handle, Make make) {
-    return guarded(call, [&] {
-        Handle *&result = required(handle, "the place for the result");
-        try {
-            result = new Handle{make()};
-        } catch (const BuildError &error) {
-            last_build_log = error.log();
-            throw;
-        }
-    });
-}
-
 std::vector<Bundle> snapshots(size_t count, pinion_bundle *const *bundles) {
     if (count == 0)
         fail(PI_ERROR_INVALID_VALUE, "count is 0");

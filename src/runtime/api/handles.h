@@ -1,0 +1,26 @@
+// The handles that several parts of the device manager's C interface take.
+#pragma once
+
+#include "runtime/api/boundary.h"
+#include "runtime/devices/manager.h"
+#include "runtime/rings/ring.h"
+
+struct pinion_device {
+    pinion::runtime::Grant grant;
+};
+
+struct pinion_memory {
+    pinion::runtime::Memory memory;
+};
+
+struct pinion_ring {
+    pinion::runtime::Ring ring;
+};
+
+namespace pinion::runtime {
+
+inline const Session::Ptr &session_of(const pinion_device *device) {
+    return required(device, "device").grant.session;
+}
+
+} // namespace pinion::runtime

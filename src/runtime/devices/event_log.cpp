@@ -1,0 +1,162 @@
+#include "runtime/devices/event_log.h"
+
+#include <utility>
+
+namespace pinion::runtime {
+namespace {
+
+constexpr size_t max_tags = 4096;
+
+bool is_bad_argument(pi_result code) {
+    return code == PI_ERROR_MEM_COPY_OVERLAP || (code <= PI_ERROR_INVALID_VALUE && code > -100);
+}
+
+} // namespace
+
+pinion_profile_entry &EventLog::entry_for(std::string_view tag) {
+    if (const auto known = tags_.find(tag); known != tags_.end())
+        return known->second;
+    tag_order_.reserve(tag_order_.size() + 1);
+    const auto [entry, is_new] =
+        tags_.try_emplace(std::string(tags_.size() < max_tags ? tag : "(other tags)"));
+    if (is_new) {
+        entry->second.tag = entry->first.c_str();
+        tag_order_.push_back(&entry->second);
+    }
+    return entry->second;
+}
+
+EventLog::Ticket EventLog::announce(std::string_view tag, bool is_on_own_queue) {
+    const std::lock_guard lock(mutex_);
+    const bool ends_run = profiles_ || !is_on_own_queue || 2 * (run_ + 1) >= limit_;
+    return {&entry_for(tag), is_on_own_queue, limit_ != 0 && ends_run};
+}
+
+void EventLog::add(const Ticket &ticket, pi_event event) {
+    Held<pi_event> held(event, pi_.piEventRelease);
+    std::unique_lock lock(mutex_);
+    if (event)
+        entries_.push_back({std::move(held), ticket.tag,
+                            1 + (ticket.is_on_own_queue ? std::exchange(run_, 0) : 0)});
+    else
+        ++run_;
+    ++ticket.tag->count;
+    ++counts_.total;
+    counts_.most_pending = std::max(counts_.most_pending, pending());
+    if (entries_.empty() || pending() < limit_)
+        return;
+    std::vector<Entry> older;
+    for (uint64_t taken = 0; !entries_.empty() && 2 * taken < limit_; entries_.pop_front())
+        taken += older.emplace_back(std::move(entries_.front())).commands;
+    lock.unlock();
+    wait_for(older);
+}
+
+void EventLog::wait_for(const std::vector<Entry> &entries) {
+    const auto wait = [&](const Entry &entry) {
+        pi_event event = entry.event.get();
+        pi_.piEventsWait(1, &event);
+    };
+    wait(entries.back()); // which in one queue covers the rest
+    for (const Entry &entry : entries)
+        while (!account_for(entry))
+            wait(entry);
+}
+
+void EventLog::add_loss(const Ticket &ticket, const Error &cause) {
+    const std::lock_guard lock(mutex_);
+    ++counts_.total;
+    ++counts_.lost;
+    if (!loss_ && !is_bad_argument(cause.code()))
+        loss_.emplace(cause.code(),
+                      format("'{}' was not enqueued: {}", ticket.tag->tag, cause.what()));
+}
+
+// False if the command has not ended.
+bool EventLog::account_for(const Entry &entry) {
+    pi_event event = entry.event.get();
+    pi_int32 status = 0;
+    const pi_result asked = pi_.piEventGetInfo(event, PI_EVENT_INFO_COMMAND_EXECUTION_STATUS,
+                                               sizeof status, &status, nullptr);
+    if (asked == PI_SUCCESS && status > PI_EVENT_COMPLETE)
+        return false;
+    if (asked != PI_SUCCESS || status < 0) {
+        const std::string cause = asked != PI_SUCCESS
+                                      ? pi_.describe(asked, "piEventGetInfo")
+                                      : pi_.describe(pi_.piEventsWait(1, &event), "piEventsWait");
+        const std::lock_guard lock(mutex_);
+        counts_.failed += entry.commands;
+        if (!failure_)
+            failure_.emplace(asked != PI_SUCCESS ? asked : static_cast<pi_result>(status),
+                             format("'{}'{} failed: {}", entry.tag->tag,
+                                    entry.commands > 1 ? ", or a command before it," : "", cause));
+        return true;
+    }
+    const auto time = [&](pi_profiling_info query) {
+        return profiles_ ? pi_.value<pi_uint64>(pi_.piEventGetProfilingInfo, event, query) : 0;
+    };
+    const uint64_t start = time(PI_PROFILING_INFO_COMMAND_START);
+    const uint64_t end = time(PI_PROFILING_INFO_COMMAND_END);
+    const std::lock_guard lock(mutex_);
+    counts_.succeeded += entry.commands;
+    entry.tag->nanoseconds += start != 0 && end > start ? end - start : 0;
+    return true;
+}
+
+void EventLog::collect() {
+    std::unique_lock lock(mutex_);
+    std::vector<Entry> taken(std::make_move_iterator(entries_.begin()),
+                             std::make_move_iterator(entries_.end()));
+    entries_.clear();
+    lock.unlock();
+    std::erase_if(taken, [&](const Entry &entry) { return account_for(entry); });
+    lock.lock();
+    entries_.insert(entries_.begin(), std::make_move_iterator(taken.begin()),
+                    std::make_move_iterator(taken.end()));
+}
+
+uint64_t EventLog::end_run() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(run_, 0);
+}
+
+void EventLog::note_finish(uint64_t run, const std::optional<Error> &failure) {
+    const std::lock_guard lock(mutex_);
+    (failure ? counts_.failed : counts_.succeeded) += run;
+    if (!failure_)
+        failure_ = failure;
+}
+
+std::optional<Error> EventLog::take_failure() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(failure_, std::nullopt);
+}
+
+std::optional<Error> EventLog::take_loss() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(loss_, std::nullopt);
+}
+
+pinion_event_summary EventLog::summary() const {
+    const std::lock_guard lock(mutex_);
+    pinion_event_summary summary = counts_;
+    summary.pending = pending();
+    return summary;
+}
+
+std::vector<pinion_profile_entry> EventLog::profile() const {
+    const std::lock_guard lock(mutex_);
+    std::vector<pinion_profile_entry> entries;
+    for (const pinion_profile_entry *entry : tag_order_)
+        if (entry->count != 0)
+            entries.push_back(*entry);
+    return entries;
+}
+
+void EventLog::reset_profile() {
+    const std::lock_guard lock(mutex_);
+    for (pinion_profile_entry *entry : tag_order_)
+        *entry = {entry->tag};
+}
+
+} // namespace pinion::runtime

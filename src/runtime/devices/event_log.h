@@ -1,0 +1,78 @@
+// The commands of one device, each with a tag, until it is known how they ended.
+#pragma once
+
+#include "runtime/table.h"
+
+#include <pinion/device.h>
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+
+namespace pinion::runtime {
+
+/// An event costs about as much as a launch. So unless commands are timed, one event stands for a
+/// whole run of them on the device's in-order queue.
+///
+/// The plugin is never called under the lock, since it may run the application's callbacks.
+class EventLog {
+public:
+    /// A command that is about to be enqueued.
+    struct Ticket {
+        pinion_profile_entry *tag;
+        bool is_on_own_queue;
+        bool wants_event;
+    };
+
+    EventLog(const Table &pi, size_t limit, bool profiles)
+        : pi_(pi), limit_(limit), profiles_(profiles) {}
+
+    Ticket announce(std::string_view tag, bool is_on_own_queue = true);
+    /// Takes over `event`, which may be null. At the limit, it waits for the older commands.
+    void add(const Ticket &ticket, pi_event event);
+    void add_loss(const Ticket &ticket, const Error &cause);
+    /// Accounts for the commands whose events have ended.
+    void collect();
+
+    /// Gives the commands so far that no event stands for, before their queue is finished.
+    uint64_t end_run();
+    void note_finish(uint64_t run, const std::optional<Error> &failure);
+
+    /// Each gives the first of its kind since it was last called.
+    std::optional<Error> take_failure();
+    std::optional<Error> take_loss();
+
+    pinion_event_summary summary() const;
+    std::vector<pinion_profile_entry> profile() const;
+    void reset_profile();
+
+private:
+    struct Entry {
+        Held<pi_event> event;
+        pinion_profile_entry *tag; // of the event's own command
+        uint64_t commands;
+    };
+
+    pinion_profile_entry &entry_for(std::string_view tag);
+    bool account_for(const Entry &entry);
+    void wait_for(const std::vector<Entry> &entries);
+    uint64_t pending() const {
+        return counts_.total - counts_.succeeded - counts_.failed - counts_.lost;
+    }
+
+    const Table &pi_;
+    const size_t limit_;
+    const bool profiles_;
+
+    mutable std::mutex mutex_;
+    std::deque<Entry> entries_; // oldest first
+    uint64_t run_ = 0;          // commands since the newest of them
+    std::map<std::string, pinion_profile_entry, std::less<>> tags_;
+    std::vector<pinion_profile_entry *> tag_order_;
+    pinion_event_summary counts_{};
+    std::optional<Error> failure_;
+    std::optional<Error> loss_;
+};
+
+} // namespace pinion::runtime

@@ -1,0 +1,290 @@
+#include "runtime/devices/manager.h"
+
+#include "support/log.h"
+#include "support/settings.h"
+
+namespace pinion::runtime {
+namespace {
+
+unsigned local_rank_of(const pinion_choice &choice) {
+    if (choice.local_rank)
+        return *choice.local_rank;
+    for (const char *variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
+                                 "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"})
+        if (const std::optional<uint64_t> rank = number_setting(variable, 0, UINT32_MAX))
+            return static_cast<unsigned>(*rank);
+    return 0;
+}
+
+template <class Map>
+std::string keys_of(const Map &map) {
+    std::vector<std::string> keys;
+    for (const auto &[key, value] : map)
+        keys.push_back(key);
+    return keys.empty() ? "none" : join(keys, ", ");
+}
+
+} // namespace
+
+Grant::~Grant() {
+    if (is_held_)
+        manager->roster_.give_back(*session->route().card);
+}
+
+DeviceManager::DeviceManager(const pinion_device_manager_options &options)
+    : notify_(options.notify), user_data_(options.user_data),
+      selector_(options.device ? options.device : setting("PINION_DEVICE").value_or("")),
+      profiles_(options.profiles), config_(read_config(options)),
+      survey_(std::make_shared<Survey>(options.plugins, config_)), roster_(survey_->cards.size()) {
+    shown_lists_.reserve(config_.lists().size());
+    for (const auto &[name, list] : config_.lists()) {
+        try {
+            check_list(name, list.text);
+        } catch (const Error &error) {
+            notice(format("{}: list {} is ignored: {}", list.source, name, error.what()));
+            continue;
+        }
+        lists_[name] = list.text;
+        configured_lists_.push_back({name.c_str(),
+                                     shown_lists_.emplace_back(toml_string(list.text)).c_str(),
+                                     list.source.c_str(), "A priority list."});
+    }
+}
+
+Config DeviceManager::read_config(const pinion_device_manager_options &options) {
+    const Notify notify = [this](const std::string &text) { notice(text); };
+    config_path_ = options.config ? options.config : Config::default_path();
+    Config config;
+    if (options.settings)
+        config.read_text(options.settings, "the application's settings", notify);
+    config.read_file(config_path_, options.config || setting("PINION_CONFIG"), notify);
+    return config;
+}
+
+void DeviceManager::notice(const std::string &text) const {
+    log("devices", "{}", text);
+    const std::lock_guard lock(notice_mutex_);
+    if (notify_)
+        notify_(text.c_str(), user_data_);
+}
+
+void DeviceManager::stop_notices() {
+    const std::lock_guard lock(notice_mutex_);
+    notify_ = nullptr;
+}
+
+std::string DeviceManager::obstacle(const Route &route, const pinion_choice &choice) const {
+    const pinion_budget budget = route.card->ledger.state();
+    const uint64_t memory = budget.total - std::min(budget.total, budget.headroom);
+    if (std::string reason = roster_.obstacle(*route.card); !reason.empty())
+        return reason;
+    if (choice.needs_doubles && !route.info.has_doubles)
+        return "it has no doubles";
+    if (choice.needs_images && !route.info.has_images)
+        return "it has no images";
+    if (choice.needs_memory > memory)
+        return format("it has {} bytes beyond its headroom, not {}", memory, choice.needs_memory);
+    return "";
+}
+
+// A line for each device that is not suitable or not among `routes`, and each plugin with none.
+std::string DeviceManager::reasons(const Routes &routes, const pinion_choice &choice) const {
+    std::string lines;
+    for (const auto &card : survey_->cards) {
+        const auto asked = std::ranges::find(routes, card.get(), &Route::card);
+        const Route &route = asked != routes.end() ? **asked : card->best();
+        const std::string reason =
+            asked != routes.end() ? obstacle(route, choice) : "it was not asked for";
+        if (!reason.empty())
+            lines += format("\n  {} ({}): {}", route.id, route.name, reason);
+    }
+    for (const std::string &absence : survey_->absences)
+        lines += format("\n  {}", absence);
+    return lines.empty() && survey_->cards.empty() ? "\n  no plugin was found" : lines;
+}
+
+Routes DeviceManager::find(const char *selector) const {
+    const std::string_view text = trimmed(selector ? selector : selector_.c_str());
+    Routes routes = select(*survey_, text);
+    for (size_t i = 0; text.empty() && i < survey_->cards.size(); ++i)
+        routes.push_back(&survey_->cards[i]->best());
+    if (routes.empty())
+        fail(PI_ERROR_DEVICE_NOT_FOUND, "there is no device{}:{}",
+             text.empty() ? "" : format(" {:?}", text), reasons({}, {}));
+    return routes;
+}
+
+Route &DeviceManager::by_local_rank(const Routes &suitable, const pinion_choice &choice) const {
+    const auto peers =
+        static_cast<size_t>(std::ranges::count(suitable, suitable.front()->tier, &Route::tier));
+    const unsigned rank = local_rank_of(choice);
+    Route &route = *suitable[rank % peers];
+    if (rank >= peers)
+        notice(format("local rank {} shares {} with rank {}", rank, route.id, rank % peers));
+    return route;
+}
+
+Grant DeviceManager::choose(const pinion_choice &choice) {
+    const Routes named = find(choice.selector);
+    const std::string_view selector =
+        trimmed(choice.selector ? choice.selector : selector_.c_str());
+    for (;;) {
+        Routes suitable = named;
+        std::erase_if(suitable,
+                      [&](const Route *route) { return !obstacle(*route, choice).empty(); });
+        if (suitable.empty())
+            fail(PI_ERROR_DEVICE_NOT_FOUND, "no device{} can be used:{}",
+                 selector.empty() ? "" : format(" {:?}", selector), reasons(named, choice));
+        const Route &route =
+            choice.by_local_rank ? by_local_rank(suitable, choice) : *suitable.front();
+        if (Session::Ptr session = open(route)) {
+            const bool is_second_best = suitable.front() != named.front() ||
+                                        (selector.empty() && route.tier >= Tier::emulator);
+            return {shared_from_this(), std::move(session),
+                    is_second_best ? report_fallback(route, reasons(named, choice)) : "", false};
+        }
+    }
+}
+
+std::string DeviceManager::report_fallback(const Route &route, const std::string &why) const {
+    std::string text =
+        format("{} is the fallback:{}", route.id, why.empty() ? " there is no GPU" : why);
+    notice(text);
+    return text;
+}
+
+// One file may serve unlike machines, so an item that names nothing here is no error.
+void DeviceManager::check_list(const std::string &name, const std::string &list) const {
+    for (const std::string &item : PriorityList(*survey_, list, selector_).unknown_items)
+        notice(format("{:?} in list {} names no device here", item, name));
+}
+
+void DeviceManager::set_list(const std::string &name, const std::string &list) {
+    check_list(name, list);
+    const std::lock_guard lock(mutex_);
+    if (std::ranges::count(configured_lists_, name, &pinion_setting::name) == 0)
+        lists_[name] = list;
+}
+
+std::string DeviceManager::list_named(const char *name) const {
+    if (!name)
+        return "*";
+    const std::lock_guard lock(mutex_);
+    const auto found = lists_.find(name);
+    if (found == lists_.end())
+        fail(PI_ERROR_INVALID_VALUE, "there is no list {:?}; there are: {}", name, keys_of(lists_));
+    return found->second;
+}
+
+Grant DeviceManager::acquire(const char *list_name, uint32_t milliseconds) {
+    Roster::Deadline deadline;
+    if (milliseconds != PINION_FOREVER)
+        deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
+    const std::string text = list_named(list_name);
+    find(nullptr); // an explicit choice that names nothing is not to end on the fallback
+    const PriorityList list(*survey_, text, selector_);
+    const auto works = [&](const Route *route) { return obstacle(*route, {}).empty(); };
+    for (;;) {
+        Routes wanted = list.routes;
+        std::erase_if(wanted, [](const Route *route) { return route->card->is_disabled(); });
+        const auto last = list.fallbacks.end() -
+                          static_cast<ptrdiff_t>(
+                              std::ranges::any_of(wanted, works) ? list.excluded_fallbacks : 0);
+        if (const auto fallback = std::find_if(list.fallbacks.begin(), last, works);
+            fallback != last && !list.is_mandatory)
+            wanted.push_back(*fallback);
+        if (std::ranges::none_of(wanted, works))
+            fail(PI_ERROR_DEVICE_NOT_FOUND, "no device of the list {:?} can be used:{}", text,
+                 reasons(list.routes, {}));
+
+        Route *route = roster_.take(wanted, deadline);
+        if (!route && deadline && std::chrono::steady_clock::now() >= *deadline)
+            fail(PINION_TIMED_OUT, "no device of the list {:?} came free in {} ms", text,
+                 milliseconds);
+        if (!route)
+            continue;
+        try {
+            if (Session::Ptr session = open(*route)) {
+                std::string why;
+                if (std::ranges::count(list.routes, route) == 0)
+                    why = report_fallback(*route, format(" no device of the list {:?} is free{}",
+                                                         text, reasons(list.routes, {})));
+                else if (route->tier >= Tier::emulator && selector_.empty() && text == "*")
+                    why = report_fallback(*route, reasons(list.routes, {}));
+                return {shared_from_this(), std::move(session), std::move(why), true};
+            }
+        } catch (...) {
+            roster_.give_back(*route->card);
+            throw;
+        }
+        roster_.give_back(*route->card);
+    }
+}
+
+Session::Ptr DeviceManager::create_session(const Route &route) {
+    return std::make_shared<Session>(
+        survey_, route, profiles_, [weak = weak_from_this()](const Session &session) {
+            if (const std::shared_ptr<DeviceManager> manager = weak.lock())
+                manager->set_aside(session.route(), session.failure());
+        });
+}
+
+// A value that the user can correct, such as a variable's, is no fault of the device.
+Session::Ptr DeviceManager::open(const Route &route) {
+    try {
+        const std::lock_guard lock(mutex_);
+        Session::Ptr &session = sessions_[&route];
+        if (!session && roster_.obstacle(*route.card).empty())
+            session = create_session(route);
+        return session;
+    } catch (const Error &error) {
+        if (error.code() == PI_ERROR_INVALID_VALUE)
+            throw;
+        set_aside(route, error.what());
+        return nullptr;
+    }
+}
+
+void DeviceManager::set_aside(const Route &route, const std::string &reason) {
+    decltype(sessions_)::node_type dropped; // after the lock
+    {
+        const std::lock_guard lock(mutex_);
+        roster_.set_aside(*route.card, reason);
+        dropped = sessions_.extract(&route);
+    }
+    notice(format("{} has been set aside: {}", route.id, reason));
+}
+
+void DeviceManager::probe() {
+    std::string failures;
+    for (const auto &card : survey_->cards) {
+        if (card->is_disabled() || roster_.obstacle(*card).empty())
+            continue;
+        try {
+            create_session(card->best())->check_health();
+            roster_.take_back(*card);
+            notice(format("{} works again", card->best().id));
+        } catch (const Error &error) {
+            failures += format("\n  {}: {}", card->best().id, error.what());
+        }
+    }
+    if (!failures.empty())
+        fail(PI_ERROR_DEVICE_NOT_AVAILABLE, "still failing:{}", failures);
+}
+
+void DeviceManager::add_program(const std::string &name, const pinion_code &code) {
+    auto copy = std::make_shared<const Code>(code);
+    const std::lock_guard lock(mutex_);
+    programs_[name] = std::move(copy);
+}
+
+std::shared_ptr<const Code> DeviceManager::program(const std::string &name) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = programs_.find(name);
+    if (found == programs_.end())
+        fail(PI_ERROR_INVALID_PROGRAM, "there is no program {:?}; there are: {}", name,
+             keys_of(programs_));
+    return found->second;
+}
+
+} // namespace pinion::runtime

@@ -1,0 +1,42 @@
+// A buffer or an image from a device's pool.
+#pragma once
+
+#include "runtime/devices/session.h"
+
+namespace pinion::runtime {
+
+class Memory {
+public:
+    /// `contents` may be null.
+    Memory(Session::Ptr session, const Shape &shape, const void *contents = nullptr);
+    Memory(const Memory &) = delete;
+    ~Memory();
+
+    Session &session() const { return *session_; }
+    const Shape &shape() const { return block_.shape; }
+    pi_mem handle() const { return block_.mem.get(); }
+    /// For use on any queue, which keeps it from the pool.
+    pi_mem lend();
+
+    /// The part that is the first `size` bytes.
+    pinion_part first(size_t size) const;
+    void read(void *host, const pinion_part &part) const;
+    void write(const void *host, const pinion_part &part) const;
+    void copy(size_t offset, const Memory &source, size_t source_offset, size_t size,
+              const char *tag) const;
+    void fill(const void *pattern, size_t pattern_size) const;
+
+    void require_buffer(const char *name) const;
+
+private:
+    pinion_part checked(pinion_part part) const;
+    void transfer(bool is_read, char *host, pinion_part part) const;
+    void stage(bool is_read, char *host, const pinion_part &part) const;
+    void enqueue(bool is_read, char *host, const pinion_part &part, pi_event *event) const;
+
+    Session::Ptr session_;
+    Block block_;
+    std::atomic<bool> is_lent_ = false;
+};
+
+} // namespace pinion::runtime

@@ -1,0 +1,214 @@
+#include "runtime/devices/session.h"
+
+#include <future>
+#include <thread>
+
+namespace pinion::runtime {
+namespace {
+
+constexpr size_t program_limit = 1024;
+
+std::shared_ptr<const Target> create_target(const Route &route) {
+    pi_context context = nullptr;
+    PINION_CALL(route.pi, piContextCreate, nullptr, 1, &route.info.handle, nullptr, nullptr,
+                &context);
+    const Held<pi_context> held(context, route.pi.piContextRelease);
+    return std::make_shared<const Target>(route.pi, route.info.plugin->ext, context);
+}
+
+// OpenCL drivers have no code of their own for a lost device.
+bool may_be_the_device_s(pi_result code) {
+    constexpr pi_result suspects[] = {
+        PI_ERROR_DEVICE_NOT_FOUND,          PI_ERROR_DEVICE_NOT_AVAILABLE,
+        PI_ERROR_OUT_OF_RESOURCES,          PI_ERROR_INVALID_QUEUE,
+        PI_ERROR_COMMAND_EXECUTION_FAILURE, PI_ERROR_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
+    return code <= PI_ERROR_UNKNOWN || std::ranges::count(suspects, code) != 0;
+}
+
+// The callback may come after the waiter has given up, and so it owns the promise.
+std::future<void> end_of_work(const Table &pi, pi_queue queue) {
+    pi_event marker = nullptr;
+    PINION_CALL(pi, piEnqueueEventsWait, queue, 0, nullptr, &marker);
+    const Held<pi_event> held(marker, pi.piEventRelease);
+    auto promise = std::make_unique<std::promise<void>>();
+    std::future<void> future = promise->get_future();
+    const pi_event_notify fulfil = [](pi_event /*event*/, pi_int32 /*status*/, void *data) {
+        std::unique_ptr<std::promise<void>>(static_cast<std::promise<void> *>(data))->set_value();
+    };
+    PINION_CALL(pi, piEventSetCallback, marker, PI_EVENT_COMPLETE, fulfil, promise.get());
+    std::ignore = promise.release();
+    return future;
+}
+
+} // namespace
+
+Session::Session(std::shared_ptr<const Survey> survey, const Route &route, bool profiles,
+                 OnFailure on_failure)
+    : survey_(std::move(survey)), route_(route),
+      queue_flags_(profiles ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0),
+      on_failure_(std::move(on_failure)), target_(create_target(route)), queue_(create_queue(0)),
+      events_(route.pi, settings().event_limit, profiles),
+      pool_(route, context(), [this] { drain(); }), staging_(*target_, queue()),
+      builder_(target_, std::make_shared<Registry>(), {.program_limit = 1}),
+      programs_(program_limit) {}
+
+Session::~Session() {
+    if (has_failed_)
+        return;
+    pi().piQueueFinish(queue());
+    for (const auto &[index, side] : side_queues_)
+        pi().piQueueFinish(side.get());
+}
+
+Held<pi_queue> Session::create_queue(pi_queue_properties flags) const {
+    pi_queue queue = nullptr;
+    PINION_CALL(pi(), piQueueCreate, context(), route_.info.handle, queue_flags_ | flags, &queue);
+    return {queue, pi().piQueueRelease};
+}
+
+pi_queue Session::side_queue(size_t index, pi_queue_properties flags) {
+    return attempt([&] {
+        const std::lock_guard lock(mutex_);
+        if (!side_queues_.contains(index))
+            side_queues_.emplace(index, create_queue(flags));
+        return side_queues_.at(index).get();
+    });
+}
+
+std::vector<pi_queue> Session::queues() {
+    std::vector<pi_queue> all{queue()};
+    const std::lock_guard lock(mutex_);
+    for (const auto &[index, side] : side_queues_)
+        all.push_back(side.get());
+    return all;
+}
+
+std::shared_ptr<BuiltProgram> Session::build(const Code &code) {
+    return attempt([&] {
+        return programs_.get(
+            code.key, [&] { return std::make_shared<BuiltProgram>(builder_, route_.info, code); });
+    });
+}
+
+bool Session::is_empty(pi_queue one) const {
+    return pi().value<pi_bool>(pi().piQueueGetInfo, one, PI_EXT_ONEAPI_QUEUE_INFO_EMPTY) != 0;
+}
+
+// A failure is kept for the next wait. One that has a tag comes first.
+void Session::finish(pi_queue one) {
+    const uint64_t run = one == queue() ? events_.end_run() : 0;
+    std::optional<Error> failure;
+    if (const pi_result result = pi().piQueueFinish(one); result != PI_SUCCESS)
+        failure.emplace(result, pi().describe(result, "piQueueFinish"));
+    events_.collect();
+    events_.note_finish(run, failure);
+}
+
+void Session::drain() {
+    finish(queue());
+}
+
+// Some drivers give memory only at its first use. Draining also lets go of the refused command.
+bool Session::made_room_after(const Error &error) {
+    if (!is_shortage(error))
+        return false;
+    const bool had_blocks = pool_.trim();
+    drain();
+    return had_blocks;
+}
+
+void Session::wait(uint32_t milliseconds) {
+    const auto deadline =
+        std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
+    const bool is_done = attempt([&] {
+        for (pi_queue queue : queues()) {
+            const bool is_timed = milliseconds != PINION_FOREVER;
+            if (is_timed && !is_empty(queue) &&
+                end_of_work(pi(), queue).wait_until(deadline) == std::future_status::timeout)
+                return false;
+            // What another thread has enqueued meanwhile may take longer.
+            if (!is_timed || is_empty(queue))
+                finish(queue);
+        }
+        const std::optional<Error> loss = events_.take_loss();
+        report_failure();
+        if (loss)
+            throw Error(*loss);
+        return true;
+    });
+    if (!is_done)
+        fail(PINION_TIMED_OUT, "{} is still at work after {} ms", route_.id, milliseconds);
+}
+
+void Session::check_earlier_commands() {
+    attempt([&] {
+        if (is_empty(queue()))
+            drain();
+        report_failure();
+    });
+}
+
+void Session::report_failure() {
+    events_.collect();
+    if (const std::optional<Error> failure = events_.take_failure())
+        throw Error(*failure);
+}
+
+void Session::nap() {
+    if (settings().micro_nap == 0)
+        return;
+    drain();
+    std::this_thread::sleep_for(std::chrono::microseconds(settings().micro_nap));
+}
+
+// On a queue of its own, since the session's may be stuck behind the very fault.
+void Session::check_health() const {
+    const Held<pi_queue> fresh = create_queue(0);
+    const uint32_t written = 0x600D;
+    uint32_t read = 0;
+    pi_mem buffer = nullptr;
+    PINION_CALL(pi(), piMemBufferCreate, context(), PI_MEM_FLAGS_ACCESS_RW, sizeof read, nullptr,
+                &buffer, nullptr);
+    const Held<pi_mem> held(buffer, pi().piMemRelease);
+    PINION_CALL(pi(), piEnqueueMemBufferWrite, fresh.get(), buffer, PI_TRUE, 0, sizeof written,
+                &written, 0, nullptr, nullptr);
+    PINION_CALL(pi(), piEnqueueMemBufferRead, fresh.get(), buffer, PI_TRUE, 0, sizeof read, &read,
+                0, nullptr, nullptr);
+    if (read != written)
+        fail(PI_ERROR_DEVICE_NOT_AVAILABLE, "its memory gave back {:#x} for {:#x}", read, written);
+}
+
+void Session::examine(const Error &error) {
+    if (has_failed_ || !may_be_the_device_s(error.code()))
+        return;
+    try {
+        check_health();
+    } catch (const Error &symptom) {
+        if (symptom.code() != PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE &&
+            symptom.code() != PI_ERROR_OUT_OF_HOST_MEMORY)
+            set_aside(error.what());
+    }
+}
+
+void Session::set_aside(const std::string &reason) {
+    {
+        const std::lock_guard lock(mutex_);
+        if (has_failed_)
+            return;
+        failure_ = reason;
+        has_failed_ = true;
+    }
+    on_failure_(*this);
+}
+
+void Session::require_usable() const {
+    if (has_failed_)
+        fail(PI_ERROR_DEVICE_NOT_AVAILABLE, "{} has been set aside: {}", route_.id, failure_);
+}
+
+void Session::refuse_stranger(const Session &other, std::string_view what) const {
+    fail(PI_ERROR_INVALID_CONTEXT, "{} is on {}, not on {}{}", what, other.route_.id, route_.id,
+         other.route_.id == route_.id ? " as it is open here" : "");
+}
+
+} // namespace pinion::runtime

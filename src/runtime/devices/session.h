@@ -1,0 +1,117 @@
+// A device that is open: its context and queue, from when it is first used until it is set aside.
+#pragma once
+
+#include "runtime/devices/built_program.h"
+#include "runtime/devices/event_log.h"
+#include "runtime/devices/pool.h"
+#include "runtime/devices/staging.h"
+
+#include <atomic>
+
+namespace pinion::runtime {
+
+class Session {
+public:
+    using Ptr = std::shared_ptr<Session>;
+    /// Called once, when the session is set aside.
+    using OnFailure = std::function<void(const Session &)>;
+
+    Session(std::shared_ptr<const Survey> survey, const Route &route, bool profiles,
+            OnFailure on_failure);
+
+    Session(const Session &) = delete;
+    /// Waits for its work, unless it has been set aside.
+    ~Session();
+
+    const Route &route() const { return route_; }
+    const pinion_device_settings &settings() const { return *route_.info.settings; }
+    const Target &pi() const { return *target_; }
+    pi_context context() const { return target_->context.get(); }
+    pi_queue queue() const { return queue_.get(); }
+    pi_queue side_queue(size_t index, pi_queue_properties flags);
+    EventLog &events() { return events_; }
+    Pool &pool() { return pool_; }
+    Staging &staging() { return staging_; }
+
+    std::shared_ptr<BuiltProgram> build(const Code &code);
+
+    /// Runs what uses the device. A failure that may be the device's has it examined.
+    template <class Body>
+    auto attempt(Body body) {
+        try {
+            require_usable();
+            return body();
+        } catch (const Error &error) {
+            examine(error);
+            throw;
+        }
+    }
+
+    /// `enqueue` puts one command in the queue. It gets the place for its event, which may be null.
+    template <class Enqueue>
+    void submit(std::string_view tag, Enqueue enqueue) {
+        pi_event event = nullptr;
+        const EventLog::Ticket ticket = events_.announce(tag);
+        attempt([&] {
+            for (bool may_retry = true;; may_retry = false) {
+                try {
+                    return enqueue(ticket.wants_event ? &event : nullptr);
+                } catch (const Error &error) {
+                    if (!made_room_after(error) || !may_retry) {
+                        events_.add_loss(ticket, error);
+                        throw;
+                    }
+                }
+            }
+        });
+        events_.add(ticket, event);
+    }
+
+    void wait(uint32_t milliseconds);
+    /// After a transfer that has waited: throws if a command before it has failed.
+    void check_earlier_commands();
+    /// Leaves the device idle for a while, if its settings ask for that.
+    void nap();
+
+    /// Throws unless a little work succeeds.
+    void check_health() const;
+    void set_aside(const std::string &reason);
+    /// "" unless it has been set aside.
+    const char *failure() const { return has_failed_ ? failure_.c_str() : ""; }
+    /// Throws PI_ERROR_INVALID_CONTEXT unless `other`, which has `what`, is this one.
+    void require_same(const Session &other, std::string_view what) const {
+        if (&other != this) [[unlikely]]
+            refuse_stranger(other, what);
+    }
+
+private:
+    Held<pi_queue> create_queue(pi_queue_properties flags) const;
+    std::vector<pi_queue> queues();
+    void drain();
+    bool made_room_after(const Error &error);
+    bool is_empty(pi_queue queue) const;
+    void finish(pi_queue queue);
+    void report_failure();
+    void require_usable() const;
+    void examine(const Error &error);
+    [[noreturn]] void refuse_stranger(const Session &other, std::string_view what) const;
+
+    std::shared_ptr<const Survey> survey_; // which keeps the plugin running
+    const Route &route_;
+    const pi_queue_properties queue_flags_;
+    OnFailure on_failure_;
+    std::shared_ptr<const Target> target_;
+    Held<pi_queue> queue_;
+    EventLog events_;
+    Pool pool_;
+    Staging staging_;
+    ProgramManager builder_;
+    OnceCache<BuiltProgram> programs_;
+
+    std::mutex mutex_;
+    std::map<size_t, Held<pi_queue>> side_queues_;
+    std::string failure_; // written once, before `has_failed_`
+    std::atomic<bool> has_failed_ = false;
+};
+
+} // namespace pinion::runtime

@@ -1,0 +1,32 @@
+// Pinned host memory, for transfers to go through in pieces.
+#pragma once
+
+#include "runtime/programs/program.h"
+
+namespace pinion::runtime {
+
+class Staging {
+public:
+    static constexpr size_t piece_size = 4 << 20;
+
+    Staging(const Target &pi, pi_queue queue) : pi_(pi), queue_(queue) {}
+    Staging(const Staging &) = delete;
+    ~Staging();
+
+    /// Moves `count` pieces, of which the host handles one while the device has the next.
+    /// `on_host(index, pinned)` fills or empties a piece, and `enqueue(index, pinned, event)` has
+    /// the device do the opposite.
+    void transfer(size_t count, bool is_read, const std::function<void(size_t, char *)> &on_host,
+                  const std::function<void(size_t, char *, pi_event *)> &enqueue);
+
+private:
+    char *pinned(size_t index);
+
+    const Target &pi_;
+    pi_queue queue_;
+    std::mutex mutex_;
+    Held<pi_mem> buffer_{nullptr, pi_.piMemRelease}; // of two pieces, made at first use
+    void *mapped_ = nullptr;
+};
+
+} // namespace pinion::runtime

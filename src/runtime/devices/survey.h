@@ -1,0 +1,53 @@
+// The machine's devices: each card once, ranked, with its settings. Nothing here changes, except
+// the count of a card's memory.
+#pragma once
+
+#include "runtime/devices/config.h"
+#include "runtime/devices/ledger.h"
+#include "runtime/listing.h"
+
+namespace pinion::runtime {
+
+struct Card;
+
+/// The kinds of device, the best first.
+enum class Tier : uint8_t { discrete_gpu, integrated_gpu, accelerator, emulator, other_cpu };
+
+/// A card as one plugin shows it.
+struct Route {
+    Route(const pinion_plugin &plugin, const ListedDevice &listed);
+    Route(const Route &) = delete;
+
+    Table pi;
+    pi_platform platform;
+    Card *card = nullptr;
+    Tier tier;
+    std::string id, name, vendor, driver, aliases, build_options;
+    std::string uuid, pci_address; // empty if the driver does not tell
+    std::string identity;
+    pinion_device_info info{}; // points into the rest
+};
+
+struct Card {
+    std::vector<std::unique_ptr<Route>> routes; // the best first
+    std::optional<Settings> settings;
+    Ledger ledger;
+
+    Route &best() const { return *routes.front(); }
+    size_t index() const { return best().info.index; }
+    bool is_disabled() const { return settings->values().disabled; }
+};
+
+struct Survey {
+    /// `plugins` is as for the loader.
+    Survey(const char *plugins, const Config &config);
+
+    Loader loader;
+    std::vector<std::unique_ptr<Card>> cards; // the best first
+    std::vector<std::string> absences;        // for each plugin without a device, why
+};
+
+/// Only the letters and digits, in lower case.
+std::string canonical(std::string_view name);
+
+} // namespace pinion::runtime
