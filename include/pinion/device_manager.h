@@ -66,7 +66,11 @@ PINION_EXPORT pi_result pinion_device_manager_set_list(pinion_device_manager *ma
 PINION_EXPORT pi_result pinion_acquire(pinion_device_manager *manager, const char *list_name,
                                        uint32_t milliseconds, pinion_device **device);
 
-/* ---- The rest needs a manager that is not null ---- */
+/* Tries each device that has been set aside, and takes back those that work. Fails with the reasons
+ * of the others. A GPU recovers only once all that was made on it has been released. */
+PINION_EXPORT pi_result pinion_device_manager_probe(pinion_device_manager *manager);
+
+/* ---- The rest, like the naming of a list, needs a manager that is not null ---- */
 
 /* Names code for all devices. Each builds it when pinion_device_get_program first asks. */
 PINION_EXPORT pi_result pinion_device_manager_add_program(pinion_device_manager *manager,
@@ -87,10 +91,6 @@ PINION_EXPORT const pinion_setting *
 pinion_device_manager_get_list(const pinion_device_manager *manager, size_t index);
 /* Gives the path of the settings file, which need not exist, or "" if there is none. */
 PINION_EXPORT const char *pinion_device_manager_get_config(const pinion_device_manager *manager);
-
-/* Tries each device that has been set aside, and takes back those that work. Fails with the reasons
- * of the others. A GPU recovers only once all that was made on it has been released. */
-PINION_EXPORT pi_result pinion_device_manager_probe(pinion_device_manager *manager);
 
 #ifdef __cplusplus
 }

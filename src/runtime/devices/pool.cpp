@@ -96,26 +96,27 @@ bool Pool::trim() {
     return !evicted.empty();
 }
 
-// What is really free, less the headroom.
-uint64_t Pool::room_beside_others() const {
+// With what other programs use taken into account.
+uint64_t Pool::free_memory() const {
     pi_uint64 free = UINT64_MAX; // where the driver does not tell
     route_.pi.piDeviceGetInfo(route_.info.handle, PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY, sizeof free,
                               &free, nullptr);
-    if (route_.info.shares_host_memory)
-        free = std::min(free, available_host_memory());
-    return free - std::min(free, route_.card->ledger.state().headroom);
+    return route_.info.shares_host_memory ? std::min(free, available_host_memory()) : free;
 }
 
 pinion_budget Pool::budget() const {
-    const uint64_t room = room_beside_others();
+    const uint64_t free = free_memory();
     const std::lock_guard lock(mutex_);
     pinion_budget budget = route_.card->ledger.state();
-    budget.available = std::min(budget.available, room) + pooled_;
+    const uint64_t unused = saturating_add(free, pooled_);
+    budget.available =
+        std::min(budget.available + pooled_, unused - std::min(unused, budget.headroom));
     return budget;
 }
 
 Ledger::Charge Pool::charge(uint64_t bytes) const {
-    if (bytes < large_block || bytes <= room_beside_others())
+    if (bytes < large_block ||
+        saturating_add(bytes, route_.card->ledger.state().headroom) <= free_memory())
         if (std::optional<Ledger::Charge> charge = route_.card->ledger.charge(bytes))
             return std::move(*charge);
     const pinion_budget now = budget();

@@ -55,7 +55,7 @@ public:
 
 private:
     Ledger::Charge charge(uint64_t bytes) const;
-    uint64_t room_beside_others() const;
+    uint64_t free_memory() const;
     pi_mem create(const Shape &shape) const;
 
     const Route &route_;
