@@ -7,6 +7,7 @@ project(
     'buildtype=release',
     'c_std=c11',
     'cpp_std=c++20',
+    'pkgconfig.relocatable=true',
     'warning_level=2',
   ],
 )
@@ -40,8 +41,13 @@ add_project_arguments(
 )
 
 public_headers = include_directories('include')
-plugin_folder = get_option('libdir') / 'pinion'
-install_subdir('include/pinion', install_dir: get_option('includedir'))
+fs = import('fs')
+python = import('python').find_installation(required: get_option('wheel'))
+
+# A wheel has everything in one folder of the Python package, as the build folder does.
+wheel = get_option('wheel')
+library_folder = wheel ? python.get_install_dir(pure: false) / 'pinion/lib' : get_option('libdir')
+plugin_folder = wheel ? library_folder : library_folder / 'pinion'
 
 # Turns a file into the initialiser of a C array of bytes.
 embed = generator(
@@ -98,16 +104,34 @@ libpinion = shared_library(
   gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=@0@'.format(loader_exports),
   link_depends: loader_exports,
-  soversion: 0,
+  kwargs: wheel ? {} : {'soversion': 0},
   install: true,
+  install_dir: library_folder,
 )
 pinion = declare_dependency(include_directories: public_headers, link_with: libpinion)
 
-cli = executable('pinion', cli_sources, dependencies: [cli_dependencies, pinion], install: true)
+meson.override_dependency('pinion', pinion)
 
-subdir('examples')
-subdir('bench')
-subdir('test')
+cli = executable(
+  'pinion',
+  cli_sources,
+  dependencies: [cli_dependencies, pinion],
+  install: true,
+  install_dir: wheel ? library_folder : get_option('bindir'),
+  install_rpath: wheel ? '$ORIGIN' : '$ORIGIN/..' / library_folder,
+)
+
+if python.found()
+  subdir('python/pinion')
+endif
+if not wheel
+  subdir('packaging')
+endif
+if not wheel and not meson.is_subproject()
+  subdir('examples')
+  subdir('bench')
+  subdir('test')
+endif
 
 built = {'pinion-cc': compiler_found}
 foreach name : ['emulator', 'opencl', 'cuda', 'hip']

@@ -1,6 +1,8 @@
 demo_kernels = files('demo.cl')
 demo = executable('demo', 'demo.c', embed.process(demo_kernels), dependencies: pinion)
 
+shared_module('pi_minimal', 'plugin.c', include_directories: public_headers)
+
 flow_kernels = files('flow/flow.cl')
 libm = cc.find_library('m')
 png = dependency('libpng', required: false)

@@ -3,8 +3,6 @@ if not cmocka.found()
   subdir_done()
 endif
 
-fs = import('fs')
-
 harness = declare_dependency(
   include_directories: 'harness',
   dependencies: [pinion, cmocka, libm, dependency('threads'), dependency('dl')],

@@ -1,6 +1,7 @@
 // The pinion command.
 #include "cli/cache.h"
 #include "cli/config.h"
+#include "cli/doctor.h"
 #include "cli/info.h"
 #include "cli/list.h"
 #include "support/error.h"
@@ -38,6 +39,9 @@ int main(int argc, char **argv) try {
         else
             is_sound = pinion::cli::show_config(std::cout, std::cerr, as_json);
     });
+
+    app.add_subcommand("doctor", "Say what is missing and how to get it, and try each device")
+        ->callback([&] { is_sound = pinion::cli::examine(std::cout); });
 
     CLI::App *cache = app.add_subcommand("cache", "Show the kernel cache");
     cache->add_flag("--json", as_json, "Print JSON");

@@ -8,6 +8,8 @@
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
+#include <unistd.h>
+
 namespace pinion::compiler {
 namespace {
 
@@ -38,6 +40,9 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
                                            std::string_view source, const Options &options,
                                            std::string *included) {
     const std::string extensions = extension_list();
+    if (access(PINION_CLANG_HEADERS "/opencl-c-base.h", R_OK) != 0)
+        fail(PI_ERROR_COMPILER_NOT_AVAILABLE,
+             "OpenCL C needs Clang's headers in " PINION_CLANG_HEADERS " (libclang-common-19-dev)");
     // clang-format off
     std::vector<const char *> arguments{
         "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=CL1.2", extensions.c_str(),

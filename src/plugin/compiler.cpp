@@ -72,6 +72,11 @@ std::string run_compiler(const Code &code, const std::string &target, const std:
     if (WIFSIGNALED(status))
         fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "the compiler died of signal {} ({})",
              WTERMSIG(status), strsignal(WTERMSIG(status)));
+    if (constexpr int lacks_library = 127; WEXITSTATUS(status) == lacks_library)
+        fail(PI_ERROR_COMPILER_NOT_AVAILABLE,
+             "the compiler does not start. It needs LLVM 19; on Debian, sudo apt install "
+             "libclang-cpp19 libclang-common-19-dev libclc-19. {}",
+             trimmed(report.log));
     if (WEXITSTATUS(status) == usage_status)
         fail(PI_ERROR_INVALID_BUILD_OPTIONS, "the build options were refused");
     // The seal is the last thing written, so it proves success even where the status is unknown.

@@ -57,8 +57,12 @@ class Programs(ToolTest):
         libraries = [f"-L{BUILD}", "-lpinion", f"-Wl,-rpath,{BUILD}"]
         for page in "README.md", "docs/plugins.md":
             [source] = re.findall(r"```c\n(.*?)```", (ROOT / page).read_text(), re.S)
-            self.run_tool("cc", "-xc", "-", "-Werror", f"-I{ROOT}/include", *libraries, stdin=source)
-            self.assertEqual(self.run_tool("./a.out", PINION_PLUGINS="emulator").stdout, "2 4 6 8\n")
+            self.run_tool(
+                "cc", "-xc", "-", "-Werror", f"-I{ROOT}/include", *libraries, stdin=source
+            )
+            self.assertEqual(
+                self.run_tool("./a.out", PINION_PLUGINS="emulator").stdout, "2 4 6 8\n"
+            )
 
 
 class Interface(ToolTest):

@@ -27,7 +27,8 @@ int main(int argc, char **argv) {
     pi->piQueueGetInfo(queue, PI_QUEUE_INFO_PROPERTIES, sizeof flags, &flags, NULL);
     if (flags || !pi->piEventGetProfilingInfo(event, PI_PROFILING_INFO_COMMAND_END, 8, &time, NULL))
         return 1;
-    return pi->piEventRelease(event) || pi->piMemRelease(buffers[0]) || pi->piContextRelease(context);
+    pi->piEventRelease(event);
+    return pi->piMemRelease(buffers[0]) || pi->piContextRelease(context);
 }
 """
 

@@ -1,0 +1,34 @@
+"""One OpenCL C kernel, on whatever compute device the machine has."""
+
+from . import pi
+from .array import Array
+from .device import Budget, Device, DeviceInfo, Timing, devices, open
+from .errors import BuildError, Error, OutOfMemoryError
+from .image import Image, Sampler
+from .kernel import Kernel, Program
+from .parameter import Local, Parameter
+from .ring import Halo, Ring
+from .sharing import SharedArray
+
+__all__ = [
+    "Array",
+    "Budget",
+    "BuildError",
+    "Device",
+    "DeviceInfo",
+    "Error",
+    "Halo",
+    "Image",
+    "Kernel",
+    "Local",
+    "OutOfMemoryError",
+    "Parameter",
+    "Program",
+    "Ring",
+    "Sampler",
+    "SharedArray",
+    "Timing",
+    "devices",
+    "open",
+    "pi",
+]

@@ -1,0 +1,221 @@
+"""Programs, and launching their kernels."""
+
+import ctypes
+import functools
+import operator
+import struct
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _library
+from ._library import ARGUMENT, CONSTANTS, SIZE_LIMIT, VALUE, c_text, check, lib, made, owned, text
+from .array import Shape
+from .parameter import Parameter
+from .queue import LAUNCH_LIMIT, Queue
+
+KINDS = {
+    CONSTANTS[f"PINION_PARAMETER_{kind.upper()}"]: kind
+    for kind in ("value", "global", "constant", "local", "image", "sampler")
+}
+# A pinion_grid: its size, three times three sizes, the dimensions, no rounding, and no tag.
+GRID = struct.Struct("<10QI12x")
+NO_SIZES = (0, 0, 0)
+
+
+def _sizes(given: Shape, name: str) -> tuple[int, ...]:
+    try:
+        listed = given if isinstance(given, Sequence) or np.ndim(given) else [given]
+        sizes = tuple(map(operator.index, listed))  # type: ignore[arg-type]
+    except TypeError:
+        raise TypeError(f"{name} is {given!r}, but must be whole numbers") from None
+    if not 1 <= len(sizes) <= 3 or min(sizes) < 0 or max(sizes) >= SIZE_LIMIT:
+        raise ValueError(f"{name} is {given!r}, but must be 1 to 3 numbers from 0 up")
+    return sizes
+
+
+def _grid_of(grid: Shape, local: Shape | None, offset: Shape | None) -> bytes:
+    words = list(_sizes(grid, "grid"))
+    dimensions = len(words)
+    words += NO_SIZES[dimensions:]
+    for name, given in ("local", local), ("offset", offset):
+        sizes = NO_SIZES[:dimensions] if given is None else _sizes(given, name)
+        if len(sizes) != dimensions or (name == "local" and given is not None and 0 in sizes):
+            raise ValueError(f"{name} is {given!r}, which does not suit the grid {grid!r}")
+        words += sizes + NO_SIZES[dimensions:]
+    return GRID.pack(GRID.size, *words, dimensions)
+
+
+class Kernel:
+    """Calling it enqueues a launch."""
+
+    def __init__(self, program: "Program", name: str) -> None:
+        self.name = name
+        self._program, self._queue = program, program._queue
+        self._c_name = c_text(name, "the name")
+        handle = made(lib.pinion_program_get_kernel, program._handle, self._c_name)
+        count = self._queue.plugin.query(
+            "piKernelGetInfo", handle, CONSTANTS["PI_KERNEL_INFO_NUM_ARGS"]
+        )
+        self.parameters = tuple(
+            self._parameter(handle, i) for i in range(int.from_bytes(count, "little"))
+        )
+        self._lock = threading.Lock()
+        self._lay_out()
+
+    def _parameter(self, handle: int, index: int) -> Parameter:
+        name, type_name, kind, size = (
+            self._queue.plugin.query(
+                "pinionKernelGetParameterInfo",
+                handle,
+                index,
+                CONSTANTS[f"PINION_PARAMETER_INFO_{what}"],
+            ).rstrip(b"\0")
+            for what in ("NAME", "TYPE_NAME", "KIND", "SIZE")
+        )
+        return Parameter(
+            self._queue,
+            self.name,
+            text(name) or f"#{index}",
+            text(type_name),
+            KINDS[int.from_bytes(kind, "little")],
+            int.from_bytes(size, "little"),
+        )
+
+    def _lay_out(self) -> None:
+        """One block holds the arguments and then the numbers, so that one pack fills it."""
+        count = len(self.parameters)
+        self._block = ctypes.create_string_buffer((ARGUMENT.size + 8) * count + 1)
+        self._words: list[Any] = [b""] * count
+        self._numbers: list[tuple[int, int]] = []  # the places among the words and the arguments
+        self._others: list[tuple[int, Callable[[Any], bytes]]] = []
+        self._held: dict[int, bytes] = {}
+        layout = f"<{f'{ARGUMENT.size}s' * count}"
+        for index, parameter in enumerate(self.parameters):
+            if parameter.kind != "value":
+                is_pointer = parameter.kind in ("global", "constant")
+                self._others.append(
+                    (index, parameter._pointer if is_pointer else parameter._object)
+                )
+            elif parameter._letter and parameter._lanes == 1:
+                address = ctypes.addressof(self._block) + struct.calcsize(layout)
+                self._words[index] = ARGUMENT.pack(VALUE, address, parameter._size)
+                self._numbers.append((len(self._words), index))
+                self._words.append(0)
+                layout += f"{parameter._letter}{8 - parameter._size}x"
+            else:
+                self._others.append((index, functools.partial(_hold, self._held, index, parameter)))
+        self._pack = struct.Struct(layout).pack_into
+
+    def __call__(
+        self, *arguments: Any, grid: Shape, local: Shape | None = None, offset: Shape | None = None
+    ) -> None:
+        """`grid` counts work-items, the fastest dimension first. `local`, if given, divides it."""
+        if len(arguments) != len(self.parameters):
+            raise TypeError(
+                f"{self._signature()} takes {len(self.parameters)} arguments, not {len(arguments)}"
+            )
+        if type(grid) is int and 0 <= grid < SIZE_LIMIT and local is None and offset is None:
+            shape = GRID.pack(GRID.size, grid, 0, 0, 0, 0, 0, 0, 0, 0, 1)
+        else:
+            shape = _grid_of(grid, local, offset)
+        queue = self._queue
+        if queue.launched - queue.waited_for >= LAUNCH_LIMIT:
+            queue.wait()
+        with self._lock:
+            words = self._words
+            for index, convert in self._others:
+                words[index] = convert(arguments[index])
+            for place, index in self._numbers:
+                words[place] = arguments[index]
+            try:
+                self._pack(self._block, 0, *words)
+            except (struct.error, OverflowError, TypeError):
+                for _, index in self._numbers:
+                    self.parameters[index]._check_number(arguments[index])
+                raise
+            result = lib.pinion_run(
+                self._program._handle, self._c_name, shape, len(arguments), self._block
+            )
+        queue.launched += 1
+        if result:
+            check(result)
+
+    def _signature(self) -> str:
+        return f"{self.name}({', '.join(map(repr, self.parameters))})"
+
+    def __repr__(self) -> str:
+        return f"<pinion.Kernel {self._signature()} on {self._queue.id}>"
+
+
+def _hold(held: dict[int, bytes], index: int, parameter: Parameter, value: Any) -> bytes:
+    """The argument for a vector or a struct, whose bytes stay in `held` for the launch."""
+    data = held[index] = parameter._vector(value) if parameter._letter else parameter._bytes(value)
+    return ARGUMENT.pack(
+        VALUE, ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value, len(data)
+    )
+
+
+def _constant(name: str | int, value: Any) -> _library.Constant:
+    if not isinstance(value, bytes | bool | np.generic):
+        raise TypeError(f"constant {name!r} needs a size: give a NumPy scalar, a bool or bytes")
+    data = value if isinstance(value, bytes) else np.asarray(value).tobytes()
+    return _library.Constant(c_text(str(name), "a constant's name"), data, len(data))
+
+
+class Program:
+    """Its kernels are its attributes and its items. Device.build makes one."""
+
+    def __init__(
+        self, queue: Queue, code: str | bytes, options: str, constants: Mapping[str | int, Any]
+    ) -> None:
+        values = [_constant(name, value) for name, value in constants.items()]
+        given = _library.Code(
+            options=c_text(options, "options"),
+            constant_count=len(values),
+            constants=(_library.Constant * len(values))(*values),
+        )
+        if isinstance(code, str):
+            given.source = c_text(code, "the source")
+        elif isinstance(code, bytes):
+            given.binary, given.binary_size = code, len(code)
+        else:
+            raise TypeError(f"code is source as a str, or a binary as bytes, not {code!r:.200}")
+        self._queue = queue
+        self._kernels: dict[str, Kernel] = {}
+        self._handle = owned(
+            self,
+            lib.pinion_program_release,
+            made(lib.pinion_build_code, queue.handle, ctypes.byref(given)),
+        )
+
+    def __getitem__(self, name: str) -> Kernel:
+        if name not in self._kernels:
+            if name not in (names := self._names()):
+                raise KeyError(f"the program has no kernel {name!r}; it has: {', '.join(names)}")
+            self._kernels[name] = Kernel(self, name)
+        return self._kernels[name]
+
+    def __getattr__(self, name: str) -> Kernel:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        try:
+            kernel = self.__dict__[name] = self[name]
+        except KeyError as error:
+            raise AttributeError(*error.args) from None
+        return kernel
+
+    def _names(self) -> list[str]:
+        program = lib.pinion_program_get_handle(self._handle)
+        names = self._queue.plugin.query(
+            "piProgramGetInfo", program, CONSTANTS["PI_PROGRAM_INFO_KERNEL_NAMES"]
+        )
+        return [name for name in text(names.rstrip(b"\0")).split(";") if name]
+
+    def __dir__(self) -> list[str]:
+        return self._names()
+
+    def __repr__(self) -> str:
+        return f"<pinion.Program of {', '.join(self._names()) or 'no kernels'} on {self._queue.id}>"

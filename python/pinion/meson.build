@@ -1,0 +1,45 @@
+# The build folder gets a copy of the package, which finds the library two folders up.
+package_folder = wheel ? python.get_install_dir(pure: false) / 'pinion' : ''
+foreach name : [
+  '__init__.py',
+  '__main__.py',
+  '_library.py',
+  'array.py',
+  'device.py',
+  'errors.py',
+  'image.py',
+  'kernel.py',
+  'parameter.py',
+  'pi.py',
+  'py.typed',
+  'queue.py',
+  'ring.py',
+  'sharing.py',
+]
+  fs.copyfile(name)
+  if wheel
+    python.install_sources(name, subdir: 'pinion', pure: false)
+  endif
+endforeach
+
+custom_target(
+  output: 'tables.json',
+  depend_files: files(
+    '../../include/pinion/kernel.h',
+    '../../include/pinion/pi.h',
+    '../../include/pinion/pi_ext.h',
+    '../../include/pinion/pi_ext_functions.def',
+    '../../include/pinion/pi_functions.def',
+  ),
+  command: [
+    python,
+    files('../generate_tables.py'),
+    meson.project_source_root() / 'include/pinion',
+    wheel ? 'lib/libpinion.so' : '../../libpinion.so.0',
+    '@OUTPUT@',
+  ],
+  build_by_default: true,
+  install: wheel,
+  install_dir: package_folder,
+  install_tag: 'python-runtime',
+)

@@ -1,0 +1,115 @@
+"""Rings: arrays that rotate in constant time."""
+
+import ctypes
+import operator
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _library
+from ._library import ARGUMENT, RING, check, lib, made, owned, text
+from .array import Array, packed, plain_dtype, shape_of, size_of
+from .queue import Queue
+from .sharing import view_of
+
+Path = str | os.PathLike[str]
+
+
+def _c_path(path: Path) -> bytes:
+    return _library.c_text(os.fspath(path), "the path")
+
+
+class Halo:
+    """A list of places in rings. Device.halo makes one."""
+
+    def __init__(self, queue: Queue, indices: ArrayLike) -> None:
+        given = np.asarray(indices)
+        if given.size and (given.dtype.kind not in "iu" or given.min() < 0):
+            raise ValueError("a halo's indices are whole numbers from 0 up")
+        places = np.ascontiguousarray(given, np.uint64)
+        handle = made(lib.pinion_halo_create, queue.handle, places.size, places.ctypes.data)
+        self._handle = owned(self, lib.pinion_halo_release, handle)
+        self._count = places.size
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __repr__(self) -> str:
+        return f"<pinion.Halo of {self._count} places>"
+
+
+class Ring:
+    """Kernels take it as a pointer to `len(ring)` elements. Device.ring makes one."""
+
+    def __init__(self, queue: Queue, count: int, dtype: DTypeLike, wraps_exactly: bool) -> None:
+        element = plain_dtype(dtype)
+        self._shape, self._dtype = shape_of(operator.index(count)) + element.shape, element.base
+        size_of(self._shape, self._dtype)
+        options = ctypes.byref(_library.RingOptions(wraps_exactly=wraps_exactly))
+        handle = made(lib.pinion_ring_create, queue.handle, count, element.itemsize, options)
+        self._queue = queue
+        self._handle = owned(self, lib.pinion_ring_release, handle)
+        self._argument = ARGUMENT.pack(RING, handle, 0)
+        info = lib.pinion_ring_get_info(handle).contents
+        self.period: int = info.period
+        self.copy_reason = text(info.copy_reason)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._dtype
+
+    def __len__(self) -> int:
+        return self._shape[0]
+
+    def rotate(self, steps: int) -> None:
+        """As np.roll. Unless the period is the length, what enters at the end is unspecified."""
+        check(lib.pinion_ring_rotate(self._handle, operator.index(steps) % self.period))
+
+    def _mirror(self) -> NDArray[Any]:
+        self._queue.wait()
+        return view_of(
+            self, made(lib.pinion_ring_get_mirror, self._handle), self._shape, self._dtype
+        )
+
+    def numpy(self) -> NDArray[Any]:
+        mirror = self._mirror()
+        check(lib.pinion_ring_download(self._handle))
+        return mirror.copy()
+
+    def write(self, values: ArrayLike) -> None:
+        self._mirror()[...] = packed(values, self._shape, self._dtype)
+        check(lib.pinion_ring_upload(self._handle))
+
+    def gather(self, halo: Halo) -> Array:
+        result = Array(self._queue, (len(halo), *self._shape[1:]), self._dtype)
+        if len(halo):
+            check(lib.pinion_ring_gather(self._handle, halo._handle, result._handle, 0))
+        return result
+
+    def scatter(self, halo: Halo, values: Array) -> None:
+        wanted = (len(halo), *self._shape[1:])
+        if not isinstance(values, Array) or (values.shape, values.dtype) != (wanted, self._dtype):
+            raise TypeError(f"values must be an Array {wanted} of {self._dtype}, not {values!r}")
+        if len(halo):
+            check(lib.pinion_ring_scatter(self._handle, halo._handle, values._handle, 0))
+
+    def save(self, path: Path) -> None:
+        """Writes a checkpoint, which loads on any device."""
+        self._queue.wait()
+        rings = ctypes.byref(ctypes.c_void_p(self._handle))
+        check(lib.pinion_checkpoint_save(_c_path(path), 1, rings, None, 0))
+
+    def load(self, path: Path, index: int = 0) -> None:
+        """Takes the contents of one of a checkpoint's rings, which has this one's shape."""
+        self._queue.wait()
+        checkpoint = made(lib.pinion_checkpoint_open, _c_path(path))
+        try:
+            check(lib.pinion_checkpoint_restore(checkpoint, index, self._handle))
+        finally:
+            lib.pinion_checkpoint_close(checkpoint)
+
+    def __repr__(self) -> str:
+        how = "copying" if self.copy_reason else f"period {self.period}"
+        return f"<pinion.Ring {self._shape} {self._dtype}, {how}, on {self._queue.id}>"
