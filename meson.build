@@ -7,7 +7,6 @@ project(
     'buildtype=release',
     'c_std=c11',
     'cpp_std=c++20',
-    'pkgconfig.relocatable=true',
     'warning_level=2',
   ],
 )

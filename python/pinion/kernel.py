@@ -24,6 +24,9 @@ KINDS = {
 GRID = struct.Struct("<10QI12x")
 NO_SIZES = (0, 0, 0)
 
+# With no declared parameters: converting them would take longer than the launch itself.
+_run = lib["pinion_run"]
+
 
 def _sizes(given: Shape, name: str) -> tuple[int, ...]:
     try:
@@ -108,6 +111,9 @@ class Kernel:
             else:
                 self._others.append((index, functools.partial(_hold, self._held, index, parameter)))
         self._pack = struct.Struct(layout).pack_into
+        self._c_program = ctypes.c_void_p.from_param(self._program._handle)
+        self._c_count = ctypes.c_size_t.from_param(count)
+        self._c_block = ctypes.byref(self._block)
 
     def __call__(
         self, *arguments: Any, grid: Shape, local: Shape | None = None, offset: Shape | None = None
@@ -136,9 +142,7 @@ class Kernel:
                 for _, index in self._numbers:
                     self.parameters[index]._check_number(arguments[index])
                 raise
-            result = lib.pinion_run(
-                self._program._handle, self._c_name, shape, len(arguments), self._block
-            )
+            result = _run(self._c_program, self._c_name, shape, self._c_count, self._c_block)
         queue.launched += 1
         if result:
             check(result)

@@ -112,11 +112,11 @@ class Parameter:
         raise self._refusal("an array of the device's, as from device.array()", value)
 
     def _object(self, value: Any) -> bytes:
-        wanted = {"local": Local, "image": Image, "sampler": Sampler}[self.kind]
-        if isinstance(value, Local) and wanted is Local:
+        wanted = {"local": "Local", "image": "Image", "sampler": "Sampler"}[self.kind]
+        if not isinstance(value, Local | Image | Sampler) or type(value).__name__ != wanted:
+            raise self._refusal(f"a pinion.{wanted}", value)
+        if isinstance(value, Local):
             return ARGUMENT.pack(LOCAL, 0, value.nbytes)
-        if not isinstance(value, Image | Sampler) or type(value) is not wanted:
-            raise self._refusal(f"a pinion.{wanted.__name__}", value)
         if value._queue is not self._queue:
             raise self._refusal("one of its own Device", value, ValueError)
         return value._argument

@@ -7,6 +7,8 @@ namespace pinion::runtime {
 namespace {
 
 constexpr size_t program_limit = 1024;
+// A callback comes from another thread, which takes longer to wake than a small kernel to run.
+constexpr std::chrono::microseconds spin_time(200);
 
 std::shared_ptr<const Target> create_target(const Route &route) {
     pi_context context = nullptr;
@@ -94,6 +96,14 @@ bool Session::is_empty(pi_queue one) const {
     return pi().value<pi_bool>(pi().piQueueGetInfo, one, PI_EXT_ONEAPI_QUEUE_INFO_EMPTY) != 0;
 }
 
+bool Session::empties_by(std::chrono::steady_clock::time_point deadline, pi_queue one) const {
+    const auto last_spin = std::min(deadline, std::chrono::steady_clock::now() + spin_time);
+    for (; !is_empty(one); std::this_thread::yield())
+        if (std::chrono::steady_clock::now() >= last_spin)
+            return end_of_work(pi(), one).wait_until(deadline) == std::future_status::ready;
+    return true;
+}
+
 // A failure is kept for the next wait. One that has a tag comes first.
 void Session::finish(pi_queue one) {
     const uint64_t run = one == queue() ? events_.end_run() : 0;
@@ -123,8 +133,7 @@ void Session::wait(uint32_t milliseconds) {
     const bool is_done = attempt([&] {
         for (pi_queue queue : queues()) {
             const bool is_timed = milliseconds != PINION_FOREVER;
-            if (is_timed && !is_empty(queue) &&
-                end_of_work(pi(), queue).wait_until(deadline) == std::future_status::timeout)
+            if (is_timed && !empties_by(deadline, queue))
                 return false;
             // What another thread has enqueued meanwhile may take longer.
             if (!is_timed || is_empty(queue))

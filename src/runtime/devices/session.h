@@ -90,6 +90,7 @@ private:
     void drain();
     bool made_room_after(const Error &error);
     bool is_empty(pi_queue queue) const;
+    bool empties_by(std::chrono::steady_clock::time_point deadline, pi_queue queue) const;
     void finish(pi_queue queue);
     void report_failure();
     void require_usable() const;
