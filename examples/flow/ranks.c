@@ -7,6 +7,7 @@ unsigned rank = 0, rank_count = 1;
 
 #ifdef WITH_MPI
 #include <mpi.h>
+// NOLINTBEGIN(bugprone-casting-through-void): in Open MPI's macros
 
 // Alone, MPI would only take a second to start.
 void ranks_begin(void) {
@@ -49,6 +50,7 @@ void ranks_collect(const float *own, size_t count, float *all) {
     }
 }
 
+// NOLINTEND(bugprone-casting-through-void)
 #else
 
 void ranks_begin(void) {}

@@ -78,6 +78,8 @@ typedef enum pinion_launch_argument_kind {
     /* For pinion_run alone. */
     PINION_ARGUMENT_MEMORY = 7, /* `value` is a pinion_memory, or null for a null pointer */
     PINION_ARGUMENT_RING = 8,   /* `value` is a pinion_ring */
+    /* For both: the first `size` bytes of the field `value` itself. Bindings find it cheaper. */
+    PINION_ARGUMENT_INLINE = 9,
 } pinion_launch_argument_kind;
 
 typedef struct pinion_launch_argument {

@@ -21,7 +21,7 @@ lib = ctypes.CDLL(str(LIBRARY))
 
 # A pinion_launch_argument, and its kinds.
 ARGUMENT = struct.Struct("<i4xQQ")
-VALUE, POINTER_KIND, LOCAL, SAMPLER, MEMORY, RING = 0, 2, 3, 5, 7, 8
+VALUE, POINTER_KIND, LOCAL, SAMPLER, MEMORY, RING, INLINE = 0, 2, 3, 5, 7, 8, 9
 
 NOTIFY = ctypes.CFUNCTYPE(None, c_char_p, c_void_p)
 

@@ -4,16 +4,15 @@ import ctypes
 import functools
 import operator
 import struct
-import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from . import _library
-from ._library import ARGUMENT, CONSTANTS, SIZE_LIMIT, VALUE, c_text, check, lib, made, owned, text
+from ._library import CONSTANTS, SIZE_LIMIT, c_text, check, lib, made, owned, text
 from .array import Shape
-from .parameter import Parameter
+from .parameter import Parameter, quick_packer
 from .queue import LAUNCH_LIMIT, Queue
 
 KINDS = {
@@ -51,6 +50,9 @@ def _grid_of(grid: Shape, local: Shape | None, offset: Shape | None) -> bytes:
     return GRID.pack(GRID.size, *words, dimensions)
 
 
+_recent_grid = functools.lru_cache(maxsize=256, typed=True)(_grid_of)
+
+
 class Kernel:
     """Calling it enqueues a launch."""
 
@@ -65,8 +67,9 @@ class Kernel:
         self.parameters = tuple(
             self._parameter(handle, i) for i in range(int.from_bytes(count, "little"))
         )
-        self._lock = threading.Lock()
-        self._lay_out()
+        self._pack_quickly = quick_packer(self.parameters)
+        self._c_program = ctypes.c_void_p.from_param(program._handle)
+        self._c_count = ctypes.c_size_t.from_param(len(self.parameters))
 
     def _parameter(self, handle: int, index: int) -> Parameter:
         name, type_name, kind, size = (
@@ -87,62 +90,29 @@ class Kernel:
             int.from_bytes(size, "little"),
         )
 
-    def _lay_out(self) -> None:
-        """One block holds the arguments and then the numbers, so that one pack fills it."""
-        count = len(self.parameters)
-        self._block = ctypes.create_string_buffer((ARGUMENT.size + 8) * count + 1)
-        self._words: list[Any] = [b""] * count
-        self._numbers: list[tuple[int, int]] = []  # the places among the words and the arguments
-        self._others: list[tuple[int, Callable[[Any], bytes]]] = []
-        self._held: dict[int, bytes] = {}
-        layout = f"<{f'{ARGUMENT.size}s' * count}"
-        for index, parameter in enumerate(self.parameters):
-            if parameter.kind != "value":
-                is_pointer = parameter.kind in ("global", "constant")
-                self._others.append(
-                    (index, parameter._pointer if is_pointer else parameter._object)
-                )
-            elif parameter._letter and parameter._lanes == 1:
-                address = ctypes.addressof(self._block) + struct.calcsize(layout)
-                self._words[index] = ARGUMENT.pack(VALUE, address, parameter._size)
-                self._numbers.append((len(self._words), index))
-                self._words.append(0)
-                layout += f"{parameter._letter}{8 - parameter._size}x"
-            else:
-                self._others.append((index, functools.partial(_hold, self._held, index, parameter)))
-        self._pack = struct.Struct(layout).pack_into
-        self._c_program = ctypes.c_void_p.from_param(self._program._handle)
-        self._c_count = ctypes.c_size_t.from_param(count)
-        self._c_block = ctypes.byref(self._block)
+    def _pack(self, arguments: tuple[Any, ...], held: list[bytes]) -> bytes:
+        if len(arguments) != len(self.parameters):
+            raise TypeError(
+                f"{self._signature()} takes {len(self.parameters)} arguments, not {len(arguments)}"
+            )
+        pairs = zip(self.parameters, arguments, strict=True)
+        return b"".join([parameter._argument(value, held) for parameter, value in pairs])
 
     def __call__(
         self, *arguments: Any, grid: Shape, local: Shape | None = None, offset: Shape | None = None
     ) -> None:
         """`grid` counts work-items, the fastest dimension first. `local`, if given, divides it."""
-        if len(arguments) != len(self.parameters):
-            raise TypeError(
-                f"{self._signature()} takes {len(self.parameters)} arguments, not {len(arguments)}"
-            )
-        if type(grid) is int and 0 <= grid < SIZE_LIMIT and local is None and offset is None:
-            shape = GRID.pack(GRID.size, grid, 0, 0, 0, 0, 0, 0, 0, 0, 1)
-        else:
-            shape = _grid_of(grid, local, offset)
+        try:
+            shape, block = _recent_grid(grid, local, offset), self._pack_quickly(*arguments)
+        except (TypeError, OverflowError, struct.error):
+            block = None
+        if block is None:
+            held: list[bytes] = []
+            block, shape = self._pack(arguments, held), _grid_of(grid, local, offset)
         queue = self._queue
         if queue.launched - queue.waited_for >= LAUNCH_LIMIT:
             queue.wait()
-        with self._lock:
-            words = self._words
-            for index, convert in self._others:
-                words[index] = convert(arguments[index])
-            for place, index in self._numbers:
-                words[place] = arguments[index]
-            try:
-                self._pack(self._block, 0, *words)
-            except (struct.error, OverflowError, TypeError):
-                for _, index in self._numbers:
-                    self.parameters[index]._check_number(arguments[index])
-                raise
-            result = _run(self._c_program, self._c_name, shape, self._c_count, self._c_block)
+        result = _run(self._c_program, self._c_name, shape, self._c_count, block)
         queue.launched += 1
         if result:
             check(result)
@@ -152,14 +122,6 @@ class Kernel:
 
     def __repr__(self) -> str:
         return f"<pinion.Kernel {self._signature()} on {self._queue.id}>"
-
-
-def _hold(held: dict[int, bytes], index: int, parameter: Parameter, value: Any) -> bytes:
-    """The argument for a vector or a struct, whose bytes stay in `held` for the launch."""
-    data = held[index] = parameter._vector(value) if parameter._letter else parameter._bytes(value)
-    return ARGUMENT.pack(
-        VALUE, ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value, len(data)
-    )
 
 
 def _constant(name: str | int, value: Any) -> _library.Constant:

@@ -1,13 +1,15 @@
 """A kernel's parameters, and turning Python's values into their arguments."""
 
+import ctypes
 import re
 import struct
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._library import ARGUMENT, LOCAL, MEMORY
+from ._library import ARGUMENT, INLINE, LOCAL, MEMORY, VALUE
 from .array import Array, Shape, shape_of, size_of
 from .image import Image, Sampler
 from .queue import Queue
@@ -66,10 +68,22 @@ class Parameter:
         shown = f"a NumPy array of {value.dtype}" if isinstance(value, np.ndarray) else repr(value)
         return error(f"{self._kernel}: parameter '{self}' takes {wanted}, not {shown:.200}")
 
-    def _check_number(self, value: Any) -> None:
-        """Says why struct has refused it, if it does."""
+    def _argument(self, value: Any, held: list[bytes]) -> bytes:
+        """A pinion_launch_argument. What it points to is added to `held`."""
+        if self.kind != "value":
+            is_pointer = self.kind in ("global", "constant")
+            return self._pointer(value) if is_pointer else self._object(value)
+        if not self._letter:
+            data = self._bytes(value)
+        else:
+            data = self._number(value) if self._lanes == 1 else self._vector(value)
+        held.append(data)
+        address = ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value
+        return ARGUMENT.pack(VALUE, address, len(data))
+
+    def _number(self, value: Any) -> bytes:
         try:
-            struct.pack(f"<{self._letter}", value)
+            return struct.pack(f"<{self._letter}", value)
         except (struct.error, OverflowError, TypeError):
             dtype = np.dtype(self._letter)
             is_real = dtype.kind == "f"
@@ -88,9 +102,7 @@ class Parameter:
         )
         if not is_list or len(value) != self._lanes:
             raise self._refusal(f"{self._lanes} numbers", value)
-        for lane in value:
-            self._check_number(lane)
-        return struct.pack(f"<{self._lanes}{self._letter}", *value).ljust(self._size, b"\0")
+        return b"".join(map(self._number, value)).ljust(self._size, b"\0")
 
     def _bytes(self, value: Any) -> bytes:
         if isinstance(value, np.generic | np.ndarray) and not value.dtype.hasobject:
@@ -120,3 +132,32 @@ class Parameter:
         if value._queue is not self._queue:
             raise self._refusal("one of its own Device", value, ValueError)
         return value._argument
+
+
+def quick_packer(parameters: Sequence[Parameter]) -> Callable[..., bytes | None]:
+    """A function that packs all of a kernel's arguments, or gives None or raises if it cannot.
+
+    It is written out for these parameters, since a loop over them costs more than the launch.
+    """
+    names: dict[str, Any] = {"Array": Array}
+    layout, words = "<", []
+    for i, parameter in enumerate(parameters):
+        names[f"p{i}"] = parameter
+        if parameter.kind in ("global", "constant"):
+            names[f"dtype{i}"] = np.dtype(parameter._letter) if parameter._letter else None
+            names["queue"] = parameter._queue
+            is_plain = f"type(a{i}) is Array and a{i}._dtype is dtype{i} and a{i}._queue is queue"
+            layout += f"{ARGUMENT.size}s"
+            words.append(f"a{i}._argument if {is_plain} else p{i}._pointer(a{i})")
+        elif parameter.kind != "value":
+            layout += f"{ARGUMENT.size}s"
+            words.append(f"p{i}._object(a{i})")
+        elif parameter._letter and parameter._lanes == 1:
+            layout += f"i4x{parameter._letter}{8 - parameter._size}xQ"
+            words.append(f"{INLINE}, a{i}, {parameter._size}")
+        else:
+            return lambda *_: None
+    names["pack"] = struct.Struct(layout).pack
+    arguments = ", ".join(f"a{i}" for i in range(len(parameters)))
+    packer: Callable[..., bytes] = eval(f"lambda {arguments}: pack({', '.join(words)})", names)
+    return packer

@@ -62,7 +62,8 @@ private:
     }
 
     void detach(std::byte *at, plugin::PhysicalMemory &memory) noexcept override {
-        mmap(at, memory.size(), PROT_NONE, unbacked | MAP_FIXED, -1, 0);
+        // If this fails the pages stay mapped, until the range is mapped anew or freed.
+        std::ignore = mmap(at, memory.size(), PROT_NONE, unbacked | MAP_FIXED, -1, 0);
     }
 
     Pages pages_;

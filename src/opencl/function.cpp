@@ -6,9 +6,24 @@ using plugin::ArgumentView;
 
 Function::Function(plugin::FunctionFacts facts, OwnedKernel kernel, Usm &usm)
     : plugin::Function(std::move(facts)), kernel_(std::move(kernel)), usm_(usm),
-      serials_(this->facts().parameters.size()) {}
+      loaded_(this->facts().parameters.size()) {}
 
 void Function::set(cl_uint index, const ArgumentView &argument) {
+    Loaded next{argument.serial, {}};
+    if (uint64_t word = 0; argument.object) {
+        next.contents = {argument.kind, 0, argument.object->identity()};
+    } else if (argument.kind == ArgumentKind::value && argument.size <= sizeof word) {
+        std::memcpy(&word, argument.bytes, argument.size);
+        next.contents = {argument.kind, argument.size, word};
+    }
+    // Clients set all arguments before each launch, and drivers allocate for each.
+    if (const Loaded last = std::exchange(loaded_[index], {});
+        is_shared_ || !next.contents || next.contents != last.contents)
+        send(index, argument);
+    loaded_[index] = next;
+}
+
+void Function::send(cl_uint index, const ArgumentView &argument) {
     cl_kernel kernel = kernel_.get();
     if (argument.object) {
         const pi_native_handle native = argument.object->native();
@@ -19,12 +34,11 @@ void Function::set(cl_uint index, const ArgumentView &argument) {
         cl.clSetKernelArg(kernel, index, argument.size,
                           argument.kind == ArgumentKind::local ? nullptr : argument.bytes);
     }
-    serials_[index] = argument.serial;
 }
 
 void Function::load(const plugin::Arguments &arguments) {
     for (cl_uint i = 0; i < arguments.size(); ++i)
-        if (is_shared_ || arguments[i].serial != serials_[i])
+        if (is_shared_ || arguments[i].serial != loaded_[i].serial)
             set(i, arguments[i]);
     if (is_indirect_)
         usm_.expose_all(kernel_.get());

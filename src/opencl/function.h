@@ -26,14 +26,20 @@ public:
     pi_native_handle native() override;
 
 private:
+    /// An argument that the driver has. An object or a small value is known by `contents` too.
+    struct Loaded {
+        uint64_t serial = 0;
+        std::optional<std::tuple<plugin::ArgumentKind, size_t, uint64_t>> contents;
+    };
     void load(const plugin::Arguments &arguments);
     void set(cl_uint index, const plugin::ArgumentView &argument);
+    void send(cl_uint index, const plugin::ArgumentView &argument);
 
     OwnedKernel kernel_;
     Usm &usm_;
 
     std::mutex mutex_;
-    std::vector<uint64_t> serials_; // of the arguments that the driver has
+    std::vector<Loaded> loaded_;
     bool is_shared_ = false;
     bool is_indirect_ = false;
 };

@@ -10,6 +10,7 @@ namespace {
 struct Live {
     std::mutex mutex;
     std::unordered_map<const void *, Bindable *> by_handle;
+    uint64_t created = 0;
 };
 
 } // namespace
@@ -17,6 +18,7 @@ struct Live {
 Bindable::Bindable(const Kind &kind, Context &context) : ContextObject(kind, context) {
     auto &live = immortal<Live>();
     const std::lock_guard lock(live.mutex);
+    identity_ = ++live.created;
     live.by_handle.emplace(static_cast<Object *>(this), this);
 }
 

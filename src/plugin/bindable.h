@@ -12,9 +12,15 @@ public:
     /// The object with that handle, or null.
     static Ref<Bindable> find(const void *handle);
 
+    /// Unlike its address, this is never reused.
+    uint64_t identity() const { return identity_; }
+
 protected:
     Bindable(const Kind &kind, Context &context);
     ~Bindable() override;
+
+private:
+    uint64_t identity_;
 };
 
 } // namespace pinion::plugin

@@ -19,7 +19,7 @@ inline std::string_view range_of(std::string_view bytes, uint64_t offset, uint64
 template <class Record>
 Record read_at(std::string_view bytes, uint64_t offset) {
     Record record;
-    std::memcpy(&record, range_of(bytes, offset, sizeof record).data(), sizeof record);
+    range_of(bytes, offset, sizeof record).copy(reinterpret_cast<char *>(&record), sizeof record);
     return record;
 }
 

@@ -73,7 +73,7 @@ static inline Event raw_event(unsigned flags) {
     return event;
 }
 
-static inline int raw_fill(void *target, unsigned value, size_t count, Stream stream) {
+static inline int raw_fill(void *target, int value, size_t count, Stream stream) {
     return EITHER(cuMemsetD32Async, hipMemsetD32Async)(ADDRESS(target), value, count, stream);
 }
 

@@ -96,7 +96,8 @@ void piEnqueueEventsWaitWithBarrier(Queue &queue, Ordering ordering) {
 }
 
 void pinionEnqueueNativeCommand(Queue &queue, pinion_native_command function, void *user_data,
-                                std::vector<Mem *> mems, Ordering ordering) {
+                                std::vector<Mem *> mems, // NOLINT(*-value-param): as bound
+                                Ordering ordering) {
     if (!function)
         fail(PI_ERROR_INVALID_VALUE, "function is null");
     NativeCommand command{function, user_data, {}};

@@ -50,7 +50,7 @@ BuiltProgram::BuiltProgram(ProgramManager &manager, const pinion_device_info &de
         if (!unit_.constants.has(name))
             fail(PI_ERROR_INVALID_VALUE, "the code for {} has no constant '{}'", device.id, name);
         unit_.constants.check_size(name, value.size());
-        unit_.constants.set(name, value.data());
+        unit_.constants.set(name, value);
     }
     program_ = manager.executable(device.handle, {unit_}, "");
 }

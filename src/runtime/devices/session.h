@@ -89,9 +89,9 @@ private:
     std::vector<pi_queue> queues();
     void drain();
     bool made_room_after(const Error &error);
-    bool is_empty(pi_queue queue) const;
-    bool empties_by(std::chrono::steady_clock::time_point deadline, pi_queue queue) const;
-    void finish(pi_queue queue);
+    bool is_empty(pi_queue one) const;
+    bool empties_by(std::chrono::steady_clock::time_point deadline, pi_queue one) const;
+    void finish(pi_queue one);
     void report_failure();
     void require_usable() const;
     void examine(const Error &error);

@@ -230,7 +230,7 @@ void Bundle::set_constant(std::string_view name, std::string_view value) {
     constants_with(name, value.size());
     for (DeviceImage &image : images_)
         if (ConstantValues &constants = image.units.front().constants; constants.has(name))
-            constants.set(name, value.data());
+            constants.set(name, value);
 }
 
 } // namespace pinion::runtime

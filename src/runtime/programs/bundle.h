@@ -22,7 +22,7 @@ struct DeviceImage {
 /// A value: each step makes a new one. Only its constants change, and the caller guards those.
 class Bundle {
 public:
-    static Bundle gather(std::shared_ptr<ProgramManager> manager,
+    static Bundle gather(std::shared_ptr<ProgramManager> shared_manager,
                          const pinion_bundle_options &options);
     static Bundle link(const std::vector<Bundle> &objects, const std::string &options);
     static Bundle join(const std::vector<Bundle> &bundles);

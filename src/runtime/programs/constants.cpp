@@ -73,11 +73,11 @@ void ConstantValues::check_size(std::string_view name, size_t size) const {
              size);
 }
 
-void ConstantValues::set(std::string_view name, const char *value) {
+void ConstantValues::set(std::string_view name, std::string_view value) {
     const ConstantLayout::Constant &constant = find(name);
     set_.emplace(constant.offset, &constant);
     for (const ConstantLayout::Leaf &leaf : constant.leaves)
-        std::memcpy(&blob_[constant.offset + leaf.offset], value + leaf.offset, leaf.size);
+        value.copy(&blob_[constant.offset + leaf.offset], leaf.size, leaf.offset);
 }
 
 void ConstantValues::get(std::string_view name, char *value) const {

@@ -42,7 +42,7 @@ public:
     /// Throws unless the constant, which it has, is of that size.
     void check_size(std::string_view name, size_t size) const;
     // These two never touch padding.
-    void set(std::string_view name, const char *value);
+    void set(std::string_view name, std::string_view value);
     void get(std::string_view name, char *value) const;
 
     const std::string &blob() const { return blob_; }

@@ -32,6 +32,12 @@ void Kernel::set(pi_uint32 slot, const pinion_launch_argument &argument) const {
         if (!argument.value)
             fail(PI_ERROR_INVALID_ARG_VALUE, "a value for kernel '{}' is null", name_);
         return PINION_CALL(pi, piKernelSetArg, handle(), slot, argument.size, argument.value);
+    case PINION_ARGUMENT_INLINE:
+        if (argument.size > sizeof argument.value)
+            fail(PI_ERROR_INVALID_ARG_SIZE,
+                 "an inline value for kernel '{}' has {} bytes, but only {} fit", name_,
+                 argument.size, sizeof argument.value);
+        return PINION_CALL(pi, piKernelSetArg, handle(), slot, argument.size, &argument.value);
     case PINION_ARGUMENT_LOCAL:
         return PINION_CALL(pi, piKernelSetArg, handle(), slot, argument.size, nullptr);
     case PINION_ARGUMENT_POINTER:

@@ -62,8 +62,8 @@ public:
     std::shared_ptr<SharedKernel> kernel(const std::string &name, bool may_follow_pointers);
 
 private:
-    static Ptr create(std::shared_ptr<const Target> target, pi_device device, const Image &image,
-                      const ConstantValues &constants);
+    static Ptr create(std::shared_ptr<const Target> shared_target, pi_device device,
+                      const Image &image, const ConstantValues &constants);
     void check_step(pi_result result, const char *call) const;
 
     std::shared_ptr<const Target> target_;

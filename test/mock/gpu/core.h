@@ -129,7 +129,7 @@ void destroy_when_idle(Handle handle);
 void enqueue(Handle stream, std::vector<Handle> uses, std::function<void()> run);
 Handle create_stream(unsigned flags);
 void destroy_stream(Handle stream);
-void synchronize_stream(Handle stream);
+void synchronize_stream(Handle stream_handle);
 void note_launch_on(Handle stream);
 bool is_in_use(Handle handle);
 void drain_device(int ordinal);
@@ -137,10 +137,10 @@ void drop_streams(int ordinal);
 
 Handle create_event(bool is_timed);
 void destroy_event(Handle event);
-void record_event(Handle event, Handle stream);
+void record_event(Handle event_handle, Handle stream);
 void wait_for_event(Handle stream, Handle event, unsigned flags);
-void query_event(Handle event);
-void synchronize_event(Handle event);
+void query_event(Handle event_handle);
+void synchronize_event(Handle event_handle);
 float elapsed_time(Handle start, Handle end);
 
 // ---- Memory ----
@@ -170,7 +170,7 @@ Handle reserve_addresses(size_t size, size_t alignment, uint64_t flags);
 void free_addresses(Handle start, size_t size);
 Handle create_physical(size_t size, int ordinal, uint64_t flags);
 void release_physical(Handle memory);
-void map(Handle at, size_t size, size_t offset, Handle memory, uint64_t flags);
+void map(Handle at, size_t size, size_t offset, Handle memory_handle, uint64_t flags);
 void set_access(Handle at, size_t size, int ordinal, int flags);
 void unmap(Handle at, size_t size);
 void protect_mappings(bool is_open);
@@ -215,6 +215,8 @@ struct Image {
     std::map<std::string, Kernel> kernels;
     std::map<std::string, std::string> variables; // with their first contents
 };
+/// Bytes that come with no size.
+std::string_view endless_from(const void *start);
 /// For the two kinds of ELF file, whose size a driver has to work out.
 std::string_view elf_at(const void *start);
 std::map<std::string, std::string> variables_in_elf(std::string_view elf);
@@ -227,12 +229,12 @@ struct Function : Object {
     size_t max_dynamic_shared_size = 0;
 };
 Handle load_module(Image image);
-void unload_module(Handle module);
+void unload_module(Handle module_handle);
 std::vector<Handle> functions_of(Handle module);
-Handle find_function(Handle module, const char *name);
-Handle find_variable(Handle module, const char *name, size_t *size);
-int function_attribute(int attribute, Handle function);
-void launch(Handle function, const Size3 &grid, const Size3 &block, size_t shared_size,
+Handle find_function(Handle module_handle, const char *name);
+Handle find_variable(Handle module_handle, const char *name, size_t *size);
+int function_attribute(int attribute, Handle function_handle);
+void launch(Handle function_handle, const Size3 &grid, const Size3 &block, size_t shared_size,
             Handle stream, void **parameters, void **extra);
 
 } // namespace mock

@@ -142,7 +142,7 @@ Image read_fatbin(std::string_view endless, std::string &log) {
 
 // An image comes with no size, so PTX must end in a zero byte.
 Image read_cuda_image(const void *start, std::string &log) {
-    const std::string_view endless(static_cast<const char *>(start), PTRDIFF_MAX);
+    const std::string_view endless = endless_from(start);
     if (endless.starts_with(ELFMAG))
         return read_cubin(elf_at(start));
     if (endless.starts_with("\x50\xED\x55\xBA"))

@@ -65,10 +65,6 @@ void give(T *result, Handle handle) {
     *result = static_cast<T>(handle);
 }
 
-std::string_view endless(const void *start) {
-    return {static_cast<const char *>(start), PTRDIFF_MAX};
-}
-
 int attribute_value(hipDeviceAttribute_t attribute) {
     if (constexpr int has_virtual_memory = 89;
         MOCK_HIP >= 6 && int{attribute} == has_virtual_memory)
@@ -138,7 +134,8 @@ BoxSide side_at(std::string_view bytes) {
 
 // hipMemAllocationProp, as HIP 6 has it: a type, handle types, and then a location.
 int ordinal_in(const hipMemAllocationProp *properties) {
-    const auto [type, handles, kind, ordinal] = read_at<std::array<int, 4>>(endless(properties), 0);
+    const auto [type, handles, kind, ordinal] =
+        read_at<std::array<int, 4>>(endless_from(properties), 0);
     if (MOCK_HIP == 5)
         break_rule("HIP 5.2 was asked for virtual memory, which it cannot say that it has");
     require(type == hipMemAllocationTypePinned && kind == hipMemLocationTypeDevice, invalid_value);
@@ -147,7 +144,7 @@ int ordinal_in(const hipMemAllocationProp *properties) {
 
 // The metadata is the first note, after a header of 12 bytes and the name "AMDGPU".
 Image read_code_object(const void *start) {
-    require(endless(start).starts_with(ELFMAG), invalid_image);
+    require(endless_from(start).starts_with(ELFMAG), invalid_image);
     const std::string_view elf = elf_at(start);
     const std::string_view notes = *pinion::ElfFile(elf).section(".note");
     const size_t at = notes.find("AMDGPU");
@@ -369,7 +366,7 @@ hipError_t hipMemcpyAsync(void *target, const void *source, size_t size, hipMemc
     });
 }
 hipError_t hipDrvMemcpy3DAsync(const HIP_MEMCPY3D *copy, hipStream_t stream) {
-    const std::string_view bytes = endless(copy);
+    const std::string_view bytes = endless_from(copy);
     return working([&] {
         copy_box(side_at(bytes.substr(side_size)), side_at(bytes),
                  counts_at(bytes.substr(2 * side_size)), stream);

@@ -207,7 +207,8 @@ void launch(Handle handle, const Size3 &grid, const Size3 &block, size_t shared_
     require(!extra && (parameters || function->kernel.parameter_sizes.empty()), invalid_value);
     check_shape(*function, grid, block, shared_size);
     const Launch launch(*function, grid, block, shared_size, parameters);
-    const bool is_fatal = gpu_mock.lose_in > 0 && --gpu_mock.lose_in == 0;
+    const bool is_fatal = gpu_mock.lose_in == 1;
+    gpu_mock.lose_in -= gpu_mock.lose_in > 0;
     enqueue(stream, launch.uses(), [launch, is_fatal] {
         require(!is_fatal, launch_failure);
         launch.run();

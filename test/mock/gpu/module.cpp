@@ -12,9 +12,10 @@ namespace {
 Handle place_variable(const Module &module, const std::string &name, const std::string &contents) {
     auto *in_twin = module.twin ? module.twin->find<std::byte>(name.c_str()) : nullptr;
     const auto memory = std::make_shared<Memory>();
-    if (!in_twin)
-        memory->host_block = {
-            std::memcpy(std::malloc(contents.size()), contents.data(), contents.size()), std::free};
+    if (!in_twin) {
+        memory->host_block = {std::malloc(contents.size()), std::free};
+        contents.copy(static_cast<char *>(memory->host_block.get()), contents.size());
+    }
     memory->start = in_twin ? in_twin : static_cast<std::byte *>(memory->host_block.get());
     memory->size = contents.size();
     memory->is_owned = false;
@@ -32,8 +33,12 @@ std::shared_ptr<Module> module_of(Handle handle) {
 
 } // namespace
 
+std::string_view endless_from(const void *start) {
+    return {static_cast<const char *>(start), PTRDIFF_MAX}; // NOLINT(bugprone-string-constructor)
+}
+
 std::string_view elf_at(const void *start) {
-    const std::string_view endless(static_cast<const char *>(start), PTRDIFF_MAX);
+    const std::string_view endless = endless_from(start);
     const auto header = pinion::read_at<Elf64_Ehdr>(endless, 0);
     return endless.substr(0, std::max(header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr),
                                       header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr)));

@@ -143,7 +143,7 @@ void unmap(Handle at, size_t size) {
         break_rule(format("{} was unmapped while pending work uses its range", at));
     for (std::byte *start : whole_mappings(range, at, size))
         range.mappings.erase(start);
-    mmap(at, size, PROT_NONE, unbacked | MAP_FIXED, -1, 0);
+    require(mmap(at, size, PROT_NONE, unbacked | MAP_FIXED, -1, 0) == at, invalid_value);
     --range.uses;
 }
 
