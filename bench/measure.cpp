@@ -34,7 +34,7 @@ void measure(const Row &row, const std::array<Runner *, 2> &sides) {
 
 double time_burst(const std::function<void()> &run) {
     constexpr uint64_t burst_nanoseconds = 10'000'000;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1)); // the other side's threads go idle
+    std::this_thread::sleep_for(std::chrono::milliseconds(2)); // the other side's threads go idle
     run();
     const uint64_t start = pinion::host_time();
     size_t runs = 0;
@@ -43,20 +43,29 @@ double time_burst(const std::function<void()> &run) {
     return static_cast<double>(pinion::host_time() - start) / 1e3 / static_cast<double>(runs);
 }
 
-void print_heading() {
-    std::printf("%-26s %12s %12s %7s\n", "", "ours (us)", "peer (us)", "ratio");
+void print_heading(const std::vector<const char *> &sides) {
+    std::printf("%26s", "");
+    for (const char *side : sides)
+        std::printf(" %12s", side);
+    std::printf("   ratio  (times in us)\n");
 }
 
-void measure_in_turn(const char *name, size_t rounds, const std::function<double(size_t)> &time) {
-    std::array<std::vector<double>, 2> times;
-    std::vector<double> ratios;
-    for (size_t round = 0; round < rounds; ++round) {
-        for (const size_t side : {round % 2, 1 - round % 2})
-            times[side].push_back(time(side));
-        ratios.push_back(times[0].back() / times[1].back());
-    }
-    std::printf("%-26s %12.3f %12.3f %7.2f\n", name, median(times[0]), median(times[1]),
-                median(ratios));
+double measure_in_turn(const char *name, size_t rounds, const std::function<double(size_t)> &time,
+                       size_t sides) {
+    std::vector<std::vector<double>> times(sides);
+    for (size_t round = 0; round < rounds; ++round)
+        for (size_t turn = round; turn < round + sides; ++turn)
+            times[turn % sides].push_back(time(turn % sides));
+    const std::vector<double> &best =
+        *std::ranges::min_element(times.begin() + 1, times.end(), {}, median);
+    std::vector<double> ratios(rounds);
+    std::ranges::transform(times[0], best, ratios.begin(), std::divides());
+    std::printf("%-26s", name);
+    for (const std::vector<double> &side : times)
+        std::printf(" %12.3f", median(side));
+    std::printf(" %7.2f\n", median(ratios));
+    std::fflush(stdout);
+    return median(ratios);
 }
 
 void compare(const std::vector<Row> &rows, Runner &ours, Runner &peer) {

@@ -22,14 +22,13 @@ executable(
 )
 
 if opencl_loader.found()
-  executable(
-    'bench',
-    'first_kernel.cpp',
-    'opencl_main.cpp',
-    'opencl_runner.cpp',
-    embed.process(demo_kernels),
+  opencl_peer = declare_dependency(
     dependencies: [measuring, opencl_loader],
+    include_directories: '.',
+    link_with: static_library('opencl_peer', 'opencl_runner.cpp', dependencies: support),
   )
+  executable('bench_opencl', 'opencl_main.cpp', dependencies: opencl_peer)
+  executable('bench_cpu', 'cpu/main.cpp', 'cpu/workloads.cpp', dependencies: opencl_peer)
 endif
 
 if 'cuda' in plugins and compiler_found

@@ -20,12 +20,22 @@ auto create(Function function, Args... arguments) {
     return object;
 }
 
-class OpenClRunner final : public Runner {
+cl_platform_id platform_of(const std::string &vendor) {
+    cl_platform_id platforms[8] = {};
+    check(clGetPlatformIDs(std::size(platforms), platforms, nullptr));
+    for (cl_platform_id platform : platforms) {
+        char name[256] = "";
+        clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, nullptr);
+        if (platform && std::string_view(name).find(vendor) != std::string::npos)
+            return platform;
+    }
+    pinion::fail(PI_ERROR_DEVICE_NOT_FOUND, "no OpenCL platform has '{}' in its name", vendor);
+}
+
+class OpenClRunner final : public CpuRunner {
 public:
-    explicit OpenClRunner(const std::string &source) {
-        cl_platform_id platform = nullptr;
-        check(clGetPlatformIDs(1, &platform, nullptr));
-        check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr));
+    OpenClRunner(const std::string &source, const std::string &vendor) {
+        check(clGetDeviceIDs(platform_of(vendor), CL_DEVICE_TYPE_ALL, 1, &device_, nullptr));
         context_ = create(clCreateContext, nullptr, 1U, &device_, nullptr, nullptr);
         queue_ = create(clCreateCommandQueue, context_, device_, 0U);
         build(source);
@@ -63,6 +73,13 @@ public:
                                   const_cast<float *>(contents.data())));
     }
 
+    void add_image(const std::vector<float> &contents, size_t width) override {
+        const cl_image_format format{CL_RGBA, CL_FLOAT};
+        const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, width, contents.size() / 4 / width};
+        buffers_.push_back(create(clCreateImage, context_, cl_mem_flags{CL_MEM_COPY_HOST_PTR},
+                                  &format, &shape, const_cast<float *>(contents.data())));
+    }
+
     void use_kernel(const char *name, const std::vector<size_t> &buffers) override {
         clReleaseKernel(kernel_);
         kernel_ = create(clCreateKernel, program_, name);
@@ -77,6 +94,13 @@ public:
     void launch(unsigned dimensions, const size_t *global, const size_t *local) override {
         check(clEnqueueNDRangeKernel(queue_, kernel_, dimensions, nullptr, global, local, 0,
                                      nullptr, nullptr));
+    }
+
+    void launch_with_event() override {
+        const size_t one = 1;
+        cl_event event = nullptr;
+        check(clEnqueueNDRangeKernel(queue_, kernel_, 1, nullptr, &one, &one, 0, nullptr, &event));
+        check(clReleaseEvent(event));
     }
 
     void copy(size_t source, size_t target, size_t size) override {
@@ -107,8 +131,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Runner> opencl_runner(const std::string &source) {
-    return std::make_unique<OpenClRunner>(source);
+std::unique_ptr<CpuRunner> opencl_runner(const std::string &source, const std::string &vendor) {
+    return std::make_unique<OpenClRunner>(source, vendor);
 }
 
 std::unique_ptr<Runner> opencl_runner(const std::string &source, PluginRunner &other) {

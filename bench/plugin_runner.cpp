@@ -53,6 +53,14 @@ public:
             const_cast<float *>(contents.data()), &buffers_.emplace_back(), nullptr));
     }
 
+    void add_image(const std::vector<float> &contents, size_t width) override {
+        const pi_image_format format{PI_IMAGE_CHANNEL_ORDER_RGBA, PI_IMAGE_CHANNEL_TYPE_FLOAT};
+        const pi_image_desc shape{PI_MEM_TYPE_IMAGE2D, width, contents.size() / 4 / width};
+        check(pi_->piMemImageCreate(context_, PI_MEM_FLAGS_HOST_PTR_COPY, &format, &shape,
+                                    const_cast<float *>(contents.data()),
+                                    &buffers_.emplace_back()));
+    }
+
     void use_kernel(const char *name, const std::vector<size_t> &buffers) override {
         pi_->piKernelRelease(kernel_);
         check(pi_->piKernelCreate(program_, name, &kernel_));
@@ -67,6 +75,14 @@ public:
     void launch(unsigned dimensions, const size_t *global, const size_t *local) override {
         check(pi_->piEnqueueKernelLaunch(queue_, kernel_, dimensions, nullptr, global, local, 0,
                                          nullptr, nullptr));
+    }
+
+    void launch_with_event() override {
+        const size_t one = 1;
+        pi_event event = nullptr;
+        check(pi_->piEnqueueKernelLaunch(queue_, kernel_, 1, nullptr, &one, &one, 0, nullptr,
+                                         &event));
+        check(pi_->piEventRelease(event));
     }
 
     void copy(size_t source, size_t target, size_t size) override {

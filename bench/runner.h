@@ -30,7 +30,16 @@ public:
     virtual void finish() = 0;
 };
 
-class PluginRunner : public Runner {
+/// What the contest of CPU devices needs besides.
+class CpuRunner : public Runner {
+public:
+    /// Of four floats a pixel. It is numbered like a buffer.
+    virtual void add_image(const std::vector<float> &contents, size_t width) = 0;
+    /// Of one work-item. It takes an event, and releases it.
+    virtual void launch_with_event() = 0;
+};
+
+class PluginRunner : public CpuRunner {
 public:
     /// The driver's queue, then its buffers.
     virtual std::vector<uintptr_t> native_handles() = 0;
@@ -40,8 +49,8 @@ enum class Form : uint8_t { source, binary };
 /// On the first device of the named plugin.
 std::unique_ptr<PluginRunner> plugin_runner(const char *plugin, const std::string &code,
                                             Form form = Form::source);
-/// Raw OpenCL calls, on the first device of the first platform.
-std::unique_ptr<Runner> opencl_runner(const std::string &source);
+/// Raw OpenCL calls, on the first device of the first platform with `vendor` in its name.
+std::unique_ptr<CpuRunner> opencl_runner(const std::string &source, const std::string &vendor = "");
 /// Raw OpenCL calls, on the very queue and buffers that `other` uses.
 std::unique_ptr<Runner> opencl_runner(const std::string &source, PluginRunner &other);
 

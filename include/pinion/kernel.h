@@ -99,6 +99,10 @@ typedef void (*pinion_kernel_function)(const pinion_argument *arguments,
  * `local_size` only to list its work-items, and no local memory. The emulator then cuts the grid
  * as it sees fit, into boxes that may differ in size. */
 #define PINION_KERNEL_IGNORES_GROUPS 1u
+/* The size of the kernel's sub-groups, up to 128, for clients that ask. With none it is 1. */
+#define PINION_KERNEL_SUB_GROUPS_OF(size) ((uint32_t)(size) << 8)
+/* The kernel's source asked for that size. */
+#define PINION_KERNEL_REQUIRES_SUB_GROUP_SIZE 2u
 
 typedef struct pinion_kernel_descriptor {
     const char *name;

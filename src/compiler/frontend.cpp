@@ -15,6 +15,24 @@ namespace {
 
 constexpr const char *header_folder = "/pinion-headers";
 
+// For SPIR, Clang's own header announces these whatever it is told.
+constexpr const char *corrections_path = "/pinion-features.h";
+constexpr const char *corrections = R"(
+#undef cl_khr_extended_bit_ops
+#undef cl_khr_integer_dot_product
+#undef cl_khr_kernel_clock
+#undef cl_khr_subgroup_rotate
+#undef __opencl_c_atomic_scope_all_devices
+#undef __opencl_c_device_enqueue
+#undef __opencl_c_ext_image_raw10_raw12
+#undef __opencl_c_integer_dot_product_input_4x8bit
+#undef __opencl_c_integer_dot_product_input_4x8bit_packed
+#undef __opencl_c_kernel_clock_scope_device
+#undef __opencl_c_kernel_clock_scope_sub_group
+#undef __opencl_c_kernel_clock_scope_work_group
+#undef __opencl_c_pipes
+)";
+
 // Such a file is in no folder, and so is none of the build's inputs.
 void add_file(clang::CompilerInstance &clang, const std::string &path, std::string_view text) {
     inputs.check_repeatable(text);
@@ -28,7 +46,8 @@ std::string extension_list() {
          split(PINION_OPENCL_EXTENSIONS
                " __opencl_c_3d_image_writes __opencl_c_fp64 __opencl_c_images"
                " __opencl_c_read_write_images __opencl_c_generic_address_space"
-               " __opencl_c_program_scope_global_variables",
+               " __opencl_c_program_scope_global_variables __opencl_c_subgroups"
+               " __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst",
                ' '))
         list += format(",+{}", name);
     return list;
@@ -47,7 +66,7 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
     std::vector<const char *> arguments{
         "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=CL1.2", extensions.c_str(),
         "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", PINION_CLANG_HEADERS,
-        "-D__OPENCL_VERSION__=300", "-cl-kernel-arg-info", "-fgnu89-inline", "-ferror-limit", "20",
+        "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1", "-cl-kernel-arg-info", "-fgnu89-inline", "-ferror-limit", "20",
         "-O2", "-disable-llvm-passes", "-debug-info-kind=line-tables-only", "-dwarf-version=4"};
     // clang-format on
     if (!options.headers.empty())
@@ -66,6 +85,8 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
     clang.createDiagnostics(); // again, now that the warning options are known
     clang.createFileManager(recording_file_system());
     add_file(clang, name, source);
+    add_file(clang, corrections_path, corrections);
+    clang.getPreprocessorOpts().Includes.emplace_back(corrections_path);
     for (const auto &[header, text] : options.headers)
         add_file(clang, format("{}/{}", header_folder, header), text);
     const auto users_files = std::make_shared<clang::DependencyCollector>();
@@ -74,8 +95,9 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
     clang::EmitLLVMOnlyAction action(&context);
     if (!clang.ExecuteAction(action))
         fail(PI_ERROR_BUILD_PROGRAM_FAILURE, ""); // Clang has said why
-    if (const auto files = users_files->getDependencies(); files.size() > 1)
-        *included = files.back();
+    for (const std::string &file : users_files->getDependencies().drop_front())
+        if (file != corrections_path)
+            *included = file;
     return action.takeModule();
 }
 

@@ -1,7 +1,9 @@
 #include "compiler/lowering.h"
 
+#include "compiler/atomics.h"
 #include "compiler/builtins.h"
 #include "compiler/flatten.h"
+#include "compiler/frontend.h"
 #include "compiler/passes.h"
 #include "support/error.h"
 
@@ -16,22 +18,29 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral query_names[] = {"global_id",  "global_size", "global_offset", "local_id",
-                                         "local_size", "group_id",    "num_groups",    "work_dim"};
+constexpr StringLiteral query_names[] = {
+    "global_id",      "global_size", "global_offset",   "local_id",     "local_size",
+    "group_id",       "num_groups",  "local_linear_id", "sub_group_id", "sub_group_lane",
+    "sub_group_size", "work_dim",    "vector_lane"};
 
 // In OpenCL C a division by zero, or of the least integer by -1, gives some value and no fault.
+// The new divisor depends on the old one alone, so that a uniform one stays uniform.
 void guard_division(BinaryOperator &division) {
     IRBuilder<> builder(&division);
     Type *type = division.getType();
     Value *divisor = division.getOperand(1);
     Value *faults = builder.CreateIsNull(divisor);
     if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem) {
-        Constant *least =
-            ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
-        faults = builder.CreateOr(
-            faults,
-            builder.CreateAnd(builder.CreateICmpEQ(division.getOperand(0), least),
-                              builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type))));
+        Value *negates = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
+        if (division.getOpcode() == Instruction::SDiv) {
+            IRBuilder<> after(division.getNextNode());
+            Value *negated = after.CreateNeg(&division);
+            Value *result = after.CreateSelect(negates, negated, &division);
+            division.replaceUsesWithIf(result, [&](const Use &use) {
+                return use.getUser() != negated && use.getUser() != result;
+            });
+        }
+        faults = builder.CreateOr(faults, negates);
     }
     division.setOperand(1, builder.CreateSelect(faults, ConstantInt::get(type, 1), divisor));
 }
@@ -52,30 +61,34 @@ Value *literal_sampler(CallInst &call) {
     return sampler;
 }
 
-// `name` starts with that of an atomicrmw operation, or with "cmpxchg".
-Value *atomic_instruction(CallInst &call, StringRef name) {
-    constexpr auto relaxed = AtomicOrdering::Monotonic;
-    IRBuilder<> builder(&call);
-    Value *address = call.getArgOperand(0);
-    for (unsigned i = AtomicRMWInst::FIRST_BINOP; i <= AtomicRMWInst::LAST_BINOP; ++i)
-        if (const auto operation = static_cast<AtomicRMWInst::BinOp>(i);
-            name.starts_with(AtomicRMWInst::getOperationName(operation)))
-            return builder.CreateAtomicRMW(operation, address, call.getArgOperand(1), {}, relaxed);
-    return builder.CreateExtractValue(builder.CreateAtomicCmpXchg(address, call.getArgOperand(1),
-                                                                  call.getArgOperand(2), {},
-                                                                  relaxed, relaxed),
-                                      0);
+Value *group_scratch(CallInst &call) {
+    constexpr const char *name = "__pinion_scratch";
+    Module &module = *call.getModule();
+    GlobalVariable *scratch = module.getNamedGlobal(name);
+    if (!scratch) {
+        Type *type = ArrayType::get(Type::getInt8Ty(call.getContext()),
+                                    cast<ConstantInt>(call.getArgOperand(0))->getZExtValue());
+        scratch = new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
+                                     UndefValue::get(type), name, nullptr,
+                                     GlobalValue::NotThreadLocal, local_space);
+        scratch->setAlignment(Align(PINION_KERNEL_ALIGNMENT));
+    }
+    return ConstantExpr::getAddrSpaceCast(scratch, call.getType());
+}
+
+// Pointers are flat, so such a cast gives its pointer even if that is to another space.
+bool is_space_cast(const Instruction &at) {
+    return is_contained<StringRef>({"__to_global", "__to_local", "__to_private"}, callee_of(at));
 }
 
 void rewrite_instructions(Function &function) {
     for (Instruction &instruction : make_early_inc_range(instructions(function))) {
         if (instruction.isIntDivRem())
             guard_division(cast<BinaryOperator>(instruction));
-        else if (callee_of(instruction).contains("__pinion_unwrap"))
+        else if (callee_of(instruction).contains("__pinion_unwrap") || is_space_cast(instruction))
             replace(instruction, instruction.getOperand(0));
-        else if (const StringRef name = callee_of(instruction).split("__pinion_atomic_").second;
-                 !name.empty())
-            replace(instruction, atomic_instruction(cast<CallInst>(instruction), name));
+        else if (callee_of(instruction) == "__pinion_group_scratch")
+            replace(instruction, group_scratch(cast<CallInst>(instruction)));
         else if (callee_of(instruction) == "__translate_sampler_initializer")
             replace(instruction, literal_sampler(cast<CallInst>(instruction)));
         else if (auto *call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call))
@@ -138,9 +151,14 @@ std::optional<Query> Query::of(const Value &value) {
     return Query{static_cast<What>(found - query_names), static_cast<unsigned>(name.back() - '0')};
 }
 
-FunctionCallee Query::declare(Module &module) const {
-    return module.getOrInsertFunction(format("__pinion_{}_{}", query_names[what].data(), dimension),
-                                      Type::getInt64Ty(module.getContext()));
+Value *Query::ask(IRBuilder<> &builder) const {
+    FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+        format("__pinion_{}_{}", query_names[what].data(), dimension), builder.getInt64Ty());
+    auto *function = cast<Function>(callee.getCallee());
+    function->setDoesNotAccessMemory();
+    function->setDoesNotThrow();
+    function->setWillReturn();
+    return builder.CreateCall(callee);
 }
 
 StringRef callee_of(const Value &value) {
@@ -150,6 +168,11 @@ StringRef callee_of(const Value &value) {
 
 bool is_barrier(const Value &value) {
     return callee_of(value) == barrier_function;
+}
+
+bool is_lane_operation(const Value &value) {
+    return is_contained<StringRef>({shuffle_function, ballot_function, lane_barrier_function},
+                                   callee_of(value));
 }
 
 void fail_at(const Instruction &instruction, const std::string &message) {
@@ -165,9 +188,11 @@ void replace(Instruction &instruction, Value *value) {
 }
 
 void lower(Module &module, const std::vector<Signature> &kernels, Target &target) {
+    define_atomics(module);
     link_builtins(module, target.builtins());
     flatten(module, target.variable_space());
-    const bool has_barriers = module.getFunction(barrier_function) != nullptr;
+    const bool has_barriers =
+        module.getFunction(barrier_function) || module.getFunction(lane_barrier_function);
     for (Function &function : module) {
         const auto is_named = [&](const Signature &kernel) {
             return kernel.name == function.getName();

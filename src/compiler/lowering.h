@@ -3,7 +3,7 @@
 
 #include "compiler/target.h"
 
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 
 #include <optional>
 
@@ -15,6 +15,11 @@ namespace pinion::compiler {
 void lower(llvm::Module &module, const std::vector<Signature> &kernels, Target &target);
 
 inline constexpr llvm::StringLiteral barrier_function = "__pinion_barrier";
+
+// All that a target supplies for sub-groups; builtins/sub_group.h declares them.
+inline constexpr llvm::StringLiteral shuffle_function = "__pinion_shuffle";
+inline constexpr llvm::StringLiteral ballot_function = "__pinion_ballot";
+inline constexpr llvm::StringLiteral lane_barrier_function = "__pinion_lane_barrier";
 
 inline constexpr llvm::StringLiteral printf_function = "printf";
 
@@ -28,22 +33,28 @@ struct Query {
         local_size,
         group_id,
         num_groups,
-        work_dim
+        local_linear_id,
+        sub_group_id,
+        sub_group_lane,
+        sub_group_size, // of a whole one
+        work_dim,
+        vector_lane // on the host, the place among the work-items that run at once
     };
 
     What what;
-    unsigned dimension;
+    unsigned dimension = 0;
 
     /// Whether the answer depends on how the grid is cut into work-groups.
-    bool shows_groups() const { return what >= local_id && what <= num_groups; }
+    bool shows_groups() const { return what >= local_id && what <= sub_group_lane; }
 
     static std::optional<Query> of(const llvm::Value &value);
-    llvm::FunctionCallee declare(llvm::Module &module) const;
+    llvm::Value *ask(llvm::IRBuilder<> &builder) const;
 };
 
 /// Empty for anything but a direct call.
 llvm::StringRef callee_of(const llvm::Value &value);
 bool is_barrier(const llvm::Value &value);
+bool is_lane_operation(const llvm::Value &value);
 
 /// Fails the build with an error at the instruction's line.
 [[noreturn]] void fail_at(const llvm::Instruction &instruction, const std::string &message);

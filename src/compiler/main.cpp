@@ -31,6 +31,7 @@ struct Request {
     bool has_headers = false;
     bool reports = false;
     unsigned time_limit = 600;
+    unsigned sub_group_size = 0;
     std::string translator = setting("PINION_SPIRV_TRANSLATOR").value_or("");
 };
 
@@ -50,6 +51,9 @@ void describe_options(CLI::App &app, Request &request) {
         ->allow_extra_args(false);
     app.add_option("-D", request.macros, "A macro, as NAME or NAME=VALUE")->allow_extra_args(false);
     app.add_option("--options", request.build_options, "Build options, as for piProgramBuild");
+    app.add_option("--sub-group-size", request.sub_group_size,
+                   "On the host, for kernels that require none. The default suits the processor")
+        ->check(CLI::IsMember({4, 8, 16, 32, 64}));
     CLI::Option *pack =
         app.add_flag("--pack", request.makes_pack, "Make a pack, even for one target");
     CLI::Option *array =
@@ -97,7 +101,8 @@ void write_output(const std::string &path, const std::string &bytes) {
 }
 
 std::string compile(const Request &request) {
-    Options options{.time_limit = std::chrono::seconds(request.time_limit),
+    Options options{.sub_group_size = request.sub_group_size,
+                    .time_limit = std::chrono::seconds(request.time_limit),
                     .translator = request.translator};
     for (const std::string &folder : request.folders)
         options.frontend.insert(options.frontend.end(), {"-I", folder});

@@ -12,6 +12,8 @@ struct Options {
     std::vector<std::string> frontend; // for Clang
     bool optimize = true;
     bool keep_line_tables = false;
+    unsigned sub_group_size =
+        0; // on the host, for kernels that require none; 0 for the processor's
     std::map<std::string, std::string> headers; // by name, found before any file
     std::chrono::seconds time_limit{};
     std::string translator; // the path of llvm-spirv, or empty to search for it

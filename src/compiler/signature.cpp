@@ -68,6 +68,9 @@ std::vector<Signature> read_signatures(const Module &module) {
             for (unsigned d = 0; d < 3; ++d)
                 signature.required_local_size[d] =
                     mdconst::extract<ConstantInt>(required->getOperand(d))->getZExtValue();
+        if (const MDNode *required = function.getMetadata("intel_reqd_sub_group_size"))
+            signature.required_sub_group_size =
+                mdconst::extract<ConstantInt>(required->getOperand(0))->getZExtValue();
     }
     return signatures;
 }

@@ -21,6 +21,7 @@ struct Signature {
     std::string name;
     std::vector<Parameter> parameters;
     std::array<uint64_t, 3> required_local_size{};
+    unsigned required_sub_group_size = 0;
 };
 
 /// One for each kernel that the module defines, in order.

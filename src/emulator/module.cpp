@@ -46,6 +46,8 @@ plugin::FunctionFacts facts_of(const pinion_kernel_descriptor &kernel) {
         .required_local_size = std::to_array(kernel.required_local_size),
         .local_memory_size = kernel.local_memory_size,
         .private_memory_size = kernel.private_memory_size,
+        .sub_group_size = std::max(kernel.flags / PINION_KERNEL_SUB_GROUPS_OF(1) & 0xFF, 1U),
+        .requires_sub_group_size = (kernel.flags & PINION_KERNEL_REQUIRES_SUB_GROUP_SIZE) != 0,
     };
     for (const pinion_parameter &parameter : std::span(kernel.parameters, kernel.parameter_count))
         facts.parameters.push_back(

@@ -33,6 +33,7 @@ plugin::DeviceFacts device_facts(unsigned threads) {
         .clock_mhz =
             static_cast<pi_uint32>(std::strtoul(processor_field("cpu MHz").c_str(), nullptr, 10)),
         .vector_bytes = vector_bytes(),
+        .memory_scopes = plugin::scopes_in_device | PI_MEMORY_SCOPE_SYSTEM,
         .memory_size = memory,
         .max_allocation = memory,
         .cache_size = static_cast<uint64_t>(std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L)),
@@ -40,6 +41,7 @@ plugin::DeviceFacts device_facts(unsigned threads) {
         .shares_host_memory = true,
         .max_group_size = max_group_size,
         .max_local_size = {max_group_size, max_group_size, max_group_size},
+        .sub_group_sizes = {4, 8, 16, 32, 64},
         .max_image_2d = {65536, 65536, 1},
         .max_image_3d = {4096, 4096, 4096},
         .host_usm = any_access,

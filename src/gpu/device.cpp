@@ -48,6 +48,7 @@ plugin::DeviceFacts facts_of(int ordinal, const std::string &version, const Arra
         .max_group_size = read(numbers().group_size),
         .max_local_size = read_3(numbers().local_size),
         .max_group_count = read_3(numbers().group_count),
+        .sub_group_sizes = {read(numbers().warp_size)},
         .max_image_2d = has_arrays ? arrays.flat : Size3{65536, 65536, 1},
         .max_image_3d = has_arrays ? arrays.deep : Size3{4096, 4096, 4096},
         .host_usm = PI_USM_ACCESS | PI_USM_CONCURRENT_ACCESS,
@@ -70,8 +71,7 @@ Device::Device(plugin::Platform &platform, int ordinal, const std::string &drive
 Device::Device(plugin::Platform &platform, int ordinal, const std::string &driver_version,
                const ArrayLimits &arrays)
     : plugin::Device(platform, facts_of(ordinal, driver_version, arrays)), ordinal_(ordinal),
-      architecture_(vendor::architecture(ordinal)),
-      warp_size_(attribute(numbers().warp_size, ordinal)), has_arrays_(arrays.flat[0] != 0) {}
+      architecture_(vendor::architecture(ordinal)), has_arrays_(arrays.flat[0] != 0) {}
 
 std::shared_ptr<ActiveDevice> Device::activate() {
     const std::lock_guard lock(mutex_);
@@ -110,7 +110,6 @@ void Device::describe(pi_device_info query, const plugin::Reply &reply) {
     case PI_DEVICE_INFO_VERSION:
     case PI_DEVICE_INFO_BACKEND_VERSION: return reply.set_text(architecture_);
     case PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY: return reply.set<pi_uint64>(free_memory());
-    case PI_DEVICE_INFO_SUB_GROUP_SIZES_INTEL: return reply.set<size_t>(warp_size_);
     case PI_DEVICE_INFO_ERROR_CORRECTION_SUPPORT:
         return reply_attribute(numbers().error_correction);
     case PI_EXT_INTEL_DEVICE_INFO_MEMORY_BUS_WIDTH: return reply_attribute(numbers().bus_width);

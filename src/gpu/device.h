@@ -10,7 +10,7 @@ public:
     Device(plugin::Platform &platform, int ordinal, const std::string &driver_version);
 
     int ordinal() const { return ordinal_; }
-    size_t warp_size() const { return warp_size_; }
+    size_t warp_size() const { return facts().sub_group_sizes[0]; }
     bool has_arrays() const { return has_arrays_; }
     /// Whether managed memory moves page by page, to whichever processor uses it.
     bool migrates_on_demand() const { return facts().shared_usm & PI_USM_CONCURRENT_ACCESS; }
@@ -38,7 +38,6 @@ private:
 
     int ordinal_;
     std::string architecture_;
-    size_t warp_size_;
     bool has_arrays_;
 
     std::mutex mutex_;

@@ -23,7 +23,9 @@ plugin::FunctionFacts prepare(const Device &device, const KernelEntry &entry,
                                 .max_group_size = entry.max_group_size,
                                 .preferred_multiple = device.warp_size(),
                                 .required_local_size = entry.required_local_size,
-                                .max_local_size = entry.max_local_size};
+                                .max_local_size = entry.max_local_size,
+                                .sub_group_size = static_cast<pi_uint32>(device.warp_size()),
+                                .requires_sub_group_size = entry.requires_sub_group_size};
     for (Handle function : functions) {
         if (!function)
             continue;

@@ -11,6 +11,7 @@ namespace {
 
 KernelEntry entry_of(const nlohmann::json &kernel) {
     KernelEntry entry{.required_local_size = kernel.at("required_local_size"),
+                      .requires_sub_group_size = kernel.value("requires_sub_group_size", false),
                       .takes_grid = true,
                       .ignores_groups = kernel.at("ignores_groups"),
                       .dynamic_local_size = kernel.at("dynamic_local_size")};

@@ -12,6 +12,7 @@ struct KernelEntry {
     plugin::Size3 required_local_size{};
     plugin::Size3 max_local_size{SIZE_MAX, SIZE_MAX, SIZE_MAX};
     size_t max_group_size = SIZE_MAX;
+    bool requires_sub_group_size = false;
 
     /// Whether it is from pinion-cc, and so keeps gpu_kernel.h's contract.
     bool takes_grid = false;

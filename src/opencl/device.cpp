@@ -46,6 +46,22 @@ void add_usm(plugin::DeviceFacts &facts, const Platform &platform, cl_device_id 
     }
 }
 
+// Before 3.0 the version says what a device has.
+void add_memory_model(plugin::DeviceFacts &facts, cl_device_id id, unsigned version) {
+    const cl_bitfield offered = version >= 300
+                                    ? info<cl_bitfield>(id, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES)
+                                : version >= 200 ? ~cl_bitfield{CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES}
+                                                 : CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+    if (!(offered & CL_DEVICE_ATOMIC_ORDER_SEQ_CST))
+        facts.memory_orders &= ~PI_MEMORY_ORDER_SEQ_CST;
+    if (!(offered & CL_DEVICE_ATOMIC_ORDER_ACQ_REL))
+        facts.memory_orders = PI_MEMORY_ORDER_RELAXED;
+    if (!(offered & CL_DEVICE_ATOMIC_SCOPE_DEVICE))
+        facts.memory_scopes &= ~PI_MEMORY_SCOPE_DEVICE;
+    if (offered & CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)
+        facts.memory_scopes |= PI_MEMORY_SCOPE_SYSTEM;
+}
+
 // Only what the shared checks need: most queries go straight to the driver.
 plugin::DeviceFacts facts_of(const Platform &platform, cl_device_id id) {
     const unsigned version =
@@ -70,6 +86,10 @@ plugin::DeviceFacts facts_of(const Platform &platform, cl_device_id id) {
                               info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_HEIGHT),
                               info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_DEPTH)};
     }
+    if (has_extension(id, "cl_intel_required_subgroup_size"))
+        facts.sub_group_sizes =
+            cl.clGetDeviceInfo.list<size_t>(id, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+    add_memory_model(facts, id, version);
     add_usm(facts, platform, id, version);
     return facts;
 }
@@ -104,6 +124,10 @@ bool is_for_the_driver(pi_device_info query) {
     case PI_DEVICE_INFO_EXTENSIONS:
     case PI_DEVICE_INFO_PLATFORM: return false;
     case PI_DEVICE_INFO_LINKER_AVAILABLE:
+    case PI_DEVICE_INFO_HALF_FP_CONFIG:
+    case PI_DEVICE_INFO_MAX_NUM_SUB_GROUPS:
+    case PI_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
+    case PI_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_HALF:
     case PI_DEVICE_INFO_PRINTF_BUFFER_SIZE:
     case PI_DEVICE_INFO_UUID: return true;
     default: return query >= PI_DEVICE_INFO_TYPE && query <= PI_DEVICE_INFO_OPENCL_C_VERSION;

@@ -14,6 +14,20 @@ const Platform &platform_of(const Context &context) {
     return static_cast<const Platform &>(context.platform());
 }
 
+// A driver that lacks Intel's query fails and leaves the answer as it is.
+void add_sub_group_size(plugin::FunctionFacts &facts, cl_kernel kernel, cl_device_id device) {
+    const plugin::Size3 local = facts.required_local_size[0] != 0
+                                    ? facts.required_local_size
+                                    : plugin::Size3{facts.max_group_size, 1, 1};
+    const auto ask = [&](cl_kernel_sub_group_info query, size_t answer) {
+        cl.clGetKernelSubGroupInfo.raw(kernel, device, query, sizeof local, local.data(),
+                                       sizeof answer, &answer, nullptr);
+        return static_cast<pi_uint32>(answer);
+    };
+    facts.sub_group_size = std::max(ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 1), 1U);
+    facts.requires_sub_group_size = ask(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, 0) != 0;
+}
+
 // What an imported program would be built again from.
 Code code_of(const Context &context, cl_program program, cl_device_id device) {
     if (std::string source = cl.clGetProgramInfo.text(program, CL_PROGRAM_SOURCE); !source.empty())
@@ -105,6 +119,10 @@ std::unique_ptr<Function> Module::wrap(OwnedKernel kernel) const {
         .local_memory_size = info.get<cl_ulong>(k, device_, CL_KERNEL_LOCAL_MEM_SIZE),
         .private_memory_size = info.get<cl_ulong>(k, device_, CL_KERNEL_PRIVATE_MEM_SIZE),
     };
+    if (cl.clGetKernelSubGroupInfo && platform_of(context_).version() >= 210 &&
+        (has_extension(device_, "cl_khr_subgroups") ||
+         has_extension(device_, "cl_intel_subgroups")))
+        add_sub_group_size(facts, k, device_);
     return std::make_unique<Function>(std::move(facts), std::move(kernel), context_.usm());
 }
 

@@ -64,6 +64,7 @@ bool describe_execution(const DeviceFacts &facts, pi_device_info query, const Re
         reply.set<pi_bitfield>(PI_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE |
                                PI_QUEUE_FLAG_PROFILING_ENABLE);
         break;
+    case PI_DEVICE_INFO_HALF_FP_CONFIG:
     case PI_DEVICE_INFO_SINGLE_FP_CONFIG:
     case PI_DEVICE_INFO_DOUBLE_FP_CONFIG:
         reply.set<pi_bitfield>(PI_FP_DENORM | PI_FP_INF_NAN | PI_FP_ROUND_TO_NEAREST | PI_FP_FMA);
@@ -72,17 +73,19 @@ bool describe_execution(const DeviceFacts &facts, pi_device_info query, const Re
         reply.set<pi_bool>(facts.extensions.find("cl_khr_int64_base_atomics") != std::string::npos);
         break;
     case PI_EXT_DEVICE_INFO_ATOMIC_MEMORY_ORDER_CAPABILITIES:
-        reply.set<pi_bitfield>(PI_MEMORY_ORDER_RELAXED);
-        break;
     case PI_EXT_DEVICE_INFO_ATOMIC_FENCE_ORDER_CAPABILITIES:
-        reply.set<pi_bitfield>(PI_MEMORY_ORDER_RELAXED | PI_MEMORY_ORDER_ACQUIRE |
-                               PI_MEMORY_ORDER_RELEASE | PI_MEMORY_ORDER_ACQ_REL);
+        reply.set<pi_bitfield>(facts.memory_orders);
         break;
     case PI_EXT_DEVICE_INFO_ATOMIC_MEMORY_SCOPE_CAPABILITIES:
     case PI_EXT_DEVICE_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES:
-        reply.set<pi_bitfield>(PI_MEMORY_SCOPE_WORK_ITEM | PI_MEMORY_SCOPE_SUB_GROUP |
-                               PI_MEMORY_SCOPE_WORK_GROUP | PI_MEMORY_SCOPE_DEVICE);
+        reply.set<pi_bitfield>(facts.memory_scopes);
         break;
+    case PI_DEVICE_INFO_SUB_GROUP_SIZES_INTEL: reply.set_array(facts.sub_group_sizes); break;
+    case PI_DEVICE_INFO_MAX_NUM_SUB_GROUPS:
+        reply.set<pi_uint32>(static_cast<pi_uint32>(
+            facts.sub_group_sizes.empty() ? 0 : facts.max_group_size / facts.sub_group_sizes[0]));
+        break;
+    case PI_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_HALF:
     case PI_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_CHAR:
     case PI_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_SHORT:
     case PI_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_INT:
@@ -91,6 +94,7 @@ bool describe_execution(const DeviceFacts &facts, pi_device_info query, const Re
     case PI_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_DOUBLE: reply.set<pi_uint32>(1); break;
     case PI_DEVICE_INFO_NATIVE_VECTOR_WIDTH_CHAR: reply.set<pi_uint32>(lanes(1)); break;
     case PI_DEVICE_INFO_NATIVE_VECTOR_WIDTH_SHORT: reply.set<pi_uint32>(lanes(2)); break;
+    case PI_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF: // it is computed as float
     case PI_DEVICE_INFO_NATIVE_VECTOR_WIDTH_INT:
     case PI_DEVICE_INFO_NATIVE_VECTOR_WIDTH_FLOAT: reply.set<pi_uint32>(lanes(4)); break;
     case PI_DEVICE_INFO_NATIVE_VECTOR_WIDTH_LONG:
@@ -146,10 +150,7 @@ bool describe_absent_feature(pi_device_info query, const Reply &reply) {
     case PI_DEVICE_INFO_IMAGE_SRGB:
     case PI_DEVICE_INFO_BUILD_ON_SUBDEVICE:
     case PI_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:
-    case PI_DEVICE_INFO_MAX_NUM_SUB_GROUPS:
     case PI_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
-    case PI_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_HALF:
-    case PI_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
     case PI_EXT_CODEPLAY_DEVICE_INFO_SUPPORTS_FUSION:
     case PI_EXT_INTEL_DEVICE_INFO_ESIMD_SUPPORT:
     case PI_EXT_INTEL_DEVICE_INFO_MEM_CHANNEL_SUPPORT:
@@ -170,7 +171,6 @@ bool describe_absent_feature(pi_device_info query, const Reply &reply) {
     case PI_EXT_ONEAPI_DEVICE_INFO_CUBEMAP_SEAMLESS_FILTERING_SUPPORT:
         reply.set<pi_uint32>(0);
         break;
-    case PI_DEVICE_INFO_HALF_FP_CONFIG:
     case PI_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES:
     case PI_DEVICE_INFO_IMAGE_MAX_BUFFER_SIZE:
     case PI_DEVICE_INFO_IMAGE_MAX_ARRAY_SIZE:
@@ -179,7 +179,6 @@ bool describe_absent_feature(pi_device_info query, const Reply &reply) {
     case PI_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN:
     case PI_EXT_ONEAPI_DEVICE_INFO_COMPOSITE_DEVICE: reply.set<pi_uint64>(0); break;
     case PI_DEVICE_INFO_PARTITION_TYPE:
-    case PI_DEVICE_INFO_SUB_GROUP_SIZES_INTEL:
     case PI_EXT_ONEAPI_DEVICE_INFO_COMPONENT_DEVICES: reply.claim(0); break;
     case PI_DEVICE_INFO_BUILT_IN_KERNELS: reply.set_text(""); break;
     default: return false;

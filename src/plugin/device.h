@@ -20,6 +20,13 @@ constexpr size_t volume(const Size3 &size) {
     return saturating_multiply(saturating_multiply(size[0], size[1]), size[2]);
 }
 
+inline constexpr pi_memory_order_capabilities all_memory_orders =
+    PI_MEMORY_ORDER_RELAXED | PI_MEMORY_ORDER_ACQUIRE | PI_MEMORY_ORDER_RELEASE |
+    PI_MEMORY_ORDER_ACQ_REL | PI_MEMORY_ORDER_SEQ_CST;
+inline constexpr pi_memory_scope_capabilities scopes_in_device =
+    PI_MEMORY_SCOPE_WORK_ITEM | PI_MEMORY_SCOPE_SUB_GROUP | PI_MEMORY_SCOPE_WORK_GROUP |
+    PI_MEMORY_SCOPE_DEVICE;
+
 struct DeviceFacts {
     pi_device_type type = 0;
     std::string name;
@@ -32,6 +39,10 @@ struct DeviceFacts {
     pi_uint32 clock_mhz = 0;
     pi_uint32 vector_bytes = 0; // of the registers that one work-item can fill; 0 for scalar ones
 
+    // Of atomic operations and of fences alike.
+    pi_memory_order_capabilities memory_orders = all_memory_orders;
+    pi_memory_scope_capabilities memory_scopes = scopes_in_device;
+
     uint64_t memory_size = 0;
     uint64_t max_allocation = 0;
     uint64_t cache_size = 0;
@@ -41,6 +52,7 @@ struct DeviceFacts {
     size_t max_group_size = 0;
     Size3 max_local_size{};
     Size3 max_group_count{SIZE_MAX, SIZE_MAX, SIZE_MAX};
+    std::vector<size_t> sub_group_sizes; // smallest first; empty if the device has no sub-groups
 
     // In pixels, and all 0 on a device with no images.
     Size3 max_image_2d{};

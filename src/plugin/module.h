@@ -51,6 +51,8 @@ struct FunctionFacts {
     size_t local_memory_size = 0;
     size_t private_memory_size = 0;
     Size3 max_local_size{SIZE_MAX, SIZE_MAX, SIZE_MAX}; // where it is less than the device's
+    pi_uint32 sub_group_size = 1;
+    bool requires_sub_group_size = false;
 };
 
 /// One kernel on one device. Each pi_kernel has its own.

@@ -29,10 +29,10 @@ class Compiler(ToolTest):
 
     def test_math_calls_are_vectorised(self):
         source = (
-            "kernel void k(global float *x) { x[get_global_id(0)] = exp(x[get_global_id(0)]); }"
+            "kernel void k(global float *x) { x[get_global_id(0)] = tan(x[get_global_id(0)]); }"
         )
         self.compile("--target", "x86-64-v3", "-", "-o", "k.so", stdin=source)
-        self.assertIn("_ZGVdN8v_expf", self.run_tool("nm", "-D", "k.so").stdout)
+        self.assertIn("_ZGVdN8v_tanf", self.run_tool("nm", "-D", "k.so").stdout)
 
     def test_a_level_records_its_features_and_uses_no_others(self):
         self.compile("--target", "x86-64-v2", DEMO, "-o", "demo.so")

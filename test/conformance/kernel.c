@@ -40,6 +40,18 @@ TEST(a_kernel_describes_itself) {
           pi->piKernelCreate(program, "append", &(pi_kernel){NULL}));
 }
 
+TEST(a_kernel_s_sub_groups_cover_its_largest_group) {
+    pi_kernel kernel = load_kernel("basic", "reverse_in_groups");
+    const size_t most =
+        ASK(size_t, piKernelGetGroupInfo, kernel, device, PI_KERNEL_GROUP_INFO_WORK_GROUP_SIZE);
+#define SUB_GROUP_INFO(query) \
+    ASK(pi_uint32, piKernelGetSubGroupInfo, kernel, device, PI_KERNEL_##query, 0, NULL)
+    const size_t size = SUB_GROUP_INFO(MAX_SUB_GROUP_SIZE);
+    const size_t count = SUB_GROUP_INFO(MAX_NUM_SUB_GROUPS);
+    assert_in_range(size * count, most, most + size - 1);
+    assert_int_equal(SUB_GROUP_INFO(COMPILE_SUB_GROUP_SIZE_INTEL), 0);
+}
+
 TEST(parameters_have_their_declared_kinds_and_types) {
     pi_program program = load_program("basic");
     pi_kernel scalars = kernel_of(program, "scalars");

@@ -1,8 +1,7 @@
 // The built-in functions for AMD. Its surfaces widen each channel to 32 bits, and narrow it again.
-#include "atomic.h"
-#include "image.h"
+#define MAX_SUB_GROUPS 32
+#include "common.h"
 #include "surface.h"
-#include "work_item.h"
 
 // False on the architectures that have no instructions for images.
 PURE bool __pinion_has_surfaces(void);

@@ -1,7 +1,7 @@
 // Functions that are an instruction or two on every target. Most kernels need no others, and are
+// then built without reading libclc at all.
 #pragma once
 
-// then built without reading libclc at all.
 #include "prelude.h"
 
 #define INSTRUCTION_1(type, name, instruction)         \
@@ -46,6 +46,7 @@
         return lower(upper(a, least), most);            \
     }
 
+EACH_WIDTH(REAL, half, half)
 EACH_WIDTH(REAL, float, float)
 EACH_WIDTH(REAL, double, double)
 EACH_WIDTH(ORDERED, float, )

@@ -1,8 +1,8 @@
-// The built-in functions for the host. Its elementary functions are the C library's, which has
-// vector forms for the loop vectoriser to call.
-#include "atomic.h"
-#include "image.h"
-#include "work_item.h"
+// The built-in functions for the host. Most of its elementary functions are the C library's, which
+// has vector forms for the lanes to call.
+#define MAX_SUB_GROUPS 1024
+#include "common.h"
+#include "elementary.h"
 
 HELPER bool is_surface(const Image *image) {
     return false;
@@ -21,12 +21,11 @@ HELPER void store_surface(const Image *image, int4 at, uint4 bits) {
     }                                                              \
     BY_HALVES(type, name, parameters, call)
 
-#define LIBM_1(name)                                        \
-    FROM_LIBM(float, name, name##f, UNARY, CALL_UNARY, (a)) \
-    FROM_LIBM(double, name, name, UNARY, CALL_UNARY, (a))
-#define LIBM_2(name)                                             \
-    FROM_LIBM(float, name, name##f, BINARY, CALL_BINARY, (a, b)) \
-    FROM_LIBM(double, name, name, BINARY, CALL_BINARY, (a, b))
+#define LIBM_DOUBLE(name) FROM_LIBM(double, name, name, UNARY, CALL_UNARY, (a))
+#define LIBM_1(name) FROM_LIBM(float, name, name##f, UNARY, CALL_UNARY, (a)) LIBM_DOUBLE(name)
+#define LIBM_DOUBLE_2(name) FROM_LIBM(double, name, name, BINARY, CALL_BINARY, (a, b))
+#define LIBM_2(name) \
+    FROM_LIBM(float, name, name##f, BINARY, CALL_BINARY, (a, b)) LIBM_DOUBLE_2(name)
 
 #include "libm.def"
 
@@ -34,3 +33,9 @@ LIBM_1(lgamma)
 LIBM_1(tgamma)
 LIBM_2(fmod)
 LIBM_2(remainder)
+
+// glibc's vector form for floats errs by nearly 3 ulps, where 2 are allowed.
+BUILTIN float cbrt(float a) {
+    return cbrt((double)a);
+}
+BY_HALVES(float, cbrt, UNARY, CALL_UNARY)

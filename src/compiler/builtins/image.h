@@ -94,6 +94,23 @@ HELPER float4 interpolate(const Image *image, const Sampler *sampler, float4 at,
     WRITE(read_write image##n##d_t, n, width, suffix, type)                \
     WRITE(write_only image##n##d_t, n, width, suffix, type)
 
+// Halves go through floats.
+#define READ_HALF(parameters, arguments)                              \
+    BUILTIN half4 read_imageh parameters {                            \
+        return __builtin_convertvector(read_imagef arguments, half4); \
+    }
+#define WRITE_HALF(image_t, width)                                         \
+    BUILTIN void write_imageh(image_t image, int##width at, half4 color) { \
+        write_imagef(image, at, __builtin_convertvector(color, float4));   \
+    }
+#define HALF_ACCESS(image_t, width)                                                    \
+    READ_HALF((read_only image_t image, int##width at), (image, at))                   \
+    READ_HALF((read_write image_t image, int##width at), (image, at))                  \
+    READ_HALF((read_only image_t image, sampler_t s, int##width at), (image, s, at))   \
+    READ_HALF((read_only image_t image, sampler_t s, float##width at), (image, s, at)) \
+    WRITE_HALF(read_write image_t, width)                                              \
+    WRITE_HALF(write_only image_t, width)
+
 #define FIELD(image_t, name, field)               \
     BUILTIN int get_image_##name(image_t image) { \
         return __pinion_unwrap(image)->field;     \
@@ -125,7 +142,8 @@ HELPER float4 interpolate(const Image *image, const Sampler *sampler, float4 at,
     QUERIES_##n(read_write image##n##d_t) \
     ACCESS(n, width, f, float, true)      \
     ACCESS(n, width, i, int, false)       \
-    ACCESS(n, width, ui, uint, false)
+    ACCESS(n, width, ui, uint, false)     \
+    HALF_ACCESS(image##n##d_t, width)
 // clang-format on
 
 IMAGE(1, )

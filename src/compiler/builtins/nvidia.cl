@@ -1,8 +1,7 @@
 // The built-in functions for NVIDIA. Its surfaces move a pixel's bytes as they are.
-#include "atomic.h"
-#include "image.h"
+#define MAX_SUB_GROUPS 32
+#include "common.h"
 #include "surface.h"
-#include "work_item.h"
 
 // Both take a pixel's bytes as words, and give them. The target layer makes intrinsics of them.
 #define ACCESS_AS(operation, name, n, type)                                                   \

@@ -1,4 +1,6 @@
 // Where a work-item is, and how it meets the others.
+#pragma once
+
 #include "prelude.h"
 
 // One function for each dimension, so that a target never sees a dimension that is not constant.
@@ -31,9 +33,10 @@ BUILTIN size_t get_enqueued_local_size(uint d) {
     return get_local_size(d);
 }
 
+PURE size_t __pinion_local_linear_id_0(void);
+
 BUILTIN size_t get_local_linear_id(void) {
-    return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
-           get_local_id(0);
+    return __pinion_local_linear_id_0();
 }
 
 BUILTIN size_t get_global_linear_id(void) {
@@ -63,12 +66,23 @@ BUILTIN void wait_group_events(int count, __attribute__((address_space(4))) even
     __pinion_barrier();
 }
 
-#define FENCE(name)                                  \
-    BUILTIN void name(cl_mem_fence_flags flags) {    \
-        if (flags & ~CLK_LOCAL_MEM_FENCE)            \
-            __atomic_thread_fence(__ATOMIC_SEQ_CST); \
-        else                                         \
-            __atomic_signal_fence(__ATOMIC_SEQ_CST); \
+// To the target layers, a fence for signals is one for the work-group.
+BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
+                                    memory_scope scope) {
+    if (order == memory_order_relaxed)
+        return;
+    if (flags == CLK_LOCAL_MEM_FENCE || scope == memory_scope_work_item ||
+        scope == memory_scope_sub_group || scope == memory_scope_work_group)
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    else if (order == memory_order_seq_cst)
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    else
+        __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
+#define FENCE(name)                                                               \
+    BUILTIN void name(cl_mem_fence_flags flags) {                                 \
+        atomic_work_item_fence(flags, memory_order_seq_cst, memory_scope_device); \
     }
 
 FENCE(mem_fence)

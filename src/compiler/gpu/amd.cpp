@@ -70,6 +70,23 @@ private:
         builder.CreateFence(AtomicOrdering::Acquire, group);
     }
 
+    unsigned sub_group_size() override { return AMDGPU::getIsaVersion(name_).Major < 10 ? 64 : 32; }
+
+    Value *lane_operation(IRBuilder<> &builder, CallInst &call) override {
+        if (callee_of(call) == shuffle_function)
+            return builder.CreateIntrinsic(
+                Intrinsic::amdgcn_ds_bpermute, {},
+                {builder.CreateShl(call.getArgOperand(1), 2), call.getArgOperand(0)});
+        if (callee_of(call) == ballot_function)
+            return builder.CreateZExt(builder.CreateIntrinsic(Intrinsic::amdgcn_ballot,
+                                                              {builder.getIntNTy(sub_group_size())},
+                                                              {call.getArgOperand(0)}),
+                                      call.getType());
+        builder.CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread);
+        builder.CreateIntrinsic(Intrinsic::amdgcn_wave_barrier, {}, {});
+        return nullptr;
+    }
+
     std::pair<unsigned, Attribute::AttrKind> struct_passing() const override {
         return {AMDGPUAS::CONSTANT_ADDRESS, Attribute::ByRef};
     }
@@ -109,11 +126,14 @@ private:
     // LLVM's default scope is the whole system, which is more than OpenCL C asks for, and slower.
     static void legalize(Instruction &instruction) {
         TypeSwitch<Instruction *>(&instruction)
-            .Case<AtomicRMWInst, AtomicCmpXchgInst, FenceInst>([](auto *atomic) {
-                const bool is_local = atomic->getSyncScopeID() == SyncScope::SingleThread;
-                atomic->setSyncScopeID(
-                    atomic->getContext().getOrInsertSyncScopeID(is_local ? "workgroup" : "agent"));
-            })
+            .Case<AtomicRMWInst, AtomicCmpXchgInst, FenceInst, LoadInst, StoreInst>(
+                [](auto *atomic) {
+                    if (!atomic->isAtomic())
+                        return;
+                    const bool is_local = atomic->getSyncScopeID() == SyncScope::SingleThread;
+                    atomic->setSyncScopeID(atomic->getContext().getOrInsertSyncScopeID(
+                        is_local ? "workgroup" : "agent"));
+                })
             .Case([](AllocaInst *variable) { move_to_private_space(*variable); });
     }
 

@@ -2,6 +2,7 @@
 
 #include "compiler/frontend.h"
 #include "compiler/lowering.h"
+#include "support/text.h"
 
 #include <pinion/gpu_kernel.h>
 
@@ -22,6 +23,11 @@ public:
     }
 
     EntryFacts make() {
+        if (const unsigned size = signature_.required_sub_group_size;
+            size != 0 && size != target_.sub_group_size())
+            fail_at(kernel_.front().front(),
+                    format("kernel '{}' requires sub-groups of {}, but this target has {}",
+                           signature_.name, size, target_.sub_group_size()));
         declare();
         prologue_.SetInsertPoint(BasicBlock::Create(module_.getContext(), "prologue", entry_));
         BasicBlock *body = &kernel_.getEntryBlock();
@@ -175,6 +181,15 @@ private:
         return builder.CreateNUWAdd(first, answer(builder, {Query::local_id, d}));
     }
 
+    Value *linear_id(IRBuilder<> &builder) {
+        Value *id = answer(builder, {Query::local_id, 2});
+        for (const unsigned d : {1U, 0U}) {
+            Value *row = builder.CreateNUWMul(id, answer(builder, {Query::local_size, d}));
+            id = builder.CreateNUWAdd(row, answer(builder, {Query::local_id, d}));
+        }
+        return id;
+    }
+
     Value *answer(IRBuilder<> &builder, Query query) {
         using Grid = pinion_gpu_grid;
         const unsigned d = query.dimension;
@@ -189,6 +204,13 @@ private:
             if (const uint64_t required = signature_.required_local_size.at(d))
                 return builder.getInt64(required);
             return grid_field(builder, offsetof(Grid, local_size), 4, d);
+        case Query::sub_group_size: return builder.getInt64(target_.sub_group_size());
+        case Query::sub_group_id:
+            return builder.CreateUDiv(linear_id(builder), answer(builder, {Query::sub_group_size}));
+        case Query::sub_group_lane:
+        case Query::vector_lane:
+            return builder.CreateURem(linear_id(builder), answer(builder, {Query::sub_group_size}));
+        case Query::local_linear_id: return linear_id(builder);
         case Query::global_id: break;
         }
         Value *place = place_in_grid(builder, d);
@@ -204,6 +226,11 @@ private:
             } else if (is_barrier(call)) {
                 facts_.ignores_groups = false;
                 target_.barrier(builder);
+                call.eraseFromParent();
+            } else if (is_lane_operation(call)) {
+                facts_.ignores_groups = false;
+                if (Value *result = target_.lane_operation(builder, cast<CallInst>(call)))
+                    call.replaceAllUsesWith(result);
                 call.eraseFromParent();
             }
         }

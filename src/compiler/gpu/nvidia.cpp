@@ -5,6 +5,7 @@
 #include "support/seal.h"
 #include "support/text.h"
 
+#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -86,6 +87,26 @@ void access_surface(CallInst &call, StringRef name) {
     replace(call, words);
 }
 
+// The back end has only relaxed atomics, so an ordered one goes between two fences.
+void relax_atomic(Instruction &atomic) {
+    constexpr auto relaxed = AtomicOrdering::Monotonic;
+    const bool was_ordered = TypeSwitch<Instruction *, bool>(&atomic)
+                                 .Case<LoadInst, StoreInst, AtomicRMWInst>([](auto *access) {
+                                     const AtomicOrdering order = access->getOrdering();
+                                     access->setOrdering(relaxed);
+                                     return order != relaxed;
+                                 })
+                                 .Case([](AtomicCmpXchgInst *swap) {
+                                     const AtomicOrdering order = swap->getSuccessOrdering();
+                                     swap->setSuccessOrdering(relaxed);
+                                     swap->setFailureOrdering(relaxed);
+                                     return order != relaxed;
+                                 });
+    if (was_ordered)
+        for (Instruction *place : {&atomic, atomic.getNextNode()})
+            IRBuilder<>(place).CreateIntrinsic(Intrinsic::nvvm_membar_gl, {}, {});
+}
+
 class NvidiaTarget final : public gpu::GpuTarget {
 public:
     // Every driver since CUDA 11.8 reads this version of PTX.
@@ -112,6 +133,27 @@ private:
 
     void barrier(IRBuilder<> &builder) override {
         builder.CreateIntrinsic(Intrinsic::nvvm_barrier0, {}, {});
+    }
+
+    unsigned sub_group_size() override { return 32; }
+
+    // The lanes of a warp may have drifted apart, so each instruction names those that it awaits.
+    Value *lane_operation(IRBuilder<> &builder, CallInst &call) override {
+        Value *all = builder.getInt32(~0U);
+        if (callee_of(call) == lane_barrier_function)
+            return builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {}, {all}), nullptr;
+        if (callee_of(call) == shuffle_function)
+            return builder.CreateIntrinsic(
+                Intrinsic::nvvm_shfl_sync_idx_i32, {},
+                {builder.CreateTrunc(call.getArgOperand(2), builder.getInt32Ty()),
+                 call.getArgOperand(0), call.getArgOperand(1), builder.getInt32(31)});
+        Value *here = builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}, {});
+        Value *asked = builder.CreateTrunc(call.getArgOperand(1), builder.getInt32Ty());
+        return builder.CreateZExt(
+            builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {},
+                                    {builder.CreateSelect(builder.CreateIsNull(asked), here, asked),
+                                     call.getArgOperand(0)}),
+            call.getType());
     }
 
     std::pair<unsigned, Attribute::AttrKind> struct_passing() const override {
@@ -167,6 +209,8 @@ private:
                                                   : Intrinsic::nvvm_membar_gl,
                                          {}, {});
                     instruction.eraseFromParent();
+                } else if (instruction.isAtomic()) {
+                    relax_atomic(instruction);
                 } else if (StringRef name = callee_of(instruction);
                            name.consume_front("__pinion_nvvm.")) {
                     access_surface(cast<CallInst>(instruction), name);

@@ -25,6 +25,7 @@ json::Object describe(const Signature &signature, const EntryFacts &facts) {
     return json::Object{{"name", signature.name},
                         {"parameters", std::move(parameters)},
                         {"required_local_size", json::Array(signature.required_local_size)},
+                        {"requires_sub_group_size", signature.required_sub_group_size != 0},
                         {"ignores_groups", facts.ignores_groups},
                         {"dynamic_local_size", facts.dynamic_local_size}};
 }

@@ -51,7 +51,11 @@ private:
             &kernel.function(),
             array(parameters),
             builder_.getInt32(static_cast<uint32_t>(parameters.size())),
-            builder_.getInt32(kernel.ignores_groups() ? PINION_KERNEL_IGNORES_GROUPS : 0),
+            builder_.getInt32((kernel.ignores_groups() ? PINION_KERNEL_IGNORES_GROUPS : 0) |
+                              (signature.required_sub_group_size != 0
+                                   ? PINION_KERNEL_REQUIRES_SUB_GROUP_SIZE
+                                   : 0) |
+                              PINION_KERNEL_SUB_GROUPS_OF(kernel.sub_group_size())),
             builder_.getInt64(kernel.local_memory_size()),
             builder_.getInt64(kernel.private_memory_size()),
             ConstantDataArray::get(module_.getContext(), signature.required_local_size),

@@ -1,8 +1,11 @@
 #include "compiler/host/group_function.h"
 
 #include "compiler/frontend.h"
+#include "compiler/host/private_arrays.h"
 #include "compiler/lowering.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -27,10 +30,31 @@ uint64_t reserve(uint64_t &used, uint64_t size, Align alignment) {
     return offset;
 }
 
+bool is_local_memory(const Value *pointer, const Signature &signature) {
+    SmallVector<const Value *> objects;
+    getUnderlyingObjects(pointer, objects, nullptr, 0);
+    return all_of(objects, [&](const Value *object) {
+        const auto *argument = dyn_cast<Argument>(object);
+        return argument ? signature.parameters[argument->getArgNo()].kind == PINION_PARAMETER_LOCAL
+                        : object->getType()->getPointerAddressSpace() == local_space;
+    });
+}
+
+// No other thread can see a group's local memory.
+void confine_local_atomics(Function &kernel, const Signature &signature) {
+    for (Instruction &at : instructions(kernel))
+        TypeSwitch<Instruction *>(&at).Case<AtomicRMWInst, AtomicCmpXchgInst>([&](auto *atomic) {
+            if (is_local_memory(atomic->getPointerOperand(), signature))
+                atomic->setSyncScopeID(SyncScope::SingleThread);
+        });
+}
+
 } // namespace
 
-GroupFunction::GroupFunction(Function &kernel, const Signature &signature)
-    : signature_(&signature), body_(&kernel.getEntryBlock()) {
+GroupFunction::GroupFunction(Function &kernel, const Signature &signature, unsigned sub_group_size,
+                             unsigned max_lanes)
+    : signature_(&signature), body_(&kernel.getEntryBlock()), sub_group_size_(sub_group_size) {
+    confine_local_atomics(kernel, signature);
     LLVMContext &context = kernel.getContext();
     Type *pointer = PointerType::get(context, 0);
     function_ =
@@ -49,8 +73,9 @@ GroupFunction::GroupFunction(Function &kernel, const Signature &signature)
     const bool has_barriers = any_of(instructions(*function_), is_barrier);
     answer_queries();
     place_local_variables();
-    place_private_variables(has_barriers);
-    if (has_barriers || local_memory_size_ != 0 || signature.required_local_size[0] != 0)
+    place_private_variables(has_barriers, max_lanes);
+    if (has_barriers || any_of(instructions(*function_), is_lane_operation) ||
+        local_memory_size_ != 0 || signature.required_local_size[0] != 0)
         ignores_groups_ = false;
 }
 
@@ -117,7 +142,6 @@ void GroupFunction::answer_queries() {
         if (query->shows_groups())
             ignores_groups_ = false;
         switch (query->what) {
-        case Query::local_id: break; // the loops over work-items will answer
         case Query::local_size: replace(call, local_size_[d]); break;
         case Query::global_size:
             replace(call, load_size(offsetof(pinion_work_group, global_size), d));
@@ -134,14 +158,14 @@ void GroupFunction::answer_queries() {
         case Query::global_id:
             replace(call,
                     builder.CreateNUWAdd(load_size(offsetof(pinion_work_group, first_item), d),
-                                         builder.CreateCall(Query{Query::local_id, d}.declare(
-                                             *function_->getParent()))));
+                                         Query{Query::local_id, d}.ask(builder)));
             break;
         case Query::work_dim:
             replace(call, builder.CreateZExt(load_field(builder.getInt32Ty(),
                                                         offsetof(pinion_work_group, dimensions)),
                                              call.getType()));
             break;
+        default: break; // the loops over work-items will answer
         }
     }
 }
@@ -170,7 +194,7 @@ void GroupFunction::place_local_variables() {
     }
 }
 
-void GroupFunction::place_private_variables(bool has_barriers) {
+void GroupFunction::place_private_variables(bool has_barriers, unsigned max_lanes) {
     SmallVector<AllocaInst *> variables;
     uint64_t total_size = 0;
     for (Instruction &instruction : make_early_inc_range(instructions(*function_))) {
@@ -182,44 +206,46 @@ void GroupFunction::place_private_variables(bool has_barriers) {
                 function_->getDataLayout().getTypeAllocSize(variables.back()->getAllocatedType());
         }
     }
-    shares_stack_ = !variables.empty() && !has_barriers && total_size <= max_stack_variables;
+    // With no barrier, only the work-items that run at once need copies of their own.
+    const bool fits_stack = !has_barriers && total_size * max_lanes <= max_stack_variables;
     for (AllocaInst *variable : variables) {
-        if (shares_stack_) {
-            variable->moveBefore(prologue().getTerminator());
-            continue;
-        }
-        IRBuilder<> builder(variable);
+        IRBuilder<> builder = in_prologue();
         const uint64_t size =
             alignTo(function_->getDataLayout().getTypeAllocSize(variable->getAllocatedType()),
                     variable->getAlign());
-        Type *element = ArrayType::get(builder.getInt8Ty(), size);
-        replace(*variable,
-                builder.CreateInBoundsGEP(element, add_private_array(element, variable->getAlign()),
-                                          item_index(builder)));
+        if (!fits_stack) {
+            Value *memory =
+                add_private_array(ArrayType::get(builder.getInt8Ty(), size), variable->getAlign());
+            place_copies(*variable, size, memory, item_count(),
+                         [&](IRBuilder<> &at) { return item_index(at); });
+            continue;
+        }
+        AllocaInst *copies =
+            builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), size * max_lanes));
+        copies->setAlignment(std::max(variable->getAlign(), Align(64)));
+        place_copies(*variable, size, copies, builder.getInt64(max_lanes),
+                     [](IRBuilder<> &at) { return Query{Query::vector_lane}.ask(at); });
     }
+}
+
+Value *GroupFunction::item_count() const {
+    IRBuilder<> builder = in_prologue();
+    return builder.CreateNUWMul(builder.CreateNUWMul(local_size_[0], local_size_[1]),
+                                local_size_[2]);
 }
 
 Value *GroupFunction::add_private_array(Type *type, Align alignment) {
     const uint64_t offset =
         reserve(private_memory_size_, function_->getDataLayout().getTypeAllocSize(type), alignment);
     IRBuilder<> builder = in_prologue();
-    Value *items =
-        builder.CreateNUWMul(builder.CreateNUWMul(local_size_[0], local_size_[1]), local_size_[2]);
+    Value *items = item_count();
     Value *memory = load_field(builder.getPtrTy(), offsetof(pinion_work_group, private_memory));
     return builder.CreateInBoundsPtrAdd(memory,
                                         builder.CreateNUWMul(items, builder.getInt64(offset)));
 }
 
 Value *GroupFunction::item_index(IRBuilder<> &builder) const {
-    const auto id = [&](unsigned d) {
-        return builder.CreateCall(Query{Query::local_id, d}.declare(*function_->getParent()));
-    };
-    Value *index = id(2);
-    for (const unsigned d : {1U, 0U}) {
-        Value *row = builder.CreateNUWMul(index, local_size_[d]);
-        index = builder.CreateNUWAdd(row, id(d));
-    }
-    return index;
+    return Query{Query::local_linear_id}.ask(builder);
 }
 
 } // namespace pinion::compiler::host

@@ -12,8 +12,9 @@ namespace pinion::compiler::host {
 /// the barrier.
 class GroupFunction {
 public:
-    /// Takes the kernel's body, and erases it.
-    GroupFunction(llvm::Function &kernel, const Signature &signature);
+    /// Takes the kernel's body, and erases it. At most `max_lanes` work-items will run at once.
+    GroupFunction(llvm::Function &kernel, const Signature &signature, unsigned sub_group_size,
+                  unsigned max_lanes);
 
     const Signature &signature() const { return *signature_; }
     llvm::Function &function() const { return *function_; }
@@ -25,8 +26,9 @@ public:
     /// Emits the work-item's index in such arrays.
     llvm::Value *item_index(llvm::IRBuilder<> &builder) const;
 
-    /// Whether the work-items take turns with one copy of some variable on the stack.
-    bool shares_stack() const { return shares_stack_; }
+    llvm::Value *item_count() const;
+
+    unsigned sub_group_size() const { return sub_group_size_; }
     bool ignores_groups() const { return ignores_groups_; }
     uint64_t local_memory_size() const { return local_memory_size_; }
     uint64_t private_memory_size() const { return private_memory_size_; }
@@ -40,13 +42,13 @@ private:
     llvm::Value *read_argument(llvm::Argument &argument, const Parameter &parameter);
     void answer_queries();
     void place_local_variables();
-    void place_private_variables(bool has_barriers);
+    void place_private_variables(bool has_barriers, unsigned max_lanes);
 
     const Signature *signature_;
     llvm::Function *function_;
     llvm::BasicBlock *body_;
     std::array<llvm::Value *, 3> local_size_{};
-    bool shares_stack_ = false;
+    unsigned sub_group_size_;
     bool ignores_groups_ = true;
     uint64_t local_memory_size_ = 0;
     uint64_t private_memory_size_ = 0;

@@ -14,6 +14,8 @@ struct LiveValue {
     /// Where it waits: one variable if it is uniform, else an array in private memory.
     llvm::Value *home;
     bool is_uniform;
+
+    llvm::Type *type() const { return variable->getAllocatedType(); }
 };
 
 /// Afterwards no SSA value of the body is live at a barrier. What follows cheaply from the local ID

@@ -18,6 +18,8 @@ struct MathFunction {
 
 constexpr MathFunction vector_functions[] = {
 #define LIBM_1(name) {#name, 1},
+#define LIBM_DOUBLE LIBM_1
+#define LIBM_DOUBLE_2 LIBM_2
 #define LIBM_2(name) {#name, 2},
 #include "compiler/builtins/libm.def"
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/host/group_function.h"
+#include "compiler/host/rows.h"
 
 namespace pinion::compiler::host {
 
@@ -10,6 +11,6 @@ namespace pinion::compiler::host {
 /// A region is all that can be reached from one barrier, or from the start, without passing
 /// another. Regions may share blocks, so each gets its own copies. That lets a barrier stand in any
 /// loop or branch: the region records which barrier it came to, and the group goes on from it.
-void loop_over_work_items(GroupFunction &group);
+std::vector<Row> loop_over_work_items(GroupFunction &group);
 
 } // namespace pinion::compiler::host

@@ -2,10 +2,11 @@
 #include "compiler/target.h"
 
 #include "compiler/host/descriptor.h"
-#include "compiler/host/guard_splitting.h"
+
 #include "compiler/host/math_library.h"
 #include "compiler/host/regions.h"
 #include "compiler/linker.h"
+#include "compiler/lowering.h"
 #include "compiler/passes.h"
 #include "compiler/printing.h"
 #include "support/seal.h"
@@ -65,6 +66,37 @@ void relax_alignment(Function &function) {
     }
 }
 
+// Leaves scalars, for the lanes to hold. It keeps the loop counters narrow, and duplicates no code.
+constexpr const char *before_widening =
+    "function(early-cse<memssa>,reassociate,loop-mssa(licm<no-allowspeculation>,loop-rotate),"
+    "loop(loop-unroll-full),sroa,gvn,sccp,instcombine<no-verify-fixpoint>,dse,scalarizer,"
+    "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),adce)";
+
+// InstCombine is left out: it would pack the masks, which must then be unpacked for each use.
+constexpr const char *after_widening =
+    "function(sroa,sccp,instsimplify,simplifycfg,early-cse<memssa>,adce,slp-vectorizer,"
+    "loop-mssa(licm<no-allowspeculation>),loop(indvars),sink,instsimplify,simplifycfg),globaldce";
+
+constexpr const char *without_optimizing = "function(sroa,simplifycfg,adce),globaldce";
+
+unsigned sub_group_size_of(const Function &kernel, const Signature &signature, unsigned otherwise) {
+    const unsigned size = signature.required_sub_group_size;
+    if (size != 0 && (size < 4 || size > 64 || !isPowerOf2_32(size)))
+        fail_at(
+            kernel.front().front(),
+            format("kernel '{}' requires sub-groups of {}, but the host has 4, 8, 16, 32 and 64",
+                   signature.name, size));
+    return size != 0 ? size : otherwise;
+}
+
+// Early, so that loops over a sub-group are unrolled.
+void fix_sub_group_size(Function &kernel, unsigned size) {
+    for (Instruction &at : make_early_inc_range(instructions(kernel)))
+        if (const std::optional<Query> query = Query::of(at);
+            query && query->what == Query::sub_group_size)
+            replace(at, ConstantInt::get(at.getType(), size));
+}
+
 // So one call's text comes out whole, at once, and past the buffer of the application's stdout.
 Value *print(IRBuilder<> &builder, ArrayRef<Value *> arguments) {
     const FunctionCallee dprintf = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
@@ -91,12 +123,26 @@ public:
         lower_printf(module, variable_space(), print);
         if (!options.keep_line_tables)
             StripDebugInfo(module);
-        std::vector<host::GroupFunction> kernels;
+        const unsigned width = has("avx512f") ? 16 : has("avx2") ? 8 : 4;
+        const unsigned usual_sub_group =
+            options.sub_group_size != 0 ? options.sub_group_size : width;
         for (const Signature &signature : signatures) {
             Function &kernel = *module.getFunction(signature.name);
-            relax_alignment(kernel);
-            host::GroupFunction &group = kernels.emplace_back(kernel, signature);
-            host::loop_over_work_items(group);
+            set_attributes(kernel);
+            fix_sub_group_size(kernel, sub_group_size_of(kernel, signature, usual_sub_group));
+        }
+        if (options.optimize)
+            run_passes(module, *machine_, before_widening);
+
+        std::vector<host::GroupFunction> kernels;
+        std::vector<std::vector<host::Row>> rows;
+        for (const Signature &signature : signatures) {
+            Function &kernel = *module.getFunction(signature.name);
+            const unsigned sub_group_size = sub_group_size_of(kernel, signature, usual_sub_group);
+            host::GroupFunction &group = kernels.emplace_back(kernel, signature, sub_group_size,
+                                                              std::max(4 * width, sub_group_size));
+            relax_alignment(group.function());
+            rows.push_back(host::loop_over_work_items(group));
             set_attributes(group.function());
         }
         host::describe_program(module, kernels, join(features_, " "));
@@ -104,15 +150,12 @@ public:
         TargetLibraryInfoImpl library(machine_->getTargetTriple());
         host::bind_math_library(module, library);
         host::add_vector_functions(library, features_);
-        if (options.optimize) {
-            run_passes(module, *machine_,
-                       "function(sroa,early-cse,instsimplify,simplifycfg,loop-simplify,lcssa)");
-            for (const host::GroupFunction &kernel : kernels)
-                host::split_at_guards(kernel.function(), library);
+        const simd::Processor processor{options.optimize ? width : 1, has("avx512vl"), &library};
+        for (const auto [kernel, own] : zip(kernels, rows)) {
+            host::widen_rows(kernel.function(), own, processor);
+            host::finish_rows(kernel.function());
         }
-        // In a loop marked parallel, grouping strided accesses may reorder those of one work-item.
-        set_llvm_option("enable-interleaved-mem-accesses", "false");
-        run_passes(module, *machine_, options.optimize ? "default<O3>" : "function(sroa),globaldce",
+        run_passes(module, *machine_, options.optimize ? after_widening : without_optimizing,
                    &library);
         std::string binary =
             link_shared_object(generate_code(module, *machine_, CodeGenFileType::ObjectFile),
@@ -122,10 +165,16 @@ public:
     }
 
 private:
+    bool has(const char *feature) const { return is_contained(features_, feature); }
+
     void set_attributes(Function &function) const {
+        // Where gathers are no faster than single loads, they are still far shorter.
+        function.addFnAttr("target-features", machine_->getTargetFeatureString().str() +
+                                                  (has("avx2") ? ",+fast-gather" : ""));
         function.setDoesNotThrow();
         function.setUWTableKind(UWTableKind::Async);
         function.addFnAttr("tune-cpu", tuning_);
+        function.addFnAttr("prefer-vector-width", "512"); // Intel's tunings would split them
         function.addFnAttr("probe-stack", "inline-asm");
     }
 

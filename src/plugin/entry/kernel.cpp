@@ -1,6 +1,7 @@
 // Calls on kernels.
 #include "plugin/entry/binding.h"
 #include "plugin/sampler.h"
+#include "support/arithmetic.h"
 
 namespace pinion::plugin {
 namespace {
@@ -69,14 +70,18 @@ void piKernelGetInfo(Kernel &kernel, pi_kernel_info query, Reply reply) {
     unknown_query(query);
 }
 
-void piKernelGetGroupInfo(Kernel &kernel, Device *device, pi_kernel_group_info query, Reply reply) {
+const Function &function_on(Kernel &kernel, Device *device) {
     const Devices devices = kernel.devices();
     if (!device && devices.size() > 1)
         fail(PI_ERROR_INVALID_DEVICE, "device is null, but the kernel has {} devices",
              devices.size());
     if (device)
         kernel.context().require_device(*device);
-    const Function &function = kernel.function(device ? *device : *devices.front());
+    return kernel.function(device ? *device : *devices.front());
+}
+
+void piKernelGetGroupInfo(Kernel &kernel, Device *device, pi_kernel_group_info query, Reply reply) {
+    const Function &function = function_on(kernel, device);
     const FunctionFacts &facts = function.facts();
     switch (query) {
     case PI_KERNEL_GROUP_INFO_WORK_GROUP_SIZE: return reply.set<size_t>(facts.max_group_size);
@@ -90,6 +95,22 @@ void piKernelGetGroupInfo(Kernel &kernel, Device *device, pi_kernel_group_info q
         return reply.set<pi_uint64>(facts.private_memory_size);
     default: unknown_query(query);
     }
+}
+
+// No answer depends on the work-group size that a client may pass as input.
+void piKernelGetSubGroupInfo(Kernel &kernel, Device *device, pi_kernel_sub_group_info query,
+                             size_t /*input_size*/, const void * /*input*/, Reply reply) {
+    const FunctionFacts &facts = function_on(kernel, device).facts();
+    switch (query) {
+    case PI_KERNEL_MAX_SUB_GROUP_SIZE: return reply.set<pi_uint32>(facts.sub_group_size);
+    case PI_KERNEL_MAX_NUM_SUB_GROUPS:
+        return reply.set<pi_uint32>(
+            static_cast<pi_uint32>(divide_up(facts.max_group_size, facts.sub_group_size)));
+    case PI_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.set<pi_uint32>(0);
+    case PI_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+        return reply.set<pi_uint32>(facts.requires_sub_group_size ? facts.sub_group_size : 0);
+    }
+    unknown_query(query);
 }
 
 void pinionKernelGetParameterInfo(Kernel &kernel, pi_uint32 index, pinion_parameter_info query,
@@ -126,6 +147,7 @@ void bind_kernels(Table &table) {
     PINION_BIND(piKernelSetExecInfo);
     PINION_BIND(piKernelGetInfo);
     PINION_BIND(piKernelGetGroupInfo);
+    PINION_BIND(piKernelGetSubGroupInfo);
     PINION_BIND(pinionKernelGetParameterInfo);
     PINION_BIND_AS(piKernelRetain, retain<Kernel>);
     PINION_BIND_AS(piKernelRelease, release<Kernel>);

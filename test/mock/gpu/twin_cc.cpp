@@ -32,7 +32,9 @@ int compile(std::vector<std::string> command) {
     command[0] = compiler ? compiler : "MOCK_CC is not set";
     const pinion::ProcessResult image = pinion::run_process(command, source, limit);
     if (image.status == 0 && command.at(1) == "--target") {
-        command.at(2) = "host";
+        const std::string target = std::exchange(command.at(2), "host");
+        const bool has_wide_waves = target.starts_with("gfx8") || target.starts_with("gfx9");
+        command.insert(command.begin() + 3, {"--sub-group-size", has_wide_waves ? "64" : "32"});
         store_twin(image.output, pinion::run_process(command, source, limit).output);
     }
     if (!image.report.empty())

@@ -1,0 +1,17 @@
+#define TILE 16
+
+kernel void tiled_product(global float *c, global const float *a, global const float *b, int n) {
+    local float a_tile[TILE][TILE], b_tile[TILE][TILE];
+    const int x = get_local_id(0), y = get_local_id(1);
+    const int column = get_global_id(0), row = get_global_id(1);
+    float sum = 0;
+    for (int start = 0; start < n; start += TILE) {
+        a_tile[y][x] = a[row * n + start + x];
+        b_tile[y][x] = b[(start + y) * n + column];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 0; k < TILE; ++k)
+            sum += a_tile[y][k] * b_tile[k][x];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    c[row * n + column] = sum;
+}

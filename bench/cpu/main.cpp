@@ -1,0 +1,151 @@
+// Times the emulator beside PoCL and Intel's CPU driver. It takes the folder of the kernels, and
+// then any rows to keep to.
+#include "measure.h"
+#include "support/clock.h"
+#include "support/error.h"
+#include "support/file.h"
+#include "support/process.h"
+#include "workloads.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The peers are known by words in their platforms' names.
+constexpr std::array sides{"Pinion", "Portable", "Intel"};
+using Runners = std::array<std::unique_ptr<CpuRunner>, sides.size()>;
+
+std::unique_ptr<CpuRunner> open_side(size_t side, const std::string &source) {
+    return side == 0 ? plugin_runner("emulator", source) : opencl_runner(source, sides.at(side));
+}
+
+std::string source_of(const fs::path &folder, const Workload &work) {
+    return pinion::File::open(folder / (work.name + ".cl")).contents();
+}
+
+// Sums may be fused or not, and the elementary functions differ in their last bits.
+void check_results(const Workload &work, const Runners &runners) {
+    std::array<std::vector<float>, sides.size()> results;
+    for (size_t side = 0; side < sides.size(); ++side) {
+        work.run(*runners[side]);
+        results[side].resize(work.output_size);
+        runners[side]->read(0, results[side].data(), work.output_size * sizeof(float));
+        const float scale = std::max(std::ranges::max(results[0]), -std::ranges::min(results[0]));
+        if (scale == 0 || !std::ranges::equal(results[0], results[side], [&](float a, float b) {
+                return std::abs(a - b) <= 1e-4F * scale;
+            }))
+            pinion::fail(PI_ERROR_UNKNOWN, "{}: {} computed other results", work.name, sides[side]);
+    }
+}
+
+double time_kernel(const fs::path &folder, const Workload &work) {
+    Runners runners;
+    for (size_t side = 0; side < sides.size(); ++side)
+        work.prepare(*(runners[side] = open_side(side, source_of(folder, work))));
+    check_results(work, runners);
+    return measure_in_turn(
+        work.name.c_str(), 21,
+        [&](size_t side) { return time_burst([&] { work.run(*runners[side]); }); }, sides.size());
+}
+
+void time_launches() {
+    Runners runners;
+    const Workload empty{"empty", 1, {}, {}, {1}, {1}};
+    for (size_t side = 0; side < sides.size(); ++side)
+        empty.prepare(*(runners[side] = open_side(side, "kernel void empty(global float *x) {}")));
+    measure_in_turn(
+        "empty launch and wait", 51,
+        [&](size_t side) { return time_burst([&] { empty.run(*runners[side]); }); }, sides.size());
+    constexpr int stream_length = 10'000;
+    measure_in_turn(
+        "launch with an event", 21,
+        [&](size_t side) {
+            return time_burst([&] {
+                       for (int i = 0; i < stream_length; ++i)
+                           runners[side]->launch_with_event();
+                       runners[side]->finish();
+                   }) /
+                   stream_length;
+        },
+        sides.size());
+}
+
+// In a process of its own, from before the library is opened. The data is not counted.
+void print_first_launch(const fs::path &folder, Workload work, size_t side) {
+    const std::string source = source_of(folder, work);
+    const uint64_t start = pinion::host_time();
+    const std::unique_ptr<CpuRunner> runner = open_side(side, source);
+    const uint64_t built = pinion::host_time();
+    work.prepare(*runner);
+    if (!work.local.empty())
+        work.global = work.local;
+    else
+        work.global.assign(work.global.size(), 16);
+    const uint64_t prepared = pinion::host_time();
+    work.run(*runner);
+    std::printf("%f\n", static_cast<double>(pinion::host_time() - prepared + built - start) / 1e3);
+}
+
+void time_first_launch(const fs::path &folder, const std::string &kernel, bool is_cold) {
+    const fs::path caches = fs::temp_directory_path() / pinion::format("pinion-bench-{}", getpid());
+    const auto time_child = [&](size_t side) {
+        if (is_cold)
+            fs::remove_all(caches);
+        const pinion::ProcessResult child = pinion::run_process(
+            {"/usr/bin/env", "PINION_CACHE_DIR=" + caches.native(),
+             "POCL_CACHE_DIR=" + caches.native(), fs::canonical("/proc/self/exe"), folder,
+             "--first", kernel, std::to_string(side)},
+            "", std::chrono::seconds(60));
+        if (child.status != 0)
+            pinion::fail(PI_ERROR_UNKNOWN, "the first launch failed: {}", child.messages);
+        return std::stod(child.output);
+    };
+    measure_in_turn(pinion::format("{} {}", is_cold ? "cold" : "warm", kernel).c_str(), 7,
+                    time_child, sides.size());
+    fs::remove_all(caches);
+}
+
+void run(const fs::path &folder, const std::vector<std::string> &words) {
+    const std::vector<Workload> all = workloads();
+    if (words.size() == 3 && words[0] == "--first")
+        return print_first_launch(folder, *std::ranges::find(all, words[1], &Workload::name),
+                                  std::stoul(words[2]));
+    const auto is_wanted = [&](const std::string &row) {
+        return words.empty() || std::ranges::count(words, row) != 0;
+    };
+    print_heading({"emulator", "PoCL", "Intel"});
+    double logarithms = 0;
+    double count = 0;
+    for (const Workload &work : all) {
+        if (is_wanted(work.name)) {
+            logarithms += std::log(time_kernel(folder, work));
+            ++count;
+        }
+    }
+    std::printf("%-65s %7.2f\n", "geometric mean", std::exp(logarithms / std::max(count, 1.)));
+    if (is_wanted("launches"))
+        time_launches();
+    if (is_wanted("builds")) {
+        for (const char *kernel : {"saxpy", "tiled_product", "black_scholes", "image_filter"})
+            time_first_launch(folder, kernel, true);
+        time_first_launch(folder, "saxpy", false);
+    }
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char **argv) try {
+    if (argc < 2)
+        pinion::fail(PI_ERROR_INVALID_VALUE, "give the folder of the kernels");
+    bench::run(argv[1], {argv + 2, argv + argc});
+    return 0;
+} catch (const std::exception &error) {
+    std::fprintf(stderr, "bench_cpu: %s\n", error.what());
+    return 1;
+}

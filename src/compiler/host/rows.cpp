@@ -1,0 +1,163 @@
+#include "compiler/host/rows.h"
+
+#include "compiler/host/row_limit.h"
+#include "compiler/host/simd/choice.h"
+#include "compiler/lowering.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+namespace pinion::compiler::host {
+
+using namespace llvm;
+
+namespace {
+
+// With fewer work-items left than this, they run alone.
+constexpr uint64_t fewest_lanes = 3;
+
+// Sends the row's work-items to its forms:
+//
+//     while a whole vector is left, run the main form
+//     if that gives up, or less is left, run up to where it would have ended with the other forms
+class RowBuilder {
+public:
+    RowBuilder(const Row &row, const simd::Processor &processor, SmallVector<BasicBlock *> &starts)
+        : row_(row), processor_(processor), starts_(starts), builder_(row.start->getContext()),
+          head_(row.index->getParent()), length_(row.has_more->getOperand(1)) {}
+
+    void build(const simd::Choice &forms, bool may_run_alone) {
+        auto *branch = cast<BranchInst>(head_->getTerminator());
+        BasicBlock *alone = branch->getSuccessor(0);
+        BasicBlock *next = row_.end->getSingleSuccessor();
+        BasicBlock *vectors = add_block("vectors");
+        BasicBlock *remainder = add_block("remainder");
+        BasicBlock *leftover = add_block("leftover");
+        BasicBlock *after = branch->getSuccessor(1);
+        head_->replaceUsesWithIf(vectors, [&](Use &use) {
+            return cast<Instruction>(use.getUser())->getParent() != next;
+        });
+
+        builder_.SetInsertPoint(vectors);
+        Value *index = position();
+        Value *past = builder_.CreateNUWAdd(index, width_of(*forms.main));
+        BasicBlock *main = add_block("main");
+        builder_.CreateCondBr(builder_.CreateICmpULE(past, length_), main, remainder,
+                              likely(30, 1));
+        add_form(*forms.main, {main, index, nullptr, go_on(past, vectors), remainder});
+
+        builder_.SetInsertPoint(remainder);
+        builder_.CreateCondBr(builder_.CreateICmpULT(index, length_), leftover, after,
+                              likely(1, 3));
+        builder_.SetInsertPoint(leftover);
+        Value *stop = builder_.CreateBinaryIntrinsic(Intrinsic::umin, past, length_);
+        builder_.CreateBr(head_);
+        row_.has_more->setOperand(1, stop);
+        branch->setSuccessor(1, vectors);
+        if (!forms.rest)
+            return;
+
+        BasicBlock *rest = add_block("rest");
+        builder_.SetInsertPoint(add_block("some_left"));
+        branch->setSuccessor(0, builder_.GetInsertBlock());
+        Value *count = builder_.CreateBinaryIntrinsic(
+            Intrinsic::umin, builder_.CreateNUWSub(stop, row_.index), width_of(*forms.rest));
+        Value *narrow_count = builder_.CreateTrunc(count, builder_.getInt32Ty());
+        Value *onward = builder_.CreateNUWAdd(row_.index, count);
+        builder_.CreateCondBr(may_run_alone
+                                  ? builder_.CreateICmpUGE(count, builder_.getInt64(fewest_lanes))
+                                  : builder_.getTrue(),
+                              rest, alone);
+        add_form(*forms.rest, {rest, row_.index, narrow_count, go_on(onward, head_), nullptr});
+    }
+
+private:
+    BasicBlock *add_block(const char *name) {
+        return BasicBlock::Create(head_->getContext(), name, head_->getParent());
+    }
+    Value *position() { return builder_.CreateLoad(builder_.getInt64Ty(), row_.position); }
+    Value *width_of(const simd::Shapes &form) { return builder_.getInt64(form.version().width); }
+    MDNode *likely(uint32_t taken, uint32_t not_taken) {
+        return MDBuilder(head_->getContext()).createBranchWeights(taken, not_taken);
+    }
+
+    BasicBlock *go_on(Value *index, BasicBlock *at) {
+        IRBuilder<> builder(add_block("go_on"));
+        builder.CreateStore(index, row_.position);
+        return builder.CreateBr(at)->getParent();
+    }
+
+    void add_form(const simd::Shapes &form, const simd::Placement &placement) {
+        starts_.push_back(placement.start);
+        simd::widen(form, processor_, placement);
+    }
+
+    const Row &row_;
+    const simd::Processor &processor_;
+    SmallVector<BasicBlock *> &starts_;
+    IRBuilder<> builder_;
+    BasicBlock *head_;
+    Value *length_;
+};
+
+simd::Choice forms_for_sub_groups(const simd::ItemCode &code, unsigned size) {
+    if (!code.is_reducible())
+        fail_at(code.blocks().front()->front(),
+                "a kernel with sub-groups cannot have a loop that is entered in two places");
+    simd::Choice forms;
+    forms.main.emplace(code, simd::Version{.width = size, .may_give_up = true});
+    forms.rest.emplace(code, simd::Version{.width = size, .is_partial = true});
+    return forms;
+}
+
+} // namespace
+
+void widen_rows(Function &function, ArrayRef<Row> rows, const simd::Processor &processor) {
+    DominatorTree dominators(function);
+    LoopInfo loops(dominators);
+    for (const Row &row : rows) {
+        for (Loop *loop : to_vector(loops.getLoopFor(row.start)->getSubLoops()))
+            simplifyLoop(loop, &dominators, &loops, nullptr, nullptr, nullptr, false);
+        for (Loop *loop : loops.getLoopFor(row.start)->getSubLoops())
+            formLCSSARecursively(*loop, dominators, &loops, nullptr);
+    }
+    SmallVector<BasicBlock *> starts;
+    for (const Row &row : rows) {
+        const auto *fixed = dyn_cast<ConstantInt>(row.has_more->getOperand(1));
+        const simd::ItemCode code(*row.start, *row.end, *row.index, loops);
+        const bool in_sub_groups = row.sub_group_size != 0;
+        if (!in_sub_groups)
+            limit_row(row, code, *loops.getLoopFor(row.start));
+        const simd::Choice forms =
+            in_sub_groups ? forms_for_sub_groups(code, row.sub_group_size)
+                          : simd::choose_forms(code, processor, fixed ? fixed->getZExtValue() : 0);
+        if (forms.main)
+            RowBuilder(row, processor, starts).build(forms, !in_sub_groups);
+    }
+    simd::restore_dominance(function, starts);
+}
+
+void finish_rows(Function &function) {
+    for (Instruction &at : make_early_inc_range(instructions(function))) {
+        if (Query::of(at) || is_lane_operation(at)) {
+            if (at.getType()->isVoidTy())
+                at.eraseFromParent();
+            else
+                replace(at, Constant::getNullValue(at.getType()));
+        } else if (getAtomicSyncScopeID(&at) == SyncScope::SingleThread) {
+            // A group runs on one thread, so its own memory needs no lock.
+            if (auto *change = dyn_cast<AtomicRMWInst>(&at))
+                lowerAtomicRMWInst(change);
+            else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&at))
+                lowerAtomicCmpXchgInst(exchange);
+        }
+    }
+}
+
+} // namespace pinion::compiler::host

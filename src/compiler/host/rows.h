@@ -1,0 +1,30 @@
+// Running a row of work-items in the lanes of vectors.
+#pragma once
+
+#include "compiler/host/simd/widening.h"
+
+namespace pinion::compiler::host {
+
+/// A loop that runs one work-item of a region at a time:
+///
+///     head:  index = *position; go to start if index < length, else to the end of the row
+///     start: ... the work-item's code ...
+///     end:   go to next
+///     next:  ++*position; go to head
+struct Row {
+    llvm::AllocaInst *position;
+    llvm::LoadInst *index;
+    llvm::ICmpInst *has_more;
+    llvm::BasicBlock *start, *end;
+    /// Not 0 if the lanes talk to each other. The row is then the whole group, in sub-groups.
+    unsigned sub_group_size;
+};
+
+/// Adds vector forms to a function's rows.
+void widen_rows(llvm::Function &function, llvm::ArrayRef<Row> rows,
+                const simd::Processor &processor);
+
+/// Answers what only a vector form could otherwise, for the work-items that run alone.
+void finish_rows(llvm::Function &function);
+
+} // namespace pinion::compiler::host

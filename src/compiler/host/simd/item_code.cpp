@@ -1,0 +1,58 @@
+#include "compiler/host/simd/item_code.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+
+namespace pinion::compiler::simd {
+
+using namespace llvm;
+
+ItemCode::ItemCode(BasicBlock &entry, BasicBlock &exit, Value &index, const LoopInfo &loops)
+    : index_(index), loops_(loops) {
+    SmallPtrSet<BasicBlock *, 32> seen{&exit};
+    copy(post_order_ext(&entry, seen), std::back_inserter(blocks_));
+    std::ranges::reverse(blocks_);
+    blocks_.push_back(&exit);
+    const auto number = [&] {
+        for (const auto [position, block] : enumerate(blocks_))
+            positions_[block] = static_cast<unsigned>(position);
+    };
+    number();
+
+    // Sorting by the headers around a block, outermost first, gathers each loop at its header.
+    DenseMap<BasicBlock *, SmallVector<unsigned, 4>> keys;
+    for (BasicBlock *block : blocks_) {
+        SmallVector<unsigned, 4> &key = keys[block] = {position_of(block)};
+        for (const Loop *loop = loops.getLoopFor(block);
+             loop && positions_.contains(loop->getHeader()); loop = loop->getParentLoop())
+            key.insert(key.begin(), position_of(loop->getHeader()));
+    }
+    sort(blocks_, [&](BasicBlock *a, BasicBlock *b) { return keys[a] < keys[b]; });
+    number();
+}
+
+bool ItemCode::defines(const Value *value) const {
+    const auto *instruction = dyn_cast<Instruction>(value);
+    return instruction && positions_.contains(instruction->getParent());
+}
+
+unsigned ItemCode::depth_of(const BasicBlock *block) const {
+    return loops_.getLoopDepth(block) - loops_.getLoopDepth(blocks_.front());
+}
+
+bool ItemCode::has_loops() const {
+    return any_of(blocks_, [&](const BasicBlock *block) { return depth_of(block) != 0; });
+}
+
+bool ItemCode::is_reducible() const {
+    const Loop *row = loops_.getLoopFor(blocks_.front());
+    if (any_of(blocks_, [&](const BasicBlock *block) { return !row->contains(block); }))
+        return false;
+    for (const BasicBlock *block : drop_end(blocks_))
+        for (const BasicBlock *next : successors(block))
+            if (position_of(next) <= position_of(block) &&
+                !(loops_.isLoopHeader(next) && loops_.getLoopFor(next)->getLoopLatch() == block))
+                return false;
+    return true;
+}
+
+} // namespace pinion::compiler::simd

@@ -1,0 +1,36 @@
+// What one work-item runs between two barriers.
+#pragma once
+
+#include <llvm/Analysis/LoopInfo.h>
+
+namespace pinion::compiler::simd {
+
+/// Blocks with one entry and one exit, whose loops are in simplified and LCSSA form. No value that
+/// they define is used outside, and all that they take from outside is the same for each work-item,
+/// except the index.
+class ItemCode {
+public:
+    ItemCode(llvm::BasicBlock &entry, llvm::BasicBlock &exit, llvm::Value &index,
+             const llvm::LoopInfo &loops);
+
+    /// In an order where only the back edges of loops lead back, and a loop's blocks are adjacent.
+    const std::vector<llvm::BasicBlock *> &blocks() const { return blocks_; }
+    unsigned position_of(const llvm::BasicBlock *block) const { return positions_.at(block); }
+    bool defines(const llvm::Value *value) const;
+    /// It grows by one from each work-item to the next.
+    llvm::Value &index() const { return index_; }
+
+    /// The number of the work-item's own loops around a block.
+    unsigned depth_of(const llvm::BasicBlock *block) const;
+    bool has_loops() const;
+    /// False if some cycle has two entries, or no exit. The order then means nothing.
+    bool is_reducible() const;
+
+private:
+    llvm::Value &index_;
+    const llvm::LoopInfo &loops_;
+    std::vector<llvm::BasicBlock *> blocks_;
+    llvm::DenseMap<const llvm::BasicBlock *, unsigned> positions_;
+};
+
+} // namespace pinion::compiler::simd

@@ -1,0 +1,224 @@
+#include "compiler/host/simd/lanes.h"
+
+#include <llvm/IR/MDBuilder.h>
+
+namespace pinion::compiler::simd {
+
+using namespace llvm;
+
+namespace {
+
+SmallVector<Type *, 4> members_of(Type *type) {
+    if (const auto *vector = dyn_cast<FixedVectorType>(type))
+        return SmallVector<Type *, 4>(vector->getNumElements(), vector->getElementType());
+    if (type->isArrayTy())
+        return SmallVector<Type *, 4>(type->getArrayNumElements(), type->getArrayElementType());
+    return SmallVector<Type *, 4>(type->subtypes());
+}
+
+bool is_scalar(const Type *type) {
+    return !type->isVectorTy() && !type->isAggregateType();
+}
+
+// Takes as many scalars as it needs from the front.
+Value *assemble(IRBuilder<> &builder, Type *type, ArrayRef<Value *> &scalars) {
+    if (is_scalar(type))
+        return std::exchange(scalars, scalars.drop_front()).front();
+    Value *whole = PoisonValue::get(type);
+    for (const auto [i, member] : enumerate(members_of(type))) {
+        Value *value = assemble(builder, member, scalars);
+        whole = type->isVectorTy() ? builder.CreateInsertElement(whole, value, i)
+                                   : builder.CreateInsertValue(whole, value, i);
+    }
+    return whole;
+}
+
+} // namespace
+
+SmallVector<Type *, 4> scalars_in(Type *type) {
+    if (is_scalar(type))
+        return SmallVector<Type *, 4>(type->isVoidTy() ? 0 : 1, type);
+    SmallVector<Type *, 4> scalars;
+    for (Type *member : members_of(type))
+        append_range(scalars, scalars_in(member));
+    return scalars;
+}
+
+Lanes::Lanes(const Shapes &shapes, BasicBlock &start, bool has_mask_registers)
+    : IRBuilder<>(&start), shapes_(shapes),
+      mask_type_(wide(has_mask_registers ? getInt1Ty() : getInt32Ty())) {}
+
+VectorType *Lanes::wide(Type *scalar) const {
+    return FixedVectorType::get(scalar, width());
+}
+
+BasicBlock *Lanes::add_block(const char *name) {
+    return BasicBlock::Create(getContext(), name, GetInsertBlock()->getParent());
+}
+
+AllocaInst *Lanes::add_variable(Type *type) {
+    return IRBuilder<>(&GetInsertBlock()->getParent()->front().front()).CreateAlloca(type);
+}
+
+Value *Lanes::first(Value *original) {
+    const auto found = values_.find(original);
+    return found == values_.end() ? original : found->second.first;
+}
+
+Value *Lanes::holds(Value *original) {
+    return shapes_.of(original).is_guess ? values_.at(original).holds : getTrue();
+}
+
+// An exact value is spread where it is used, so that it takes no vector register until then.
+Parts Lanes::parts(Value *original) {
+    const Shape shape = shapes_.of(original);
+    if (!shape.is_exact())
+        return values_.at(original).parts;
+    Value *start = first(original);
+    if (shape.is_uniform())
+        return splat(start);
+    if (start->getType()->isPointerTy())
+        return {CreatePtrAdd(start, steps(getInt64Ty(), *shape.stride))};
+    return {CreateAdd(CreateVectorSplat(width(), start), steps(start->getType(), *shape.stride))};
+}
+
+Value *Lanes::in_lane(Value *original, Value *lane) {
+    const Shape shape = shapes_.of(original);
+    if (shape.is_uniform())
+        return first(original);
+    if (shape.is_exact()) {
+        Value *start = first(original);
+        Value *offset = CreateMul(CreateZExt(lane, getInt64Ty()), getInt64(*shape.stride));
+        return start->getType()->isPointerTy()
+                   ? CreatePtrAdd(start, offset)
+                   : CreateAdd(start, CreateSExtOrTrunc(offset, start->getType()));
+    }
+    Parts scalars = parts(original);
+    for (Value *&part : scalars)
+        part = CreateExtractElement(part, lane);
+    ArrayRef<Value *> rest = scalars;
+    return assemble(*this, original->getType(), rest);
+}
+
+Instruction *Lanes::copy(Instruction &original, function_ref<Value *(Value *)> operand) {
+    Instruction *twin = original.clone();
+    for (Use &use : twin->operands())
+        use.set(operand(use.get()));
+    return Insert(twin);
+}
+
+Parts Lanes::split(Value *value) {
+    Type *type = value->getType();
+    if (is_scalar(type))
+        return Parts(type->isVoidTy() ? 0 : 1, value);
+    Parts scalars;
+    for (const unsigned i : seq<unsigned>(members_of(type).size()))
+        append_range(scalars, split(type->isVectorTy() ? CreateExtractElement(value, i)
+                                                       : CreateExtractValue(value, i)));
+    return scalars;
+}
+
+Parts Lanes::splat(Value *value) {
+    Parts all = split(value);
+    for (Value *&part : all)
+        part = CreateVectorSplat(width(), part);
+    return all;
+}
+
+Constant *Lanes::steps(Type *scalar, int64_t step) {
+    SmallVector<Constant *, 16> values;
+    for (const uint64_t lane : seq(width()))
+        values.push_back(ConstantInt::get(scalar, lane * step, true));
+    return ConstantVector::get(values);
+}
+
+// Idle lanes may hold poison. Freezing also keeps LLVM from packing the mask between blocks.
+Value *Lanes::to_mask(Value *flags) {
+    return CreateFreeze(CreateSExt(flags, mask_type_));
+}
+
+Value *Lanes::flags_of(Value *mask) {
+    if (!mask)
+        return Constant::getAllOnesValue(wide(getInt1Ty()));
+    return mask_type_->isIntOrIntVectorTy(1) ? mask : CreateIsNeg(mask);
+}
+
+Value *Lanes::bits_of(Value *mask) {
+    return mask ? CreateBitCast(flags_of(mask), getIntNTy(width()))
+                : Constant::getAllOnesValue(getIntNTy(width()));
+}
+
+Value *Lanes::is_full() {
+    return CreateICmpEQ(bits_of(mask_), bits_of(nullptr));
+}
+
+Value *Lanes::blend(Value *active, Value *idle) {
+    return mask_ ? CreateSelect(flags_of(mask_), active, CreateVectorSplat(width(), idle)) : active;
+}
+
+Parts Lanes::either(Value *condition, function_ref<Parts()> usual,
+                    function_ref<Parts()> otherwise) {
+    if (const auto *known = dyn_cast<ConstantInt>(condition))
+        return known->isOne() ? usual() : otherwise();
+    std::array<BasicBlock *, 2> ends{add_block("usual"), add_block("otherwise")};
+    BasicBlock *join = add_block("join");
+    CreateCondBr(condition, ends[0], ends[1], MDBuilder(getContext()).createBranchWeights(30, 1));
+    std::array<Parts, 2> results;
+    for (const size_t side : {0, 1}) {
+        SetInsertPoint(ends[side]);
+        results[side] = side == 0 ? usual() : otherwise();
+        ends[side] = CreateBr(join)->getParent();
+    }
+    SetInsertPoint(join);
+    for (auto [result, other] : zip(results[0], results[1])) {
+        PHINode *phi = CreatePHI(result->getType(), 2);
+        phi->addIncoming(std::exchange(result, phi), ends[0]);
+        phi->addIncoming(other, ends[1]);
+    }
+    return results[0];
+}
+
+Parts Lanes::one_by_one(Instruction &original) {
+    // Results gather on the stack, where a flag takes a byte.
+    const SmallVector<Type *, 4> types = scalars_in(original.getType());
+    const auto stored = [&](Type *type) { return type->isIntegerTy(1) ? getInt8Ty() : type; };
+    SmallVector<AllocaInst *, 4> results;
+    for (Type *type : types)
+        results.push_back(add_variable(wide(stored(type))));
+
+    Value *all = CreateZExt(bits_of(mask_), getInt64Ty());
+    BasicBlock *before = GetInsertBlock();
+    BasicBlock *loop = add_block("each_lane");
+    CreateBr(loop);
+    SetInsertPoint(loop);
+    PHINode *left = CreatePHI(getInt64Ty(), 2);
+    Value *lane = CreateBinaryIntrinsic(Intrinsic::cttz, left, getTrue());
+    Value *value = copy(original, [&](Value *operand) { return in_lane(operand, lane); });
+    for (const auto [scalar, result] : zip(split(value), results)) {
+        Type *type = stored(scalar->getType());
+        CreateStore(CreateZExtOrBitCast(scalar, type), CreateGEP(type, result, lane));
+    }
+    Value *rest = CreateAnd(left, CreateSub(left, getInt64(1)));
+    left->addIncoming(all, before);
+    left->addIncoming(rest, loop);
+    SetInsertPoint(
+        CreateCondBr(CreateIsNull(rest), add_block("lanes_done"), loop)->getSuccessor(0));
+
+    Parts parts;
+    for (const auto [type, result] : zip(types, results))
+        parts.push_back(
+            CreateTruncOrBitCast(CreateLoad(result->getAllocatedType(), result), wide(type)));
+    return parts;
+}
+
+Parts Lanes::from_lanes(ArrayRef<Value *> values) {
+    Parts parts;
+    for (Type *type : scalars_in(values.front()->getType()))
+        parts.push_back(PoisonValue::get(wide(type)));
+    for (const auto [lane, value] : enumerate(values))
+        for (auto [part, scalar] : zip(parts, split(value)))
+            part = CreateInsertElement(part, scalar, lane);
+    return parts;
+}
+
+} // namespace pinion::compiler::simd

@@ -1,0 +1,247 @@
+#include "compiler/host/simd/shapes.h"
+
+#include "compiler/lowering.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace pinion::compiler::simd {
+
+using namespace llvm;
+using namespace PatternMatch;
+
+namespace {
+
+constexpr Shape uniform{0};
+
+unsigned bits_of(const Value *value) {
+    return value->getType()->isPointerTy() ? 64 : value->getType()->getScalarSizeInBits();
+}
+
+// Whether running it twice could show. What is on the stack is set anew by a second run.
+bool has_effect(const Instruction &at) {
+    if (const auto *store = dyn_cast<StoreInst>(&at))
+        return !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
+    return at.mayWriteToMemory() && !isa<AssumeInst, NoAliasScopeDeclInst>(at) &&
+           !is_lane_operation(at);
+}
+
+// An int that is widened only to be an index would have to come within a few elements of 2^31 to
+// wrap, on the negative side.
+bool is_int_index(const Instruction &at) {
+    const bool widens = (match(&at, m_SExtLike(m_Value())) && bits_of(at.getOperand(0)) == 32) ||
+                        match(&at, m_Exact(m_AShr(m_Value(), m_ConstantInt())));
+    return widens && all_of(at.users(), IsaPred<GetElementPtrInst>);
+}
+
+} // namespace
+
+Shapes::Shapes(const ItemCode &code, Version version)
+    : code_(code), version_(version), schedule_(code) {
+    history_.has_effects.resize(code.blocks().size());
+    history_.has_looped.resize(code.blocks().size());
+    while (sweep()) {
+    }
+}
+
+Shape Shapes::of(const Value *value) const {
+    return value == &code_.index() ? Shape{1} : code_.defines(value) ? shapes_.at(value) : uniform;
+}
+
+bool Shapes::has_bets() const {
+    return any_of(guesses_, [](const auto &guess) { return guess.second; });
+}
+
+bool Shapes::is_full(const BasicBlock *block) const {
+    return !version_.is_partial && schedule_.has_all_lanes(code_.position_of(block));
+}
+
+// Everything starts as regular as it could be, and only loses that. True if anything did.
+bool Shapes::sweep() {
+    bool changed = false;
+    const History before = history_;
+    for (const auto [index, block] : enumerate(code_.blocks())) {
+        const auto position = static_cast<unsigned>(index);
+        bool has_effects = history_.has_effects[position];
+        const bool has_looped = history_.has_looped[position] || code_.depth_of(block) != 0;
+        for (const Instruction &at : *block) {
+            const auto *phi = dyn_cast<PHINode>(&at);
+            const Shape shape = phi ? of_phi(*phi) : derive(at, has_effects, has_looped);
+            const auto [known, is_new] = shapes_.try_emplace(&at, shape);
+            changed |= is_new || std::exchange(known->second, shape) != shape;
+            has_effects |= has_effect(at);
+        }
+        if (block == code_.blocks().back())
+            break;
+        if (!of(block->getTerminator()).is_uniform() && !schedule_.splits_at(position)) {
+            schedule_.split_at(position);
+            changed = true;
+        }
+        if (has_effects)
+            pass_on(history_.has_effects, position);
+        if (has_looped)
+            pass_on(history_.has_looped, position);
+    }
+    return changed || before.has_effects != history_.has_effects;
+}
+
+void Shapes::pass_on(BitVector &marks, unsigned block) const {
+    marks |= schedule_.waiting(block);
+    for (const BasicBlock *next : successors(code_.blocks()[block]))
+        marks.set(code_.position_of(next));
+}
+
+Shape Shapes::of_phi(const PHINode &phi) const {
+    if (schedule_.merges_at(code_.position_of(phi.getParent())))
+        return {};
+    std::optional<Shape> common;
+    const auto include = [&](Shape shape) {
+        const bool is_guess = shape.is_guess || (common && common->is_guess);
+        common = shape.stride && (!common || common->stride == shape.stride)
+                     ? Shape{shape.stride, is_guess}
+                     : Shape{};
+    };
+    if (shapes_.contains(&phi))
+        include(of(&phi));
+    for (const Value *value : phi.incoming_values())
+        if (!isa<UndefValue>(value) && (!code_.defines(value) || shapes_.contains(value)))
+            include(of(value));
+    return common.value_or(uniform);
+}
+
+Shape Shapes::derive(const Instruction &at, bool has_effects, bool has_looped) {
+    guesses_.erase(&at);
+    if (const std::optional<Query> query = Query::of(at))
+        return Shape{query->what == Query::vector_lane ? 1 : 0};
+    if (is_lane_operation(at))
+        return callee_of(at) != shuffle_function || of(at.getOperand(1)).is_uniform() ? uniform
+                                                                                      : Shape{};
+    if (isa<CallInst, AtomicRMWInst, AtomicCmpXchgInst>(at) && has_effect(at))
+        return {};
+    if (all_of(at.operands(), [&](const Value *operand) { return of(operand).is_uniform(); }))
+        return uniform;
+    if (!at.getType()->isIntOrPtrTy() || at.mayReadOrWriteMemory() ||
+        any_of(at.operands(), [&](const Value *operand) { return !of(operand).stride; }))
+        return {};
+
+    const bool is_guess =
+        any_of(at.operands(), [&](const Value *operand) { return of(operand).is_guess; });
+    if (const std::optional<int64_t> stride = exact_stride(at))
+        return {SignExtend64(*stride, bits_of(&at)), is_guess};
+    const std::optional<int64_t> stride = likely_stride(at);
+    if (!stride)
+        return {};
+    // Giving up after a loop would waste it, so only what holds nearly always is bet on there.
+    const bool is_bet = version_.may_give_up && !has_effects && !is_guess &&
+                        (!has_looped || isa<CastInst, MinMaxIntrinsic>(at) ||
+                         match(&at, m_And(m_Value(), m_SpecificInt(UINT32_MAX))));
+    guesses_[&at] = is_bet;
+    return {stride, !is_bet};
+}
+
+std::optional<int64_t> Shapes::exact_stride(const Instruction &at) const {
+    const auto stride = [&](unsigned i) {
+        return static_cast<uint64_t>(*of(at.getOperand(i)).stride);
+    };
+    const APInt *constant = nullptr;
+    if (match(&at, m_AddLike(m_Value(), m_Value())))
+        return stride(0) + stride(1);
+    if (match(&at, m_Sub(m_Value(), m_Value())))
+        return stride(0) - stride(1);
+    if (match(&at, m_Xor(m_Value(), m_AllOnes())))
+        return -stride(0);
+    if (match(&at, m_Mul(m_Value(), m_APInt(constant))) && bits_of(&at) <= 64)
+        return stride(0) * constant->getZExtValue();
+    if (match(&at, m_Shl(m_Value(), m_APInt(constant))) && constant->ult(bits_of(&at)))
+        return stride(0) << constant->getZExtValue();
+    if (isa<TruncInst, PtrToIntInst, AddrSpaceCastInst, FreezeInst>(at) ||
+        (isa<IntToPtrInst>(at) && bits_of(at.getOperand(0)) == 64))
+        return stride(0);
+    if (const auto *address = dyn_cast<GetElementPtrInst>(&at))
+        return stride_of_address(*address);
+    if (isa<SelectInst>(at) && stride(0) == 0 && stride(1) == stride(2))
+        return stride(1);
+    if (is_int_index(at) && isa<CastInst>(at))
+        return stride(0);
+    if (is_int_index(at) && stride(0) % (uint64_t{1} << 32) == 0 &&
+        match(at.getOperand(1), m_APInt(constant)) && constant->ule(32))
+        return static_cast<int64_t>(stride(0)) >> constant->getZExtValue();
+    // The first lane may be idle and hold anything, so what could trap is left to the masks.
+    if (all_of(seq(at.getNumOperands()), [&](unsigned i) { return stride(i) == 0; }) &&
+        isSafeToSpeculativelyExecute(&at))
+        return 0;
+    return std::nullopt;
+}
+
+std::optional<int64_t> Shapes::stride_of_address(const GetElementPtrInst &address) const {
+    MapVector<Value *, APInt> scales;
+    APInt fixed(64, 0);
+    if (!address.collectOffset(address.getDataLayout(), 64, scales, fixed))
+        return std::nullopt;
+    auto stride = static_cast<uint64_t>(*of(address.getPointerOperand()).stride);
+    for (const auto &[index, scale] : scales) {
+        if (*of(index).stride != 0 && bits_of(index) != 64)
+            return std::nullopt;
+        stride += *of(index).stride * scale.getZExtValue();
+    }
+    return stride;
+}
+
+// guesses.cpp has the test for each of these.
+std::optional<int64_t> Shapes::likely_stride(const Instruction &at) const {
+    const auto stride = [&](unsigned i) { return *of(at.getOperand(i)).stride; };
+    if (isa<SelectInst>(at))
+        return stride(0) != 0 ? std::nullopt : std::optional(stride(stride(1) != 0 ? 1 : 2));
+    if (!isa<ZExtInst, SExtInst, MinMaxIntrinsic, ICmpInst, BinaryOperator>(at))
+        return std::nullopt;
+    const unsigned moving = stride(0) == 0 && isa<MinMaxIntrinsic, ICmpInst>(at) ? 1 : 0;
+    const Value *other = isa<CastInst>(at) ? nullptr : at.getOperand(1 - moving);
+    const int64_t step = stride(moving);
+    const int64_t reach =
+        (int64_t{1} << (std::min(bits_of(at.getOperand(0)), 48U) - 1)) / version_.width;
+    if (step == 0 || step >= reach || step <= -reach ||
+        !at.getOperand(0)->getType()->isIntegerTy() || (other && *of(other).stride != 0))
+        return std::nullopt;
+    if (isa<CastInst, MinMaxIntrinsic>(at))
+        return step;
+    if (isa<ICmpInst>(at))
+        return 0;
+
+    // With a short period, most vectors would hold a jump.
+    const auto *constant = dyn_cast<ConstantInt>(other);
+    const uint64_t number = constant ? constant->getLimitedValue() : 0;
+    const uint64_t span = std::abs(step) * version_.width;
+    const auto is_long = [&](uint64_t period) {
+        return !constant || period >= (isPowerOf2_64(period) ? span : 4 * span);
+    };
+    if (!of(other).is_uniform())
+        return std::nullopt;
+    switch (at.getOpcode()) {
+    case Instruction::And:
+        if (!constant || (isMask_64(number) && is_long(number + 1)))
+            return step;
+        break;
+    case Instruction::URem:
+    case Instruction::SRem:
+        if (is_long(number))
+            return step;
+        break;
+    case Instruction::UDiv:
+    case Instruction::SDiv:
+        if (is_long(number))
+            return 0;
+        break;
+    case Instruction::LShr:
+    case Instruction::AShr:
+        if (constant && number < 48 && step % (int64_t{1} << number) == 0)
+            return step >> number;
+        if (constant && number < 64 && is_long(uint64_t{1} << number))
+            return 0;
+        break;
+    default: break;
+    }
+    return std::nullopt;
+}
+
+} // namespace pinion::compiler::simd

@@ -1,0 +1,76 @@
+#include "compiler/host/simd/transpose.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+namespace pinion::compiler::simd {
+
+using namespace llvm;
+
+namespace {
+
+// Transposes each square of four by four, within 16 bytes, where shuffles are cheapest.
+Parts transpose_squares(Lanes &lanes, const Parts &rows) {
+    const auto shuffle = [&](Value *a, Value *b, std::array<int, 4> pattern) {
+        const auto width = static_cast<int>(lanes.width());
+        SmallVector<int, 16> order;
+        for (int square = 0; square < width; square += 4)
+            for (const int at : pattern)
+                order.push_back(square + at % 4 + at / 4 * width);
+        return lanes.CreateShuffleVector(a, b, order);
+    };
+    Parts columns;
+    for (const int half : {0, 2}) {
+        const std::array pairs{half, half + 4, half + 1, half + 5};
+        Value *upper = shuffle(rows[0], rows[1], pairs);
+        Value *lower = shuffle(rows[2], rows[3], pairs);
+        columns.push_back(shuffle(upper, lower, {0, 1, 4, 5}));
+        columns.push_back(shuffle(upper, lower, {2, 3, 6, 7}));
+    }
+    return columns;
+}
+
+} // namespace
+
+Value *interleave(Lanes &lanes, const Parts &parts) {
+    if (parts.size() == 1)
+        return parts.front();
+    return lanes.CreateShuffleVector(concatenateVectors(lanes, parts),
+                                     createInterleaveMask(lanes.width(), parts.size()));
+}
+
+Parts deinterleave(Lanes &lanes, Value *all, unsigned period, unsigned count) {
+    if (period == 1)
+        return {all};
+    Parts parts;
+    for (const unsigned part : seq(count))
+        parts.push_back(
+            lanes.CreateShuffleVector(all, createStrideMask(part, period, lanes.width())));
+    return parts;
+}
+
+bool is_quad(Type *type) {
+    const auto *vector = dyn_cast<FixedVectorType>(type);
+    return vector && vector->getNumElements() == 4 && vector->getScalarSizeInBits() == 32;
+}
+
+Parts parts_of_quads(Lanes &lanes, ArrayRef<Value *> quads) {
+    Parts rows;
+    for (const unsigned row : seq(4U)) {
+        Parts pieces;
+        for (unsigned lane = row; lane < lanes.width(); lane += 4)
+            pieces.push_back(quads[lane]);
+        rows.push_back(pieces.size() == 1 ? pieces.front() : concatenateVectors(lanes, pieces));
+    }
+    return transpose_squares(lanes, rows);
+}
+
+Parts quads_of_parts(Lanes &lanes, const Parts &parts) {
+    const Parts rows = transpose_squares(lanes, parts);
+    Parts quads;
+    for (const unsigned lane : seq(lanes.width()))
+        quads.push_back(
+            lanes.CreateShuffleVector(rows[lane % 4], createSequentialMask(lane / 4 * 4, 4, 0)));
+    return quads;
+}
+
+} // namespace pinion::compiler::simd

@@ -1,0 +1,18 @@
+// Between values as they lie in memory and one vector for each of their parts.
+#pragma once
+
+#include "compiler/host/simd/lanes.h"
+
+namespace pinion::compiler::simd {
+
+/// One vector of lane 0's parts, then lane 1's, and so on.
+llvm::Value *interleave(Lanes &lanes, const Parts &parts);
+/// The first `count` parts of such a vector, whose lanes start `period` elements apart.
+Parts deinterleave(Lanes &lanes, llvm::Value *all, unsigned period, unsigned count);
+
+/// Whether a type is four words, like float4, for which the next two take few shuffles.
+bool is_quad(llvm::Type *type);
+Parts parts_of_quads(Lanes &lanes, llvm::ArrayRef<llvm::Value *> quads);
+Parts quads_of_parts(Lanes &lanes, const Parts &parts);
+
+} // namespace pinion::compiler::simd
