@@ -124,10 +124,19 @@ meson.override_dependency('pinion', pinion)
 cli = executable(
   'pinion',
   cli_sources,
+  cpp_args: '-DPINION_LIBRARY="libpinion.so@0@"'.format(wheel ? '' : '.0'),
   dependencies: [cli_dependencies, pinion],
   install: true,
   install_dir: wheel ? library_folder : get_option('bindir'),
   install_rpath: wheel ? '$ORIGIN' : '$ORIGIN/..' / library_folder,
+)
+
+redirect = shared_module(
+  'pinion_redirect',
+  redirect_sources,
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+  install: true,
+  install_dir: plugin_folder,
 )
 
 if python.found()

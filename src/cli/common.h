@@ -34,9 +34,10 @@ inline const char *type_name(pi_device_type type) {
 
 class Manager {
 public:
-    Manager() {
+    explicit Manager(const char *plugins = nullptr) {
         const pinion_device_manager_options options{
             .size = sizeof options,
+            .plugins = plugins,
             .notify = [](const char *text,
                          void *self) { static_cast<Manager *>(self)->notices.emplace_back(text); },
             .user_data = this};

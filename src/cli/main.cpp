@@ -2,6 +2,7 @@
 #include "cli/cache.h"
 #include "cli/config.h"
 #include "cli/doctor.h"
+#include "cli/exec.h"
 #include "cli/info.h"
 #include "cli/list.h"
 #include "support/error.h"
@@ -11,7 +12,7 @@
 #include <iostream>
 
 int main(int argc, char **argv) try {
-    CLI::App app("Shows Pinion's devices and settings, and looks after its kernel cache.",
+    CLI::App app("Shows Pinion's devices, settings and kernel cache, and runs SYCL programs.",
                  "pinion");
     app.set_version_flag("--version", PINION_VERSION);
     app.require_subcommand(1);
@@ -61,7 +62,20 @@ int main(int argc, char **argv) try {
     warm->add_option("--options", options, "The build options that the application will use");
     warm->callback([&] { pinion::cli::warm_cache(std::cout, files, options); });
 
-    CLI11_PARSE(app, argc, argv);
+    CLI::App *exec = app.add_subcommand("exec", "Run a program of DPC++ 2024.2 on a plugin");
+    exec->add_option("--device", selector, "Such as cuda or cuda:1; by default PINION_DEVICE");
+    exec->prefix_command()->footer("The program and its arguments follow, after --.");
+
+    // The parser would take some of a program's arguments apart, so it is not shown them.
+    char **const end = argv + argc;
+    char **const dashes =
+        argc > 1 && exec->check_name(argv[1]) ? std::find(argv, end, std::string_view("--")) : end;
+    CLI11_PARSE(app, static_cast<int>(dashes - argv), argv);
+    if (*exec) {
+        std::vector<std::string> command = exec->remaining();
+        command.insert(command.end(), command.empty() && dashes != end ? dashes + 1 : dashes, end);
+        return pinion::cli::execute(selector, command);
+    }
     return std::cout.flush() && is_sound ? 0 : 1;
 } catch (const std::exception &error) {
     std::cerr << "pinion: " << error.what() << '\n';

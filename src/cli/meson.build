@@ -1,2 +1,11 @@
-cli_sources = files('cache.cpp', 'config.cpp', 'doctor.cpp', 'info.cpp', 'list.cpp', 'main.cpp')
+cli_sources = files(
+  'cache.cpp',
+  'config.cpp',
+  'doctor.cpp',
+  'exec.cpp',
+  'info.cpp',
+  'list.cpp',
+  'main.cpp',
+)
+redirect_sources = files('redirect.c')
 cli_dependencies = [support, json, dependency('CLI11')]

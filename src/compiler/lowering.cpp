@@ -5,6 +5,7 @@
 #include "compiler/flatten.h"
 #include "compiler/frontend.h"
 #include "compiler/passes.h"
+#include "compiler/space_casts.h"
 #include "support/error.h"
 
 #include <llvm/Demangle/Demangle.h>
@@ -76,16 +77,11 @@ Value *group_scratch(CallInst &call) {
     return ConstantExpr::getAddrSpaceCast(scratch, call.getType());
 }
 
-// Pointers are flat, so such a cast gives its pointer even if that is to another space.
-bool is_space_cast(const Instruction &at) {
-    return is_contained<StringRef>({"__to_global", "__to_local", "__to_private"}, callee_of(at));
-}
-
 void rewrite_instructions(Function &function) {
     for (Instruction &instruction : make_early_inc_range(instructions(function))) {
         if (instruction.isIntDivRem())
             guard_division(cast<BinaryOperator>(instruction));
-        else if (callee_of(instruction).contains("__pinion_unwrap") || is_space_cast(instruction))
+        else if (callee_of(instruction).contains("__pinion_unwrap"))
             replace(instruction, instruction.getOperand(0));
         else if (callee_of(instruction) == "__pinion_group_scratch")
             replace(instruction, group_scratch(cast<CallInst>(instruction)));
@@ -204,12 +200,15 @@ void lower(Module &module, const std::vector<Signature> &kernels, Target &target
     // Loops of a known length are unrolled here, so that the arrays they index become registers
     // before a target decides where private memory goes.
     module.setTargetTriple(target.machine().getTargetTriple().str());
-    run_passes(module, target.machine(),
-               "function(sroa),always-inline,globaldce,"
-               "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-               "loop(loop-rotate,indvars,loop-unroll-full),"
-               "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),"
-               "cgscc(function-attrs),globaldce");
+    constexpr const char *passes =
+        "function(sroa),always-inline,globaldce,"
+        "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+        "loop(loop-rotate,indvars,loop-unroll-full),"
+        "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),"
+        "cgscc(function-attrs),globaldce";
+    run_passes(module, target.machine(), passes);
+    if (resolve_space_casts(module, kernels))
+        run_passes(module, target.machine(), passes);
     for_each(module, check_complete);
     module.setDataLayout(target.machine().createDataLayout());
 }

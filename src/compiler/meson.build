@@ -66,6 +66,7 @@ compiler_sources = files(
   'passes.cpp',
   'printing.cpp',
   'signature.cpp',
+  'space_casts.cpp',
   'spirv_reader.cpp',
 )
 

@@ -5,13 +5,22 @@
 namespace pinion::gpu {
 namespace {
 
+plugin::PlatformFacts facts_of(const std::string &version) {
+    const auto &traits = vendor::traits;
+    // DPC++ gives SPIR-V only to OpenCL platforms, parses their versions, and hides NVIDIA's by
+    // name.
+    if (plugin::serves_dpcpp())
+        return {format("Pinion {}", traits.api), traits.vendor,
+                format("OpenCL 3.0 {} {}", traits.api, version), "",
+                PI_EXT_PLATFORM_BACKEND_OPENCL};
+    return {format("{} {}", traits.vendor, traits.api), traits.vendor,
+            format("{} {}", traits.api, version), "", traits.backend};
+}
+
 class Platform final : public plugin::Platform {
 public:
     // A broken device costs only itself.
-    explicit Platform(const std::string &version)
-        : plugin::Platform({format("{} {}", vendor::traits.vendor, vendor::traits.api),
-                            vendor::traits.vendor, format("{} {}", vendor::traits.api, version), "",
-                            vendor::traits.backend}) {
+    explicit Platform(const std::string &version) : plugin::Platform(facts_of(version)) {
         std::vector<std::string> reasons;
         for (int ordinal = 0, count = driver.device_count.get<int>(); ordinal < count; ++ordinal) {
             try {

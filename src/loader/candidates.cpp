@@ -15,11 +15,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view prefix = "libpi_";
 constexpr std::string_view suffix = ".so";
 
-// An installation has its plugins in a folder beside the loader; a build tree has them right there.
 fs::path installed_folder() {
-    std::error_code ignored;
-    const fs::path folder = own_folder() / "pinion";
-    return fs::is_directory(folder, ignored) ? folder : own_folder();
+    return plugin_folder(own_folder());
 }
 
 std::string name_of(const fs::path &file) {

@@ -130,6 +130,18 @@ std::unique_ptr<plugin::Function> Module::create_function(const std::string &nam
     return wrap(OwnedKernel(cl.clCreateKernel.make(program_.get(), name.c_str())));
 }
 
+std::optional<plugin::Variable> Module::find_variable(const std::string &name) {
+    const Call<FindVariable> &find = platform_of(context_).find_variable();
+    if (!find)
+        fail(PI_ERROR_UNSUPPORTED_FEATURE,
+             "the driver has no call that reaches a program's variables");
+    void *address = nullptr;
+    size_t size = 0;
+    if (find.raw(device_, program_.get(), name.c_str(), &size, &address) != CL_SUCCESS)
+        return std::nullopt;
+    return plugin::Variable{static_cast<std::byte *>(address), size, true};
+}
+
 std::string Module::binary() {
     const std::lock_guard lock(mutex_);
     if (binary_.empty()) {

@@ -21,6 +21,7 @@ public:
 
     std::vector<std::string> kernel_names() override;
     std::unique_ptr<plugin::Function> create_function(const std::string &name) override;
+    std::optional<plugin::Variable> find_variable(const std::string &name) override;
     std::string binary() override;
     pi_native_handle native() override { return program_.native(); }
 

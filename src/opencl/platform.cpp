@@ -52,6 +52,8 @@ void Platform::bind_extensions(const std::vector<cl_device_id> &devices) {
                      bind(usm.clDeviceMemAllocINTEL) && bind(usm.clSharedMemAllocINTEL) &&
                      bind(usm.clMemFreeINTEL) && bind(usm.clSetKernelArgMemPointerINTEL) &&
                      bind(usm.clEnqueueMemcpyINTEL) && bind(usm.clEnqueueMemFillINTEL);
+    if (has_intel_usm_ && facts().vendor.starts_with("Intel")) // it is never announced
+        bind(find_variable_);
     if (version_ >= 210)
         create_with_il_ = cl.clCreateProgramWithIL;
     else if (announced("cl_khr_il_program"))

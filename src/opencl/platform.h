@@ -23,6 +23,10 @@ struct IntelUsm {
 #undef CL_EXTENSION
 };
 
+/// An extension of Intel's, which Khronos's headers do not have.
+using FindVariable = cl_int(cl_device_id, cl_program, const char *name, size_t *size,
+                            void **address);
+
 class Platform final : public plugin::Platform {
 public:
     /// Throws if the platform has no device that the plugin can use.
@@ -33,6 +37,9 @@ public:
     const IntelUsm *intel_usm() const { return has_intel_usm_ ? &intel_usm_ : nullptr; }
     /// From the core or from cl_khr_il_program. Empty with neither.
     const Call<decltype(clCreateProgramWithIL)> &create_with_il() const { return create_with_il_; }
+
+    /// Empty unless the driver is one of Intel's.
+    const Call<FindVariable> &find_variable() const { return find_variable_; }
 
     /// Null if the device is not one of this platform's.
     plugin::Device *device_of(cl_device_id id) const;
@@ -52,6 +59,7 @@ private:
     IntelUsm intel_usm_;
     bool has_intel_usm_ = false;
     Call<decltype(clCreateProgramWithIL)> create_with_il_{"clCreateProgramWithILKHR"};
+    Call<FindVariable> find_variable_{"clGetDeviceGlobalVariablePointerINTEL"};
 };
 
 } // namespace pinion::opencl

@@ -3,6 +3,7 @@
 #include "plugin/tracing.h"
 #include "plugin/watcher.h"
 #include "support/immortal.h"
+#include "support/settings.h"
 
 #include <mutex>
 #include <optional>
@@ -17,6 +18,10 @@ struct Session {
 };
 
 } // namespace
+
+bool serves_dpcpp() {
+    return setting("PINION_SYCL_PLUGIN").has_value();
+}
 
 void add_client() {
     auto &session = immortal<Session>();

@@ -3,6 +3,7 @@
 #include "support/log.h"
 
 #include <cstdio>
+#include <cstring>
 #include <new>
 
 namespace pinion {
@@ -33,7 +34,9 @@ pi_result record_current_exception(const char *call) noexcept {
     LastError &last = last_error();
     last.code = failure.code;
     std::snprintf(last.message, sizeof last.message, "%s: %s", call, failure.message);
-    log("errors", "{}", last.message);
+    // A refused question is often only a probe.
+    const bool is_question = std::strstr(call, "Get") || std::strstr(call, "Select");
+    log(is_question ? "errors" : "failures", "{}", last.message);
     return failure.code;
 }
 

@@ -10,7 +10,8 @@ namespace pinion {
 bool is_logged(std::string_view topic) {
     const std::string topics = setting("PINION_LOG").value_or("");
     return std::ranges::any_of(split(topics, ','), [&](std::string_view word) {
-        return word == topic || word == "all" || word == "1";
+        return word == topic || word == "all" || word == "1" ||
+               (word == "errors" && topic == "failures");
     });
 }
 

@@ -25,6 +25,7 @@ support = declare_dependency(
     'settings.cpp',
     'shared_library.cpp',
     'spirv.cpp',
+  'spirv_preparation.cpp',
     'text.cpp',
     'thread.cpp',
     'trace_file.cpp',

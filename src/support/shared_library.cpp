@@ -91,4 +91,11 @@ std::filesystem::path own_folder() {
     return std::filesystem::path(own_path).parent_path();
 }
 
+// An installation has a folder for them; a build tree and a wheel have them right there.
+std::filesystem::path plugin_folder(const std::filesystem::path &library_folder) {
+    std::error_code ignored;
+    const std::filesystem::path folder = library_folder / "pinion";
+    return is_directory(folder, ignored) ? folder : library_folder;
+}
+
 } // namespace pinion

@@ -47,7 +47,7 @@ Module::Module(std::string_view bytes) : words_(bytes.size() / sizeof(uint32_t))
     if (!is_module(bytes) || bytes.size() < header_size || bytes.size() % sizeof(uint32_t) != 0)
         fail(PI_ERROR_INVALID_BINARY, "the {} bytes are not a whole SPIR-V module", bytes.size());
     std::memcpy(words_.data(), bytes.data(), bytes.size());
-    if (const uint32_t bound = words_[3]; bound > max_id_bound)
+    if (const uint32_t bound = id_bound(); bound > max_id_bound)
         fail(PI_ERROR_INVALID_BINARY, "the SPIR-V has {} IDs, over the limit of {}", bound,
              max_id_bound);
     for (size_t at = header_words; at < words_.size();) {

@@ -11,18 +11,30 @@ namespace pinion::spirv {
 
 enum Opcode : uint16_t {
     op_name = 5,
+    op_extension = 10,
+    op_ext_inst_import = 11,
+    op_ext_inst = 12,
     op_memory_model = 14,
     op_entry_point = 15,
     op_type_int = 21,
     op_type_float = 22,
+    op_constant = 43,
+    op_constant_null = 46,
     op_spec_constant_true = 48,
     op_spec_constant_false = 49,
     op_spec_constant = 50,
     op_function = 54,
     op_function_end = 56,
     op_decorate = 71,
+    op_control_barrier = 224,
+    op_memory_barrier = 225,
 };
-enum Decoration : uint32_t { spec_id = 1, built_in = 11, linkage_attributes = 41 };
+enum Decoration : uint32_t {
+    spec_id = 1,
+    built_in = 11,
+    linkage_attributes = 41,
+    host_access = 6147
+};
 
 bool is_module(std::string_view bytes);
 
@@ -48,12 +60,14 @@ struct Constant {
 class Module {
 public:
     static constexpr size_t header_size = 20;
+    static constexpr size_t id_bound_offset = 12;
 
     explicit Module(std::string_view bytes);
     Module(const Module &) = delete;
 
     const std::vector<Instruction> &instructions() const { return instructions_; }
     std::string bytes() const;
+    uint32_t id_bound() const { return words_[id_bound_offset / sizeof(uint32_t)]; }
 
     std::vector<std::string> kernel_names() const;
     std::vector<Constant> constants() const;

@@ -7,10 +7,10 @@
     pi->piextEnqueueDeviceGlobalVariableWrite(queue, program, __VA_ARGS__, NO_EVENTS)
 
 static void build_counters(pi_program program) {
-    if (strcmp(plugin->name, "opencl") == 0) {
-        FAILS(UNSUPPORTED_FEATURE, "variables",
-              READ(load_program("basic"), "primes", PI_TRUE, 4, 0, scratch(4)));
-        skip_because("OpenCL has no call that reaches a program's variables");
+    if (READ(load_program("basic"), "primes", PI_TRUE, 4, 0, scratch(4)) ==
+        PI_ERROR_UNSUPPORTED_FEATURE) {
+        assert_string_equal(plugin->name, "opencl");
+        skip_because("the driver has no call that reaches a program's variables");
     }
     OK(pi->piProgramBuild(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL));
 }

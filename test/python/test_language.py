@@ -144,6 +144,15 @@ def test_halves(run):
     np.testing.assert_array_equal(run(body, x, 8, "half"), np.array(wanted, np.float16))
 
 
+def test_a_cast_to_another_address_space_gives_null(run):
+    body = """
+        local int shared;
+        int own, *pointers[] = {in, &shared, &own};
+        for (int i = 0; i < 3; ++i)
+            out(i) = !to_global(pointers[i]) + 2 * !to_local(pointers[i]) + 4 * !to_private(pointers[i]);"""
+    assert list(run(body, samples(), 3)[:, 0]) == [6, 5, 3]
+
+
 def test_what_libclc_lacks(run):
     x = samples() + 1
     body = """

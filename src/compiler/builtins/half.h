@@ -105,11 +105,11 @@ SHUFFLES_FROM(16)
     BUILTIN half##n convert_half##n##mode(type##n value) { \
         return IN_SIZE(n, half, value);                    \
     }
-#define CONVERSIONS(type, wide)                                                     \
-    EACH_SIZE(NEAREST, type, )                                                      \
-    EACH_SIZE(NEAREST, type, _rte)                                                  \
-    EACH_SIZE(CONVERSION, type, wide, _rtz) EACH_SIZE(CONVERSION, type, wide, _rtp) \
-        EACH_SIZE(CONVERSION, type, wide, _rtn)
+#define CONVERSIONS(type, wide)             \
+    EACH_SIZE(NEAREST, type, )              \
+    EACH_SIZE(NEAREST, type, _rte)          \
+    EACH_SIZE(CONVERSION, type, wide, _rtz) \
+    EACH_SIZE(CONVERSION, type, wide, _rtp) EACH_SIZE(CONVERSION, type, wide, _rtn)
 #define FROM_INTEGER(type) CONVERSIONS(type, float)
 
 EACH_INTEGER(FROM_INTEGER)

@@ -111,6 +111,29 @@ HELPER ulong active_lanes(void) {
 
 EACH_SCALAR(SHUFFLES)
 
+// Intel's blocks, in which each lane has every sub-group-size-th element.
+#define BLOCK(n, type, suffix, space)                                                   \
+    BUILTIN type##n intel_sub_group_block_read##suffix##n(const space type *p) {        \
+        type##n value;                                                                  \
+        for (uint i = 0; i < vec_step(value); ++i)                                      \
+            ((type *)&value)[i] = p[OWN_LANE + i * get_max_sub_group_size()];           \
+        return value;                                                                   \
+    }                                                                                   \
+    BUILTIN void intel_sub_group_block_write##suffix##n(space type *p, type##n value) { \
+        for (uint i = 0; i < vec_step(value); ++i)                                      \
+            p[OWN_LANE + i * get_max_sub_group_size()] = ((type *)&value)[i];           \
+    }
+#define BLOCKS_IN(...)   \
+    BLOCK(, __VA_ARGS__) \
+    BLOCK(2, __VA_ARGS__) BLOCK(4, __VA_ARGS__) BLOCK(8, __VA_ARGS__) BLOCK(16, __VA_ARGS__)
+#define BLOCKS(type, suffix) BLOCKS_IN(type, suffix, global) BLOCKS_IN(type, suffix, local)
+
+BLOCKS(uchar, _uc)
+BLOCKS(ushort, _us)
+BLOCKS(uint, )
+BLOCKS(uint, _ui)
+BLOCKS(ulong, _ul)
+
 BUILTIN int sub_group_any(int vote) {
     return __pinion_ballot(vote, all_lanes()) != 0;
 }

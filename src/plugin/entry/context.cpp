@@ -70,6 +70,9 @@ void piContextGetInfo(Context &context, pi_context_info query, Reply reply) {
     case PI_EXT_CONTEXT_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES:
         return reply_common(PI_EXT_DEVICE_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES);
     case PI_EXT_ONEAPI_CONTEXT_INFO_USM_FILL2D_SUPPORT:
+        if (serves_dpcpp()) // it would give the width and the pitch in elements, not in bytes
+            return reply.set<pi_bool>(PI_FALSE);
+        [[fallthrough]];
     case PI_EXT_ONEAPI_CONTEXT_INFO_USM_MEMSET2D_SUPPORT:
     case PI_EXT_ONEAPI_CONTEXT_INFO_USM_MEMCPY2D_SUPPORT:
         return reply.set<pi_bool>(common_capabilities(context, PI_DEVICE_INFO_USM_DEVICE_SUPPORT) !=

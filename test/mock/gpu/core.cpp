@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <list>
 #include <mutex>
 
 namespace mock {
@@ -16,6 +17,7 @@ struct State {
     bool is_initialized = false;
     std::array<Device, MOCK_DEVICES> devices;
     std::map<Handle, std::shared_ptr<Object>> objects;
+    std::list<std::vector<int>> stacks; // of contexts, one for each thread
     uintptr_t last_handle = 0x10000;
 };
 
@@ -56,7 +58,7 @@ void recover() {
             wipe(ordinal);
 }
 
-[[gnu::destructor]] void give_verdict() {
+void give_verdict(int /*status*/, void * /*unused*/) {
     recover();
     const int leaks = gpu_mock.leaked_objects + gpu_mock.live_objects + gpu_mock.active_contexts;
     if (leaks == 0 && gpu_mock.broken_rules == 0)
@@ -65,6 +67,11 @@ void recover() {
                  gpu_mock.broken_rules);
     std::fflush(nullptr);
     _exit(1);
+}
+
+// A handler that is added this late runs after every library's destructors, such as DPC++'s.
+[[gnu::destructor]] void await_the_end() {
+    on_exit(give_verdict, nullptr);
 }
 
 } // namespace
@@ -111,7 +118,9 @@ void init(unsigned flags) {
 }
 
 std::vector<int> &context_stack() {
-    thread_local std::vector<int> stack(model.is_hip ? 1 : 0, MOCK_DEVICES - 1);
+    // It outlives the thread's destructors, as a real driver's does.
+    thread_local std::vector<int> &stack =
+        state().stacks.emplace_back(model.is_hip ? 1 : 0, MOCK_DEVICES - 1);
     return stack;
 }
 

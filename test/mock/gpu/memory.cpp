@@ -1,6 +1,8 @@
 // Allocations, arrays, copies and fills.
 #include "core.h"
 
+#include "support/immortal.h"
+
 #include "support/arithmetic.h"
 
 #include <sys/mman.h>
@@ -27,8 +29,7 @@ struct Arena {
 };
 
 Arena &arena() {
-    static Arena one;
-    return one;
+    return pinion::immortal<Arena>();
 }
 
 // The allocation that holds a range, or null for pageable memory.

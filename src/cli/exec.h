@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace pinion::cli {
+
+/// `pinion exec`: becomes the command, whose SYCL runtime then opens one of our plugins. An empty
+/// selector means PINION_DEVICE. If the command cannot be run, it gives the status that a shell
+/// would.
+int execute(std::string selector, const std::vector<std::string> &command);
+
+} // namespace pinion::cli

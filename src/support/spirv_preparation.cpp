@@ -1,0 +1,166 @@
+#include "support/spirv_preparation.h"
+
+#include "support/error.h"
+
+#include <cstring>
+#include <map>
+#include <set>
+
+namespace pinion::spirv {
+namespace {
+
+// The function of OpenCL C that gives each built-in variable, by its number in SPIR-V.
+const std::map<uint32_t, std::string> built_in_functions{
+    {24, "get_num_groups"},
+    {25, "get_local_size"},
+    {26, "get_group_id"},
+    {27, "get_local_id"},
+    {28, "get_global_id"},
+    {29, "get_local_linear_id"},
+    {30, "get_work_dim"},
+    {31, "get_global_size"},
+    {32, "get_enqueued_local_size"},
+    {33, "get_global_offset"},
+    {34, "get_global_linear_id"},
+    {36, "get_sub_group_size"},
+    {37, "get_max_sub_group_size"},
+    {38, "get_num_sub_groups"},
+    {39, "get_enqueued_num_sub_groups"},
+    {40, "get_sub_group_id"},
+    {41, "get_sub_group_local_id"},
+    {4416, "get_sub_group_eq_mask"},
+    {4417, "get_sub_group_ge_mask"},
+    {4418, "get_sub_group_gt_mask"},
+    {4419, "get_sub_group_le_mask"},
+    {4420, "get_sub_group_lt_mask"},
+};
+
+// The translator takes much on trust, and a module that is cut between two instructions can pass.
+void check_whole(const Module &module) {
+    constexpr uint32_t physical_64 = 2;
+    std::set<uint32_t> unmet_kernels;
+    bool has_memory_model = false;
+    bool is_in_function = false;
+    for (const Instruction &instruction : module.instructions()) {
+        if (instruction.opcode == op_memory_model) {
+            has_memory_model = true;
+            if (instruction[0] != physical_64)
+                fail(PI_ERROR_INVALID_BINARY, "the SPIR-V is not for OpenCL with 64-bit addresses");
+        } else if (instruction.opcode == op_entry_point) {
+            unmet_kernels.insert(instruction[1]);
+        } else if (instruction.opcode == op_function) {
+            unmet_kernels.erase(instruction[1]);
+            is_in_function = true;
+        } else if (instruction.opcode == op_function_end) {
+            is_in_function = false;
+        }
+    }
+    if (!has_memory_model || is_in_function || !unmet_kernels.empty())
+        fail(PI_ERROR_INVALID_BINARY, "the SPIR-V is cut short");
+}
+
+class Preparation {
+public:
+    explicit Preparation(const Module &module)
+        : bytes_(module.bytes().substr(0, Module::header_size)), bound_(module.id_bound()) {
+        for (const Instruction &instruction : module.instructions())
+            note(instruction);
+        for (const Instruction &instruction : module.instructions())
+            if (!is_unwanted(instruction))
+                rewrite(instruction);
+        std::memcpy(&bytes_[Module::id_bound_offset], &bound_, sizeof bound_);
+    }
+
+    std::string take() { return std::move(bytes_); }
+
+private:
+    void note(const Instruction &at) {
+        if (at.is_decoration(built_in) || at.is_decoration(host_access))
+            renamed_.insert(at[0]);
+        else if (at.opcode == op_ext_inst_import && at.text(1).starts_with("NonSemantic."))
+            remarks_.insert(at[0]);
+        else if (at.opcode == op_type_int && at[1] == 32)
+            int_type_ = at[0];
+        else if (at.opcode == op_constant || at.opcode == op_constant_null)
+            constants_.insert(at[1]);
+    }
+
+    // Translator 15 does not know the debug information that DPC++ writes.
+    bool is_unwanted(const Instruction &at) const {
+        switch (at.opcode) {
+        case op_extension: return at.text(0) == "SPV_KHR_non_semantic_info";
+        case op_ext_inst_import: return remarks_.contains(at[0]);
+        case op_ext_inst: return remarks_.contains(at[2]);
+        case op_name: return renamed_.contains(at[0]);
+        default: return at.is_decoration(linkage_attributes) && renamed_.contains(at[0]);
+        }
+    }
+
+    void rewrite(const Instruction &at) {
+        constexpr uint32_t exported = 0;
+        constexpr uint32_t imported = 1;
+        if (at.opcode == op_function && device_scope_ == 0 && int_type_ != 0)
+            add_constants();
+
+        // It aborts on most uses that DPC++ makes of a built-in variable.
+        if (at.is_decoration(built_in))
+            add_linkage(at[0], disguise(at[2], at[0]), imported);
+        else if (at.is_decoration(host_access)) // the name by which DPC++ will ask for the variable
+            add_linkage(at[0], at.text(3), exported);
+        else if (at.opcode == op_memory_barrier)
+            add(at.opcode, {or_else(at[0], device_scope_), or_else(at[1], full_fence_)});
+        else if (at.opcode == op_control_barrier)
+            add(at.opcode, {at[0], or_else(at[1], device_scope_), or_else(at[2], full_fence_)});
+        else
+            at.append_to(bytes_);
+    }
+
+    static std::string disguise(uint32_t variable, uint32_t id) {
+        const auto known = built_in_functions.find(variable);
+        return format("{}{}.{}", built_in_prefix,
+                      known == built_in_functions.end() ? format("built_in_{}", variable)
+                                                        : known->second,
+                      id);
+    }
+
+    // It aborts on a barrier whose operands are not constants, as at -O0. The strongest will do.
+    uint32_t or_else(uint32_t id, uint32_t strongest) const {
+        return constants_.contains(id) ? id : strongest;
+    }
+
+    void add_constants() {
+        constexpr uint32_t device = 1;
+        constexpr uint32_t sequential_in_local_and_global_memory = 0x310;
+        device_scope_ = bound_++;
+        full_fence_ = bound_++;
+        add(op_constant, {int_type_, device_scope_, device});
+        add(op_constant, {int_type_, full_fence_, sequential_in_local_and_global_memory});
+    }
+
+    void add_linkage(uint32_t id, const std::string &name, uint32_t type) {
+        std::vector<uint32_t> operands{id, linkage_attributes};
+        operands.resize(2 + name.size() / 4 + 1);
+        name.copy(reinterpret_cast<char *>(&operands[2]), name.size());
+        operands.push_back(type);
+        add(op_decorate, std::move(operands));
+    }
+
+    void add(uint16_t opcode, std::vector<uint32_t> operands) {
+        Instruction{opcode, operands}.append_to(bytes_);
+    }
+
+    std::string bytes_;
+    uint32_t bound_;
+    std::set<uint32_t> renamed_, remarks_, constants_;
+    uint32_t int_type_ = 0, device_scope_ = 0, full_fence_ = 0;
+};
+
+} // namespace
+
+std::string prepare(std::string_view bytes) {
+    const Module module(bytes);
+    check_whole(module);
+    return Preparation(module).take();
+}
+
+} // namespace pinion::spirv

@@ -1,0 +1,15 @@
+// Making SPIR-V fit for llvm-spirv, whose older versions are easily upset.
+#pragma once
+
+#include "support/spirv.h"
+
+namespace pinion::spirv {
+
+/// A built-in variable becomes an imported one. Its name is this, the function of OpenCL C that
+/// gives its value, a dot and a number.
+inline constexpr std::string_view built_in_prefix = "__pinion_built_in.";
+
+/// Gives a module that means the same. Throws PI_ERROR_INVALID_BINARY if this one is not whole.
+std::string prepare(std::string_view bytes);
+
+} // namespace pinion::spirv

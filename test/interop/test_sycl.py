@@ -1,0 +1,132 @@
+"""Unmodified SYCL programs under the real DPC++ runtime, through pinion exec."""
+
+import os
+import random
+import re
+import signal
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from dpcpp import INTEL_DRIVER, PREFIX
+from mocks import MOCKS, ForeignTest, require
+from tools import BUILD, ROOT
+
+SOURCES = ROOT / "test/interop/sycl/programs"
+QUICK = "PINION_QUICK" in os.environ
+BUILDS = [(path.stem, level) for path in sorted(SOURCES.glob("*.cpp")) for level in ("-O0", "-O2")]
+if QUICK:
+    BUILDS = [*random.Random(1).sample(BUILDS, 2), ("output", "-O2")]
+
+# What PoCL 7.1 cannot run, with the message that shows why. Each must fail so.
+POCL_LACKS = {
+    "globals": "the driver has no call that reaches a program's variables",
+    "group_extensions": "Cannot find symbol _Z21work_group_reduce_muli in kernel library",
+}
+
+
+def in_parallel(function, items):
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(function, items))
+
+
+class Sycl(ForeignTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.programs = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+
+        def build(what):
+            name, level = what
+            options = ["-g"] * (level == "-O0") + ["-fp-model=precise"] * (name == "numbers")
+            icpx = PREFIX / "bin/icpx", "-fsycl", "-w", f"-Wl,-rpath,{PREFIX}/lib", level, *options
+            subprocess.run([*icpx, SOURCES / f"{name}.cpp", "-o", cls.path_of(what)], check=True)
+
+        in_parallel(build, BUILDS)
+
+    @classmethod
+    def path_of(cls, what):
+        return cls.programs / "".join(what)
+
+    def execute(self, device, *command, **settings):
+        return self.run_tool(
+            BUILD / "pinion", "exec", "--", *command, PINION_DEVICE=device, **settings
+        )
+
+    def on_mock(self, mock):
+        return self.settings(mock) | {
+            "PINION_CC": MOCKS / "twin-cc",
+            "MOCK_CC": BUILD / "pinion-cc",
+        }
+
+    def check_all(self, label, device, lacks=(), **settings):
+        def run(what):
+            if what[0] in lacks:
+                done = self.execute(device, self.path_of(what), status=1, **settings)
+                self.assertIn(lacks[what[0]], done.stderr)
+                return ""
+            return self.execute(device, self.path_of(what), **settings).stdout
+
+        text = "".join(in_parallel(run, BUILDS))
+        self.assertIn("stream {3} -12 2.5 ff 1, 2 true\n", text)
+        self.assertIn("printf -7 text 1.50 1099511627776 x\n", text)
+        for skip in sorted(set(re.findall(".*: skipped.*", text))):
+            print(f"# SYCL on {label}: {skip}")
+        print(f"# SYCL on {label}: {text.count(': passed')} cases pass")
+
+    def test_on_the_emulator(self):
+        self.check_all("the emulator", "emulator")
+
+    def test_over_intel_s_driver(self):
+        self.check_all("Intel's driver", "opencl", **INTEL_DRIVER)
+
+    def test_over_pocl(self):
+        if QUICK:
+            self.skipTest("PoCL 7.1 is a large download")
+        self.check_all(
+            "PoCL", "opencl", POCL_LACKS, OCL_ICD_VENDORS=PREFIX.parent / "pocl7/etc/OpenCL/vendors"
+        )
+
+    def test_on_the_cuda_mock(self):
+        self.check_all("the CUDA mock", "cuda:1", **self.on_mock("cuda"))
+
+    def test_on_the_hip_mock(self):
+        self.check_all("the HIP mock", "hip", **self.on_mock("hip6"))
+
+    def test_ptxas_accepts_their_kernels(self):
+        ptxas = require(self, "ptxas")
+        for what in BUILDS:
+            self.execute("emulator", self.path_of(what), "no case", SYCL_DUMP_IMAGES=1)
+            for image in self.folder.glob("sycl_*.spv"):
+                image.rename(self.folder / f"{''.join(what)}-{image.name}")
+
+        def assemble(image):
+            needs_library = b"__devicelib_ConvertBF16" in image.read_bytes()
+            inputs = [image, PREFIX / "lib/libsycl-fallback-bfloat16.spv"][: 1 + needs_library]
+            self.run_tool(BUILD / "pinion-cc", "--target", "sm_90", *inputs, "-o", f"{image}.ptx")
+            self.run_tool(ptxas, "-arch=sm_90", f"{image}.ptx", "-o", f"{image}.cubin")
+
+        self.assertGreaterEqual(len(in_parallel(assemble, self.folder.glob("*.spv"))), len(BUILDS))
+
+    def test_a_failed_assertion_ends_the_program_and_says_where(self):
+        program = self.path_of(("output", "-O2"))
+        done = self.execute("emulator", program, status=-signal.SIGABRT, FAIL_THE_ASSERTION=1)
+        self.assertRegex(done.stderr, r"output.cpp:\d+.*global id: \[5,0,0\].*i\[0\] < limit")
+
+    def test_sycl_ls_shows_a_plugin_s_devices_or_the_chosen_one(self):
+        command = PREFIX / "bin/sycl-ls", "--verbose"
+        for device, count in ("cuda", 2), ("cuda:1", 1), ("emulator", 1):
+            text = self.execute(device, *command, **self.on_mock("cuda"), **INTEL_DRIVER).stdout
+            self.assertIn("Platforms: 1\n", text)
+            self.assertEqual(
+                len(re.findall("Aspects.* fp64 .*usm_shared_allocations", text)), count
+            )
+
+    def test_the_folder_for_a_gpu_machine_runs_them_with_no_compiler(self):
+        if QUICK:
+            self.skipTest("it builds every program again")
+        settings = self.settings("cuda")
+        self.run_tool(ROOT / "test/gpu/pack", BUILD, "packed", PREFIX, **settings)
+        self.assertGreater(
+            self.run_tool("packed/run", "sycl", **settings).stdout.count(": passed"), 60
+        )
