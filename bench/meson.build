@@ -21,6 +21,8 @@ executable(
   dependencies: measuring,
 )
 
+executable('bench_growth', 'growth.cpp', dependencies: [pinion, support])
+
 if opencl_loader.found()
   opencl_peer = declare_dependency(
     dependencies: [measuring, opencl_loader],

@@ -11,7 +11,9 @@ harness = declare_dependency(
     'harness/helpers.c',
     'harness/main.c',
     'harness/managed.c',
+    'harness/scene.c',
     dependencies: [pinion, cmocka],
+    include_directories: 'harness',
   ),
 )
 
@@ -97,8 +99,11 @@ runtime_tests = executable(
   dependencies: harness,
 )
 executable('store', 'cache/store.c', dependencies: pinion)
+executable('open_sample', 'formats/open_sample.c', dependencies: pinion)
 
+plugin_settings = {} # with which each plugin has a device
 if 'emulator' in plugins
+  plugin_settings += {'emulator': settings}
   test('conformance on the emulator', conformance, args: 'emulator', env: settings, timeout: 600)
   test(
     'conformance from SPIR-V on the emulator',
@@ -146,7 +151,7 @@ if 'emulator' in plugins
   test('loader', loader_tests, args: 'emulator', env: settings)
 
   if compiler_found
-    foreach folder : ['applications', 'cache', 'commands']
+    foreach folder : ['applications', 'cache', 'commands', 'formats']
       test(
         folder,
         find_program('python3'),
@@ -191,6 +196,7 @@ if 'opencl' in plugins
     'POCL_CACHE_DIR': meson.project_source_root() / 'build/pocl-cache',
     'ASAN_OPTIONS': 'detect_leaks=0',
   }
+  plugin_settings += {'opencl': pocl}
   test('conformance on PoCL', conformance, args: 'opencl', env: pocl, timeout: 1200, priority: 1)
   test('runtime on PoCL', runtime_tests, args: 'opencl', env: pocl, timeout: 600)
   if opencl_loader.found()
@@ -203,3 +209,5 @@ if 'opencl' in plugins
     test('faults of PoCL', driver_faults, env: pocl, timeout: 600)
   endif
 endif
+
+subdir('stress')

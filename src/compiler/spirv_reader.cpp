@@ -110,6 +110,9 @@ std::unique_ptr<Module> translate_spirv(LLVMContext &context, std::string_view b
         // DPC++ puts a copy of its hooks for profilers in every module.
         if (function.getName().starts_with("__itt_") && !function.isDeclaration())
             function.setLinkage(GlobalValue::InternalLinkage);
+        // Its own only leaves a note, which a plain build never reads. builtins/assert.h has ours.
+        if (function.getName() == "__devicelib_assert_fail")
+            function.deleteBody();
         if (function.isDeclaration())
             correct_name(function);
     }

@@ -108,6 +108,7 @@ void Device::describe(pi_device_info query, const plugin::Reply &reply) {
     };
     switch (query) {
     case PI_DEVICE_INFO_VERSION:
+        return reply.set_text(plugin::serves_dpcpp() ? platform().facts().version : architecture_);
     case PI_DEVICE_INFO_BACKEND_VERSION: return reply.set_text(architecture_);
     case PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY: return reply.set<pi_uint64>(free_memory());
     case PI_DEVICE_INFO_ERROR_CORRECTION_SUPPORT:

@@ -1,8 +1,8 @@
 #include "gpu/kernel_list.h"
 
-#include <pinion/gpu_kernel.h>
+#include "gpu/document.h"
 
-#include <nlohmann/json.hpp>
+#include <pinion/gpu_kernel.h>
 
 #include <algorithm>
 
@@ -53,7 +53,8 @@ void fold_offset_clones(KernelList &kernels) {
 } // namespace
 
 KernelList read_manifest(std::string_view text) try {
-    const auto manifest = nlohmann::json::parse(text);
+    const Document document(text, nlohmann::json::input_format_t::json);
+    const nlohmann::json &manifest = document.root();
     if (const int version = manifest.at("version"); version != PINION_GPU_ABI_VERSION)
         fail(PI_ERROR_INVALID_BINARY, "the program has format version {}, but this plugin reads {}",
              version, PINION_GPU_ABI_VERSION);

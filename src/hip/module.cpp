@@ -1,10 +1,9 @@
 // AMD's code objects and Clang's bundles of them, as LLVM's AMDGPUUsage and ClangOffloadBundler
 // documents describe them.
+#include "gpu/document.h"
 #include "hip/driver.h"
 #include "support/bytes.h"
 #include "support/elf_file.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -26,7 +25,7 @@ unsigned rate(std::string_view code_target, std::string_view architecture) {
     return std::ranges::all_of(needs, is_met) ? static_cast<unsigned>(needs.size()) : 0;
 }
 
-nlohmann::json metadata_of(std::string_view code) {
+Document metadata_of(std::string_view code) {
     constexpr unsigned machine = 224;
     constexpr unsigned metadata_note = 32;
     const ElfFile file(code);
@@ -40,7 +39,7 @@ nlohmann::json metadata_of(std::string_view code) {
         const size_t start = sizeof note + round_up(note.n_namesz, 4);
         const std::string_view contents = range_of(notes, start, note.n_descsz);
         if (note.n_type == metadata_note)
-            return nlohmann::json::from_msgpack(contents);
+            return {contents, nlohmann::json::input_format_t::msgpack};
         notes.remove_prefix(std::min(start + round_up(contents.size(), 4), notes.size()));
     }
     fail(PI_ERROR_INVALID_BINARY,
@@ -49,7 +48,7 @@ nlohmann::json metadata_of(std::string_view code) {
 
 template <class Read>
 auto read_metadata(std::string_view code, Read read) try {
-    return read(metadata_of(code));
+    return read(metadata_of(code).root());
 } catch (const nlohmann::json::exception &error) {
     fail(PI_ERROR_INVALID_BINARY, "the code object's metadata is malformed: {}", error.what());
 }
@@ -88,7 +87,8 @@ KernelList kernels_in(const nlohmann::json &metadata) {
         KernelEntry &entry = kernels[kernel.at(".name")];
         entry.required_local_size = kernel.value(".reqd_workgroup_size", Size3{});
         entry.max_group_size = kernel.at(".max_flat_workgroup_size");
-        for (const nlohmann::json &parameter : kernel.value(".args", nlohmann::json::array()))
+        const nlohmann::json none;
+        for (const nlohmann::json &parameter : kernel.contains(".args") ? kernel.at(".args") : none)
             if (!parameter.at(".value_kind").get<std::string>().starts_with("hidden_"))
                 entry.add_untyped_parameter(parameter.at(".size"));
     }

@@ -98,12 +98,12 @@ void Context::free(Allocation &allocation) {
 }
 
 void Context::keep_until_done(Object &object) {
-    for (const Ref<Queue> &queue : queues())
+    for (Ref<Queue> queue = queue_after(nullptr); queue; queue = queue_after(queue.get()))
         queue->keep_until_done(object);
 }
 
 void Context::retire() {
-    for (const Ref<Queue> &queue : queues())
+    for (Ref<Queue> queue = queue_after(nullptr); queue; queue = queue_after(queue.get()))
         queue->is_empty();
 }
 
@@ -119,23 +119,21 @@ void Context::add_deleter(pi_context_extended_deleter deleter, void *user_data) 
 
 void Context::list(Queue &queue) {
     const std::lock_guard lock(mutex_);
-    if (std::ranges::find(queues_, &queue) == queues_.end())
-        queues_.push_back(&queue);
+    queues_.insert(&queue);
 }
 
 void Context::unlist(Queue &queue) noexcept {
     const std::lock_guard lock(mutex_);
-    std::erase(queues_, &queue);
+    queues_.erase(&queue);
 }
 
-std::vector<Ref<Queue>> Context::queues() {
-    std::vector<Ref<Queue>> alive;
+// One at a time, so that freeing memory needs none.
+Ref<Queue> Context::queue_after(Queue *previous) {
     const std::lock_guard lock(mutex_);
-    alive.reserve(queues_.size());
-    for (Queue *queue : queues_)
-        if (queue->try_hold())
-            alive.push_back(Ref<Queue>::adopt(queue));
-    return alive;
+    for (auto at = queues_.upper_bound(previous); at != queues_.end(); ++at)
+        if ((*at)->try_hold())
+            return Ref<Queue>::adopt(*at);
+    return {};
 }
 
 void Context::destroy() noexcept {

@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 
 namespace pinion::plugin {
 
@@ -97,7 +98,7 @@ private:
     };
 
     void destroy() noexcept final;
-    std::vector<Ref<Queue>> queues();
+    Ref<Queue> queue_after(Queue *previous);
 
     Ref<Platform> platform_;
     Devices devices_;
@@ -105,7 +106,7 @@ private:
     Callback<pi_context_notify> notify_;
 
     std::mutex mutex_;
-    std::vector<Queue *> queues_;
+    std::set<Queue *> queues_;
     std::vector<Callback<pi_context_extended_deleter>> deleters_;
 };
 

@@ -47,6 +47,7 @@ const Discovery &discovery() {
     if (session.clients == 0)
         fail(PI_ERROR_UNINITIALIZED, "the plugin has been torn down; call piPluginInit again");
     if (!session.discovery) {
+        forbid_forked_children();
         try {
             tracing::configure();
             session.discovery = Discovery{discover_platforms(), ""};

@@ -77,22 +77,20 @@ void Reservation::unmap(std::byte *at, size_t size) {
     for (const auto mapping : mappings)
         leases.push_back(std::move(mapping->second.lease));
     lock.unlock();
-    end(leases);
-}
-
-void Reservation::unmap_all() {
-    std::vector<Ref<Object>> leases;
-    std::unique_lock lock(mutex_);
-    leases.reserve(slots_.size());
-    for (auto &[start, slot] : slots_)
-        if (slot.lease)
-            leases.push_back(std::move(slot.lease));
-    lock.unlock();
-    end(leases);
-}
-
-void Reservation::end(const std::vector<Ref<Object>> &leases) {
     for (const Ref<Object> &lease : leases)
+        context().keep_until_done(*lease);
+}
+
+// With no list, so that freeing memory needs none.
+void Reservation::unmap_all() {
+    const auto take_one = [&]() -> Ref<Object> {
+        const std::lock_guard lock(mutex_);
+        for (auto &[start, slot] : slots_)
+            if (slot.lease)
+                return std::move(slot.lease);
+        return {};
+    };
+    while (const Ref<Object> lease = take_one())
         context().keep_until_done(*lease);
 }
 

@@ -57,7 +57,6 @@ private:
     using Slots = std::map<const std::byte *, Slot>;
 
     std::vector<Slots::iterator> whole_mappings(const std::byte *at, size_t size);
-    void end(const std::vector<Ref<Object>> &leases);
 
     mutable std::mutex mutex_;
     Slots slots_;

@@ -2,6 +2,7 @@
 // message kept for the calling thread.
 #pragma once
 
+#include "support/fork.h"
 #include "support/text.h"
 
 #include <pinion/pi.h>
@@ -50,6 +51,8 @@ pi_result record_current_exception(const char *call) noexcept;
 template <class Body>
 pi_result guarded(const char *call, Body &&body) noexcept {
     try {
+        if (is_forked_child()) [[unlikely]]
+            refuse_forked_child();
         body();
         return PI_SUCCESS;
     } catch (...) {

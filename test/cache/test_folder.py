@@ -8,6 +8,25 @@ import time
 from builds import STORE, BuildTest
 from tools import BUILD, ROOT
 
+# Writes half of a cache entry.
+FAILING_DISK = r"""
+    #define _GNU_SOURCE
+    #include <errno.h>
+    #include <signal.h>
+    #include <stdlib.h>
+    #include <string.h>
+    #include <sys/syscall.h>
+    #include <unistd.h>
+    ssize_t write(int file, const void *bytes, size_t size) {
+        if (size < 32 || memcmp((char *)bytes + 8, "pinion-cache", 12) != 0)
+            return syscall(SYS_write, file, bytes, size);
+        syscall(SYS_write, file, bytes, size / 2);
+        if (strcmp(getenv("FATE"), "killed") == 0)
+            raise(SIGKILL);
+        errno = ENOSPC;
+        return -1;
+    }"""
+
 
 class Folder(BuildTest):
     def start(self, *files, **settings):
@@ -45,6 +64,15 @@ class Folder(BuildTest):
             self.addCleanup(os.killpg, child.pid, signal.SIGKILL)
             child.send_signal(action)
             self.check(self.store(self.source(value), PINION_CC=compiler), value, 0)
+
+    def test_a_full_disk_or_a_kill_in_the_middle_of_a_write_costs_only_the_entry(self):
+        self.run_tool("cc", "-shared", "-fPIC", "-xc", "-", "-o", "disk.so", stdin=FAILING_DISK)
+        for value, (fate, status) in enumerate([("full", 0), ("killed", -signal.SIGKILL)]):
+            source = self.source(value)
+            self.store(source, status=status, LD_PRELOAD="./disk.so", FATE=fate)
+            self.assertEqual(len(list(self.cache.glob("*.pinion-*"))), fate == "killed")
+            self.check(self.store(source), value, 0)
+            self.check(self.store(source), value, 1)
 
     def test_a_damaged_entry_is_rebuilt(self):
         def flipped(data):

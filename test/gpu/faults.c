@@ -1,63 +1,7 @@
 // Drivers that fail.
 #include "vendor.h"
 
-#include "../conformance/images.h"
-
-typedef struct {
-    const unsigned char *binary;
-    size_t size;
-    pi_context context;
-    pi_queue queue;
-    pi_program program;
-    pi_kernel kernel;
-    pi_mem buffer, image;
-    pi_event event;
-    void *usm;
-    int result[6];
-} Scene;
-
-static pi_result play(Scene *s) {
-    const pi_image_desc desc = shape(3, 2, 0);
-    const size_t origin[3] = {0}, region[] = {3, 2, 1}, six = 6;
-    const pi_queue_properties flags = OUT_OF_ORDER | PI_QUEUE_FLAG_PROFILING_ENABLE;
-    uint64_t time = 0;
-    return pi->piContextCreate(NULL, 1, &device, NULL, NULL, &s->context)
-               ?: pi->piQueueCreate(s->context, device, flags, &s->queue)
-               ?: pi->piProgramCreateWithBinary(s->context, 1, &device, &s->size, &s->binary, 0, NULL,
-                                                NULL, &s->program)
-               ?: pi->piProgramBuild(s->program, 0, NULL, "", NULL, NULL)
-               ?: pi->piKernelCreate(s->program, "add", &s->kernel)
-               ?: pi->piextUSMSharedAlloc(&s->usm, s->context, device, NULL, 24, 0)
-               ?: pi->piMemBufferCreate(s->context, PI_MEM_FLAGS_HOST_PTR_COPY, 24, s->result,
-                                        &s->buffer, NULL)
-               ?: pi->piMemImageCreate(s->context, PI_MEM_FLAGS_HOST_PTR_COPY,
-                                       &FORMAT(R, SIGNED_INT32), &desc, s->result, &s->image)
-               ?: pi->piEnqueueMemBufferFill(s->queue, s->buffer, "8 bytes", 8, 0, 24, NO_EVENTS)
-               ?: pi->piEnqueueMemImageFill(s->queue, s->image, (int[4]){40}, origin, region, NO_EVENTS)
-               ?: pi->piEnqueueEventsWaitWithBarrier(s->queue, NO_EVENTS)
-               ?: pi->piEnqueueMemImageRead(s->queue, s->image, PI_TRUE, &(pi_image_offset_struct){0},
-                                            &(pi_image_region_struct){3, 2, 1}, 0, 0, s->usm, NO_EVENTS)
-               ?: pi->piextKernelSetArgPointer(s->kernel, 0, sizeof s->usm, (void *)&s->usm)
-               ?: pi->piKernelSetArg(s->kernel, 1, sizeof(int), &(int){2})
-               ?: pi->piEnqueueKernelLaunch(s->queue, s->kernel, 1, NULL, &six, NULL, 0, NULL, &s->event)
-               ?: pi->piextUSMEnqueueMemcpy(s->queue, PI_TRUE, s->result, s->usm, 24, 1, &s->event, NULL)
-               ?: pi->piQueueFinish(s->queue)
-               ?: pi->piEventGetProfilingInfo(s->event, PI_PROFILING_INFO_COMMAND_END, sizeof time,
-                                              &time, NULL);
-}
-
-// A handle that was never made is null, and refused.
-static void clear(Scene *s) {
-    pi->piQueueFinish(s->queue);
-    pi->piextUSMFree(s->context, s->usm);
-    pi->piEventRelease(s->event);
-    pi->piMemRelease(s->buffer);
-    pi->piMemRelease(s->image);
-    pi->piKernelRelease(s->kernel);
-    pi->piProgramRelease(s->program);
-    pi->piQueueRelease(s->queue);
-    pi->piContextRelease(s->context);
-}
+#include "scene.h"
 
 // The second device is idle, so all that the plugin keeps for it comes and goes with a scene.
 static Scene scene_on_second_device(void) {
@@ -76,7 +20,7 @@ TEST(each_driver_call_may_fail_and_nothing_leaks) {
     for (bool was_reached = true; was_reached;) {
         Scene scene = blank;
         gpu_mock.fail_in = ++call;
-        const pi_result result = play(&scene);
+        const pi_result result = play_scene(&scene);
         was_reached = gpu_mock.fail_in == 0;
         gpu_mock.fail_in = 0;
         if (result == PI_SUCCESS) // an allocation is tried again
@@ -84,7 +28,7 @@ TEST(each_driver_call_may_fail_and_nothing_leaks) {
                                 sizeof scene.result);
         else
             FAILS(MEM_OBJECT_ALLOCATION_FAILURE, " (2)", result);
-        clear(&scene);
+        clear_scene(&scene);
         assert_int_equal(gpu_mock.live_objects, live);
         assert_int_equal(gpu_mock.active_contexts, 1);
         assert_int_equal(gpu_mock.leaked_objects + gpu_mock.broken_rules, 0);

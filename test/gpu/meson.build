@@ -24,6 +24,7 @@ foreach name, mock : gpu_mocks
     test('runtime on the @0@ mock'.format(name), runtime_tests, args: vendor, env: on_mock, timeout: 600)
   endif
   if name in ['cuda', 'hip6']
+    plugin_settings += {vendor: on_mock}
     test(
       'conformance from SPIR-V on the @0@ mock'.format(name),
       conformance,

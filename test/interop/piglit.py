@@ -9,7 +9,19 @@ import pinion
 
 DTYPES = dict(
     zip(
-        "char uchar short ushort int uint long ulong half float double".split(),
+        [
+            "char",
+            "uchar",
+            "short",
+            "ushort",
+            "int",
+            "uint",
+            "long",
+            "ulong",
+            "half",
+            "float",
+            "double",
+        ],
         map(np.dtype, "bBhHiIqQefd"),
         strict=True,
     )

@@ -66,6 +66,5 @@ class Piglit(unittest.TestCase):
         for path, failures in zip(paths, results, strict=True):
             with self.subTest(path.name):
                 self.assertEqual(set(failures), set(WRONG.get(path.name, ())), failures)
-        print(
-            f"# piglit: ran {len(paths)} files, {sum(p.name in WRONG for p in paths)} with a wrong test"
-        )
+        wrong = sum(path.name in WRONG for path in paths)
+        print(f"# piglit: ran {len(paths)} files, {wrong} with a wrong test")

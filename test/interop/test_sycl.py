@@ -16,14 +16,25 @@ from tools import BUILD, ROOT
 SOURCES = ROOT / "test/interop/sycl/programs"
 QUICK = "PINION_QUICK" in os.environ
 BUILDS = [(path.stem, level) for path in sorted(SOURCES.glob("*.cpp")) for level in ("-O0", "-O2")]
+BUILDS += [("kernels", "-g"), ("numbers", "-g")]
 if QUICK:
     BUILDS = [*random.Random(1).sample(BUILDS, 2), ("output", "-O2")]
 
-# What PoCL 7.1 cannot run, with the message that shows why. Each must fail so.
-POCL_LACKS = {
-    "globals": "the driver has no call that reaches a program's variables",
-    "group_extensions": "Cannot find symbol _Z21work_group_reduce_muli in kernel library",
-}
+# What a driver cannot run. Each must fail, and fail under DPC++'s own plugin too.
+INTEL_FAULTS = [
+    ("group_extensions", "-O0"),  # a wrong result for a ballot
+]
+POCL_FAULTS = [
+    # It cannot reach a program's variables, and its library lacks these group functions.
+    *((name, level) for name in ("globals", "group_extensions") for level in ("-O0", "-O2")),
+    # Of unoptimised SPIR-V it makes code that crashes, does not load or gives a wrong result.
+    *((name, "-O0") for name in ("bundles", "groups", "kernels", "output", "reductions")),
+    ("kernels", "-g"),
+]
+
+
+# DPC++ never releases a program that it links with one of its libraries, here for bfloat16.
+LEAKY = {"MOCK_FORGIVES_LEAKS": 1}
 
 
 def in_parallel(function, items):
@@ -38,7 +49,7 @@ class Sycl(ForeignTest):
 
         def build(what):
             name, level = what
-            options = ["-g"] * (level == "-O0") + ["-fp-model=precise"] * (name == "numbers")
+            options = ["-fp-model=precise"] * (name == "numbers")
             icpx = PREFIX / "bin/icpx", "-fsycl", "-w", f"-Wl,-rpath,{PREFIX}/lib", level, *options
             subprocess.run([*icpx, SOURCES / f"{name}.cpp", "-o", cls.path_of(what)], check=True)
 
@@ -59,13 +70,18 @@ class Sycl(ForeignTest):
             "MOCK_CC": BUILD / "pinion-cc",
         }
 
-    def check_all(self, label, device, lacks=(), **settings):
+    def check_all(self, label, device, faults=(), **settings):
         def run(what):
-            if what[0] in lacks:
-                done = self.execute(device, self.path_of(what), status=1, **settings)
-                self.assertIn(lacks[what[0]], done.stderr)
-                return ""
-            return self.execute(device, self.path_of(what), **settings).stdout
+            if what in faults:
+                own = {"SYCL_DEVICE_ALLOWLIST": "BackendName:opencl"}
+                for start in [BUILD / "pinion", "exec", "--device", device], []:
+                    done = self.run_tool(
+                        "sh", "-c", '! "$@"', "sh", *start, self.path_of(what), **settings | own
+                    )
+                    self.assertNotIn("No device", done.stderr)
+                return f"{' '.join(what)}: skipped, since the driver fails it\n"
+            leaks = LEAKY if what[0] == "numbers" else {}
+            return self.execute(device, self.path_of(what), **settings | leaks).stdout
 
         text = "".join(in_parallel(run, BUILDS))
         self.assertIn("stream {3} -12 2.5 ff 1, 2 true\n", text)
@@ -78,13 +94,16 @@ class Sycl(ForeignTest):
         self.check_all("the emulator", "emulator")
 
     def test_over_intel_s_driver(self):
-        self.check_all("Intel's driver", "opencl", **INTEL_DRIVER)
+        self.check_all("Intel's driver", "opencl", INTEL_FAULTS, **INTEL_DRIVER)
 
     def test_over_pocl(self):
         if QUICK:
             self.skipTest("PoCL 7.1 is a large download")
         self.check_all(
-            "PoCL", "opencl", POCL_LACKS, OCL_ICD_VENDORS=PREFIX.parent / "pocl7/etc/OpenCL/vendors"
+            "PoCL",
+            "opencl",
+            POCL_FAULTS,
+            OCL_ICD_VENDORS=PREFIX.parent / "pocl7/etc/OpenCL/vendors",
         )
 
     def test_on_the_cuda_mock(self):
@@ -125,7 +144,7 @@ class Sycl(ForeignTest):
     def test_the_folder_for_a_gpu_machine_runs_them_with_no_compiler(self):
         if QUICK:
             self.skipTest("it builds every program again")
-        settings = self.settings("cuda")
+        settings = self.settings("cuda") | LEAKY
         self.run_tool(ROOT / "test/gpu/pack", BUILD, "packed", PREFIX, **settings)
         self.assertGreater(
             self.run_tool("packed/run", "sycl", **settings).stdout.count(": passed"), 60

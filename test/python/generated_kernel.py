@@ -63,7 +63,7 @@ class KernelWriter:
             lambda: f"(uint)((int){inner()} {self.one_of(*'/%')} (int)({inner()} % 50 + 1))",
             lambda: f"(uint)(({inner()} + 0x100000000ul) * {inner()} >> 29)",
             lambda: f"({self.condition()} ? {inner()} : {inner()})",
-            lambda: f"{self.one_of('min', 'max', 'rotate', 'mul_hi')}(0u + {inner()}, 0u + {inner()})",
+            lambda: f"{self.one_of('min', 'max', 'rotate', 'mul_hi')}(0u+{inner()}, 0u+{inner()})",
             lambda: f"(uint)sqrt((float){inner()})",
             lambda: f"in[{self.index()}]",
             lambda: f"((global const ushort *)in)[{self.index()}]",

@@ -138,7 +138,8 @@ def test_halves(run):
         half whole;
         out(0) = x * x, out(1) = exp((half4)x).w, out(2) = nextafter(x, 9.0h);
         out(3) = modf(x, &whole), out(4) = whole, out(5) = convert_int_rtn(x);
-        out(6) = convert_half_rtp(x + 1e-6), out(7) = select((half2)x, (half2)0, isless((half2)x, (half2)0)).y;"""
+        out(6) = convert_half_rtp(x + 1e-6);
+        out(7) = select((half2)x, (half2)0, isless((half2)x, (half2)0)).y;"""
     above = np.nextafter(x, np.float16(9))
     wanted = x * x, np.exp(x, dtype=float), above, *np.modf(x), np.floor(x), above, np.maximum(x, 0)
     np.testing.assert_array_equal(run(body, x, 8, "half"), np.array(wanted, np.float16))
@@ -147,9 +148,9 @@ def test_halves(run):
 def test_a_cast_to_another_address_space_gives_null(run):
     body = """
         local int shared;
-        int own, *pointers[] = {in, &shared, &own};
+        int own, *p[] = {in, &shared, &own};
         for (int i = 0; i < 3; ++i)
-            out(i) = !to_global(pointers[i]) + 2 * !to_local(pointers[i]) + 4 * !to_private(pointers[i]);"""
+            out(i) = !to_global(p[i]) + 2 * !to_local(p[i]) + 4 * !to_private(p[i]);"""
     assert list(run(body, samples(), 3)[:, 0]) == [6, 5, 3]
 
 

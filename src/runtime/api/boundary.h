@@ -25,7 +25,21 @@ T &required(T *pointer, const char *name) {
     return *pointer;
 }
 
-inline thread_local std::string last_build_log;
+/// Exit handlers run after the main thread's destructors, and may build. So this is only emptied.
+union BuildLog {
+    BuildLog() : text() {}
+    BuildLog(const BuildLog &) = delete;
+    ~BuildLog() { std::string().swap(text); }
+    std::string text;
+};
+inline thread_local BuildLog last_build_log;
+
+/// In a forked child, what the handle holds is the parent's.
+template <class Handle>
+void discard(Handle *handle) {
+    if (!is_forked_child())
+        delete handle;
+}
 
 /// Makes a new handle of what `make` gives, and keeps the log if a build fails.
 template <class Handle, class Make>
@@ -35,7 +49,7 @@ pi_result create(const char *call, Handle **handle, Make make) {
         try {
             result = new Handle{make()};
         } catch (const BuildError &error) {
-            last_build_log = error.log();
+            last_build_log.text = error.log();
             throw;
         }
     });

@@ -15,7 +15,7 @@ EventLog &collected_events(pinion_device *device) {
 } // namespace
 
 void pinion_close(pinion_device *device) {
-    delete device;
+    discard(device);
 }
 
 const pinion_device_info *pinion_device_get_info(const pinion_device *device) {

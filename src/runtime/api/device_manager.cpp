@@ -40,9 +40,9 @@ pi_result pinion_device_manager_create(const pinion_device_manager_options *opti
 }
 
 void pinion_device_manager_release(pinion_device_manager *manager) {
-    if (manager)
+    if (manager && !is_forked_child())
         manager->manager->stop_notices();
-    delete manager;
+    discard(manager);
 }
 
 pi_result pinion_open(const char *selector, pinion_device **device) {

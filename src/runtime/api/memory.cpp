@@ -39,7 +39,7 @@ pi_result pinion_allocate_image(pinion_device *device, pi_image_format format, s
 }
 
 void pinion_memory_release(pinion_memory *memory) {
-    delete memory;
+    discard(memory);
 }
 
 size_t pinion_memory_get_size(const pinion_memory *memory) {

@@ -88,7 +88,7 @@ pi_result pinion_device_get_program(pinion_device *device, const char *name,
 }
 
 void pinion_program_release(pinion_program *program) {
-    delete program;
+    discard(program);
 }
 
 pi_program pinion_program_get_handle(const pinion_program *program) {

@@ -56,11 +56,11 @@ pi_result pinion_program_manager_create(const pi_function_table *pi,
 }
 
 void pinion_program_manager_release(pinion_program_manager *manager) {
-    delete manager;
+    discard(manager);
 }
 
 const char *pinion_last_build_log(void) {
-    return last_build_log.c_str();
+    return last_build_log.text.c_str();
 }
 
 pi_result pinion_get_kernel(pinion_program_manager *manager, pi_device device, pinion_kernel_id id,
@@ -75,7 +75,7 @@ pi_result pinion_get_kernel(pinion_program_manager *manager, pi_device device, p
 }
 
 void pinion_kernel_release(pinion_kernel *kernel) {
-    delete kernel;
+    discard(kernel);
 }
 
 pi_kernel pinion_kernel_get_handle(const pinion_kernel *kernel) {
@@ -96,7 +96,7 @@ pi_result pinion_bundle_create(pinion_program_manager *manager,
 }
 
 void pinion_bundle_release(pinion_bundle *bundle) {
-    delete bundle;
+    discard(bundle);
 }
 
 pi_result pinion_bundle_compile(pinion_bundle *input, const char *options, pinion_bundle **object) {

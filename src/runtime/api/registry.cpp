@@ -56,7 +56,7 @@ pi_result pinion_registry_create(pinion_registry **registry) {
 }
 
 void pinion_registry_release(pinion_registry *registry) {
-    delete registry;
+    discard(registry);
 }
 
 pi_result pinion_register_source(pinion_registry *registry, const char *source, size_t size,
@@ -99,9 +99,9 @@ pi_result pinion_register_binaries(pinion_registry *registry,
 }
 
 void pinion_unregister(pinion_module *module) {
-    if (module)
+    if (module && !is_forked_child())
         module->registry->remove(module->id);
-    delete module;
+    discard(module);
 }
 
 pi_result pinion_kernel_id_find(pinion_registry *registry, pinion_module *module, const char *name,

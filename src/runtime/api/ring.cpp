@@ -45,7 +45,7 @@ pi_result pinion_ring_create(pinion_device *device, size_t count, size_t element
 }
 
 void pinion_ring_release(pinion_ring *ring) {
-    delete ring;
+    discard(ring);
 }
 
 const pinion_ring_info *pinion_ring_get_info(const pinion_ring *ring) {
@@ -86,7 +86,7 @@ pi_result pinion_halo_create(pinion_device *device, size_t count, const size_t *
 }
 
 void pinion_halo_release(pinion_halo *halo) {
-    delete halo;
+    discard(halo);
 }
 
 pi_result pinion_ring_gather(pinion_ring *ring, pinion_halo *halo, pinion_memory *packed,
@@ -121,7 +121,7 @@ pi_result pinion_checkpoint_open(const char *path, pinion_checkpoint **checkpoin
 }
 
 void pinion_checkpoint_close(pinion_checkpoint *checkpoint) {
-    delete checkpoint;
+    discard(checkpoint);
 }
 
 const void *pinion_checkpoint_get_note(const pinion_checkpoint *checkpoint, size_t *size) {

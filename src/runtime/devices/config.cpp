@@ -1,10 +1,9 @@
 #include "runtime/devices/config.h"
 
+#include "runtime/devices/toml.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/settings.h"
-
-#include <toml++/toml.h>
 
 #include <filesystem>
 #include <ranges>

@@ -36,6 +36,7 @@ DeviceManager::DeviceManager(const pinion_device_manager_options &options)
       selector_(options.device ? options.device : setting("PINION_DEVICE").value_or("")),
       profiles_(options.profiles), config_(read_config(options)),
       survey_(std::make_shared<Survey>(options.plugins, config_)), roster_(survey_->cards.size()) {
+    forbid_forked_children();
     shown_lists_.reserve(config_.lists().size());
     for (const auto &[name, list] : config_.lists()) {
         try {

@@ -2,7 +2,8 @@
 //
 // The mocks are harsher than real drivers. Work runs only when the host waits for it, and then no
 // more than it must. Device memory faults on the host. What a vendor leaves undefined counts as a
-// broken rule, and a process that ends with broken rules or leaks exits with status 1.
+// broken rule, and a process that ends with broken rules or leaks exits with status 1. For a
+// client that is not ours to mend, MOCK_FORGIVES_LEAKS lets the leaks pass.
 #ifndef PINION_TEST_GPU_MOCK_H
 #define PINION_TEST_GPU_MOCK_H
 

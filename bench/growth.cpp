@@ -1,0 +1,91 @@
+// Times operations with 10,000 and with 100,000 objects alive, on the emulator.
+#include "support/clock.h"
+#include "support/error.h"
+
+#include <pinion/pinion.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <functional>
+#include <utility>
+
+namespace {
+
+void check(pi_result result) {
+    if (result != PI_SUCCESS)
+        pinion::fail(result, "a call failed with {}", static_cast<int>(result));
+}
+
+/// Makes an object and uses it, and gives what releases it.
+using Make = std::function<std::function<void()>()>;
+
+// The median of 21 bursts, each of which replaces the thousand oldest.
+double nanoseconds_with(size_t count, const Make &make) {
+    constexpr size_t burst = 1000;
+    std::vector<std::function<void()>> releases(count);
+    std::ranges::generate(releases, make);
+    std::array<uint64_t, 21> times{};
+    size_t oldest = 0;
+    for (uint64_t &time : times) {
+        const uint64_t start = pinion::host_time();
+        for (size_t i = 0; i < burst; ++i)
+            std::exchange(releases[oldest++ % count], make())();
+        time = pinion::host_time() - start;
+    }
+    for (const auto &release : releases)
+        release();
+    std::ranges::sort(times);
+    return static_cast<double>(times[times.size() / 2]) / burst;
+}
+
+void compare(const char *name, const Make &make) {
+    const double few = nanoseconds_with(10'000, make);
+    const double many = nanoseconds_with(100'000, make);
+    std::printf("%-24s %12.0f %12.0f %7.2f\n", name, many, few, many / few);
+}
+
+} // namespace
+
+int main() try {
+    pinion_device *device = nullptr;
+    check(pinion_open("emulator", &device));
+    const pinion_device_info &info = *pinion_device_get_info(device);
+    const pi_function_table &pi = *info.plugin->pi;
+    pi_context context = pinion_device_get_context(device);
+    pi_queue queue = pinion_device_get_queue(device);
+
+    std::printf("\n%-24s %12s %12s   ratio  (times in ns)\n", "alive", "100,000", "10,000");
+    compare("USM allocations", [&] {
+        void *memory = nullptr;
+        check(pi.piextUSMDeviceAlloc(&memory, context, info.handle, nullptr, 64, 0));
+        check(pi.piextUSMEnqueueMemset(queue, memory, 0, 64, 0, nullptr, nullptr));
+        return [&, memory] { check(pi.piextUSMFree(context, memory)); };
+    });
+    compare("managed allocations", [&] {
+        pinion_memory *memory = nullptr;
+        check(pinion_allocate(device, 64, nullptr, &memory));
+        return [memory] { pinion_memory_release(memory); };
+    });
+    compare("events", [&] {
+        pi_event event = nullptr;
+        check(pi.piEnqueueEventsWait(queue, 0, nullptr, &event));
+        return [&, event] { check(pi.piEventRelease(event)); };
+    });
+    size_t kernels = 0;
+    compare("registered kernels", [&] {
+        const std::string name = pinion::format("k{}", kernels++);
+        const char *names[] = {name.c_str()};
+        const pinion_code_options options{
+            .size = sizeof options, .kernel_count = 1, .kernels = names};
+        pinion_module *module = nullptr;
+        pinion_kernel_id id = 0;
+        check(pinion_register_source(nullptr, pinion::format("kernel void {}() {{}}", name).c_str(),
+                                     0, &options, &module));
+        check(pinion_kernel_id_find(nullptr, nullptr, name.c_str(), &id));
+        return [module] { pinion_unregister(module); };
+    });
+    pinion_close(device);
+} catch (const std::exception &error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+}

@@ -1,0 +1,15 @@
+// What DPC++ calls when an assertion fails. A family may first define DIE_SAYING in its own way.
+#include "prelude.h"
+
+#ifndef DIE_SAYING
+#define DIE_SAYING(format, ...) printf(format "\n", __VA_ARGS__), __builtin_trap()
+#endif
+
+typedef const __attribute__((address_space(4))) char *Text;
+
+void __devicelib_assert_fail(Text condition, Text file, int line, Text function, ulong x, ulong y,
+                             ulong z, ulong local_x, ulong local_y, ulong local_z) {
+    DIE_SAYING(
+        "%s:%d: %s: global id: [%lu,%lu,%lu], local id: [%lu,%lu,%lu]: assertion `%s` failed", file,
+        line, function, x, y, z, local_x, local_y, local_z, condition);
+}

@@ -1,0 +1,3 @@
+kernel void add(global int *values, int amount) {
+    values[get_global_id(0)] += amount;
+}

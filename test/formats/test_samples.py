@@ -1,0 +1,47 @@
+"""A file of each format and version, as it was first written. They are never made again."""
+
+import json
+import shutil
+from pathlib import Path
+
+from mocks import MOCKS, ForeignTest, vendor_of
+from tools import BUILD
+
+HERE = Path(__file__).resolve().parent
+SAMPLES = HERE / "samples"
+
+
+class Samples(ForeignTest):
+    def open(self, plugin, kind, sample, **settings):
+        return self.run_tool(
+            BUILD / "test/open_sample", kind, SAMPLES / sample, PINION_PLUGINS=plugin, **settings
+        ).stdout
+
+    def test_an_emulator_program_and_a_pack(self):
+        for sample in "emulator-1.bin", "pack-1.bin":
+            self.assertEqual(self.open("emulator", "code", sample, PINION_CC="/gone"), "42\n")
+
+    def test_gpu_programs(self):
+        for mock, sample in ("cuda", "nvidia-1.ptx"), ("hip6", "amd-1.bin"):
+            settings = self.settings(mock)
+            self.run_tool(
+                MOCKS / "twin-cc", SAMPLES / sample, SAMPLES / "emulator-1.bin", **settings
+            )
+            self.assertEqual(self.open(vendor_of(mock), "code", sample, **settings), "42\n")
+
+    def test_an_object(self):
+        self.run_tool(BUILD / "pinion-cc", SAMPLES / "object-1.bin", "-o", "linked")
+        self.assertEqual(self.open("emulator", "code", self.folder / "linked"), "42\n")
+
+    def test_a_checkpoint(self):
+        self.assertEqual(
+            self.open("emulator", "checkpoint", "checkpoint-1.bin"), "a note: 1 2 3 4 5\n"
+        )
+
+    def test_settings(self):
+        shutil.copy(SAMPLES / "settings-1.toml", self.folder)
+        done = self.run_tool(
+            BUILD / "pinion", "info", "emulator", "--json", PINION_CONFIG="settings-1.toml"
+        )
+        facts = json.loads(done.stdout)
+        self.assertEqual((facts["headroom_memory"], facts["problems"]), (123 << 20, []))

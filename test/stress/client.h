@@ -1,0 +1,14 @@
+#ifndef PINION_TEST_CLIENT_H
+#define PINION_TEST_CLIENT_H
+
+#include <stdbool.h>
+
+typedef struct {
+    bool (*start)(void);
+    bool (*compute)(void);
+    void (*stop)(void);
+    void (*work_when_unloaded)(void);
+    const char *(*last_error)(void);
+} Client;
+
+#endif

@@ -1,0 +1,36 @@
+kernels = fs.copyfile('../conformance/kernels/basic.cl')
+client = shared_module('client', 'client.c', dependencies: pinion)
+life = executable('life', 'life.c', dependencies: [dependency('threads'), dependency('dl')])
+
+# ThreadSanitizer has an operator new of its own.
+stress_programs = {'threads': executable('threads', 'threads.c', dependencies: harness)}
+if get_option('b_sanitize') != 'thread'
+  stress_programs += {
+    'memory': executable('memory', 'memory.c', 'heap.cpp', dependencies: harness, export_dynamic: true),
+  }
+endif
+
+foreach name, environment : plugin_settings
+  needs = [kernels, plugins[name]]
+  if name in ['cuda', 'hip']
+    needs += [twin_cc, gpu_mocks[name == 'hip' ? 'hip6' : name]]
+  endif
+  common = {'suite': 'stress', 'timeout': 1800, 'depends': needs}
+  foreach topic, program : stress_programs
+    test('@0@ on @1@'.format(topic, name), program, args: name, env: environment, kwargs: common)
+  endforeach
+  if get_option('b_sanitize') != 'thread'
+    test('life on ' + name, life, args: client, env: environment + {'PINION_PLUGINS': name}, kwargs: common)
+  endif
+endforeach
+
+if 'cuda' in plugins and cpp.get_id() == 'clang'
+  executable(
+    'fuzz',
+    'fuzz.cpp',
+    objects: [cuda_binding.extract_objects('binary.cpp', 'ptx.cpp'), gpu_code.extract_objects('document.cpp', 'kernel_list.cpp')],
+    dependencies: [support, pinion],
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endif
