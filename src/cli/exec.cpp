@@ -20,7 +20,7 @@ fs::path installed_file(const std::string &name) {
 
 // Other plugins' drivers can take longer to open than the whole program takes to run.
 std::optional<std::string> only_plugin_for(const std::string &selector) {
-    const std::string name = selector.substr(0, selector.find(':'));
+    std::string name = selector.substr(0, selector.find(':'));
     std::error_code ignored;
     if (setting("PINION_PLUGINS") || !exists(installed_file(format("libpi_{}.so", name)), ignored))
         return std::nullopt;

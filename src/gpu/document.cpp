@@ -61,11 +61,14 @@ private:
 
 // The library's destructor allocates, unless it finds every container empty.
 void empty_from_within(json &value) noexcept {
-    if (!value.is_structured())
-        return;
-    for (json &part : value)
-        empty_from_within(part);
-    value.clear();
+    if (auto *array = value.get_ptr<json::array_t *>()) {
+        std::ranges::for_each(*array, empty_from_within);
+        array->clear();
+    } else if (auto *object = value.get_ptr<json::object_t *>()) {
+        for (auto &[name, part] : *object)
+            empty_from_within(part);
+        object->clear();
+    }
 }
 
 } // namespace

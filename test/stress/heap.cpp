@@ -41,7 +41,7 @@ long live_allocations() {
 }
 
 void *operator new(size_t size) {
-    if (countdown > 0 && !is_within_driver() && --countdown == 0)
+    if (countdown > 0 && !is_within_driver() && countdown.fetch_sub(1) == 1)
         throw std::bad_alloc();
     ++live;
     return std::malloc(size);

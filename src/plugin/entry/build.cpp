@@ -81,9 +81,11 @@ std::vector<Program::Build> gather_objects(const Devices &devices,
     return builds;
 }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): the binding moves its lists in
 void piProgramLink(Context &context, Devices devices, const char *options,
                    std::vector<Program *> inputs, pi_program_notify notify, void *user_data,
                    Out<Program> result) {
+    // NOLINTEND(performance-unnecessary-value-param)
     if (inputs.empty())
         fail(PI_ERROR_INVALID_VALUE, "input_count is 0");
     for (const Program *input : inputs)
