@@ -7,7 +7,7 @@
     pi->piextEnqueueDeviceGlobalVariableWrite(queue, program, __VA_ARGS__, NO_EVENTS)
 
 static void build_counters(pi_program program) {
-    if (READ(load_program("basic"), "primes", PI_TRUE, 4, 0, scratch(4)) ==
+    if (READ(load_program("basic"), "absent", PI_TRUE, 4, 0, scratch(4)) ==
         PI_ERROR_UNSUPPORTED_FEATURE) {
         assert_string_equal(plugin->name, "opencl");
         skip_because("the driver has no call that reaches a program's variables");
