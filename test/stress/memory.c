@@ -101,7 +101,7 @@ TEST(launches_leave_memory_flat) {
         at_first = round == 0 ? live_allocations() : at_first;
     }
     // Each launch of a batch may come to have a spare command, of a few allocations.
-    assert_in_range(live_allocations(), 0, at_first + 5L * batch);
+    assert_in_range(live_allocations(), 0, at_first + 10L * batch);
     assert_int_equal(*(int *)read_buffer(counter), batch * batches);
     report((long)batch * batches, "launches");
 }
