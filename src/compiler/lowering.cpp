@@ -118,6 +118,9 @@ void reset_attributes(Function &function, bool is_kernel, bool has_barriers) {
 
 void check_complete(const Function &function) {
     for (const Instruction &instruction : instructions(function)) {
+        if (const auto *array = dyn_cast<AllocaInst>(&instruction);
+            array && array->isArrayAllocation())
+            fail_at(instruction, "a private array must have a size that is known");
         for (const Value *operand : instruction.operands()) {
             const auto *global = dyn_cast<GlobalValue>(operand->stripInBoundsOffsets());
             if (!global || global->getName().starts_with("llvm.") ||

@@ -3,6 +3,7 @@
 #include "compiler/lowering.h"
 #include "support/text.h"
 
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/Regex.h>
@@ -23,7 +24,7 @@ struct Conversion {
 // Takes it off the front of `text`, which starts just after the percent sign.
 std::optional<Conversion> take_conversion(StringRef &text) {
     static const Regex syntax(
-        "^([-+ #0]*[0-9]*\\.?[0-9]*)(v(2|3|4|8|16))?(hh|hl|h|l|ll)?([diouxXcfFeEgGaAsp])");
+        "^([-+ #0]*[0-9*]*\\.?[0-9*]*)(v(2|3|4|8|16))?(hh|hl|h|l|ll|j|t|z)?([diouxXcfFeEgGaAsp])");
     SmallVector<StringRef> parts;
     if (!syntax.match(text, &parts))
         return std::nullopt;
@@ -45,13 +46,15 @@ Value *convert(IRBuilder<> &builder, const Conversion &conversion, Value *value,
     if (!is_one_of("diouxXc"))
         return type->isFloatingPointTy() ? builder.CreateFPExt(value, builder.getDoubleTy())
                                          : nullptr;
-    if (!type->isIntegerTy())
+    if (type->isPointerTy())
+        value = builder.CreatePtrToInt(value, builder.getInt64Ty());
+    else if (!type->isIntegerTy())
         return nullptr;
-    const StringRef length = conversion.length;
-    const unsigned bits = length == "hh"            ? 8
-                          : length == "h"           ? 16
-                          : length.starts_with("l") ? 64
-                                                    : 32;
+    const unsigned bits = StringSwitch<unsigned>(conversion.length)
+                              .Case("hh", 8)
+                              .Case("h", 16)
+                              .Cases("", "hl", 32)
+                              .Default(64);
     Value *as_named = builder.CreateIntCast(value, builder.getIntNTy(bits), is_one_of("di"));
     return builder.CreateIntCast(as_named, builder.getIntNTy(is_one_of("c") ? 32 : 64),
                                  is_one_of("di"));
@@ -72,17 +75,22 @@ void lower_call(CallInst &call, unsigned variable_space, EmitPrintf emit) {
             text = text.drop_front();
         } else {
             const std::optional<Conversion> conversion = take_conversion(text);
-            if (!conversion || next == call.arg_size())
+            const size_t stars = conversion ? conversion->layout.count('*') : 0;
+            if (!conversion || next + stars >= call.arg_size())
                 fail_at(call,
                         format("conversion {} of printf is malformed or has no argument", next));
+            const ArrayRef<Use> sizes(call.arg_begin() + next, stars);
+            next += stars;
             Value *value = call.getArgOperand(next);
             const auto *vector = dyn_cast<FixedVectorType>(value->getType());
             for (unsigned lane = 0; lane < conversion->lanes; ++lane) {
                 c_format += lane == 0 ? "" : ",";
+                append_range(arguments, sizes);
                 Value *scalar = vector ? builder.CreateExtractElement(value, lane) : value;
                 arguments.push_back(convert(builder, *conversion, scalar, c_format));
             }
-            if ((vector ? vector->getNumElements() : 1) != conversion->lanes || !arguments.back())
+            if ((vector ? vector->getNumElements() : 1) != conversion->lanes || !arguments.back() ||
+                !all_of(sizes, [](const Value *size) { return size->getType()->isIntegerTy(32); }))
                 fail_at(call, format("conversion {} of printf does not fit its argument", next));
             ++next;
         }

@@ -64,16 +64,21 @@ void answer_built_in(GlobalVariable &variable, StringRef name) {
     }
 }
 
-// Translator 15 says sub_group_reduce_bitwise_or for sub_group_reduce_or, and so on.
+// Translator 15 gives some functions the names that they have in SPIR-V.
+std::string name_in_opencl_c(StringRef name) {
+    if (name == "fmax_common" || name == "fmin_common")
+        return name.substr(1, 3).str();
+    const auto [start, end] = name.split("_bitwise"); // as in sub_group_reduce_bitwise_or
+    return start.contains("_group_") ? (start + end).str() : name.str();
+}
+
 void correct_name(Function &function) {
     StringRef rest = function.getName();
     size_t length = 0;
     if (!rest.consume_front("_Z") || rest.consumeInteger(10, length))
         return;
-    if (const auto [start, end] = rest.take_front(length).split("_bitwise");
-        !end.empty() && start.contains("_group_"))
-        function.setName("_Z" + Twine(start.size() + end.size()) + start.str() + end.str() +
-                         rest.substr(length).str());
+    if (const std::string name = name_in_opencl_c(rest.take_front(length)); name.size() < length)
+        function.setName(format("_Z{}{}{}", name.size(), name, rest.substr(length).str()));
 }
 
 // Our LLVM reads the bitcode of its own version and of older ones.

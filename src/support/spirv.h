@@ -10,14 +10,18 @@
 namespace pinion::spirv {
 
 enum Opcode : uint16_t {
+    op_undef = 1,
     op_name = 5,
     op_extension = 10,
     op_ext_inst_import = 11,
     op_ext_inst = 12,
     op_memory_model = 14,
     op_entry_point = 15,
+    op_capability = 17,
+    op_type_bool = 20,
     op_type_int = 21,
     op_type_float = 22,
+    op_type_struct = 30,
     op_constant = 43,
     op_constant_null = 46,
     op_spec_constant_true = 48,
@@ -26,6 +30,12 @@ enum Opcode : uint16_t {
     op_function = 54,
     op_function_end = 56,
     op_decorate = 71,
+    op_composite_insert = 82,
+    op_i_add = 128,
+    op_i_sub = 130,
+    op_i_add_carry = 149,
+    op_i_sub_borrow = 150,
+    op_u_less_than = 176,
     op_control_barrier = 224,
     op_memory_barrier = 225,
 };
@@ -33,7 +43,9 @@ enum Decoration : uint32_t {
     spec_id = 1,
     built_in = 11,
     linkage_attributes = 41,
-    host_access = 6147
+    host_access = 6147,
+    cache_control_load = 6442,
+    cache_control_store = 6443,
 };
 
 bool is_module(std::string_view bytes);

@@ -77,22 +77,35 @@ private:
     void note(const Instruction &at) {
         if (at.is_decoration(built_in) || at.is_decoration(host_access))
             renamed_.insert(at[0]);
+        // By that name it would call an intrinsic that it misspells. The function has a body.
+        else if (at.opcode == op_name && at.text(1).starts_with("spirv.llvm_memset"))
+            renamed_.insert(at[0]);
         else if (at.opcode == op_ext_inst_import && at.text(1).starts_with("NonSemantic."))
             remarks_.insert(at[0]);
         else if (at.opcode == op_type_int && at[1] == 32)
             int_type_ = at[0];
+        else if (at.opcode == op_type_bool)
+            bool_type_ = at[0];
+        else if (at.opcode == op_type_struct && at.operands.size() == 3 && at[2] == bool_type_)
+            flagged_types_[at[0]] = at[1];
         else if (at.opcode == op_constant || at.opcode == op_constant_null)
             constants_.insert(at[1]);
     }
 
-    // Translator 15 does not know the debug information that DPC++ writes.
+    // Translator 15 knows neither DPC++'s debug information nor its hints for caches.
     bool is_unwanted(const Instruction &at) const {
+        constexpr uint32_t cache_controls = 6441;
         switch (at.opcode) {
-        case op_extension: return at.text(0) == "SPV_KHR_non_semantic_info";
+        case op_capability: return at[0] == cache_controls;
+        case op_extension:
+            return at.text(0) == "SPV_KHR_non_semantic_info" ||
+                   at.text(0) == "SPV_INTEL_cache_controls";
         case op_ext_inst_import: return remarks_.contains(at[0]);
         case op_ext_inst: return remarks_.contains(at[2]);
         case op_name: return renamed_.contains(at[0]);
-        default: return at.is_decoration(linkage_attributes) && renamed_.contains(at[0]);
+        default:
+            return at.is_decoration(cache_control_load) || at.is_decoration(cache_control_store) ||
+                   (at.is_decoration(linkage_attributes) && renamed_.contains(at[0]));
         }
     }
 
@@ -111,8 +124,23 @@ private:
             add(at.opcode, {or_else(at[0], device_scope_), or_else(at[1], full_fence_)});
         else if (at.opcode == op_control_barrier)
             add(at.opcode, {at[0], or_else(at[1], device_scope_), or_else(at[2], full_fence_)});
+        else if ((at.opcode == op_i_add_carry || at.opcode == op_i_sub_borrow) &&
+                 flagged_types_.contains(at[0]))
+            add_with_overflow(at);
         else
             at.append_to(bytes_);
+    }
+
+    // It lacks these two, which DPC++ makes of a test for unsigned overflow.
+    void add_with_overflow(const Instruction &at) {
+        const bool adds = at.opcode == op_i_add_carry;
+        const uint32_t pair_type = at[0], a = at[2], b = at[3];
+        const uint32_t value = bound_++, flag = bound_++, empty = bound_++, half = bound_++;
+        add(adds ? op_i_add : op_i_sub, {flagged_types_.at(pair_type), value, a, b});
+        add(op_u_less_than, {bool_type_, flag, adds ? value : a, b});
+        add(op_undef, {pair_type, empty});
+        add(op_composite_insert, {pair_type, half, value, empty, 0});
+        add(op_composite_insert, {pair_type, at[1], flag, half, 1});
     }
 
     static std::string disguise(uint32_t variable, uint32_t id) {
@@ -152,7 +180,8 @@ private:
     std::string bytes_;
     uint32_t bound_;
     std::set<uint32_t> renamed_, remarks_, constants_;
-    uint32_t int_type_ = 0, device_scope_ = 0, full_fence_ = 0;
+    std::map<uint32_t, uint32_t> flagged_types_; // of a value and a bool, with the value's type
+    uint32_t int_type_ = 0, bool_type_ = 0, device_scope_ = 0, full_fence_ = 0;
 };
 
 } // namespace

@@ -29,6 +29,15 @@ TEST(work_items_that_return_early_do_not_hold_up_a_barrier) {
         assert_int_equal(got[i], i % 32 < 20 ? i / 32 * 32 + (i % 32 + 3) % 20 + 3 : i);
 }
 
+// The optimiser makes a formula of it, in integers of 65 bits.
+TEST(a_sum_of_squares_runs_in_lanes) {
+    const int *got = run(K "long s = 0; for (long k = 0; k < get_global_id(0); ++k) s += k * k;"
+                           "v[i] = s; }",
+                         "", 64, 0, 0);
+    for (int i = 0; i < 64; ++i)
+        assert_int_equal(got[i], (i - 1) * i * (2 * i - 1) / 6);
+}
+
 TEST(integer_division_never_faults) {
     const int *got =
         run(K "v[i] = (i < 2 ? INT_MIN : 12) / (i - n) + 5 % (i - n); }", "", 40, 0, 1);
@@ -63,8 +72,8 @@ TEST(generic_pointers_and_program_scope_variables_work_in_opencl_c_2) {
 TEST(printf_takes_scalars_vectors_and_strings) {
     const int saved = dup(STDOUT_FILENO), capture = memfd_create("capture", 0);
     pi_kernel kernel = build_kernel(K "v[0] = printf(\"%d%% %5.2f %#hhx %lu %c %s %v3hld "
-                                      "%.1v2hlf\\n\", n, 2.5f, n, 1UL << 40, 'c', \"text\","
-                                      "(int3)(1, n, 3), (float2)(0.5f, n)); }",
+                                      "%.1v2hlf %zu%*d\\n\", n, 2.5f, n, 1UL << 40, 'c', \"text\","
+                                      "(int3)(1, n, 3), (float2)(0.5f, n), sizeof n, 3, n); }",
                                     "", "k");
     int result = 1;
     set_pointer(kernel, 0, &result);
@@ -78,7 +87,7 @@ TEST(printf_takes_scalars_vectors_and_strings) {
     assert_true(pread(capture, text, sizeof text - 1, 0) > 0);
     close(capture);
     close(saved);
-    assert_string_equal(text, "-2%  2.50 0xfe 1099511627776 c text 1,-2,3 0.5,-2.0\n");
+    assert_string_equal(text, "-2%  2.50 0xfe 1099511627776 c text 1,-2,3 0.5,-2.0 4 -2\n");
     assert_int_equal(result, 0);
     FAILS(
         BUILD_PROGRAM_FAILURE, "conversion 2 of printf",

@@ -20,14 +20,21 @@ BUILDS += [("kernels", "-g"), ("numbers", "-g")]
 if QUICK:
     BUILDS = [*random.Random(1).sample(BUILDS, 2), ("output", "-O2")]
 
-# What a driver cannot run. Each must fail, and fail under DPC++'s own plugin too.
+def builds_of(*names):
+    return [what for what in BUILDS if what[0] in names]
+
+
+# What a driver lacks. Each must fail, and fail under DPC++'s own plugin too.
+INTEL_GAPS = builds_of("idioms")  # SPV_KHR_bit_instructions
+# A way to reach a program's variables, some group functions, and OpIAddCarry.
+POCL_GAPS = builds_of("globals", "group_extensions", "idioms")
+
+# What it miscompiles on some processors. Each must pass wherever it does under DPC++'s own plugin.
 INTEL_FAULTS = [
-    ("group_extensions", "-O0"),  # a wrong result for a ballot
+    ("group_extensions", "-O0"),  # a wrong ballot, with AVX2
+    ("library", "-O2"),  # its code generator crashes, with AVX-512
 ]
-POCL_FAULTS = [
-    # It cannot reach a program's variables, and its library lacks these group functions.
-    *((name, level) for name in ("globals", "group_extensions") for level in ("-O0", "-O2")),
-    # Of unoptimised SPIR-V it makes code that crashes, does not load or gives a wrong result.
+POCL_FAULTS = [  # unoptimised code crashes, does not load or gives a wrong result
     *((name, "-O0") for name in ("bundles", "groups", "kernels", "output", "reductions")),
     ("kernels", "-g"),
 ]
@@ -70,22 +77,30 @@ class Sycl(ForeignTest):
             "MOCK_CC": BUILD / "pinion-cc",
         }
 
-    def check_all(self, label, device, faults=(), **settings):
+    def passes(self, *command, **settings):
+        script = '"$@" >&2 && echo yes || :'
+        done = self.run_tool(
+            "sh", "-c", script, "sh", *command, SYCL_DEVICE_ALLOWLIST="BackendName:opencl", **settings
+        )
+        self.assertNotIn("No device", done.stderr)
+        return done.stdout == "yes\n"
+
+    def check_all(self, label, device, gaps=(), faults=(), **settings):
         def run(what):
-            if what in faults:
-                own = {"SYCL_DEVICE_ALLOWLIST": "BackendName:opencl"}
+            if what in gaps:
                 for start in [BUILD / "pinion", "exec", "--device", device], []:
-                    done = self.run_tool(
-                        "sh", "-c", '! "$@"', "sh", *start, self.path_of(what), **settings | own
-                    )
-                    self.assertNotIn("No device", done.stderr)
-                return f"{' '.join(what)}: skipped, since the driver fails it\n"
+                    self.assertFalse(self.passes(*start, self.path_of(what), **settings), what)
+                return f"{' '.join(what)}: skipped, since the driver lacks something for it\n"
+            if what in faults and not self.passes(self.path_of(what), **settings):
+                return f"{' '.join(what)}: skipped, since it fails under DPC++'s own plugin\n"
             leaks = LEAKY if what[0] == "numbers" else {}
             return self.execute(device, self.path_of(what), **settings | leaks).stdout
 
         text = "".join(in_parallel(run, BUILDS))
         self.assertIn("stream {3} -12 2.5 ff 1, 2 true\n", text)
         self.assertIn("printf -7 text 1.50 1099511627776 x\n", text)
+        if builds_of("idioms") and not gaps:
+            self.assertIn("sizes 4   7\n", text)
         for skip in sorted(set(re.findall(".*: skipped.*", text))):
             print(f"# SYCL on {label}: {skip}")
         print(f"# SYCL on {label}: {text.count(': passed')} cases pass")
@@ -94,7 +109,7 @@ class Sycl(ForeignTest):
         self.check_all("the emulator", "emulator")
 
     def test_over_intel_s_driver(self):
-        self.check_all("Intel's driver", "opencl", INTEL_FAULTS, **INTEL_DRIVER)
+        self.check_all("Intel's driver", "opencl", INTEL_GAPS, INTEL_FAULTS, **INTEL_DRIVER)
 
     def test_over_pocl(self):
         if QUICK:
@@ -102,6 +117,7 @@ class Sycl(ForeignTest):
         self.check_all(
             "PoCL",
             "opencl",
+            POCL_GAPS,
             POCL_FAULTS,
             OCL_ICD_VENDORS=PREFIX.parent / "pocl7/etc/OpenCL/vendors",
         )

@@ -21,6 +21,15 @@ EACH_INTEGER(INTEGERS)
 
 EACH_VECTOR_SIZE(SMOOTHSTEP, )
 
+// Not of the standard: DPC++ makes this of a vector to a whole power.
+#define POWN(n, type) \
+    BUILTIN type##n pown(type##n, int##n); \
+    BUILTIN type##n pown(type##n a, int power) { \
+        return pown(a, (int##n)power); \
+    }
+EACH_VECTOR_SIZE(POWN, float)
+EACH_VECTOR_SIZE(POWN, double)
+
 // A vector of three is copied as one of four.
 #define COPIES(type, to, from)                                                                   \
     BUILTIN event_t async_work_group_strided_copy(to type##4 *, const from type##4 *, size_t,    \

@@ -109,6 +109,9 @@ private:
 
     void legalize(Module &module) override {
         module.addModuleFlag(Module::Error, "amdhsa_code_object_version", code_object_version);
+        // The back end crashes on version 0, which SPIR-V of an unknown language has.
+        if (NamedMDNode *version = module.getNamedMetadata("opencl.ocl.version"))
+            version->eraseFromParent();
         if (Function *query = module.getFunction("__pinion_has_surfaces"))
             for (User *call : make_early_inc_range(query->users()))
                 replace(*cast<CallInst>(call),

@@ -16,6 +16,20 @@ namespace {
 
 using namespace llvm;
 
+// Optimisers move arithmetic down past a barrier, as if its operands cost nothing to keep. Here an
+// operation that uses up two values from before the barrier goes back, so that only one crosses.
+void hoist_arithmetic_over(Instruction &barrier) {
+    const auto is_used_up = [&](const Value *operand) {
+        const auto *source = dyn_cast<Instruction>(operand);
+        return source && source->hasOneUse() &&
+               (source->getParent() != barrier.getParent() || source->comesBefore(&barrier));
+    };
+    for (Instruction &at :
+         make_early_inc_range(make_range(barrier.getIterator(), barrier.getParent()->end())))
+        if (isa<BinaryOperator>(at) && !at.isIntDivRem() && all_of(at.operands(), is_used_up))
+            at.moveBefore(&barrier);
+}
+
 // Gives each barrier an empty block in place of its call, numbered in the order of the code.
 Barriers isolate_barriers(Function &function) {
     SmallVector<Instruction *> calls;
@@ -23,6 +37,8 @@ Barriers isolate_barriers(Function &function) {
         for (Instruction &instruction : *block)
             if (is_barrier(instruction))
                 calls.push_back(&instruction);
+    for (Instruction *call : reverse(calls))
+        hoist_arithmetic_over(*call);
     Barriers barriers;
     for (Instruction *call : calls) {
         BasicBlock *barrier = call->getParent()->splitBasicBlock(call, "barrier");

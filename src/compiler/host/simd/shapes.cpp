@@ -121,7 +121,7 @@ Shape Shapes::derive(const Instruction &at, bool has_effects, bool has_looped) {
         return {};
     if (all_of(at.operands(), [&](const Value *operand) { return of(operand).is_uniform(); }))
         return uniform;
-    if (!at.getType()->isIntOrPtrTy() || at.mayReadOrWriteMemory() ||
+    if (!at.getType()->isIntOrPtrTy() || bits_of(&at) > 64 || at.mayReadOrWriteMemory() ||
         any_of(at.operands(), [&](const Value *operand) { return !of(operand).stride; }))
         return {};
 
@@ -151,7 +151,7 @@ std::optional<int64_t> Shapes::exact_stride(const Instruction &at) const {
         return stride(0) - stride(1);
     if (match(&at, m_Xor(m_Value(), m_AllOnes())))
         return -stride(0);
-    if (match(&at, m_Mul(m_Value(), m_APInt(constant))) && bits_of(&at) <= 64)
+    if (match(&at, m_Mul(m_Value(), m_APInt(constant))))
         return stride(0) * constant->getZExtValue();
     if (match(&at, m_Shl(m_Value(), m_APInt(constant))) && constant->ult(bits_of(&at)))
         return stride(0) << constant->getZExtValue();

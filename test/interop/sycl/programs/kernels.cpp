@@ -71,14 +71,15 @@ CASE(hierarchical_with_a_logical_range) {
     CHECK(each_is(out, 6 * 15, [](size_t) { return 1; }));
 }
 
-CASE(asynchronous_copies) {
-    float *data = shared<float>(queue, 128);
+template <class T>
+static void copy_asynchronously(sycl::queue &queue) {
+    T *data = shared<T>(queue, 128);
     std::iota(data, data + 128, 0);
     queue
         .submit([&](handler &h) {
-            local_accessor<float> tile(32, h);
+            local_accessor<T> tile(32, h);
             h.parallel_for(nd_range<1>(64, 32), [=](nd_item<1> it) {
-                const auto near = tile.get_multi_ptr<access::decorated::yes>();
+                const auto near = tile.template get_multi_ptr<access::decorated::yes>();
                 const auto far =
                     address_space_cast<access::address_space::global_space, access::decorated::yes>(
                         data + 64 * it.get_group(0));
@@ -90,6 +91,15 @@ CASE(asynchronous_copies) {
         })
         .wait();
     CHECK(each_is(data, 128, [](size_t i) { return i % 64 < 32 ? i + i % 64 + 1 : i; }));
+}
+
+CASE(asynchronous_copies) {
+    copy_asynchronously<float>(queue);
+}
+
+CASE(asynchronous_copies_of_halves) {
+    NEEDS(fp16);
+    copy_asynchronously<half>(queue);
 }
 
 CASE(local_memory_of_the_kernel_s_own) {
