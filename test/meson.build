@@ -100,6 +100,7 @@ runtime_tests = executable(
 )
 executable('store', 'cache/store.c', dependencies: pinion)
 executable('open_sample', 'formats/open_sample.c', dependencies: pinion)
+executable('read_sample', 'formats/read_sample.cpp', '../src/opencl/stored_binary.cpp', dependencies: support)
 
 plugin_settings = {} # with which each plugin has a device
 if 'emulator' in plugins
@@ -187,6 +188,7 @@ if 'opencl' in plugins
     ),
     args: 'opencl',
     env: settings + {'PINION_OPENCL_DRIVER': opencl_mock.full_path(), 'PINION_CACHE_SIZE': '0'},
+    suite: 'faults',
   )
 
   # PoCL's compiler leaks, so under ASan it is the harness and the mock that look for leaks of ours.

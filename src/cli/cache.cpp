@@ -2,6 +2,7 @@
 
 #include "cli/common.h"
 #include "runtime/listing.h"
+#include "support/code_size.h"
 #include "support/disk_cache.h"
 #include "support/file.h"
 #include "support/spirv.h"
@@ -84,7 +85,7 @@ void warm_cache(std::ostream &out, const std::vector<std::string> &files,
                 const std::string &options) {
     std::vector<std::string> codes;
     for (const std::string &file : files)
-        codes.push_back(File::open(file).contents());
+        codes.push_back(File::open(file).contents(max_code_size));
     const runtime::Loader loader = runtime::open_loader();
     const Manager manager;
     size_t failures = 0;

@@ -1,6 +1,7 @@
 #include "cli/exec.h"
 
 #include "cli/common.h"
+#include "support/process.h"
 #include "support/settings.h"
 #include "support/shared_library.h"
 
@@ -63,14 +64,10 @@ int execute(std::string selector, const std::vector<std::string> &command) {
         fail(PI_ERROR_INVALID_VALUE, "there is no program to run; try pinion exec -- ./app");
     choose_plugin(selector.empty() ? setting("PINION_DEVICE").value_or("") : std::move(selector));
     install_redirection();
-    std::vector<char *> words;
-    words.reserve(command.size() + 1);
-    for (const std::string &word : command)
-        words.push_back(const_cast<char *>(word.c_str()));
-    words.push_back(nullptr);
+    const std::vector<char *> words = argv_of(command);
     execvp(words[0], words.data());
     const int error = errno;
-    std::cerr << format("pinion: cannot run {}: {}\n", command[0], std::strerror(error));
+    std::cerr << format("pinion: cannot run {}: {}\n", command[0], errno_text(error));
     return error == ENOENT ? 127 : 126;
 }
 

@@ -2,6 +2,7 @@
 
 #include "compiler/atomics.h"
 #include "compiler/builtins.h"
+#include "compiler/calls.h"
 #include "compiler/flatten.h"
 #include "compiler/frontend.h"
 #include "compiler/passes.h"
@@ -9,7 +10,6 @@
 #include "support/error.h"
 
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -18,11 +18,6 @@ namespace pinion::compiler {
 namespace {
 
 using namespace llvm;
-
-constexpr StringLiteral query_names[] = {
-    "global_id",      "global_size", "global_offset",   "local_id",     "local_size",
-    "group_id",       "num_groups",  "local_linear_id", "sub_group_id", "sub_group_lane",
-    "sub_group_size", "work_dim",    "vector_lane"};
 
 // In OpenCL C a division by zero, or of the least integer by -1, gives some value and no fault.
 // The new divisor depends on the old one alone, so that a uniform one stays uniform.
@@ -139,52 +134,6 @@ void check_complete(const Function &function) {
 }
 
 } // namespace
-
-std::optional<Query> Query::of(const Value &value) {
-    StringRef name = callee_of(value);
-    if (!name.consume_front("__pinion_"))
-        return std::nullopt;
-    const auto *found = find(query_names, name.rsplit('_').first);
-    if (found == std::end(query_names))
-        return std::nullopt;
-    return Query{static_cast<What>(found - query_names), static_cast<unsigned>(name.back() - '0')};
-}
-
-Value *Query::ask(IRBuilder<> &builder) const {
-    FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-        format("__pinion_{}_{}", query_names[what].data(), dimension), builder.getInt64Ty());
-    auto *function = cast<Function>(callee.getCallee());
-    function->setDoesNotAccessMemory();
-    function->setDoesNotThrow();
-    function->setWillReturn();
-    return builder.CreateCall(callee);
-}
-
-StringRef callee_of(const Value &value) {
-    const auto *call = dyn_cast<CallInst>(&value);
-    return call && call->getCalledFunction() ? call->getCalledFunction()->getName() : "";
-}
-
-bool is_barrier(const Value &value) {
-    return callee_of(value) == barrier_function;
-}
-
-bool is_lane_operation(const Value &value) {
-    return is_contained<StringRef>({shuffle_function, ballot_function, lane_barrier_function},
-                                   callee_of(value));
-}
-
-void fail_at(const Instruction &instruction, const std::string &message) {
-    if (const DILocation *at = instruction.getDebugLoc())
-        errs() << at->getFilename() << ':' << at->getLine() << ':' << at->getColumn() << ": ";
-    errs() << "error: " << message << '\n';
-    fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "");
-}
-
-void replace(Instruction &instruction, Value *value) {
-    instruction.replaceAllUsesWith(value);
-    instruction.eraseFromParent();
-}
 
 void lower(Module &module, const std::vector<Signature> &kernels, Target &target) {
     define_atomics(module);

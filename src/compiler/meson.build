@@ -29,6 +29,7 @@ endif
 compiler_sources = files(
   'atomics.cpp',
   'builtins.cpp',
+  'calls.cpp',
   'driver.cpp',
   'flatten.cpp',
   'frontend.cpp',

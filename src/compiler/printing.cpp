@@ -1,11 +1,12 @@
 #include "compiler/printing.h"
 
-#include "compiler/lowering.h"
+#include "compiler/calls.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/Regex.h>
 
 namespace pinion::compiler {

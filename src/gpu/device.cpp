@@ -1,6 +1,7 @@
 #include "gpu/device.h"
 
 #include "plugin/compiler.h"
+#include "plugin/session.h"
 #include "support/seal.h"
 
 namespace pinion::gpu {

@@ -142,7 +142,10 @@ bool has_extension(cl_device_id id, std::string_view extension) {
 }
 
 Device::Device(Platform &platform, cl_device_id id)
-    : plugin::Device(platform, facts_of(platform, id)), id_(id) {}
+    : plugin::Device(platform, facts_of(platform, id)), id_(id),
+      has_sub_groups_(
+          cl.clGetKernelSubGroupInfo && platform.version() >= 210 &&
+          (has_extension(id, "cl_khr_subgroups") || has_extension(id, "cl_intel_subgroups"))) {}
 
 int64_t Device::clock_offset(int64_t least, int64_t most) {
     const std::lock_guard lock(mutex_);

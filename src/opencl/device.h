@@ -16,6 +16,8 @@ public:
     Device(Platform &platform, cl_device_id id);
 
     cl_device_id id() const { return id_; }
+    /// Whether clGetKernelSubGroupInfo answers for it.
+    bool has_sub_groups() const { return has_sub_groups_; }
 
     /// What to add to the driver's times to get the host's, given that a command says it lies from
     /// `least` to `most`. It moves only as far as it must, so that times keep their order.
@@ -28,6 +30,7 @@ public:
 
 private:
     cl_device_id id_;
+    bool has_sub_groups_;
     std::mutex mutex_;
     int64_t clock_offset_ = 0;
 };

@@ -40,8 +40,10 @@ void Function::load(const plugin::Arguments &arguments) {
     for (cl_uint i = 0; i < arguments.size(); ++i)
         if (is_shared_ || arguments[i].serial != loaded_[i].serial)
             set(i, arguments[i]);
+    if (is_shared_)
+        exposed_ = 0;
     if (is_indirect_)
-        usm_.expose_all(kernel_.get());
+        usm_.expose_all(kernel_.get(), exposed_);
 }
 
 void Function::accept(pi_uint32 index, const ArgumentView &argument) {

@@ -40,6 +40,7 @@ private:
 
     std::mutex mutex_;
     std::vector<Loaded> loaded_;
+    uint64_t exposed_ = 0; // for Usm::expose_all
     bool is_shared_ = false;
     bool is_indirect_ = false;
 };

@@ -119,9 +119,7 @@ std::unique_ptr<Function> Module::wrap(OwnedKernel kernel) const {
         .local_memory_size = info.get<cl_ulong>(k, device_, CL_KERNEL_LOCAL_MEM_SIZE),
         .private_memory_size = info.get<cl_ulong>(k, device_, CL_KERNEL_PRIVATE_MEM_SIZE),
     };
-    if (cl.clGetKernelSubGroupInfo && platform_of(context_).version() >= 210 &&
-        (has_extension(device_, "cl_khr_subgroups") ||
-         has_extension(device_, "cl_intel_subgroups")))
+    if (static_cast<Device *>(platform_of(context_).device_of(device_))->has_sub_groups())
         add_sub_group_size(facts, k, device_);
     return std::make_unique<Function>(std::move(facts), std::move(kernel), context_.usm());
 }

@@ -65,6 +65,7 @@ Ref<plugin::Allocation> Usm::allocate(plugin::Context &owner, pi_usm_type type,
     {
         const std::lock_guard lock(mutex_);
         blocks_.insert(block.get());
+        ++revision_;
     }
     return plugin::make<Allocation>(owner, type, device, std::move(block), size, alignment);
 }
@@ -72,6 +73,7 @@ Ref<plugin::Allocation> Usm::allocate(plugin::Context &owner, pi_usm_type type,
 void Usm::Free::operator()(void *block) const noexcept {
     const std::lock_guard lock(usm->mutex_);
     usm->blocks_.erase(block);
+    ++usm->revision_;
     if (usm->intel_)
         usm->intel_->clMemFreeINTEL.raw(usm->context_, block);
     else
@@ -84,8 +86,9 @@ void Usm::set_argument(cl_kernel kernel, cl_uint index, const void *pointer) con
                                                                                    pointer);
 }
 
-void Usm::expose_all(cl_kernel kernel) {
-    if (!is_supported_ || !cl.clSetKernelExecInfo)
+void Usm::expose_all(cl_kernel kernel, uint64_t &seen) {
+    const std::lock_guard lock(mutex_);
+    if (!is_supported_ || !cl.clSetKernelExecInfo || seen == revision_)
         return;
     if (intel_) {
         const cl_bool allowed = CL_TRUE;
@@ -93,12 +96,11 @@ void Usm::expose_all(cl_kernel kernel) {
                                    CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
                                    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL})
             cl.clSetKernelExecInfo(kernel, kind, sizeof allowed, &allowed);
-        return;
-    }
-    const std::lock_guard lock(mutex_);
-    if (const std::vector<void *> all(blocks_.begin(), blocks_.end()); !all.empty())
+    } else if (const std::vector<void *> all(blocks_.begin(), blocks_.end()); !all.empty()) {
         cl.clSetKernelExecInfo(kernel, cl_uint{CL_KERNEL_EXEC_INFO_SVM_PTRS},
                                all.size() * sizeof(void *), static_cast<const void *>(all.data()));
+    }
+    seen = revision_;
 }
 
 } // namespace pinion::opencl

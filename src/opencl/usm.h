@@ -18,8 +18,9 @@ public:
     /// Throws PI_ERROR_UNSUPPORTED_FEATURE if the context has neither. The calls below need one.
     void require() const;
     void set_argument(cl_kernel kernel, cl_uint index, const void *pointer) const;
-    /// Lets the kernel's next launch reach every allocation.
-    void expose_all(cl_kernel kernel);
+    /// Lets the kernel's next launch reach every allocation. `seen`, at first 0, spares the driver
+    /// a list that the kernel has already.
+    void expose_all(cl_kernel kernel, uint64_t &seen);
 
     /// The two copies differ only in name, so that a caller can treat them alike.
     const Call<decltype(clEnqueueSVMMemcpy)> &copy() const { return copy_; }
@@ -45,6 +46,7 @@ private:
 
     std::mutex mutex_;
     std::set<void *> blocks_; // including those that only queued work still holds
+    uint64_t revision_ = 1;   // of that set
 };
 
 } // namespace pinion::opencl

@@ -104,7 +104,7 @@ void Context::keep_until_done(Object &object) {
 
 void Context::retire() {
     for (Ref<Queue> queue = queue_after(nullptr); queue; queue = queue_after(queue.get()))
-        queue->is_empty();
+        queue->is_empty(); // which, unlike its `retire`, also sees to work that has no fence
 }
 
 void Context::notify(const char *message) const noexcept {

@@ -41,9 +41,6 @@ private:
     std::vector<Ref<Device>> devices_;
 };
 
-/// Whether `pinion exec` has put a plugin under DPC++, which must be told a few things differently.
-bool serves_dpcpp();
-
 using Platforms = std::vector<Ref<Platform>>;
 
 /// Each backend defines this. It runs when a client first asks for platforms, and again after the

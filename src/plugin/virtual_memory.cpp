@@ -83,11 +83,14 @@ void Reservation::unmap(std::byte *at, size_t size) {
 
 // With no list, so that freeing memory needs none.
 void Reservation::unmap_all() {
+    const std::byte *next = address();
     const auto take_one = [&]() -> Ref<Object> {
         const std::lock_guard lock(mutex_);
-        for (auto &[start, slot] : slots_)
-            if (slot.lease)
-                return std::move(slot.lease);
+        for (auto at = slots_.lower_bound(next); at != slots_.end(); ++at) {
+            next = at->first;
+            if (at->second.lease)
+                return std::move(at->second.lease);
+        }
         return {};
     };
     while (const Ref<Object> lease = take_one())

@@ -15,6 +15,7 @@ runtime_sources = files(
   'devices/roster.cpp',
   'devices/selector.cpp',
   'devices/session.cpp',
+  'devices/settings.cpp',
   'devices/staging.cpp',
   'devices/survey.cpp',
   'devices/tiling.cpp',

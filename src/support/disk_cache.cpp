@@ -58,14 +58,14 @@ void create_private_folder(const fs::path &folder) {
     }
 }
 
-std::string read_entry(const fs::path &path, const std::string &digest) {
+std::string read_entry(const fs::path &path, const std::string &digest, size_t limit) {
     const File file = File::open(path);
     struct stat status{};
     fstat(file.descriptor(), &status);
     // An entry is code that will run.
     if ((status.st_uid != geteuid() && status.st_uid != 0) || status.st_mode & (S_IWGRP | S_IWOTH))
         fail(PI_ERROR_INVALID_OPERATION, "others may have written {}", path.native());
-    const std::string bytes = file.contents();
+    const std::string bytes = file.contents(limit);
     std::string_view rest = unseal(bytes).value_or("");
     if (take_field(rest) != format_version || take_field(rest) != digest)
         fail(PI_ERROR_INVALID_BINARY, "{} is not the entry that its name says", path.native());
@@ -82,7 +82,7 @@ DiskCache::DiskCache()
 
 std::optional<std::string> DiskCache::find(std::string_view key) const noexcept try {
     const std::string digest = digest_of(key);
-    return read_entry(folder_ / format("{}{}", digest, suffix), digest);
+    return read_entry(folder_ / format("{}{}", digest, suffix), digest, limit_);
 } catch (const std::exception &error) {
     log("cache", "miss: {}", error.what());
     return std::nullopt;

@@ -58,8 +58,11 @@ std::string File::path() const {
 }
 
 // A mapping would raise a signal if somebody cut the file meanwhile.
-std::string File::contents() const {
-    std::string bytes(size_of(*this), '\0');
+std::string File::contents(size_t limit) const {
+    const size_t size = size_of(*this);
+    if (size > limit)
+        fail(PI_ERROR_INVALID_VALUE, "the file has {} bytes, over the limit of {}", size, limit);
+    std::string bytes(size, '\0');
     size_t done = 0;
     for (ssize_t count = 1; count > 0 && done < bytes.size(); done += static_cast<size_t>(count)) {
         count = TEMP_FAILURE_RETRY(

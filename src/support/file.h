@@ -26,8 +26,9 @@ public:
     /// A path by which this process, or a debugger, can open the file again.
     std::string path() const;
 
-    /// The whole contents, whatever has been read or written before.
-    std::string contents() const;
+    /// The whole contents, whatever has been read or written before. Throws PI_ERROR_INVALID_VALUE,
+    /// having read nothing, if they are over `limit` bytes.
+    std::string contents(size_t limit = SIZE_MAX) const;
     void write(std::string_view bytes) const;
     void close() noexcept;
 

@@ -19,11 +19,7 @@ constexpr size_t message_limit = 1 << 20;
 
 pid_t spawn(const std::vector<std::string> &command, const File &input, const File &output,
             const File &messages, const File &report) {
-    std::vector<char *> words;
-    words.reserve(command.size() + 1);
-    for (const std::string &word : command)
-        words.push_back(const_cast<char *>(word.c_str()));
-    words.push_back(nullptr);
+    const std::vector<char *> words = argv_of(command);
 
     posix_spawn_file_actions_t streams;
     posix_spawn_file_actions_init(&streams);
@@ -62,6 +58,13 @@ bool read_to_end(const File &pipe, std::chrono::steady_clock::time_point deadlin
 }
 
 } // namespace
+
+std::vector<char *> argv_of(const std::vector<std::string> &command) {
+    std::vector<char *> words(command.size() + 1);
+    for (size_t i = 0; i < command.size(); ++i)
+        words[i] = const_cast<char *>(command[i].c_str());
+    return words;
+}
 
 ProcessResult run_process(const std::vector<std::string> &command, std::string_view input,
                           std::chrono::milliseconds limit) {

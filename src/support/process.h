@@ -17,6 +17,9 @@ struct ProcessResult {
     std::optional<int> status;
 };
 
+/// As exec takes a command. It points into the words.
+std::vector<char *> argv_of(const std::vector<std::string> &command);
+
 /// Runs the file `command[0]` with `input` as its standard input, and kills it at the time limit.
 ProcessResult run_process(const std::vector<std::string> &command, std::string_view input,
                           std::chrono::milliseconds limit);

@@ -33,6 +33,19 @@ class Samples(ForeignTest):
         self.run_tool(BUILD / "pinion-cc", SAMPLES / "object-1.bin", "-o", "linked")
         self.assertEqual(self.open("emulator", "code", self.folder / "linked"), "42\n")
 
+    def test_an_opencl_binary(self):
+        done = self.run_tool(BUILD / "test/read_sample", "opencl", SAMPLES / "opencl-1.bin")
+        self.assertEqual(
+            done.stdout, "add: int* values, kind 1\nadd: int amount, kind 0\nthe driver's own\n"
+        )
+
+    def test_a_cache_entry(self):
+        [entry] = SAMPLES.glob("*.pinion")
+        (self.folder / "cache").mkdir()
+        Path(shutil.copy(entry, self.folder / "cache")).chmod(0o600)
+        done = self.run_tool(BUILD / "test/read_sample", "cache", "a key")
+        self.assertEqual(done.stdout, "what was stored\n")
+
     def test_a_checkpoint(self):
         self.assertEqual(
             self.open("emulator", "checkpoint", "checkpoint-1.bin"), "a note: 1 2 3 4 5\n"

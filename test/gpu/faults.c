@@ -34,6 +34,7 @@ TEST(each_driver_call_may_fail_and_nothing_leaks) {
         assert_int_equal(gpu_mock.leaked_objects + gpu_mock.broken_rules, 0);
     }
     assert_true(call > 50);
+    printf("# stress on %s: %d failed driver calls\n", plugin->name, call - 1);
 }
 
 static void note_failure(pi_event event, pi_int32 status, void *count) {

@@ -54,7 +54,7 @@ foreach name, headers : {'cuda': cuda_headers, 'hip6': hip_headers}
       link_with: gpu_mocks[name],
       export_dynamic: true,
     )
-    test(vendor + ' on its mock', program, args: vendor, env: mock_settings[name], timeout: 600)
+    test(vendor + ' on its mock', program, args: vendor, env: mock_settings[name], timeout: 600, suite: 'faults')
   endif
 endforeach
 

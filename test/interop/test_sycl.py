@@ -20,6 +20,7 @@ BUILDS += [("kernels", "-g"), ("numbers", "-g")]
 if QUICK:
     BUILDS = [*random.Random(1).sample(BUILDS, 2), ("output", "-O2")]
 
+
 def builds_of(*names):
     return [what for what in BUILDS if what[0] in names]
 
@@ -80,7 +81,13 @@ class Sycl(ForeignTest):
     def passes(self, *command, **settings):
         script = '"$@" >&2 && echo yes || :'
         done = self.run_tool(
-            "sh", "-c", script, "sh", *command, SYCL_DEVICE_ALLOWLIST="BackendName:opencl", **settings
+            "sh",
+            "-c",
+            script,
+            "sh",
+            *command,
+            SYCL_DEVICE_ALLOWLIST="BackendName:opencl",
+            **settings,
         )
         self.assertNotIn("No device", done.stderr)
         return done.stdout == "yes\n"

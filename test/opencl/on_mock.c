@@ -248,6 +248,7 @@ MOCK_TEST(each_driver_call_fails_in_turn_with_its_cause_named_and_nothing_leaked
         assert_int_equal(opencl_mock.live_objects, before);
     }
     assert_true(failures >= 30);
+    printf("# stress on opencl: %d failed driver calls\n", failures);
 }
 
 MOCK_TEST(each_call_of_discovery_fails_in_turn) {

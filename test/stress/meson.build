@@ -6,6 +6,7 @@ life = executable('life', 'life.c', dependencies: [dependency('threads'), depend
 stress_programs = {'threads': executable('threads', 'threads.c', dependencies: harness)}
 if get_option('b_sanitize') != 'thread'
   stress_programs += {
+    'limits': executable('limits', 'limits.c', dependencies: harness),
     'memory': executable('memory', 'memory.c', 'heap.cpp', dependencies: harness, export_dynamic: true),
   }
 endif

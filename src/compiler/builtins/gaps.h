@@ -22,10 +22,10 @@ EACH_INTEGER(INTEGERS)
 EACH_VECTOR_SIZE(SMOOTHSTEP, )
 
 // Not of the standard: DPC++ makes this of a vector to a whole power.
-#define POWN(n, type) \
-    BUILTIN type##n pown(type##n, int##n); \
+#define POWN(n, type)                            \
+    BUILTIN type##n pown(type##n, int##n);       \
     BUILTIN type##n pown(type##n a, int power) { \
-        return pown(a, (int##n)power); \
+        return pown(a, (int##n)power);           \
     }
 EACH_VECTOR_SIZE(POWN, float)
 EACH_VECTOR_SIZE(POWN, double)

@@ -76,18 +76,22 @@ IN_SPACE(global)
 IN_SPACE(local)
 IN_SPACE(private)
 
-#define COPY_HALVES(n, to, from) \
-    BUILTIN event_t async_work_group_strided_copy(to ushort##n *, const from ushort##n *, size_t, size_t, event_t); \
-    BUILTIN event_t async_work_group_strided_copy(to half##n * target, const from half##n * source, size_t count, size_t stride, event_t event) { \
-        return async_work_group_strided_copy((to ushort##n *)target, (const from ushort##n *)source, count, stride, event); \
-    } \
-    BUILTIN event_t async_work_group_copy(to half##n * target, const from half##n * source, size_t count, event_t event) { \
-        return async_work_group_strided_copy(target, source, count, 1, event); \
+#define COPY_HALVES(n, to, from)                                                                  \
+    BUILTIN event_t async_work_group_strided_copy(to ushort##n *, const from ushort##n *, size_t, \
+                                                  size_t, event_t);                               \
+    BUILTIN event_t async_work_group_strided_copy(to half##n *target, const from half##n *source, \
+                                                  size_t count, size_t stride, event_t event) {   \
+        return async_work_group_strided_copy(                                                     \
+            (to ushort##n *)target, (const from ushort##n *)source, count, stride, event);        \
+    }                                                                                             \
+    BUILTIN event_t async_work_group_copy(to half##n *target, const from half##n *source,         \
+                                          size_t count, event_t event) {                          \
+        return async_work_group_strided_copy(target, source, count, 1, event);                    \
     }
-#define MOVE_HALVES(n, unused) \
+#define MOVE_HALVES(n, unused)    \
     COPY_HALVES(n, local, global) \
     COPY_HALVES(n, global, local) \
-    BUILTIN void prefetch(const global half##n * p, size_t count) {}
+    BUILTIN void prefetch(const global half##n *p, size_t count) {}
 EACH_SIZE(MOVE_HALVES, )
 
 #define SHUFFLE_HALVES(n, from)                                                     \

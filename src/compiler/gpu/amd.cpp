@@ -1,8 +1,8 @@
 // The target layer for AMD: a finished code object for one architecture.
 #include "compiler/builtins.h"
+#include "compiler/calls.h"
 #include "compiler/gpu/target.h"
 #include "compiler/linker.h"
-#include "compiler/lowering.h"
 #include "compiler/passes.h"
 #include "support/seal.h"
 #include "support/text.h"

@@ -1,7 +1,7 @@
 #include "compiler/gpu/entry.h"
 
+#include "compiler/calls.h"
 #include "compiler/frontend.h"
-#include "compiler/lowering.h"
 #include "support/text.h"
 
 #include <pinion/gpu_kernel.h>

@@ -1,6 +1,6 @@
 // The target layer for NVIDIA: PTX, which the driver finishes for the device at hand.
+#include "compiler/calls.h"
 #include "compiler/gpu/target.h"
-#include "compiler/lowering.h"
 #include "compiler/passes.h"
 #include "support/seal.h"
 #include "support/text.h"

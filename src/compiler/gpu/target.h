@@ -19,7 +19,7 @@ public:
     virtual llvm::Value *group_id(llvm::IRBuilder<> &builder, unsigned dimension) = 0;
     virtual void barrier(llvm::IRBuilder<> &builder) = 0;
     virtual unsigned sub_group_size() = 0;
-    /// For a call of one of lowering.h's three functions for sub-groups. Null if it gives nothing.
+    /// For a call of one of calls.h's three functions for sub-groups. Null if it gives nothing.
     virtual llvm::Value *lane_operation(llvm::IRBuilder<> &builder, llvm::CallInst &call) = 0;
     /// Where a struct parameter lies, and the attribute that says so.
     virtual std::pair<unsigned, llvm::Attribute::AttrKind> struct_passing() const = 0;

@@ -1,8 +1,8 @@
 #include "compiler/host/group_function.h"
 
+#include "compiler/calls.h"
 #include "compiler/frontend.h"
 #include "compiler/host/private_arrays.h"
-#include "compiler/lowering.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,6 +1,6 @@
 #include "compiler/host/private_arrays.h"
 
-#include "compiler/lowering.h"
+#include "compiler/calls.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -1,8 +1,8 @@
 #include "compiler/host/regions.h"
 
+#include "compiler/calls.h"
 #include "compiler/host/item_loops.h"
 #include "compiler/host/live_values.h"
-#include "compiler/lowering.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>

@@ -1,8 +1,8 @@
 #include "compiler/host/rows.h"
 
+#include "compiler/calls.h"
 #include "compiler/host/row_limit.h"
 #include "compiler/host/simd/choice.h"
-#include "compiler/lowering.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>

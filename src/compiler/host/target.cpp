@@ -3,10 +3,10 @@
 
 #include "compiler/host/descriptor.h"
 
+#include "compiler/calls.h"
 #include "compiler/host/math_library.h"
 #include "compiler/host/regions.h"
 #include "compiler/linker.h"
-#include "compiler/lowering.h"
 #include "compiler/passes.h"
 #include "compiler/printing.h"
 #include "support/seal.h"

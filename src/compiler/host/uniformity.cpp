@@ -1,6 +1,6 @@
 #include "compiler/host/uniformity.h"
 
-#include "compiler/lowering.h"
+#include "compiler/calls.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>

@@ -1,6 +1,7 @@
 // Making programs, and asking about them.
 #include "plugin/entry/binding.h"
 #include "plugin/entry/memory_checks.h"
+#include "support/code_size.h"
 #include "support/object_code.h"
 #include "support/property.h"
 #include "support/spirv.h"
@@ -10,12 +11,8 @@
 namespace pinion::plugin {
 namespace {
 
-constexpr size_t max_code_size = size_t{1} << 30;
-
 Code code_of(Code::Form form, const void *bytes, size_t size) {
-    if (size > max_code_size)
-        fail(PI_ERROR_INVALID_VALUE, "{} bytes of code are over the limit of {}", size,
-             max_code_size);
+    check_code_size(size);
     return {form, std::string(static_cast<const char *>(bytes), size)};
 }
 

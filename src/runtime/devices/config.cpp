@@ -7,56 +7,14 @@
 
 #include <filesystem>
 #include <ranges>
-#include <sstream>
 
 namespace pinion::runtime {
 namespace {
 
 constexpr int64_t format_version = 1;
-constexpr size_t max_file_size = 1 << 20;
+constexpr size_t max_size = 1 << 20;
 constexpr int max_bad_lines = 32;
 constexpr std::string_view dropped_table = "dropped at line ";
-
-using Values = pinion_device_settings;
-
-struct Field {
-    const char *name;
-    std::variant<bool Values::*, uint32_t Values::*, const char * Values::*> member; // as in Value
-    Settings::Value by_default;
-    const char *description;
-    uint32_t least = 0;
-    uint32_t most = 0;
-};
-
-const std::vector<Field> &fields() {
-    static const auto &all = *new std::vector<Field>{
-        {"disabled", &Values::disabled, false, "Never use the device."},
-        {"headroom_mib", &Values::headroom_mib, 256U, "Memory to leave to other programs, in MiB.",
-         0, 1 << 30},
-        {"pinned_transfers", &Values::pinned_transfers, false,
-         "Take reads and writes that wait through pinned memory."},
-        {"round_up_width", &Values::round_up_width, 16U,
-         "What a grid's width is rounded up to, if its kernel allows that.", 1, 1024},
-        {"round_up_height", &Values::round_up_height, 16U, "The same for its height.", 1, 1024},
-        {"event_limit", &Values::event_limit, 128U,
-         "Commands in flight before an enqueue waits. With 0 none is tracked or timed.", 0,
-         1 << 20},
-        {"micro_nap", &Values::micro_nap, 0U,
-         "Microseconds to leave the device idle before each launch, for a display.", 0, 1'000'000},
-        {"avoid_atomics", &Values::avoid_atomics, false,
-         "Ask applications not to run kernels with atomics here."},
-        {"build_options", &Values::build_options, std::string(), "Added to every build."},
-    };
-    return all;
-}
-
-template <class Node>
-std::string in_toml(const Node &node) {
-    std::ostringstream text;
-    text.imbue(std::locale::classic());
-    text << toml::toml_formatter(node, toml::format_flags::allow_unicode_strings);
-    return text.str();
-}
 
 // One reading of one text.
 class Reader {
@@ -134,10 +92,10 @@ private:
     }
 
     std::optional<Settings::Value> value_of(const std::string &key, const toml::node &node) const {
-        const auto field = std::ranges::find(fields(), key, &Field::name);
-        if (field == fields().end()) {
+        const auto field = std::ranges::find(setting_fields(), key, &SettingField::name);
+        if (field == setting_fields().end()) {
             std::vector<std::string> names;
-            for (const Field &known : fields())
+            for (const SettingField &known : setting_fields())
                 names.emplace_back(known.name);
             complain(node, "{:?} is no setting; there are {}", key, join(names, ", "));
         } else if (std::holds_alternative<bool>(field->by_default)) {
@@ -166,38 +124,15 @@ private:
 
 } // namespace
 
-std::string toml_string(const std::string &text) {
-    return in_toml(toml::value(text));
-}
-
-Settings::Settings(const Entries &given, uint64_t memory_size) : entries_(given) {
-    if (const uint64_t eighth = memory_size >> 23; eighth < 256)
-        entries_.try_emplace("headroom_mib", static_cast<uint32_t>(eighth), "default");
-    for (const Field &field : fields()) {
-        const Entry &entry =
-            entries_.try_emplace(field.name, field.by_default, "default").first->second;
-        std::string &shown = shown_[field.name];
-        if (const auto *flag = std::get_if<bool>(&entry.value)) {
-            values_.*std::get<0>(field.member) = *flag;
-            shown = format("{}", *flag);
-        } else if (const auto *number = std::get_if<uint32_t>(&entry.value)) {
-            values_.*std::get<1>(field.member) = *number;
-            shown = format("{}", *number);
-        } else {
-            const auto &text = std::get<std::string>(entry.value);
-            values_.*std::get<2>(field.member) = text.c_str();
-            shown = toml_string(text);
-        }
-        list_.push_back({field.name, shown.c_str(), entry.source.c_str(), field.description});
-    }
-}
-
 std::string Config::default_path() {
     const std::string folder = xdg_folder("XDG_CONFIG_HOME", ".config");
     return setting("PINION_CONFIG").value_or(folder.empty() ? "" : folder + "/config.toml");
 }
 
 void Config::read_text(std::string_view text, const std::string &origin, const Notify &notify) {
+    if (text.size() > max_size)
+        return notify(format("{}: none of it is used: it has {} bytes, over the limit of {}",
+                             origin, text.size(), max_size));
     if (text.find('\0') != std::string_view::npos)
         return notify(format("{}: it is not UTF-8 text, so none of it is used; "
                              "if it is UTF-16, save it again as UTF-8",
@@ -235,11 +170,7 @@ void Config::read_file(const std::string &path, bool is_required, const Notify &
         return;
     std::string text;
     try {
-        if (const uintmax_t size = std::filesystem::file_size(path, error);
-            !error && size > max_file_size)
-            fail(PI_ERROR_INVALID_VALUE, "it has {} bytes, over the limit of {}", size,
-                 max_file_size);
-        text = File::open(path).contents();
+        text = File::open(path).contents(max_size);
     } catch (const Error &failure) {
         return notify(format("{}: none of it is used: {}", path, failure.what()));
     }

@@ -1,44 +1,13 @@
 // The settings file. docs/devices.md describes it.
 #pragma once
 
-#include <pinion/device.h>
+#include "runtime/devices/settings.h"
 
 #include <functional>
-#include <map>
-#include <string>
-#include <variant>
-#include <vector>
 
 namespace pinion::runtime {
 
 using Notify = std::function<void(const std::string &)>;
-
-/// As a string of TOML.
-std::string toml_string(const std::string &text);
-
-/// What holds for one device, and where each value came from.
-class Settings {
-public:
-    using Value = std::variant<bool, uint32_t, std::string>;
-    struct Entry {
-        Value value;
-        std::string source;
-    };
-    using Entries = std::map<std::string, Entry, std::less<>>;
-
-    /// What `given` lacks has its default.
-    Settings(const Entries &given, uint64_t memory_size);
-    Settings(const Settings &) = delete;
-
-    const pinion_device_settings &values() const { return values_; }
-    const std::vector<pinion_setting> &list() const { return list_; }
-
-private:
-    Entries entries_;
-    std::map<std::string, std::string> shown_;
-    pinion_device_settings values_{};
-    std::vector<pinion_setting> list_;
-};
 
 class Config {
 public:

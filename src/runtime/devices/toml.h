@@ -17,3 +17,17 @@
 #endif
 
 #include <toml++/toml.h>
+
+#include <sstream>
+
+namespace pinion::runtime {
+
+template <class Node>
+std::string in_toml(const Node &node) {
+    std::ostringstream text;
+    text.imbue(std::locale::classic());
+    text << toml::toml_formatter(node, toml::format_flags::allow_unicode_strings);
+    return text.str();
+}
+
+} // namespace pinion::runtime

@@ -1,11 +1,11 @@
 #include "runtime/programs/descriptor.h"
 
+#include "support/code_size.h"
 #include "support/property.h"
 
 namespace pinion::runtime {
 namespace {
 
-constexpr size_t max_code_size = size_t{1} << 30;
 constexpr size_t max_list_size = size_t{1} << 20;
 
 template <class T>

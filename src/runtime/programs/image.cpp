@@ -1,6 +1,7 @@
 #include "runtime/programs/image.h"
 
 #include "support/bytes.h"
+#include "support/code_size.h"
 #include "support/file.h"
 #include "support/pack.h"
 #include "support/property.h"
@@ -135,6 +136,7 @@ std::shared_ptr<const Image> Image::from_one(const PlainCode &code) {
 }
 
 Images Image::from_code(const PlainCode &code) {
+    check_code_size(code.bytes.size());
     if (code.is_source || !Pack::is_pack(code.bytes))
         return {from_one(code)};
     const Pack pack = Pack::read(code.bytes);
@@ -153,7 +155,7 @@ Images Image::from_code(const PlainCode &code) {
 }
 
 Images Image::from_file(const std::string &path) {
-    return from_code({File::open(path).contents(), path.ends_with(".cl")});
+    return from_code({File::open(path).contents(max_code_size), path.ends_with(".cl")});
 }
 
 std::vector<bool> Image::eliminated_arguments(const std::string &kernel) const {

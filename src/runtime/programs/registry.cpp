@@ -35,9 +35,13 @@ Registry::ModuleId Registry::add(Images images) {
     const ModuleId id = ++last_module_;
     try {
         const Module &added = modules_.emplace(id, std::move(module)).first->second;
-        for (auto &[name, having] : by_kernel)
-            listed_.emplace(name,
-                            add_kernel(id, {0, name, std::move(having), added.unlisted.libraries}));
+        if (!added.unlisted.images.empty())
+            unlisting_.insert(id);
+        for (auto &[name, having] : by_kernel) {
+            const pinion_kernel_id kernel =
+                add_kernel(id, {0, name, std::move(having), added.unlisted.libraries});
+            listed_[name].insert(kernel);
+        }
     } catch (...) {
         erase(id);
         throw;
@@ -62,10 +66,15 @@ void Registry::erase(ModuleId module) noexcept {
     const auto node = modules_.extract(module);
     if (!node)
         return;
+    unlisting_.erase(module);
     for (const auto &[name, id] : node.mapped().kernels) {
         kernels_.erase(id);
-        for (auto [at, end] = listed_.equal_range(name); at != end;)
-            at = at->second == id ? listed_.erase(at) : std::next(at);
+        const auto namesakes = listed_.find(name);
+        if (namesakes == listed_.end())
+            continue;
+        namesakes->second.erase(id);
+        if (namesakes->second.empty())
+            listed_.erase(namesakes);
     }
 }
 
@@ -73,18 +82,14 @@ void Registry::erase(ModuleId module) noexcept {
 pinion_kernel_id Registry::find(ModuleId module, const std::string &name) {
     const std::lock_guard lock(mutex_);
     if (module == 0) {
-        size_t count = listed_.count(name);
-        if (count == 1)
-            return listed_.find(name)->second;
-        for (auto at = modules_.begin(); !listed_.contains(name) && at != modules_.end(); ++at) {
-            if (!at->second.unlisted.images.empty()) {
-                module = at->first;
-                ++count;
-            }
-        }
+        const auto listed = listed_.find(name);
+        const size_t count = listed != listed_.end() ? listed->second.size() : unlisting_.size();
         if (count != 1)
             fail(PI_ERROR_INVALID_KERNEL_NAME, "{} modules have, or may have, a kernel '{}'{}",
                  count, name, count == 0 ? "" : "; name one of them");
+        if (listed != listed_.end())
+            return *listed->second.begin();
+        module = *unlisting_.begin();
     }
     const Module &owner = modules_.at(module);
     if (const auto found = owner.kernels.find(name); found != owner.kernels.end())

@@ -49,7 +49,8 @@ private:
     ModuleId last_module_ = 0;
     std::map<ModuleId, Module> modules_;
     std::map<pinion_kernel_id, std::shared_ptr<const Choice>> kernels_;
-    std::unordered_multimap<std::string, pinion_kernel_id> listed_;
+    std::unordered_map<std::string, std::set<pinion_kernel_id>> listed_;
+    std::set<ModuleId> unlisting_; // the modules that may have kernels which they do not list
     std::map<std::string, pinion_kernel_id> built_ins_;
 };
 

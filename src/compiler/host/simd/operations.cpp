@@ -1,8 +1,8 @@
 #include "compiler/host/simd/operations.h"
 
+#include "compiler/calls.h"
 #include "compiler/host/simd/accesses.h"
 #include "compiler/host/simd/transpose.h"
-#include "compiler/lowering.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstVisitor.h>

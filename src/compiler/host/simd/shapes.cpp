@@ -1,6 +1,6 @@
 #include "compiler/host/simd/shapes.h"
 
-#include "compiler/lowering.h"
+#include "compiler/calls.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -75,6 +75,7 @@ CASE(hints_for_caches) {
 
 CASE(formats_of_c) {
     queue
-        .single_task([] { ext::oneapi::experimental::printf("sizes %zu %*d\n", sizeof(int), 3, 7); })
+        .single_task(
+            [] { ext::oneapi::experimental::printf("sizes %zu %*d\n", sizeof(int), 3, 7); })
         .wait();
 }

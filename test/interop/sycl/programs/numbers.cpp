@@ -53,10 +53,10 @@ static const auto of_sycl = [](auto x) {
                 pow(y, x), pown(x, 3), powr(x, y), remainder(y, x), rint(y), rootn(x, 3), round(y),
                 rsqrt(x), sin(x), sinh(x), sinpi(x), sqrt(x), tan(x), tanh(x), tgamma(y), trunc(y),
                 degrees(x), clamp(x, T(0.3F), T(0.6F)), mix(x, y, x), smoothstep(T(0), y, x),
-                step(T(0.5F), x), sycl::sign(x), sycl::max(x, T(0.5F)), sycl::min(x, T(0.5F)), isnan(x), isinf(y / (x - x)), isfinite(x),
-                isnormal(x), signbit(-x), isgreater(y, x), select(x, y, true), parts[0], parts[1],
-                parts[2], parts[3], parts[4], parts[5], whole, cosine, below, exponent, quotient,
-                sign);
+                step(T(0.5F), x), sycl::sign(x), sycl::max(x, T(0.5F)), sycl::min(x, T(0.5F)),
+                isnan(x), isinf(y / (x - x)), isfinite(x), isnormal(x), signbit(-x),
+                isgreater(y, x), select(x, y, true), parts[0], parts[1], parts[2], parts[3],
+                parts[4], parts[5], whole, cosine, below, exponent, quotient, sign);
 };
 
 CASE(sycl_s_functions_of_floats) {
@@ -139,8 +139,9 @@ CASE(vectors) {
         return list(dot(a, a), length(b), normalize(b).y(), cross(b, float3(1, 2, 3)).z(),
                     distance(a, -a), wide.s7(), flags.x(), flags.y(), any(flags), all(flags),
                     select(a, -a, flags).x(), bytes.w(), bytes.as<vec<uint32_t, 1>>()[0],
-                    a.convert<int, rounding_mode::rtn>().w(), sin(wide).s5(), fmax(a, 0.5F).w(), sycl::max(a, -a).z(), sycl::min(a, 0.5F).x(),
-                    doubles.y(), isnan(a).x(), (int16(x * 99) << 2).sF());
+                    a.convert<int, rounding_mode::rtn>().w(), sin(wide).s5(), fmax(a, 0.5F).w(),
+                    sycl::max(a, -a).z(), sycl::min(a, 0.5F).x(), doubles.y(), isnan(a).x(),
+                    (int16(x * 99) << 2).sF());
     });
 }
 
