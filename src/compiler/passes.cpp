@@ -6,7 +6,6 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Support/CommandLine.h>
 
 namespace pinion::compiler {
 
@@ -39,10 +38,6 @@ void run_passes(Module &module, TargetMachine &machine, StringRef pipeline,
     if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
         fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "internal error: {}", toString(std::move(error)));
     passes.run(module, modules);
-}
-
-void set_llvm_option(StringRef name, StringRef value) {
-    cl::getRegisteredOptions().at(name)->addOccurrence(0, name, value);
 }
 
 std::unique_ptr<TargetMachine> create_machine(const std::string &triple, const std::string &cpu,

@@ -12,9 +12,6 @@ namespace pinion::compiler {
 void run_passes(llvm::Module &module, llvm::TargetMachine &machine, llvm::StringRef pipeline,
                 const llvm::TargetLibraryInfoImpl *library = nullptr);
 
-/// Sets one of LLVM's own command-line options.
-void set_llvm_option(llvm::StringRef name, llvm::StringRef value);
-
 /// The target's back end must have been initialised.
 std::unique_ptr<llvm::TargetMachine>
 create_machine(const std::string &triple, const std::string &cpu, const std::string &features);

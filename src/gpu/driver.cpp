@@ -2,8 +2,17 @@
 
 #include "gpu/vendor.h"
 
+#include <algorithm>
+
 namespace pinion::gpu {
 namespace {
+
+// Of a kernel, of the memory or of a link. The context is of no more use.
+bool is_fault(int result) {
+    constexpr int faults[] = {214, 220, 226, 700, 702, 710, 714, 715,
+                              716, 717, 718, 719, 721, 810, 911};
+    return std::ranges::binary_search(faults, result);
+}
 
 pi_result code_for(int result) {
     switch (result) {
@@ -21,16 +30,13 @@ pi_result code_for(int result) {
     case 222: // PTX that is newer than the driver
         return PI_ERROR_INVALID_BINARY;
     case 201: return PI_ERROR_INVALID_CONTEXT;
+    case 221: // the driver's compiler for PTX is missing
+    case 223: // or has been turned off
+        return PI_ERROR_COMPILER_NOT_AVAILABLE;
     case 400: return PI_ERROR_INVALID_VALUE; // a native handle that is none, or of another context
-    case 214:                                // an uncorrectable error of the memory
-    case 700: // a kernel has faulted, as with 702 and with 710 to 719
-    case 702: return PI_ERROR_COMMAND_EXECUTION_FAILURE;
     case 701: return PI_ERROR_OUT_OF_RESOURCES;
     case 801: return PI_ERROR_UNSUPPORTED_FEATURE;
-    default:
-        return result == 710 || (result >= 714 && result <= 719)
-                   ? PI_ERROR_COMMAND_EXECUTION_FAILURE
-                   : PI_ERROR_UNKNOWN;
+    default: return is_fault(result) ? PI_ERROR_COMMAND_EXECUTION_FAILURE : PI_ERROR_UNKNOWN;
     }
 }
 

@@ -1,6 +1,8 @@
 // Events: status, failure, callbacks and profiling.
 #include "harness.h"
 
+#include <pthread.h>
+
 static pi_event fill_after(pi_event gate, pi_mem buffer, const char *byte) {
     pi_event *event = event_slot();
     OK(pi->piEnqueueMemBufferFill(queue, buffer, byte, 1, 0, 1, 1, &gate, event));
@@ -34,6 +36,21 @@ TEST(a_user_event_is_set_once) {
     OK(pi->piEventSetStatus(event, PI_EVENT_COMPLETE));
     FAILS(INVALID_OPERATION, "set before", pi->piEventSetStatus(event, -1));
     assert_int_equal(status_of(event), PI_EVENT_COMPLETE);
+}
+
+static void *set_later(void *event) {
+    linger();
+    pi->piEventSetStatus(event, PI_EVENT_COMPLETE);
+    return NULL;
+}
+
+TEST(a_wait_for_a_user_event_ends_when_another_thread_sets_it) {
+    pi_event event = new_user_event();
+    pthread_t thread;
+    pthread_create(&thread, NULL, set_later, event);
+    OK(pi->piEventsWait(1, &event));
+    assert_int_equal(status_of(event), PI_EVENT_COMPLETE);
+    pthread_join(thread, NULL);
 }
 
 TEST(waiting_checks_its_list) {

@@ -48,6 +48,23 @@ TEST(a_borrowed_queue_is_in_order_with_its_owner) {
     assert_int_equal(((char *)read_buffer(buffer))[(1 << 20) - 1], 'b');
 }
 
+TEST(the_native_handle_of_an_out_of_order_queue_has_all_of_its_work) {
+    enum { PARTS = 8, SIZE = 1 << 16 };
+    pi_queue owner = new_queue(OUT_OF_ORDER), borrowed = NULL;
+    pi_mem buffer = new_buffer(PARTS * SIZE, NULL);
+    pi_native_handle native = 0;
+    for (int part = 0; part < PARTS; ++part) {
+        if (part == PARTS / 2)
+            OK(pi->piextQueueGetNativeHandle(owner, &native, NULL));
+        OK(pi->piEnqueueMemBufferFill(owner, buffer, "b", 1, part * SIZE, SIZE, NO_EVENTS));
+    }
+    OK(pi->piextQueueCreateWithNativeHandle(native, 0, context, device, false, NULL, &borrowed));
+    OK(pi->piQueueFinish(borrowed));
+    OK(pi->piQueueRelease(borrowed));
+    assert_memory_equal(read_buffer(buffer), memset(scratch(PARTS * SIZE), 'b', PARTS * SIZE),
+                        PARTS * SIZE);
+}
+
 TEST(a_borrowed_buffer_shares_its_owner_s_bytes) {
     pi_mem owner = new_buffer(256, NULL), borrowed = NULL;
     OK(pi->piextMemCreateWithNativeHandle(NATIVE(piextMemGetNativeHandle, owner, device), context,

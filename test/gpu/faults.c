@@ -37,6 +37,29 @@ TEST(each_driver_call_may_fail_and_nothing_leaks) {
     printf("# stress on %s: %d failed driver calls\n", plugin->name, call - 1);
 }
 
+TEST(a_driver_s_results_have_their_codes) {
+    const int codes[][2] = {{1, PI_ERROR_INVALID_VALUE},
+                            {46, PI_ERROR_DEVICE_NOT_AVAILABLE},
+                            {101, PI_ERROR_DEVICE_NOT_FOUND},
+                            {201, PI_ERROR_INVALID_CONTEXT},
+                            {220, PI_ERROR_COMMAND_EXECUTION_FAILURE},
+                            {221, PI_ERROR_COMPILER_NOT_AVAILABLE},
+                            {222, PI_ERROR_INVALID_BINARY},
+                            {701, PI_ERROR_OUT_OF_RESOURCES},
+                            {801, PI_ERROR_UNSUPPORTED_FEATURE},
+                            {911, PI_ERROR_COMMAND_EXECUTION_FAILURE},
+                            {999, PI_ERROR_UNKNOWN}};
+    for (size_t i = 0; i < LENGTH(codes); ++i) {
+        char number[16];
+        snprintf(number, sizeof number, "(%d)", codes[i][0]);
+        gpu_mock.failure = codes[i][0];
+        gpu_mock.fail_in = 1;
+        const pi_result result = pi->piQueueCreate(context, device, 0, &(pi_queue){NULL});
+        gpu_mock.failure = 0;
+        check_result(result, codes[i][1], number, __FILE__, __LINE__);
+    }
+}
+
 static void note_failure(pi_event event, pi_int32 status, void *count) {
     (void)event;
     *(atomic_int *)count += status == PI_ERROR_COMMAND_EXECUTION_FAILURE;

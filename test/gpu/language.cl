@@ -45,3 +45,9 @@ kernel void every_image(read_write image1d_t line, read_write image3d_t volume) 
     write_imagef(line, 1, read_imagef(volume, (int4)2));
     write_imageui(volume, (int4)3, read_imageui(line, 4));
 }
+
+kernel void between_lanes(global float *x, local float *shared) {
+    shared[get_local_id(0)] = native_exp(x[get_global_id(0)]);
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    x[get_global_id(0)] = shared[get_local_id(0) ^ 1];
+}

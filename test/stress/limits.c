@@ -58,6 +58,29 @@ TEST(spirv_with_more_ids_than_the_specification_allows) {
             pinion_register_code(NULL, header, sizeof header, NULL, NULL));
 }
 
+TEST(long_build_options) {
+    if (strcmp(plugin->name, "opencl") == 0)
+        skip_because("its driver takes the options");
+    const size_t size = (64 << 10) + 1;
+    const char *options = memset(scratch(size + 1), ' ', size);
+    FAILS(INVALID_BUILD_OPTIONS, "over the limit of 65536",
+          pi->piProgramBuild(new_program("kernel void k() {}"), 0, NULL, options, NULL, NULL));
+}
+
+TEST(a_code_object_s_metadata_that_is_nested_without_end) {
+    if (strcmp(plugin->name, "hip") != 0)
+        skip_because("only AMD's metadata is read before a driver has the code");
+    size_t size = 0;
+    unsigned char *code = binary_of(load_program("basic"), &size);
+    size -= 16; // less the seal
+    char *owner = memmem(code, size, "AMDGPU\0", 8);
+    assert_non_null(owner);
+    memset(owner + 8, 0x91, 100); // MessagePack's list of one
+    FAILS(INVALID_BINARY, "nested over 32 deep",
+          pi->piProgramCreateWithBinary(context, 1, &device, &size, (const unsigned char **)&code,
+                                        0, NULL, NULL, &(pi_program){NULL}));
+}
+
 TEST(long_settings_and_lists) {
     const size_t size = (1 << 20) + 1;
     const char *text = memset(scratch(size + 1), '#', size);

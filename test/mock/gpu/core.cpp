@@ -98,7 +98,8 @@ int call(Needs needs, bool fallible, const std::function<void()> &body) noexcept
             require(current.fault == 0, static_cast<Result>(current.fault));
         }
         if (fallible && gpu_mock.fail_in > 0)
-            require(--gpu_mock.fail_in != 0, out_of_memory);
+            require(--gpu_mock.fail_in != 0,
+                    gpu_mock.failure ? static_cast<Result>(gpu_mock.failure) : out_of_memory);
         body();
         return 0;
     } catch (const Result result) {

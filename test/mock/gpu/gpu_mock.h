@@ -15,7 +15,8 @@ enum { MOCK_DEVICES = 2 };
 typedef struct GpuMock {
     // Settings.
     int init_result;
-    int fail_in;   // the call that fails with out-of-memory, counted from now; 0 for none
+    int fail_in;   // the call that fails, counted from now; 0 for none
+    int failure;   // its result; 0 for out-of-memory
     int lose_in;   // the launch, counted likewise, that takes its device down; also MOCK_LOSE_IN
     int registers; // of every kernel, which limits its threads
     size_t memory_size;

@@ -53,10 +53,6 @@ bool Shapes::has_bets() const {
     return any_of(guesses_, [](const auto &guess) { return guess.second; });
 }
 
-bool Shapes::is_full(const BasicBlock *block) const {
-    return !version_.is_partial && schedule_.has_all_lanes(code_.position_of(block));
-}
-
 // Everything starts as regular as it could be, and only loses that. True if anything did.
 bool Shapes::sweep() {
     bool changed = false;

@@ -42,8 +42,6 @@ public:
     const ItemCode &code() const { return code_; }
     const Version &version() const { return version_; }
     const Schedule &schedule() const { return schedule_; }
-    /// Whether every lane is at work in a block.
-    bool is_full(const llvm::BasicBlock *block) const;
 
 private:
     struct History {
