@@ -45,6 +45,7 @@ def test_a_generated_kernel_gives_the_same_in_lanes(emulator, seed):
 BODIES = {
     "bytes of a word": "uchar4 b = as_uchar4(u); b.x += v; b.w ^= b.y; r = as_uint(b);",
     "halves of longs": "ulong2 w = as_ulong2((uint4)(u, v, u + v, 3)) * 77; r = as_ushort8(w).s5;",
+    "words of a long": "r = as_ulong((uint2)(u, v) * 3) / 7;",
     "shuffled": "uint4 a = vload4(u % 64, in); a = a.wzxy + a.yyzx * v; vstore4(a, i + 64, out);",
     "a vector's index": "uint8 a = (uint8)(u) * (uint8)(1, 2, 3, 4, 5, 6, 7, 8); a[v % 8] = 5;"
     "r = a[u % 8];",
@@ -67,11 +68,13 @@ BODIES = {
 }
 
 
+# With a sub-group, even the code that is not optimised runs in lanes, with its vectors still whole.
+@pytest.mark.parametrize("start", ["u", "u + sub_group_broadcast(u, 1)"])
 @pytest.mark.parametrize("name", BODIES)
-def test_a_written_kernel_gives_the_same_in_lanes(emulator, name):
+def test_a_written_kernel_gives_the_same_in_lanes(emulator, name, start):
     source = f"""kernel void written(global uint *out, global const uint *in, int n) {{
         const uint i = get_global_id(0), l = get_local_id(0), u = in[i];
-        uint v = u, r = 0;
+        uint v = {start}, r = 0;
         for (int k = 0; k < n; ++k) // work enough to be worth the lanes
             v = (v ^ v >> 7) * 0x9E3779B1 + k;
         {BODIES[name]}
@@ -81,6 +84,7 @@ def test_a_written_kernel_gives_the_same_in_lanes(emulator, name):
     results = []
     for options in "", "-cl-opt-disable":
         out = emulator.zeros(1024, np.uint32)
-        emulator.build(source, f"-w {options}").written(out, values, 30, grid=128, local=64)
+        program = emulator.build(source, f"-w -cl-std=CL2.0 {options}")
+        program.written(out, values, 30, grid=128, local=64)
         results.append(out.numpy())
     assert results[0].any() and np.array_equal(*results)
