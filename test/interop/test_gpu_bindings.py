@@ -52,6 +52,8 @@ class Bindings(DriverTest):
     def constants_of_the_binding(self):
         """Assertions that each has the value that the system's header gives it."""
         sources = "".join(path.read_text() for path in (ROOT / "src/hip").glob("*.cpp"))
+        # What that header lacks, the binding asserts for itself.
+        sources = re.sub(r"(?s)#if HIP_VERSION_MAJOR >= 6.*?#endif", "", sources)
         pattern = r"\bhip(?:DeviceAttribute|DevP2PAttr|Error|MemcpyDefault|ResourceType)(?!_t)\w*"
         names = sorted(set(re.findall(pattern, sources)))
         self.assertGreater(len(names), 30)

@@ -30,9 +30,9 @@ INTEL_GAPS = builds_of("idioms")  # SPV_KHR_bit_instructions
 # A way to reach a program's variables, some group functions, and OpIAddCarry.
 POCL_GAPS = builds_of("globals", "group_extensions", "idioms")
 
-# What it miscompiles on some processors. Each must pass wherever it does under DPC++'s own plugin.
+# What it miscompiles on some processors. Each may fail only where it does under DPC++'s own plugin.
 INTEL_FAULTS = [
-    ("group_extensions", "-O0"),  # a wrong ballot, with AVX2
+    ("group_extensions", "-O0"),  # a wrong ballot, in about half of the runs
     ("library", "-O2"),  # its code generator crashes, with AVX-512
 ]
 POCL_FAULTS = [  # unoptimised code crashes, does not load or gives a wrong result
@@ -78,8 +78,9 @@ class Sycl(ForeignTest):
             "MOCK_CC": BUILD / "pinion-cc",
         }
 
-    def passes(self, *command, **settings):
-        script = '"$@" >&2 && echo yes || :'
+    def attempt(self, *command, **settings):
+        """What it prints, or None if it fails."""
+        script = '"$@" && echo success || :'
         done = self.run_tool(
             "sh",
             "-c",
@@ -90,16 +91,21 @@ class Sycl(ForeignTest):
             **settings,
         )
         self.assertNotIn("No device", done.stderr)
-        return done.stdout == "yes\n"
+        return done.stdout if done.stdout.endswith("success\n") else None
 
     def check_all(self, label, device, gaps=(), faults=(), **settings):
         def run(what):
+            theirs = [self.path_of(what)]
+            ours = [BUILD / "pinion", "exec", "--device", device, *theirs]
             if what in gaps:
-                for start in [BUILD / "pinion", "exec", "--device", device], []:
-                    self.assertFalse(self.passes(*start, self.path_of(what), **settings), what)
+                for command in ours, theirs:
+                    self.assertIsNone(self.attempt(*command, **settings), what)
                 return f"{' '.join(what)}: skipped, since the driver lacks something for it\n"
-            if what in faults and not self.passes(self.path_of(what), **settings):
-                return f"{' '.join(what)}: skipped, since it fails under DPC++'s own plugin\n"
+            if what in faults:
+                if text := self.attempt(*ours, **settings):
+                    return text
+                self.assertFalse(all(self.attempt(*theirs, **settings) for _ in range(25)), what)
+                return f"{' '.join(what)}: skipped, since it fails under DPC++'s own plugin too\n"
             leaks = LEAKY if what[0] == "numbers" else {}
             return self.execute(device, self.path_of(what), **settings | leaks).stdout
 
