@@ -75,10 +75,9 @@ public:
 
 private:
     void note(const Instruction &at) {
-        if (at.is_decoration(built_in) || at.is_decoration(host_access))
-            renamed_.insert(at[0]);
         // By that name it would call an intrinsic that it misspells. The function has a body.
-        else if (at.opcode == op_name && at.text(1).starts_with("spirv.llvm_memset"))
+        const bool is_memset = at.opcode == op_name && at.text(1).starts_with("spirv.llvm_memset");
+        if (is_memset || at.is_decoration(built_in) || at.is_decoration(host_access))
             renamed_.insert(at[0]);
         else if (at.opcode == op_ext_inst_import && at.text(1).starts_with("NonSemantic."))
             remarks_.insert(at[0]);

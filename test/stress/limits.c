@@ -15,7 +15,7 @@ static char *starting_with(const char *start) {
     huge = mmap(huge, too_much, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | (huge ? MAP_FIXED : 0), -1,
                 0);
     assert_int_equal(mprotect(huge, 4096, PROT_READ | PROT_WRITE), 0);
-    return memcpy(huge, start, strlen(start));
+    return memcpy(huge, start, strlen(start) + 1);
 }
 
 TEST(code_of_over_a_gibibyte) {
