@@ -11,15 +11,20 @@ LLD_HAS_DRIVER(elf)
 
 namespace pinion::compiler {
 
-std::string link_shared_object(std::string_view object, const std::vector<std::string> &libraries) {
-    const File input = File::in_memory("kernels.o", object);
-    const std::string input_path = input.path();
-    std::vector<const char *> arguments{
-        "ld.lld",     "-shared",    "--no-undefined",  "--as-needed",
-        "-Bsymbolic", "--build-id", "--eh-frame-hdr",  "--threads=1",
-        "-o",         "-",          input_path.c_str()};
-    for (const std::string &library : libraries)
-        arguments.push_back(library.c_str());
+std::string link_shared_object(const std::vector<std::string> &objects,
+                               const std::vector<std::string> &libraries) {
+    std::vector<File> files;
+    std::vector<std::string> paths;
+    for (const std::string &object : objects)
+        paths.push_back(files.emplace_back(File::in_memory("kernels.o", object)).path());
+    paths.insert(paths.end(), libraries.begin(), libraries.end());
+    std::vector<const char *> arguments{"ld.lld",     "-shared",    "--no-undefined", "--as-needed",
+                                        "-Bsymbolic", "--build-id", "--eh-frame-hdr", "--threads=1",
+                                        "-o",         "-"};
+    // Otherwise a kernel called _init or _fini would be run by the dynamic linker.
+    arguments.insert(arguments.end(), {"--init=.none", "--fini=.none"});
+    for (const std::string &path : paths)
+        arguments.push_back(path.c_str());
 
     // LLD makes a temporary file beside any output but the standard one, and no folder need be
     // writable. So point that at a file in memory for a moment.

@@ -1,4 +1,4 @@
-// From an object file to a shared object, with LLD in this process.
+// From object files to a shared object, with LLD in this process.
 #pragma once
 
 #include <string>
@@ -6,7 +6,8 @@
 
 namespace pinion::compiler {
 
-/// Every symbol must be defined, by the object or by one of the `libraries`, which are paths.
-std::string link_shared_object(std::string_view object, const std::vector<std::string> &libraries);
+/// Every symbol must be defined, by an object or by one of the `libraries`, which are paths.
+std::string link_shared_object(const std::vector<std::string> &objects,
+                               const std::vector<std::string> &libraries);
 
 } // namespace pinion::compiler

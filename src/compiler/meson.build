@@ -42,6 +42,7 @@ compiler_sources = files(
   'host/item_loops.cpp',
   'host/live_values.cpp',
   'host/math_library.cpp',
+  'host/pieces.cpp',
   'host/private_arrays.cpp',
   'host/regions.cpp',
   'host/row_limit.cpp',

@@ -1,5 +1,6 @@
 """pinion-cc on the command line."""
 
+import os
 import re
 
 from tools import BUILD, ROOT, ToolTest
@@ -39,6 +40,21 @@ class Compiler(ToolTest):
         target = self.run_tool("readelf", "-p", ".pinion.target", "demo.so").stdout
         self.assertIn("sse3 ssse3 sse4.1 sse4.2 popcnt\n", target)
         self.assertIsNone(re.search(r"%[yz]mm", self.run_tool("objdump", "-d", "demo.so").stdout))
+
+    def test_a_large_program_is_the_same_on_any_number_of_cores(self):
+        body = "x = (x >> 3) * p[x & 3] + 1;" * 50
+        (self.folder / "k.cl").write_text(
+            "".join(
+                f"kernel void k{i}(global uint *p, uint x) {{ {body} *p = x; }}" for i in range(80)
+            )
+        )
+        core = str(min(os.sched_getaffinity(0)))
+        self.run_tool("taskset", "-c", core, BUILD / "pinion-cc", "k.cl", "-o", "one.so")
+        self.compile("k.cl", "-o", "all.so")
+        self.assertEqual(*((self.folder / name).read_bytes() for name in ("one.so", "all.so")))
+        self.assertGreater(self.run_tool("readelf", "-s", "all.so").stdout.count(" FILE "), 1)
+        exported = self.run_tool("nm", "-D", "--defined-only", "-j", "all.so").stdout
+        self.assertEqual(exported.split(), ["pinion_program_kernels"])
 
     def test_errors_name_the_file_and_line(self):
         self.assertIn("my kernel.cl:2:3: error:", self.errors_of("kernel void k() {\n  oops;\n}"))

@@ -243,3 +243,22 @@ def test_the_host_has_the_sub_group_size_that_a_kernel_requires():
         assert set(out.numpy()) == {size}
     with pytest.raises(pinion.BuildError, match="requires sub-groups of 12"):
         device.build(source, "-cl-std=CL3.0 -DSIZE=12")
+
+
+def test_the_kernels_of_a_large_program_share_its_variables(device, run):
+    """The host's compiler cuts this one into pieces. Dynamic linkers give _init a meaning."""
+    names = ["_init", "_fini", *(f"step{i}" for i in range(30))]
+    source = "global uint state = 1; constant uint table[] = {3, 5, 7, 11};" + "".join(
+        f"""kernel void {name}(global uint *out) {{
+            uint x = state;
+            {"x = (x >> 3) * table[x & 3] + x + 1;" * 50}
+            *out = state = x;
+        }}"""
+        for name in names
+    )
+    program, out, x = device.build(source, "-cl-std=CL2.0"), device.zeros(1, np.uint32), 1
+    for name in names:
+        program[name](out, grid=1)
+        for _ in range(50):
+            x = ((x >> 3) * (3, 5, 7, 11)[x & 3] + x + 1) % 2**32
+        assert out.numpy() == x

@@ -169,7 +169,7 @@ private:
 
     std::string generate(Module &module) override {
         std::string binary =
-            link_shared_object(generate_code(module, machine(), CodeGenFileType::ObjectFile), {});
+            link_shared_object({generate_code(module, machine(), CodeGenFileType::ObjectFile)}, {});
         seal(binary);
         return binary;
     }

@@ -5,6 +5,7 @@
 
 #include "compiler/calls.h"
 #include "compiler/host/math_library.h"
+#include "compiler/host/pieces.h"
 #include "compiler/host/regions.h"
 #include "compiler/linker.h"
 #include "compiler/passes.h"
@@ -111,8 +112,7 @@ class HostTarget final : public Target {
 public:
     explicit HostTarget(const std::string &name)
         : features_(features_of(name)), tuning_(name == "host" ? sys::getHostCPUName() : "generic"),
-          machine_(create_machine(triple, "x86-64",
-                                  features_.empty() ? "" : format("+{}", join(features_, ",+")))) {}
+          machine_(make_machine()) {}
 
     TargetMachine &machine() override { return *machine_; }
     ArrayRef<uint8_t> builtins() const override { return host_builtins; }
@@ -155,16 +155,24 @@ public:
             host::widen_rows(kernel.function(), own, processor);
             host::finish_rows(kernel.function());
         }
-        run_passes(module, *machine_, options.optimize ? after_widening : without_optimizing,
-                   &library);
+        const auto compile = [&](Module &piece) {
+            const std::unique_ptr<TargetMachine> own = make_machine(); // threads cannot share one
+            run_passes(piece, *own, options.optimize ? after_widening : without_optimizing,
+                       &library);
+            return generate_code(piece, *own, CodeGenFileType::ObjectFile);
+        };
         std::string binary =
-            link_shared_object(generate_code(module, *machine_, CodeGenFileType::ObjectFile),
-                               host::runtime_libraries());
+            link_shared_object(host::compile_in_pieces(module, compile), host::runtime_libraries());
         seal(binary);
         return binary;
     }
 
 private:
+    std::unique_ptr<TargetMachine> make_machine() const {
+        return create_machine(triple, "x86-64",
+                              features_.empty() ? "" : format("+{}", join(features_, ",+")));
+    }
+
     bool has(const char *feature) const { return is_contained(features_, feature); }
 
     void set_attributes(Function &function) const {
