@@ -29,6 +29,11 @@ class ForeignTest(ToolTest):
         driver = f"PINION_{vendor_of(mock).upper()}_DRIVER"
         return {driver: mock_path(self, mock), "MOCK_TWINS": self.folder / "twins"}
 
+    def with_twins(self, mock):
+        """Settings under which the mock can run whatever the plugin builds."""
+        compilers = {"PINION_CC": MOCKS / "twin-cc", "MOCK_CC": BUILD / "pinion-cc"}
+        return self.settings(mock) | compilers
+
     def register(self, image, source, *options):
         self.run_tool(BUILD / "pinion-cc", *options, source, "-o", "twin.so")
         self.run_tool(MOCKS / "twin-cc", image, "twin.so", MOCK_TWINS=self.folder / "twins")
