@@ -256,9 +256,14 @@ def test_the_kernels_of_a_large_program_share_its_variables(device, run):
         }}"""
         for name in names
     )
+    # The smallest kernel goes to the last piece, and is alone in using libclc's tables.
+    source += "kernel void logarithm(global float *x) { *x = half_log(*x); }"
     program, out, x = device.build(source, "-cl-std=CL2.0"), device.zeros(1, np.uint32), 1
     for name in names:
         program[name](out, grid=1)
         for _ in range(50):
             x = ((x >> 3) * (3, 5, 7, 11)[x & 3] + x + 1) % 2**32
         assert out.numpy() == x
+    value = device.array([5], np.float32)
+    program.logarithm(value, grid=1)
+    assert value.numpy() == pytest.approx(np.log(5), rel=1e-3)

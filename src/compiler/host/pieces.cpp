@@ -41,10 +41,10 @@ std::vector<Piece> cut(const Module &module) {
     return pieces;
 }
 
-// The linker makes them local again.
+// A piece must keep what only another one uses. The linker makes them local again.
 void share_between_pieces(Module &module) {
     for (GlobalValue &global : module.global_values()) {
-        if (!global.hasLocalLinkage())
+        if (!global.isDiscardableIfUnused())
             continue;
         if (!global.hasName())
             global.setName("pinion.constant");
