@@ -1,7 +1,7 @@
 """Images that icpx really embeds, through our registry and program manager."""
 
 from dpcpp import INTEL_DRIVER, PREFIX
-from mocks import MOCKS, ForeignTest
+from mocks import ForeignTest
 from tools import BUILD, ROOT
 
 SOURCES = ROOT / "test/interop/sycl"
@@ -13,11 +13,10 @@ class Images(ForeignTest):
         libraries = (f"-L{BUILD}", "-lpinion", f"-Wl,-rpath,{BUILD}:{PREFIX}/lib")
         icpx = (PREFIX / "bin/icpx", "-fsycl", "-O2", "-fsycl-device-lib-jit-link")
         self.run_tool(*icpx, SOURCES / "scale.cpp", "registered.o", *libraries)
-        twins = {"PINION_CC": MOCKS / "twin-cc", "MOCK_CC": BUILD / "pinion-cc"}
         for plugin, settings in [
             ("emulator", {}),
-            ("cuda", self.settings("cuda") | twins),
-            ("hip", self.settings("hip6") | twins),
+            ("cuda", self.with_twins("cuda")),
+            ("hip", self.with_twins("hip6")),
             ("opencl", INTEL_DRIVER),
             (PREFIX / "lib/libpi_opencl.so", INTEL_DRIVER),
         ]:

@@ -21,6 +21,7 @@ class Dpctl(ForeignTest):
 
     def count_passes(self, device, files, **settings):
         pytest = sys.executable, "-m", "pytest", "-q", "--tb=line", "-p", "no:cacheprovider"
+        pytest += ("--confcutdir", TESTS)
         settings |= {"PYTHONPATH": PACKAGES, "LD_LIBRARY_PATH": PREFIX / "lib"}
 
         def run(file):

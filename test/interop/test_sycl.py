@@ -33,7 +33,7 @@ POCL_GAPS = builds_of("globals", "group_extensions", "idioms")
 # What it miscompiles on some processors. Each may fail only where it does under DPC++'s own plugin.
 INTEL_FAULTS = [
     ("group_extensions", "-O0"),  # a wrong ballot, in about half of the runs
-    ("library", "-O2"),  # its code generator crashes, with AVX-512
+    ("library", "-O2"),  # it crashes
 ]
 POCL_FAULTS = [  # unoptimised code crashes, does not load or gives a wrong result
     *((name, "-O0") for name in ("bundles", "groups", "kernels", "output", "reductions")),
