@@ -53,6 +53,7 @@ compiler_sources = files(
   'host/simd/item_code.cpp',
   'host/simd/lanes.cpp',
   'host/simd/operations.cpp',
+  'host/simd/prefetch.cpp',
   'host/simd/schedule.cpp',
   'host/simd/shapes.cpp',
   'host/simd/transpose.cpp',

@@ -35,6 +35,22 @@ class Compiler(ToolTest):
         self.compile("--target", "x86-64-v3", "-", "-o", "k.so", stdin=source)
         self.assertIn("_ZGVdN8v_tanf", self.run_tool("nm", "-D", "k.so").stdout)
 
+    def test_only_a_loop_that_strides_over_the_grid_prefetches(self):
+        for counter, start, step, prefetches in [
+            ("int", "get_global_id(0)", "get_global_size(0)", True),
+            ("size_t", "get_local_id(0)", "get_local_size(0)", True),
+            ("int", "get_global_id(0)", "1", False),
+        ]:
+            source = f"""kernel void k(global float *x, global float *sums, int n) {{
+                float sum = 0;
+                for ({counter} i = {start}; i < n; i += {step})
+                    sum += x[i];
+                sums[get_global_id(0)] = sum;
+            }}"""
+            self.compile("--target", "x86-64-v3", "-", "-o", "k.so", stdin=source)
+            code = self.run_tool("objdump", "-d", "k.so").stdout
+            self.assertEqual("prefetch" in code, prefetches, source)
+
     def test_a_level_records_its_features_and_uses_no_others(self):
         self.compile("--target", "x86-64-v2", DEMO, "-o", "demo.so")
         target = self.run_tool("readelf", "-p", ".pinion.target", "demo.so").stdout

@@ -35,7 +35,10 @@ int compile(std::vector<std::string> command) {
         const std::string target = std::exchange(command.at(2), "host");
         const bool has_wide_waves = target.starts_with("gfx8") || target.starts_with("gfx9");
         command.insert(command.begin() + 3, {"--sub-group-size", has_wide_waves ? "64" : "32"});
-        store_twin(image.output, pinion::run_process(command, source, limit).output);
+        const pinion::ProcessResult twin = pinion::run_process(command, source, limit);
+        if (twin.status != 0)
+            throw std::runtime_error("the twin does not build: " + twin.messages);
+        store_twin(image.output, twin.output);
     }
     if (!image.report.empty())
         pinion::File(pinion::report_descriptor, "pass the report on").write(image.report);

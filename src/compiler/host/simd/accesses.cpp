@@ -1,5 +1,6 @@
 #include "compiler/host/simd/accesses.h"
 
+#include "compiler/host/simd/prefetch.h"
 #include "compiler/host/simd/transpose.h"
 
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -85,6 +86,8 @@ private:
         const unsigned width = lanes_.width();
         if (stride == 0)
             return lanes_.splat(load_as(stored_type(), start()));
+        if (is_packed())
+            prefetch_later_trip(lanes_, address_);
         if (is_word() && is_packed() && lanes_.mask())
             return {
                 lanes_.CreateMaskedLoad(lanes_.wide(element_), start(), any_alignment, flags())};
