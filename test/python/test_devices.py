@@ -37,6 +37,7 @@ def test_a_wait_times_out_and_is_interrupted(device):
     gate = ctypes.c_void_p()
     plugin.check(plugin.pinionUserEventCreate(context, ctypes.byref(gate)))
     plugin.check(plugin.piEnqueueEventsWait(queue, 1, ctypes.byref(gate), None))
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's & ignores it
     try:
         with pytest.raises(TimeoutError, match="after 0.01 s"):
             device.wait(0.01)
@@ -44,6 +45,7 @@ def test_a_wait_times_out_and_is_interrupted(device):
             threading.Timer(0.02, signal.raise_signal, [signal.SIGINT]).start()
             device.empty(1, "f").numpy()
     finally:
+        signal.signal(signal.SIGINT, inherited)
         plugin.check(plugin.piEventSetStatus(gate, pi.PI_EVENT_COMPLETE))
         plugin.check(plugin.piEventRelease(gate))
 
