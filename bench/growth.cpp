@@ -19,29 +19,39 @@ void check(pi_result result) {
 /// Makes an object and uses it, and gives what releases it.
 using Make = std::function<std::function<void()>()>;
 
+template <size_t count>
+double median(std::array<double, count> values) {
+    std::ranges::sort(values);
+    return values[count / 2];
+}
+
 // The median of 21 bursts, each of which replaces the thousand oldest.
 double nanoseconds_with(size_t count, const Make &make) {
     constexpr size_t burst = 1000;
     std::vector<std::function<void()>> releases(count);
     std::ranges::generate(releases, make);
-    std::array<uint64_t, 21> times{};
+    std::array<double, 21> times{};
     size_t oldest = 0;
-    for (uint64_t &time : times) {
+    for (double &time : times) {
         const uint64_t start = pinion::host_time();
         for (size_t i = 0; i < burst; ++i)
             std::exchange(releases[oldest++ % count], make())();
-        time = pinion::host_time() - start;
+        time = static_cast<double>(pinion::host_time() - start) / burst;
     }
     for (const auto &release : releases)
         release();
-    std::ranges::sort(times);
-    return static_cast<double>(times[times.size() / 2]) / burst;
+    return median(times);
 }
 
 void compare(const char *name, const Make &make) {
-    const double few = nanoseconds_with(10'000, make);
-    const double many = nanoseconds_with(100'000, make);
-    std::printf("%-24s %12.0f %12.0f %7.2f\n", name, many, few, many / few);
+    constexpr size_t rounds = 9;
+    std::array<double, rounds> few{}, many{}, ratios{};
+    for (size_t i = 0; i < rounds; ++i) {
+        few[i] = nanoseconds_with(10'000, make);
+        many[i] = nanoseconds_with(100'000, make);
+        ratios[i] = many[i] / few[i];
+    }
+    std::printf("%-24s %12.0f %12.0f %7.2f\n", name, median(many), median(few), median(ratios));
 }
 
 } // namespace
