@@ -1,4 +1,6 @@
 // Times operations with 10,000 and with 100,000 objects alive, on the emulator.
+#include "measure.h"
+
 #include "support/clock.h"
 #include "support/error.h"
 
@@ -19,39 +21,28 @@ void check(pi_result result) {
 /// Makes an object and uses it, and gives what releases it.
 using Make = std::function<std::function<void()>()>;
 
-template <size_t count>
-double median(std::array<double, count> values) {
-    std::ranges::sort(values);
-    return values[count / 2];
-}
-
 // The median of 21 bursts, each of which replaces the thousand oldest.
-double nanoseconds_with(size_t count, const Make &make) {
+double microseconds_with(size_t count, const Make &make) {
     constexpr size_t burst = 1000;
     std::vector<std::function<void()>> releases(count);
     std::ranges::generate(releases, make);
-    std::array<double, 21> times{};
+    std::vector<double> times(21);
     size_t oldest = 0;
     for (double &time : times) {
         const uint64_t start = pinion::host_time();
         for (size_t i = 0; i < burst; ++i)
             std::exchange(releases[oldest++ % count], make())();
-        time = static_cast<double>(pinion::host_time() - start) / burst;
+        time = static_cast<double>(pinion::host_time() - start) / 1e3 / burst;
     }
     for (const auto &release : releases)
         release();
-    return median(times);
+    return bench::median(times);
 }
 
 void compare(const char *name, const Make &make) {
-    constexpr size_t rounds = 9;
-    std::array<double, rounds> few{}, many{}, ratios{};
-    for (size_t i = 0; i < rounds; ++i) {
-        few[i] = nanoseconds_with(10'000, make);
-        many[i] = nanoseconds_with(100'000, make);
-        ratios[i] = many[i] / few[i];
-    }
-    std::printf("%-24s %12.0f %12.0f %7.2f\n", name, median(many), median(few), median(ratios));
+    bench::measure_in_turn(name, 9, [&](size_t side) {
+        return microseconds_with(side == 0 ? 100'000 : 10'000, make);
+    });
 }
 
 } // namespace
@@ -64,7 +55,7 @@ int main() try {
     pi_context context = pinion_device_get_context(device);
     pi_queue queue = pinion_device_get_queue(device);
 
-    std::printf("\n%-24s %12s %12s   ratio  (times in ns)\n", "alive", "100,000", "10,000");
+    bench::print_heading({"100,000", "10,000"});
     compare("USM allocations", [&] {
         void *memory = nullptr;
         check(pi.piextUSMDeviceAlloc(&memory, context, info.handle, nullptr, 64, 0));

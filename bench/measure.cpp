@@ -10,11 +10,6 @@
 namespace bench {
 namespace {
 
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-}
-
 void measure(const Row &row, const std::array<Runner *, 2> &sides) {
     std::array<std::vector<float>, 2> results;
     for (size_t side = 0; side < 2; ++side) {
@@ -31,6 +26,11 @@ void measure(const Row &row, const std::array<Runner *, 2> &sides) {
 }
 
 } // namespace
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
 
 double time_burst(const std::function<void()> &run) {
     constexpr uint64_t burst_nanoseconds = 10'000'000;

@@ -5,6 +5,8 @@
 
 namespace bench {
 
+double median(std::vector<double> values);
+
 /// Microseconds for one run, averaged over a burst.
 double time_burst(const std::function<void()> &run);
 

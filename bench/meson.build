@@ -21,7 +21,7 @@ executable(
   dependencies: measuring,
 )
 
-executable('bench_growth', 'growth.cpp', dependencies: [pinion, support])
+executable('bench_growth', 'growth.cpp', dependencies: measuring)
 
 if opencl_loader.found()
   opencl_peer = declare_dependency(
