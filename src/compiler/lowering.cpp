@@ -5,6 +5,7 @@
 #include "compiler/calls.h"
 #include "compiler/flatten.h"
 #include "compiler/frontend.h"
+#include "compiler/partial_stores.h"
 #include "compiler/passes.h"
 #include "compiler/space_casts.h"
 #include "support/error.h"
@@ -39,6 +40,26 @@ void guard_division(BinaryOperator &division) {
         faults = builder.CreateOr(faults, negates);
     }
     division.setOperand(1, builder.CreateSelect(faults, ConstantInt::get(type, 1), divisor));
+}
+
+// A real that does not fit an integer type converts to some value, where LLVM's would be poison and
+// could take the kernel's own test of its range away with it.
+void freeze_result(Instruction &conversion) {
+    Value *frozen = IRBuilder<>(conversion.getNextNode()).CreateFreeze(&conversion);
+    conversion.replaceUsesWithIf(frozen, [&](const Use &use) { return use.getUser() != frozen; });
+}
+
+// Clang leaves a bool that indexes a vector as one bit, in which later passes would count elements.
+void extend_index(Use &index) {
+    IRBuilder<> builder(cast<Instruction>(index.getUser()));
+    if (index->getType()->getIntegerBitWidth() < 8)
+        index.set(builder.CreateZExt(index, builder.getInt32Ty()));
+}
+
+// All of a function's computed gotos branch to one block, which has no line of its own.
+bool is_computed_goto(const Instruction &at) {
+    return isa<CallBrInst>(at) ||
+           (isa<BranchInst>(at) && isa<IndirectBrInst>(at.getSuccessor(0)->getTerminator()));
 }
 
 // A sampler written as CLK_ flags becomes a struct, which then folds into the code that reads it.
@@ -76,6 +97,12 @@ void rewrite_instructions(Function &function) {
     for (Instruction &instruction : make_early_inc_range(instructions(function))) {
         if (instruction.isIntDivRem())
             guard_division(cast<BinaryOperator>(instruction));
+        else if (isa<FPToSIInst, FPToUIInst>(instruction))
+            freeze_result(instruction);
+        else if (isa<ExtractElementInst, InsertElementInst>(instruction))
+            extend_index(instruction.getOperandUse(instruction.getNumOperands() - 1));
+        else if (is_computed_goto(instruction))
+            fail_at(instruction, "a goto must name its label");
         else if (callee_of(instruction).contains("__pinion_unwrap"))
             replace(instruction, instruction.getOperand(0));
         else if (callee_of(instruction) == "__pinion_group_scratch")
@@ -136,6 +163,7 @@ void check_complete(const Function &function) {
 } // namespace
 
 void lower(Module &module, const std::vector<Signature> &kernels, Target &target) {
+    for_each(module, narrow_partial_stores);
     define_atomics(module);
     link_builtins(module, target.builtins());
     flatten(module, target.variable_space());

@@ -66,6 +66,7 @@ compiler_sources = files(
   'main.cpp',
   'objects.cpp',
   'options.cpp',
+  'partial_stores.cpp',
   'passes.cpp',
   'printing.cpp',
   'signature.cpp',

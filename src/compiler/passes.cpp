@@ -2,6 +2,8 @@
 
 #include "support/error.h"
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -10,6 +12,26 @@
 namespace pinion::compiler {
 
 using namespace llvm;
+
+namespace {
+
+bool has_far_offset(const SCEV *address) {
+    if (const auto *offset = dyn_cast<SCEVConstant>(address))
+        return offset->getAPInt().getSignificantBits() > 30;
+    return isa<SCEVAddExpr, SCEVAddRecExpr>(address) && any_of(address->operands(), has_far_offset);
+}
+
+// LLVM 19's SLP vectoriser keeps the distance between two addresses in an int, and so takes some
+// that are 4 GiB apart for neighbours (llvm/llvm-project#139202).
+bool misleads_slp(Function &function, FunctionAnalysisManager &analyses) {
+    ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+    return any_of(instructions(function), [&](Instruction &at) {
+        Value *address = getLoadStorePointerOperand(&at);
+        return address && has_far_offset(evolution.getSCEV(address));
+    });
+}
+
+} // namespace
 
 void run_passes(Module &module, TargetMachine &machine, StringRef pipeline,
                 const TargetLibraryInfoImpl *library) {
@@ -21,7 +43,8 @@ void run_passes(Module &module, TargetMachine &machine, StringRef pipeline,
     no_library.disableAllFunctions();
     PipelineTuningOptions tuning;
     tuning.SLPVectorization = true;
-    PassBuilder builder(&machine, tuning);
+    PassInstrumentationCallbacks callbacks;
+    PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
 
     LoopAnalysisManager loops;
     FunctionAnalysisManager functions;
@@ -33,6 +56,11 @@ void run_passes(Module &module, TargetMachine &machine, StringRef pipeline,
     builder.registerCGSCCAnalyses(call_graph);
     builder.registerModuleAnalyses(modules);
     builder.crossRegisterProxies(loops, functions, call_graph, modules);
+
+    callbacks.registerShouldRunOptionalPassCallback([&](StringRef pass, Any code) {
+        return pass != "SLPVectorizerPass" ||
+               !misleads_slp(const_cast<Function &>(*any_cast<const Function *>(code)), functions);
+    });
 
     ModulePassManager passes;
     if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
