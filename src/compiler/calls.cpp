@@ -51,6 +51,10 @@ bool is_lane_operation(const Value &value) {
                                    callee_of(value));
 }
 
+bool may_poll(const Instruction &instruction) {
+    return !instruction.use_empty() && (instruction.isAtomic() || instruction.isVolatile());
+}
+
 void fail_at(const Instruction &instruction, const std::string &message) {
     if (const DILocation *at = instruction.getDebugLoc())
         errs() << at->getFilename() << ':' << at->getLine() << ':' << at->getColumn() << ": ";

@@ -48,6 +48,8 @@ struct Query {
 llvm::StringRef callee_of(const llvm::Value &value);
 bool is_barrier(const llvm::Value &value);
 bool is_lane_operation(const llvm::Value &value);
+/// Whether a loop round the instruction could be waiting for another work-item's write.
+bool may_poll(const llvm::Instruction &instruction);
 
 /// Fails the build with an error at the instruction's line.
 [[noreturn]] void fail_at(const llvm::Instruction &instruction, const std::string &message);

@@ -23,12 +23,7 @@ constexpr uint64_t max_stack_variables = 1 << 20;
 // Small enough that the optimiser knows a local ID fits an int, with room to spare.
 constexpr uint64_t max_local_size = 1 << 16;
 
-// An offset in a block that is itself aligned to PINION_KERNEL_ALIGNMENT.
-uint64_t reserve(uint64_t &used, uint64_t size, Align alignment) {
-    const uint64_t offset = alignTo(used, alignment);
-    used = offset + size;
-    return offset;
-}
+constexpr Align block_alignment = Align::Constant<PINION_KERNEL_ALIGNMENT>();
 
 bool is_local_memory(const Value *pointer, const Signature &signature) {
     SmallVector<const Value *> objects;
@@ -49,12 +44,34 @@ void confine_local_atomics(Function &kernel, const Signature &signature) {
         });
 }
 
+// What the front end knew of aliasing holds within one work-item and between two barriers. Soon all
+// work-items are one piece of code, in which local memory may change its type at a barrier.
+void forget_aliasing(Function &kernel) {
+    for (Instruction &at : instructions(kernel))
+        at.setAAMetadata(AAMDNodes());
+}
+
+uint64_t padded_size_of(const AllocaInst &variable) {
+    return alignTo(variable.getDataLayout().getTypeAllocSize(variable.getAllocatedType()),
+                   variable.getAlign());
+}
+
 } // namespace
+
+void bound_local_ids(Function &kernel) {
+    MDBuilder metadata(kernel.getContext());
+    for (Instruction &at : instructions(kernel))
+        if (const std::optional<Query> query = Query::of(at);
+            query && (query->what == Query::local_id || query->what == Query::local_linear_id))
+            at.setMetadata(LLVMContext::MD_range,
+                           metadata.createRange(APInt(64, 0), APInt(64, max_local_size)));
+}
 
 GroupFunction::GroupFunction(Function &kernel, const Signature &signature, unsigned sub_group_size,
                              unsigned max_lanes)
     : signature_(&signature), body_(&kernel.getEntryBlock()), sub_group_size_(sub_group_size) {
     confine_local_atomics(kernel, signature);
+    forget_aliasing(kernel);
     LLVMContext &context = kernel.getContext();
     Type *pointer = PointerType::get(context, 0);
     function_ =
@@ -110,10 +127,10 @@ Value *GroupFunction::read_argument(Argument &argument, const Parameter &paramet
         builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), function_->getArg(0),
                                            argument.getArgNo() * sizeof(pinion_argument)));
     // The optimiser can tell that nothing writes to a copy, and keeps it in registers.
-    const auto copy = [](IRBuilder<> &at, Value *source, uint64_t size) {
+    const auto copy = [&](IRBuilder<> &at, Value *source, uint64_t size) {
         AllocaInst *variable = at.CreateAlloca(ArrayType::get(at.getInt8Ty(), size));
-        variable->setAlignment(
-            Align(std::min<uint64_t>(PowerOf2Ceil(size), PINION_KERNEL_ALIGNMENT)));
+        variable->setAlignment(std::max(std::min(Align(PowerOf2Ceil(size)), block_alignment),
+                                        argument.getParamAlign().valueOrOne()));
         at.CreateMemCpy(variable, {}, source, {}, size);
         return variable;
     };
@@ -181,14 +198,10 @@ void GroupFunction::place_local_variables() {
         convertUsersOfConstantsToInstructions({&variable}, function_);
         if (none_of(variable.uses(), is_here))
             continue;
-        const DataLayout &layout = function_->getDataLayout();
-        const uint64_t offset =
-            reserve(local_memory_size_, layout.getTypeAllocSize(variable.getValueType()),
-                    layout.getPreferredAlign(&variable));
         IRBuilder<> builder = in_prologue();
-        Value *address = builder.CreateConstInBoundsGEP1_64(
-            builder.getInt8Ty(),
-            load_field(builder.getPtrTy(), offsetof(pinion_work_group, local_memory)), offset);
+        Value *address = reserve(offsetof(pinion_work_group, local_memory), local_memory_size_,
+                                 builder.getInt64(1), variable.getValueType(),
+                                 function_->getDataLayout().getPreferredAlign(&variable));
         variable.replaceUsesWithIf(builder.CreateAddrSpaceCast(address, variable.getType()),
                                    is_here);
     }
@@ -202,17 +215,14 @@ void GroupFunction::place_private_variables(bool has_barriers, unsigned max_lane
             instruction.eraseFromParent();
         } else if (isa<AllocaInst>(instruction) && instruction.getParent() != &prologue()) {
             variables.push_back(cast<AllocaInst>(&instruction));
-            total_size +=
-                function_->getDataLayout().getTypeAllocSize(variables.back()->getAllocatedType());
+            total_size += padded_size_of(*variables.back());
         }
     }
     // With no barrier, only the work-items that run at once need copies of their own.
     const bool fits_stack = !has_barriers && total_size * max_lanes <= max_stack_variables;
     for (AllocaInst *variable : variables) {
         IRBuilder<> builder = in_prologue();
-        const uint64_t size =
-            alignTo(function_->getDataLayout().getTypeAllocSize(variable->getAllocatedType()),
-                    variable->getAlign());
+        const uint64_t size = padded_size_of(*variable);
         if (!fits_stack) {
             Value *memory =
                 add_private_array(ArrayType::get(builder.getInt8Ty(), size), variable->getAlign());
@@ -235,13 +245,27 @@ Value *GroupFunction::item_count() const {
 }
 
 Value *GroupFunction::add_private_array(Type *type, Align alignment) {
-    const uint64_t offset =
-        reserve(private_memory_size_, function_->getDataLayout().getTypeAllocSize(type), alignment);
+    return reserve(offsetof(pinion_work_group, private_memory), private_memory_size_, item_count(),
+                   type, alignment);
+}
+
+// Room for `count` of a type, in the block that a field of the group points to. `used` counts the
+// bytes for one. An alignment beyond the block's own is made up at run time, out of spare bytes.
+Value *GroupFunction::reserve(size_t field, uint64_t &used, Value *count, Type *type,
+                              Align alignment) {
+    const Align given = std::min(alignment, block_alignment);
+    const uint64_t offset = alignTo(used, given);
+    const uint64_t spare = alignment.value() - given.value();
+    used = offset + function_->getDataLayout().getTypeAllocSize(type) + spare;
+
     IRBuilder<> builder = in_prologue();
-    Value *items = item_count();
-    Value *memory = load_field(builder.getPtrTy(), offsetof(pinion_work_group, private_memory));
-    return builder.CreateInBoundsPtrAdd(memory,
-                                        builder.CreateNUWMul(items, builder.getInt64(offset)));
+    Value *start =
+        builder.CreateInBoundsPtrAdd(load_field(builder.getPtrTy(), field),
+                                     builder.CreateNUWMul(count, builder.getInt64(offset)));
+    if (spare == 0)
+        return start;
+    Value *shortfall = builder.CreateNeg(builder.CreatePtrToInt(start, builder.getInt64Ty()));
+    return builder.CreateInBoundsPtrAdd(start, builder.CreateAnd(shortfall, alignment.value() - 1));
 }
 
 Value *GroupFunction::item_index(IRBuilder<> &builder) const {

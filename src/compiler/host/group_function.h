@@ -7,6 +7,9 @@
 
 namespace pinion::compiler::host {
 
+/// Tells the optimiser that a local ID is small, which spares the tests that its int does not wrap.
+void bound_local_ids(llvm::Function &kernel);
+
 /// The function's first block, the prologue, runs once for the group and reads the arguments. The
 /// rest is the body, which is still written for one work-item: it asks for its local ID and calls
 /// the barrier.
@@ -37,6 +40,8 @@ private:
     llvm::IRBuilder<> in_prologue() const { return llvm::IRBuilder<>(prologue().getTerminator()); }
     llvm::Value *load_field(llvm::Type *type, size_t offset) const;
     llvm::Value *load_size(size_t array_offset, unsigned dimension) const;
+    llvm::Value *reserve(size_t field, uint64_t &used, llvm::Value *count, llvm::Type *type,
+                         llvm::Align alignment);
 
     void read_local_size();
     llvm::Value *read_argument(llvm::Argument &argument, const Parameter &parameter);

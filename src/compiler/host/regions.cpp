@@ -61,6 +61,8 @@ public:
             live_ = demote_live_values(group, barriers_, uniformity);
             in_lockstep = uniformity.in_lockstep;
         }
+        for (const auto [place, block] : enumerate(function_))
+            places_[&block] = place;
         next_region_ = builder_.CreateAlloca(builder_.getInt32Ty());
         if (!in_lockstep)
             awaited_regions_ = group.add_private_array(builder_.getInt32Ty(), Align(4));
@@ -147,13 +149,16 @@ private:
                 onward->addCase(number(next), entries_[next]);
     }
 
-    // Gives the copy of the first block.
+    // Gives the copy of the first block. The copies keep the order of the source.
     BasicBlock *copy_blocks(const Blocks &blocks, ArrayRef<BasicBlock *> exits) {
         ValueToValueMapTy copy_of;
         for (auto [barrier, exit] : zip(barriers_, exits))
             copy_of[barrier] = exit;
         SmallVector<BasicBlock *> copies;
-        for (BasicBlock *block : blocks) {
+        SmallVector<BasicBlock *> originals(blocks.getArrayRef());
+        sort(originals,
+             [&](BasicBlock *a, BasicBlock *b) { return places_.at(a) < places_.at(b); });
+        for (BasicBlock *block : originals) {
             BasicBlock *copy = copies.emplace_back(CloneBasicBlock(block, copy_of, "", &function_));
             copy_of[block] = copy;
             for (PHINode &phi : copy->phis())
@@ -164,7 +169,7 @@ private:
         for (BasicBlock *copy : copies)
             if (isa<ReturnInst, UnreachableInst>(copy->getTerminator()))
                 ReplaceInstWithInst(copy->getTerminator(), BranchInst::Create(exits.back()));
-        return copies.front();
+        return cast<BasicBlock>(copy_of[blocks.front()]);
     }
 
     // Before the loops, in which work-items overwrite them.
@@ -214,6 +219,7 @@ private:
     Function &function_;
     IRBuilder<> builder_;
     Barriers barriers_;
+    DenseMap<BasicBlock *, size_t> places_; // in the function, before any is copied
     std::vector<LiveValue> live_;
     SmallVector<BasicBlock *> entries_;
     std::vector<Row> rows_;

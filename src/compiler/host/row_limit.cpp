@@ -29,7 +29,7 @@ bool does_nothing_from(BasicBlock *start, const Row &row) {
 // A local ID is far below 2^31, so none of these changes it.
 bool is_index(Value *value, const Row &row) {
     for (Value *inner = nullptr; value != row.index; value = inner)
-        if (value->getType()->getScalarSizeInBits() < 32 ||
+        if (!(value->getType()->isIntegerTy(32) || value->getType()->isIntegerTy(64)) ||
             !match(value,
                    m_CombineOr(m_CombineOr(m_Trunc(m_Value(inner)), m_ZExtOrSExt(m_Value(inner))),
                                m_And(m_Value(inner), m_SpecificInt(UINT32_MAX)))))

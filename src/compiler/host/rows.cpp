@@ -1,8 +1,10 @@
 #include "compiler/host/rows.h"
 
 #include "compiler/calls.h"
+#include "compiler/host/reducible.h"
 #include "compiler/host/row_limit.h"
 #include "compiler/host/simd/choice.h"
+#include "compiler/host/simd/indices.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -74,7 +76,7 @@ public:
                                   ? builder_.CreateICmpUGE(count, builder_.getInt64(fewest_lanes))
                                   : builder_.getTrue(),
                               rest, alone);
-        add_form(*forms.rest, {rest, row_.index, narrow_count, go_on(onward, head_), nullptr});
+        add_form(*forms.rest, {rest, row_.index, narrow_count, go_on(onward, head_), alone});
     }
 
 private:
@@ -107,11 +109,8 @@ private:
 };
 
 simd::Choice forms_for_sub_groups(const simd::ItemCode &code, unsigned size) {
-    if (!code.is_reducible())
-        fail_at(code.blocks().front()->front(),
-                "a kernel with sub-groups cannot have a loop that is entered in two places");
     simd::Choice forms;
-    forms.main.emplace(code, simd::Version{.width = size, .may_give_up = true});
+    forms.main.emplace(code, simd::Version{.width = size, .bets = simd::Bets::all});
     forms.rest.emplace(code, simd::Version{.width = size, .is_partial = true});
     return forms;
 }
@@ -119,6 +118,7 @@ simd::Choice forms_for_sub_groups(const simd::ItemCode &code, unsigned size) {
 } // namespace
 
 void widen_rows(Function &function, ArrayRef<Row> rows, const simd::Processor &processor) {
+    make_reducible(function, rows);
     DominatorTree dominators(function);
     LoopInfo loops(dominators);
     for (const Row &row : rows) {
@@ -134,6 +134,9 @@ void widen_rows(Function &function, ArrayRef<Row> rows, const simd::Processor &p
         const bool in_sub_groups = row.sub_group_size != 0;
         if (!in_sub_groups)
             limit_row(row, code, *loops.getLoopFor(row.start));
+        if (processor.width != 1)
+            simd::promote_indices(
+                simd::Shapes(code, {.width = processor.width, .bets = simd::Bets::all}));
         const simd::Choice forms =
             in_sub_groups ? forms_for_sub_groups(code, row.sub_group_size)
                           : simd::choose_forms(code, processor, fixed ? fixed->getZExtValue() : 0);

@@ -129,6 +129,7 @@ public:
         for (const Signature &signature : signatures) {
             Function &kernel = *module.getFunction(signature.name);
             set_attributes(kernel);
+            host::bound_local_ids(kernel);
             fix_sub_group_size(kernel, sub_group_size_of(kernel, signature, usual_sub_group));
         }
         if (options.optimize)

@@ -19,25 +19,54 @@ namespace {
 
 using namespace llvm;
 
-// Presents a work-group to LLVM's analysis as if it were a GPU's warp. Plain loads need no mention:
-// private memory has varying addresses, and between two barriers any other change would be a race.
+using Blocks = df_iterator_default_set<BasicBlock *>;
+
+// All that can follow a block before the next barrier.
+Blocks blocks_after(BasicBlock &start, const Barriers &barriers) {
+    Blocks seen;
+    seen.insert(barriers.begin(), barriers.end());
+    Blocks after;
+    for (BasicBlock *next : successors(&start))
+        for (BasicBlock *block : depth_first_ext(next, seen))
+            after.insert(block);
+    return after;
+}
+
+// Where a work-item may have waited for another, as for a lock, since the last barrier.
+Blocks blocks_after_polling(Function &function, const Barriers &barriers) {
+    Blocks all;
+    for (BasicBlock &block : function)
+        if (!all.contains(&block) && any_of(block, may_poll))
+            if (const Blocks after = blocks_after(block, barriers); after.contains(&block))
+                all.insert(after.begin(), after.end());
+    return all;
+}
+
+// Presents a work-group to LLVM's analysis as if it were a GPU's warp. A plain load gives the same
+// to all work-items that use one address, since any change between two barriers would be a race,
+// unless they have waited for each other.
 class WorkGroupModel : public TargetTransformInfoImplCRTPBase<WorkGroupModel> {
 public:
-    explicit WorkGroupModel(const DataLayout &layout) : TargetTransformInfoImplCRTPBase(layout) {}
+    WorkGroupModel(const DataLayout &layout, const Blocks &after_polling)
+        : TargetTransformInfoImplCRTPBase(layout), after_polling_(after_polling) {}
 
     static bool hasBranchDivergence(const Function * /*function*/) { return true; }
-    static bool isSourceOfDivergence(const Value *value) {
+    bool isSourceOfDivergence(const Value *value) const {
         const auto *instruction = dyn_cast<Instruction>(value);
         return instruction &&
                (Query::of(*value) || instruction->isAtomic() || instruction->isVolatile() ||
-                (isa<CallInst>(instruction) && instruction->mayReadOrWriteMemory()));
+                (isa<CallInst>(instruction) && instruction->mayReadOrWriteMemory()) ||
+                (isa<LoadInst>(instruction) && after_polling_.contains(instruction->getParent())));
     }
+
+private:
+    const Blocks &after_polling_;
 };
 
 // Whether work-items that part ways at the end of `fork` may meet a barrier before they rejoin.
 bool splits_over_barrier(BasicBlock &fork, const PostDominatorTree &tree,
                          const Barriers &barriers) {
-    df_iterator_default_set<BasicBlock *> seen;
+    Blocks seen;
     if (const DomTreeNode *join = tree.getNode(&fork)->getIDom())
         seen.insert(join->getBlock());
     return any_of(depth_first_ext(&fork, seen),
@@ -52,14 +81,15 @@ Uniformity analyze_uniformity(Function &function, const Barriers &barriers) {
     for (Loop *loop : loops)
         formLCSSARecursively(*loop, dominators, &loops, nullptr);
 
+    const Blocks after_polling = blocks_after_polling(function, barriers);
     FunctionAnalysisManager analyses;
     analyses.registerPass([] { return PassInstrumentationAnalysis(); });
     analyses.registerPass([] { return DominatorTreeAnalysis(); });
     analyses.registerPass([] { return CycleAnalysis(); });
     analyses.registerPass([] { return UniformityInfoAnalysis(); });
-    analyses.registerPass([] {
-        return TargetIRAnalysis([](const Function &f) {
-            return TargetTransformInfo(WorkGroupModel(f.getDataLayout()));
+    analyses.registerPass([&] {
+        return TargetIRAnalysis([&](const Function &f) {
+            return TargetTransformInfo(WorkGroupModel(f.getDataLayout(), after_polling));
         });
     });
     UniformityInfo &info = analyses.getResult<UniformityInfoAnalysis>(function);

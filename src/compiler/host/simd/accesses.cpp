@@ -1,5 +1,6 @@
 #include "compiler/host/simd/accesses.h"
 
+#include "compiler/calls.h"
 #include "compiler/host/simd/prefetch.h"
 #include "compiler/host/simd/transpose.h"
 
@@ -51,8 +52,11 @@ public:
     }
 
 private:
+    // A loop that polls must read memory anew each time, which only the original is sure to do.
     bool is_plain() const {
-        return !original_.isAtomic() && !type_->isAggregateType() &&
+        const bool polls =
+            may_poll(original_) && lanes_.shapes().code().depth_of(original_.getParent()) != 0;
+        return !original_.isAtomic() && !polls && !type_->isAggregateType() &&
                original_.getDataLayout().typeSizeEqualsStoreSize(element_) &&
                isPowerOf2_64(element_size_);
     }
@@ -66,8 +70,10 @@ private:
     bool is_reversed() const { return count_ == 1 && shape_.stride == -element_size_; }
 
     Value *start() { return lanes_.first(address_); }
-    Value *at_offset(int64_t bytes) { return lanes_.CreatePtrAdd(start(), lanes_.getInt64(bytes)); }
-    Value *strided_address(unsigned lane) { return at_offset(lane * *shape_.stride); }
+    Value *at_offset(uint64_t bytes) {
+        return lanes_.CreatePtrAdd(start(), lanes_.getInt64(bytes));
+    }
+    Value *strided_address(uint64_t lane) { return at_offset(lane * *shape_.stride); }
     Value *flags() { return lanes_.flags_of(lanes_.mask()); }
 
     Value *is_regular() {

@@ -18,7 +18,7 @@ namespace {
 bool may_wait_for_another(const ItemCode &code) {
     for (const BasicBlock *block : code.blocks())
         for (const Instruction &at : *block)
-            if (code.depth_of(block) != 0 && !at.use_empty() && (at.isAtomic() || at.isVolatile()))
+            if (code.depth_of(block) != 0 && may_poll(at))
                 return true;
     return false;
 }
@@ -38,9 +38,8 @@ double cost_in_lanes(const Instruction &at, const Shapes &shapes, const Processo
         const std::optional<int64_t> stride = shapes.of(address).stride;
         Type *type = getLoadStoreType(const_cast<Instruction *>(&at));
         const auto parts = static_cast<double>(scalars_in(type).size());
-        if (stride &&
-            std::cmp_less_equal(std::abs(*stride),
-                                at.getDataLayout().getTypeAllocSize(type).getFixedValue()))
+        const auto size = static_cast<int64_t>(at.getDataLayout().getTypeAllocSize(type));
+        if (stride && -size <= *stride && *stride <= size)
             return parts == 1 ? registers : parts / 2;
         return (stride ? 1 : 2) + (isa<StoreInst>(at) ? 1 : 0) + parts / 2;
     }
@@ -115,22 +114,23 @@ bool gains(const Shapes &shapes, const Processor &processor) {
 
 Choice choose_forms(const ItemCode &code, const Processor &processor, uint64_t longest_row) {
     Choice choice;
-    if (processor.width == 1 || !code.is_reducible() || may_wait_for_another(code) ||
-        any_of(code.blocks(), prints) || (longest_row != 0 && longest_row < 4))
+    if (processor.width == 1 || may_wait_for_another(code) || any_of(code.blocks(), prints) ||
+        (longest_row != 0 && longest_row < 4))
         return choice;
     unsigned width = mostly_waits(code, processor) ? 2 * processor.width : processor.width;
     while (longest_row != 0 && width > longest_row)
         width /= 2;
-    choice.main.emplace(code, Version{.width = width, .may_give_up = true});
+    choice.main.emplace(code, Version{.width = width, .bets = Bets::all});
     if (!gains(*choice.main, processor)) {
         choice.main.reset();
         return choice;
     }
     const bool leaves_little = (longest_row != 0 && longest_row % width == 0) || width <= 8;
-    if (leaves_little && !choice.main->has_bets())
+    if (leaves_little && !choice.main->gives_up_often())
         return choice;
-    choice.rest.emplace(code,
-                        Version{.width = std::min(width, processor.width), .is_partial = true});
+    choice.rest.emplace(code, Version{.width = std::min(width, processor.width),
+                                      .is_partial = true,
+                                      .bets = Bets::on_sign_extensions});
     if (!gains(*choice.rest, processor))
         choice.rest.reset();
     return choice;

@@ -25,10 +25,11 @@ Value *in_first_lane(Lanes &lanes, Instruction &original) {
     const Shapes &shapes = lanes.shapes();
     if (const auto *bits = dyn_cast<PossiblyDisjointInst>(&original); bits && bits->isDisjoint())
         return lanes.CreateAdd(first(original.getOperand(0)), first(original.getOperand(1)));
-    if (isa<ZExtInst>(original) && original.hasNonNeg() && !shapes.guesses(original))
-        return lanes.CreateSExt(first(original.getOperand(0)), original.getType());
     Instruction *copy = lanes.copy(original, first);
-    if (lanes.mask() || shapes.of(&original).is_guess || shapes.guesses(original))
+    // What overflows in the first lane alone must not poison the others. Even a lane at work may
+    // overflow, if the optimiser has moved the instruction ahead of its guard.
+    if (any_of(original.operands(),
+               [&](Value *operand) { return !shapes.of(operand).is_uniform(); }))
         copy->dropPoisonGeneratingAnnotations();
     return copy;
 }

@@ -43,16 +43,4 @@ bool ItemCode::has_loops() const {
     return any_of(blocks_, [&](const BasicBlock *block) { return depth_of(block) != 0; });
 }
 
-bool ItemCode::is_reducible() const {
-    const Loop *row = loops_.getLoopFor(blocks_.front());
-    if (any_of(blocks_, [&](const BasicBlock *block) { return !row->contains(block); }))
-        return false;
-    for (const BasicBlock *block : drop_end(blocks_))
-        for (const BasicBlock *next : successors(block))
-            if (position_of(next) <= position_of(block) &&
-                !(loops_.isLoopHeader(next) && loops_.getLoopFor(next)->getLoopLatch() == block))
-                return false;
-    return true;
-}
-
 } // namespace pinion::compiler::simd

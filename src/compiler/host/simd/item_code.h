@@ -5,9 +5,9 @@
 
 namespace pinion::compiler::simd {
 
-/// Blocks with one entry and one exit, whose loops are in simplified and LCSSA form. No value that
-/// they define is used outside, and all that they take from outside is the same for each work-item,
-/// except the index.
+/// Reducible blocks with one entry and one exit, whose loops are in simplified and LCSSA form. No
+/// value that they define is used outside, and all that they take from outside is the same for each
+/// work-item, except the index.
 class ItemCode {
 public:
     ItemCode(llvm::BasicBlock &entry, llvm::BasicBlock &exit, llvm::Value &index,
@@ -23,8 +23,6 @@ public:
     /// The number of the work-item's own loops around a block.
     unsigned depth_of(const llvm::BasicBlock *block) const;
     bool has_loops() const;
-    /// False if some cycle has two entries, or no exit. The order then means nothing.
-    bool is_reducible() const;
 
 private:
     llvm::Value &index_;

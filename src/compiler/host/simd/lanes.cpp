@@ -2,6 +2,8 @@
 
 #include <llvm/IR/MDBuilder.h>
 
+#include <bit>
+
 namespace pinion::compiler::simd {
 
 using namespace llvm;
@@ -179,9 +181,14 @@ Parts Lanes::either(Value *condition, function_ref<Parts()> usual,
 }
 
 Parts Lanes::one_by_one(Instruction &original) {
-    // Results gather on the stack, where a flag takes a byte.
+    // Results gather on the stack, where an integer of an odd width is rounded up, since a vector
+    // of those is packed more tightly than an array.
     const SmallVector<Type *, 4> types = scalars_in(original.getType());
-    const auto stored = [&](Type *type) { return type->isIntegerTy(1) ? getInt8Ty() : type; };
+    const auto stored = [&](Type *type) {
+        return type->isIntegerTy()
+                   ? getIntNTy(std::max(8U, std::bit_ceil(type->getIntegerBitWidth())))
+                   : type;
+    };
     SmallVector<AllocaInst *, 4> results;
     for (Type *type : types)
         results.push_back(add_variable(wide(stored(type))));

@@ -27,15 +27,12 @@ bool has_effect(const Instruction &at) {
            !is_lane_operation(at);
 }
 
-// An int that is widened only to be an index would have to come within a few elements of 2^31 to
-// wrap, on the negative side.
-bool is_int_index(const Instruction &at) {
-    const bool widens = (match(&at, m_SExtLike(m_Value())) && bits_of(at.getOperand(0)) == 32) ||
-                        match(&at, m_Exact(m_AShr(m_Value(), m_ConstantInt())));
-    return widens && all_of(at.users(), IsaPred<GetElementPtrInst>);
-}
-
 } // namespace
+
+bool is_sign_extension(const Instruction &at) {
+    return match(&at, m_SExtLike(m_Value())) ||
+           match(&at, m_Exact(m_AShr(m_Value(), m_ConstantInt())));
+}
 
 Shapes::Shapes(const ItemCode &code, Version version)
     : code_(code), version_(version), schedule_(code) {
@@ -49,8 +46,10 @@ Shape Shapes::of(const Value *value) const {
     return value == &code_.index() ? Shape{1} : code_.defines(value) ? shapes_.at(value) : uniform;
 }
 
-bool Shapes::has_bets() const {
-    return any_of(guesses_, [](const auto &guess) { return guess.second; });
+bool Shapes::gives_up_often() const {
+    return any_of(guesses_, [](const auto &guess) {
+        return guess.second && !is_sign_extension(*guess.first);
+    });
 }
 
 // Everything starts as regular as it could be, and only loses that. True if anything did.
@@ -128,12 +127,17 @@ Shape Shapes::derive(const Instruction &at, bool has_effects, bool has_looped) {
     const std::optional<int64_t> stride = likely_stride(at);
     if (!stride)
         return {};
-    // Giving up after a loop would waste it, so only what holds nearly always is bet on there.
-    const bool is_bet = version_.may_give_up && !has_effects && !is_guess &&
-                        (!has_looped || isa<CastInst, MinMaxIntrinsic>(at) ||
-                         match(&at, m_And(m_Value(), m_SpecificInt(UINT32_MAX))));
+    const bool is_bet = !has_effects && !is_guess && may_bet_on(at, has_looped);
     guesses_[&at] = is_bet;
     return {stride, !is_bet};
+}
+
+// Giving up after a loop would waste it, so only what holds nearly always is bet on there.
+bool Shapes::may_bet_on(const Instruction &at, bool has_looped) const {
+    if (is_sign_extension(at))
+        return version_.bets != Bets::none;
+    return version_.bets == Bets::all && (!has_looped || isa<CastInst, MinMaxIntrinsic>(at) ||
+                                          match(&at, m_And(m_Value(), m_SpecificInt(UINT32_MAX))));
 }
 
 std::optional<int64_t> Shapes::exact_stride(const Instruction &at) const {
@@ -158,11 +162,6 @@ std::optional<int64_t> Shapes::exact_stride(const Instruction &at) const {
         return stride_of_address(*address);
     if (isa<SelectInst>(at) && stride(0) == 0 && stride(1) == stride(2))
         return stride(1);
-    if (is_int_index(at) && isa<CastInst>(at))
-        return stride(0);
-    if (is_int_index(at) && stride(0) % (uint64_t{1} << 32) == 0 &&
-        match(at.getOperand(1), m_APInt(constant)) && constant->ule(32))
-        return static_cast<int64_t>(stride(0)) >> constant->getZExtValue();
     // The first lane may be idle and hold anything, so what could trap is left to the masks.
     if (all_of(seq(at.getNumOperands()), [&](unsigned i) { return stride(i) == 0; }) &&
         isSafeToSpeculativelyExecute(&at))
@@ -195,7 +194,7 @@ std::optional<int64_t> Shapes::likely_stride(const Instruction &at) const {
     const Value *other = isa<CastInst>(at) ? nullptr : at.getOperand(1 - moving);
     const int64_t step = stride(moving);
     const int64_t reach =
-        (int64_t{1} << (std::min(bits_of(at.getOperand(0)), 48U) - 1)) / version_.width;
+        (int64_t{1} << (std::min(bits_of(at.getOperand(0)), 60U) - 1)) / version_.width;
     if (step == 0 || step >= reach || step <= -reach ||
         !at.getOperand(0)->getType()->isIntegerTy() || (other && *of(other).stride != 0))
         return std::nullopt;

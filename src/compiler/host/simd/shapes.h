@@ -18,14 +18,19 @@ struct Shape {
     bool operator==(const Shape &) const = default;
 };
 
+/// Whether it is `sext`, or one of the forms that the optimiser gives that.
+bool is_sign_extension(const llvm::Instruction &at);
+
+/// The guesses on which code may give up, so long as it has changed no memory. What follows such a
+/// guess can rely on it.
+enum class Bets : uint8_t { none, on_sign_extensions, all };
+
 /// One vector form of the code.
 struct Version {
     unsigned width;
     /// Whether it runs under a mask, for the end of a row.
     bool is_partial = false;
-    /// Whether it may give up when a guess fails, so long as it has changed no memory. What follows
-    /// such a guess can rely on it.
-    bool may_give_up = false;
+    Bets bets = Bets::none;
 };
 
 class Shapes {
@@ -37,7 +42,8 @@ public:
     bool guesses(const llvm::Instruction &at) const { return guesses_.contains(&at); }
     /// Whether the code gives up if that guess fails.
     bool bets_on(const llvm::Instruction &at) const { return guesses_.lookup(&at); }
-    bool has_bets() const;
+    /// Whether it may give up with ordinary indices, which are far from wrapping.
+    bool gives_up_often() const;
 
     const ItemCode &code() const { return code_; }
     const Version &version() const { return version_; }
@@ -52,6 +58,7 @@ private:
     void pass_on(llvm::BitVector &marks, unsigned block) const;
     Shape of_phi(const llvm::PHINode &phi) const;
     Shape derive(const llvm::Instruction &at, bool has_effects, bool has_looped);
+    bool may_bet_on(const llvm::Instruction &at, bool has_looped) const;
     std::optional<int64_t> exact_stride(const llvm::Instruction &at) const;
     std::optional<int64_t> likely_stride(const llvm::Instruction &at) const;
     std::optional<int64_t> stride_of_address(const llvm::GetElementPtrInst &address) const;
