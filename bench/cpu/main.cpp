@@ -1,5 +1,5 @@
-// Times the emulator beside PoCL and Intel's CPU driver. It takes the folder of the kernels, and
-// then any rows to keep to.
+// Times the emulator beside PoCL and Intel's CPU driver, or beside the emulator of the build folder
+// that BESIDE names. It takes the folder of the kernels, and then any rows to keep to.
 #include "measure.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -16,12 +16,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The peers are known by words in their platforms' names.
-constexpr std::array sides{"Pinion", "Portable", "Intel"};
-using Runners = std::array<std::unique_ptr<CpuRunner>, sides.size()>;
+const char *const other_build = std::getenv("BESIDE");
+const std::vector<const char *> sides =
+    other_build ? std::vector{"emulator", "other build"} : std::vector{"emulator", "PoCL", "Intel"};
+using Runners = std::vector<std::unique_ptr<CpuRunner>>;
 
 std::unique_ptr<CpuRunner> open_side(size_t side, const std::string &source) {
-    return side == 0 ? plugin_runner("emulator", source) : opencl_runner(source, sides.at(side));
+    if (side == 0)
+        return plugin_runner("emulator", source);
+    if (other_build)
+        return plugin_runner((fs::path(other_build) / "libpi_emulator.so").c_str(), source);
+    return opencl_runner(source, side == 1 ? "Portable" : "Intel"); // a word of the platform's name
 }
 
 std::string source_of(const fs::path &folder, const Workload &work) {
@@ -30,7 +35,7 @@ std::string source_of(const fs::path &folder, const Workload &work) {
 
 // Sums may be fused or not, and the elementary functions differ in their last bits.
 void check_results(const Workload &work, const Runners &runners) {
-    std::array<std::vector<float>, sides.size()> results;
+    std::vector<std::vector<float>> results(sides.size());
     for (size_t side = 0; side < sides.size(); ++side) {
         work.run(*runners[side]);
         results[side].resize(work.output_size);
@@ -44,7 +49,7 @@ void check_results(const Workload &work, const Runners &runners) {
 }
 
 double time_kernel(const fs::path &folder, const Workload &work) {
-    Runners runners;
+    Runners runners(sides.size());
     for (size_t side = 0; side < sides.size(); ++side)
         work.prepare(*(runners[side] = open_side(side, source_of(folder, work))));
     check_results(work, runners);
@@ -54,7 +59,7 @@ double time_kernel(const fs::path &folder, const Workload &work) {
 }
 
 void time_launches() {
-    Runners runners;
+    Runners runners(sides.size());
     const Workload empty{"empty", 1, {}, {}, {1}, {1}};
     for (size_t side = 0; side < sides.size(); ++side)
         empty.prepare(*(runners[side] = open_side(side, "kernel void empty(global float *x) {}")));
@@ -116,9 +121,9 @@ void run(const fs::path &folder, const std::vector<std::string> &words) {
         return print_first_launch(folder, *std::ranges::find(all, words[1], &Workload::name),
                                   std::stoul(words[2]));
     const auto is_wanted = [&](const std::string &row) {
-        return words.empty() || std::ranges::count(words, row) != 0;
+        return words.empty() || words[0] == "emulator" || std::ranges::count(words, row) != 0;
     };
-    print_heading({"emulator", "PoCL", "Intel"});
+    print_heading(sides);
     double logarithms = 0;
     double count = 0;
     for (const Workload &work : all) {
