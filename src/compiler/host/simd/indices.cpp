@@ -1,5 +1,6 @@
 #include "compiler/host/simd/indices.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -46,7 +47,7 @@ private:
         auto *operation = dyn_cast<Instruction>(narrow);
         if (shapes_.of(narrow).stride.value_or(0) == 0)
             wide = extend(narrow);
-        else if (auto *phi = dyn_cast<PHINode>(narrow))
+        else if (auto *phi = dyn_cast<PHINode>(narrow); phi && !is_wrapping_counter(*phi))
             wide = promote_phi(*phi);
         else if (const std::optional<Instruction::BinaryOps> opcode = exact_operation(*operation))
             wide = promote_operation(*operation, *opcode);
@@ -64,6 +65,14 @@ private:
         if (isa<BinaryOperator>(at) && isa<OverflowingBinaryOperator>(at) && at.hasNoSignedWrap())
             return cast<BinaryOperator>(at).getOpcode();
         return std::nullopt;
+    }
+
+    // As in `int i += get_global_size(0)`. A wide copy of it would still be tested in every trip.
+    static bool is_wrapping_counter(PHINode &phi) {
+        BinaryOperator *next = nullptr;
+        Value *start = nullptr;
+        Value *step = nullptr;
+        return matchSimpleRecurrence(&phi, next, start, step) && !exact_operation(*next);
     }
 
     Value *promote_operation(Instruction &narrow, Instruction::BinaryOps opcode) {
