@@ -21,6 +21,7 @@ if png.found()
     'photo',
     'photo/main.c',
     'photo/pipeline.c',
+    'photo/png_reader.c',
     embed.process('photo/photo.cl'),
     dependencies: [pinion, libm, png, dependency('threads')],
   )

@@ -1,5 +1,6 @@
 // A photo pipeline, whose worker threads share the machine's devices.
 #include "pipeline.h"
+#include "png_reader.h"
 
 #include <getopt.h>
 #include <png.h>
@@ -12,7 +13,7 @@ static const char usage[] = "usage: photo [OPTION...] IN.png OUT.png [IN.png OUT
                             "  --contrast AMOUNT from -1 to 1 (0.5)\n"
                             "  --threads N       pictures at work at once (4)\n";
 
-enum { MAX_THREADS = 64, MAX_PIXELS = 1 << 29 };
+enum { MAX_THREADS = 64 };
 
 typedef struct {
     pinion_device_manager *manager;
@@ -29,27 +30,18 @@ static bool complain(const char *path, const char *cause) {
 }
 
 static bool process(Batch *batch, const char *source, const char *target) {
-    png_image file = {.version = PNG_IMAGE_VERSION};
-    if (!png_image_begin_read_from_file(&file, source))
-        return complain(source, file.message);
-    const size_t count = (size_t)file.width * file.height;
-    if (count > MAX_PIXELS) {
-        png_image_free(&file);
-        return complain(source, "it has more than 2^29 pixels");
-    }
-    file.format = PNG_FORMAT_RGBA;
-    file.flags |= PNG_IMAGE_FLAG_16BIT_sRGB; // unless the file says otherwise, as for 8 bits
-    const Picture in = {file.width, file.height, zeros(count, 4)};
-    const Picture out = {file.width, file.height, zeros(count, 4)};
+    Picture in;
+    char cause[CAUSE_SIZE];
+    if (!read_png(source, &in, cause))
+        return complain(source, cause);
+    const Picture out = {in.width, in.height, zeros(in.width * in.height, 4)};
     png_image written = {.version = PNG_IMAGE_VERSION,
-                         .width = file.width,
-                         .height = file.height,
+                         .width = (png_uint_32)in.width,
+                         .height = (png_uint_32)in.height,
                          .format = PNG_FORMAT_RGBA};
     Outcome outcome;
     bool is_done = false;
-    if (!png_image_finish_read(&file, NULL, in.pixels, 0, NULL))
-        complain(source, file.message);
-    else if (develop(batch->manager, &batch->recipe, &in, &out, &outcome) != PI_SUCCESS)
+    if (develop(batch->manager, &batch->recipe, &in, &out, &outcome) != PI_SUCCESS)
         complain(source, pinion_last_error());
     else if (!png_image_write_to_file(&written, target, 0, out.pixels, 0, NULL))
         complain(target, written.message);
