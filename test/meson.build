@@ -128,6 +128,7 @@ if 'emulator' in plugins
     'emulator/child_compiler.c',
     'emulator/codegen.c',
     'emulator/choosing.c',
+    'emulator/locale.cpp',
     'emulator/memory.c',
     'emulator/threads.c',
     'emulator/units.cpp',

@@ -16,13 +16,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The application's locale may take the space between two numbers for a separator of thousands.
+std::ifstream numbers_in(const fs::path &path) {
+    std::ifstream file(path);
+    file.imbue(std::locale::classic());
+    return file;
+}
+
 // Version 2 has "quota period" in one file, and version 1 has a file for each. "max" or -1 is none.
 std::optional<unsigned> quota_of(const fs::path &group) {
     long quota = 0;
     long period = 0;
-    if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
-        std::ifstream(group / "cpu.cfs_quota_us") >> quota;
-        std::ifstream(group / "cpu.cfs_period_us") >> period;
+    if (!(numbers_in(group / "cpu.max") >> quota >> period)) {
+        numbers_in(group / "cpu.cfs_quota_us") >> quota;
+        numbers_in(group / "cpu.cfs_period_us") >> period;
     }
     if (quota <= 0 || period <= 0)
         return std::nullopt;

@@ -8,6 +8,8 @@
 
 #include <xmmintrin.h>
 
+#include <clocale>
+
 namespace pinion::emulator {
 namespace {
 
@@ -23,6 +25,22 @@ public:
 
 private:
     unsigned saved_ = _mm_getcsr();
+};
+
+// A kernel's printf is the C library's, and must write a point whatever the application's locale.
+class PlainLocale {
+public:
+    PlainLocale() = default;
+    PlainLocale(const PlainLocale &) = delete;
+    ~PlainLocale() { uselocale(saved_); }
+
+private:
+    static locale_t plain() {
+        static auto *const locale = newlocale(LC_ALL_MASK, "C", nullptr);
+        return locale;
+    }
+
+    locale_t saved_ = uselocale(plain());
 };
 
 // One thread's memory for a launch: on its stack if it is small, and handed out in aligned parts.
@@ -84,6 +102,7 @@ public:
         }
 
         const DefaultFloatMode mode;
+        const PlainLocale locale;
         do
             run_piece(piece, arguments, group);
         while (claim(piece));
