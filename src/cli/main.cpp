@@ -5,9 +5,8 @@
 #include "cli/exec.h"
 #include "cli/info.h"
 #include "cli/list.h"
+#include "support/command_line.h"
 #include "support/error.h"
-
-#include <CLI/CLI.hpp>
 
 #include <iostream>
 
@@ -70,7 +69,11 @@ int main(int argc, char **argv) try {
     char **const end = argv + argc;
     char **const dashes =
         argc > 1 && exec->check_name(argv[1]) ? std::find(argv, end, std::string_view("--")) : end;
-    CLI11_PARSE(app, static_cast<int>(dashes - argv), argv);
+    try {
+        pinion::parse_command_line(app, {argv + 1, dashes});
+    } catch (const CLI::ParseError &error) {
+        return app.exit(error);
+    }
     if (*exec) {
         std::vector<std::string> command = exec->remaining();
         command.insert(command.end(), command.empty() && dashes != end ? dashes + 1 : dashes, end);

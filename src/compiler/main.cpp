@@ -1,11 +1,12 @@
 // pinion-cc. It exits with 1 if the program is at fault, and with 2 if the options are.
 #include "compiler/driver.h"
 #include "compiler/inputs.h"
+#include "support/command_line.h"
 #include "support/error.h"
 #include "support/fields.h"
+#include "support/pack.h"
 #include "support/settings.h"
 
-#include <CLI/CLI.hpp>
 #include <llvm/Support/raw_ostream.h>
 
 #include <filesystem>
@@ -36,16 +37,22 @@ struct Request {
 };
 
 void describe_options(CLI::App &app, Request &request) {
+    const auto not_empty = [](const std::string &value) {
+        return value.empty() ? "the value is empty" : "";
+    };
     app.set_version_flag("--version", PINION_VERSION);
     app.add_option("INPUT", request.inputs,
                    "OpenCL C, SPIR-V or objects to link; - is standard input")
         ->required();
-    app.add_option("-o", request.output, "The file to write, or - for standard output")->required();
+    app.add_option("-o", request.output, "The file to write, or - for standard output")
+        ->required()
+        ->check(not_empty);
     app.add_option(
            "--target", request.targets,
            "host (this processor, the default), x86-64, x86-64-v2 to -v4, sm_NN (NVIDIA) or "
-           "gfxNNN (AMD). Several, with commas, make a pack, which may also have 'source'")
+           "gfxNNN (AMD). Several, with commas, make a pack, and so does 'source'")
         ->delimiter(',')
+        ->check(not_empty)
         ->allow_extra_args(false);
     app.add_option("-I", request.folders, "A folder to search for headers")
         ->allow_extra_args(false);
@@ -53,11 +60,13 @@ void describe_options(CLI::App &app, Request &request) {
     app.add_option("--options", request.build_options, "Build options, as for piProgramBuild");
     app.add_option("--sub-group-size", request.sub_group_size,
                    "On the host, for kernels that require none. The default suits the processor")
+        ->check(not_empty)
         ->check(CLI::IsMember({4, 8, 16, 32, 64}));
     CLI::Option *pack =
         app.add_flag("--pack", request.makes_pack, "Make a pack, even for one target");
     CLI::Option *array =
-        app.add_option("--array", request.array_name, "Write the pack as a C array of this name");
+        app.add_option("--array", request.array_name, "Write the pack as a C array of this name")
+            ->check(not_empty);
     app.add_flag("-c", request.makes_object, "Make an object, to be linked later for any target")
         ->excludes(pack, array);
 
@@ -119,7 +128,8 @@ std::string compile(const Request &request) {
         return make_object(files, options);
     if (!request.array_name.empty())
         return as_c_array(request.array_name, make_pack(files, request.targets, options));
-    if (request.makes_pack || request.targets.size() != 1)
+    if (request.makes_pack || request.targets.size() != 1 ||
+        request.targets.front() == Pack::source_target)
         return make_pack(files, request.targets, options);
     return make_binary(files, request.targets.front(), options);
 }
@@ -129,7 +139,7 @@ int run(int argc, char **argv) {
     CLI::App app("Compiles OpenCL C or SPIR-V for Pinion's plugins.", "pinion-cc");
     describe_options(app, request);
     try {
-        app.parse(argc, argv);
+        parse_command_line(app, {argv + 1, argv + argc});
     } catch (const CLI::ParseError &error) {
         return app.exit(error) == 0 ? 0 : usage_failure;
     }

@@ -26,12 +26,15 @@ class Exec(ToolTest):
         self.run_tool("cc", "-xc", "-", "-L.", f"-l:{runtime}", "-Wl,-rpath,$ORIGIN", stdin=PROGRAM)
 
     def test_arguments_streams_status_and_signals_are_the_program_s(self):
-        words = "", "[1,2]", "--", "--help", "a b", "ls"
+        words = "", "[1,2]", "--", "--help", "a b", "ls", "--device="
         script = 'printf "<%s>" "$@"; cat >&2; exit 7'
         for start in ("--", "sh"), ("sh",):
             done = self.execute(*start, "-c", script, "sh", *words, stdin="text", status=7)
             self.assertEqual((done.stdout, done.stderr), ("".join(f"<{w}>" for w in words), "text"))
         self.execute("--", "sh", "-c", "kill $$", status=-signal.SIGTERM)
+
+    def test_an_empty_device_is_the_default(self):
+        self.assertEqual(self.execute("--device=", "echo", "--device=").stdout, "--device=\n")
 
     def test_the_runtime_gets_our_plugin_and_no_other_even_in_a_child(self):
         self.link_to("libsycl.so.7")

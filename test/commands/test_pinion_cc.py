@@ -99,3 +99,20 @@ class Compiler(ToolTest):
         (self.folder / "k.cl").write_text("// precious")
         self.compile("k.cl", "-o", "./k.cl", status=2)
         self.assertEqual((self.folder / "k.cl").read_text(), "// precious")
+
+    def test_an_empty_value_does_not_take_the_next_word(self):
+        (self.folder / "k.cl").write_text("kernel void k() {}")
+        self.compile("--options=", "k.cl", "-o", "k.bin")
+        self.assertEqual((self.folder / "k.bin").read_bytes()[:4], b"\x7fELF")
+        for option in "--target", "--array", "--sub-group-size":
+            errors = self.compile(f"{option}=", "k.cl", "-o", "x", status=2).stderr
+            self.assertRegex(errors, f"{option}: .*empty")
+        warm = BUILD / "pinion", "cache", "warm", "--options=", "k.cl"
+        self.assertIn("k.cl", self.run_tool(*warm, PINION_PLUGINS="emulator").stdout)
+
+    def test_source_as_the_only_target_makes_a_pack(self):
+        (self.folder / "k.cl").write_text("kernel void store(global int *p) { *p = V; }")
+        self.compile("--target", "source", "-DV=6", "k.cl", "-o", "k.pack")
+        self.assertEqual(
+            self.run_tool(BUILD / "test/store", "emulator", "", "k.pack").stdout, "6\n"
+        )
