@@ -5,18 +5,29 @@
 
 #include <fcntl.h>
 #include <lld/Common/Driver.h>
+#include <llvm/Object/ArchiveWriter.h>
 #include <unistd.h>
 
 LLD_HAS_DRIVER(elf)
 
 namespace pinion::compiler {
+namespace {
+
+// Any number of objects then take one descriptor.
+std::unique_ptr<llvm::MemoryBuffer> archive_of(const std::vector<std::string> &objects) {
+    std::vector<llvm::NewArchiveMember> members;
+    for (const std::string &object : objects)
+        members.emplace_back(llvm::MemoryBufferRef(object, "kernels.o"));
+    return llvm::cantFail(llvm::writeArchiveToBuffer(members, llvm::SymtabWritingMode::NoSymtab,
+                                                     llvm::object::Archive::K_GNU, true, false));
+}
+
+} // namespace
 
 std::string link_shared_object(const std::vector<std::string> &objects,
                                const std::vector<std::string> &libraries) {
-    std::vector<File> files;
-    std::vector<std::string> paths;
-    for (const std::string &object : objects)
-        paths.push_back(files.emplace_back(File::in_memory("kernels.o", object)).path());
+    const File archive = File::in_memory("kernels.a", archive_of(objects)->getBuffer());
+    std::vector<std::string> paths{"--whole-archive", archive.path(), "--no-whole-archive"};
     paths.insert(paths.end(), libraries.begin(), libraries.end());
     std::vector<const char *> arguments{"ld.lld",     "-shared",    "--no-undefined", "--as-needed",
                                         "-Bsymbolic", "--build-id", "--eh-frame-hdr", "--threads=1",

@@ -1,6 +1,7 @@
 #include "support/file.h"
 
 #include "support/error.h"
+#include "support/resource_limits.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -15,7 +16,7 @@ namespace pinion {
 namespace {
 
 [[noreturn]] void fail_to(std::string_view action) {
-    fail(PI_ERROR_OUT_OF_RESOURCES, "cannot {}: {}", action, errno_text(errno));
+    fail(PI_ERROR_OUT_OF_RESOURCES, "cannot {}: {}", action, errno_text_with_limit(errno));
 }
 
 size_t size_of(const File &file) {
@@ -23,6 +24,17 @@ size_t size_of(const File &file) {
     if (fstat(file.descriptor(), &status) != 0)
         fail_to("read a file's size");
     return static_cast<size_t>(status.st_size);
+}
+
+// A write past RLIMIT_FSIZE raises a signal, which would end the application.
+void check_room(const File &file, size_t size) {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return;
+    const off_t position = lseek(file.descriptor(), 0, SEEK_CUR);
+    if (position >= 0 && static_cast<size_t>(position) + size > limit.rlim_cur)
+        fail(PI_ERROR_OUT_OF_RESOURCES, "cannot write {} bytes to a file: {}", size,
+             errno_text_with_limit(EFBIG));
 }
 
 } // namespace
@@ -75,6 +87,7 @@ std::string File::contents(size_t limit) const {
 }
 
 void File::write(std::string_view bytes) const {
+    check_room(*this, bytes.size());
     while (!bytes.empty()) {
         const ssize_t written =
             TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));

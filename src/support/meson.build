@@ -22,6 +22,7 @@ support = declare_dependency(
     'pack.cpp',
     'pixel_format.cpp',
     'process.cpp',
+    'resource_limits.cpp',
     'seal.cpp',
     'settings.cpp',
     'shared_library.cpp',

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -35,6 +36,14 @@ std::string spell_uniquely(std::string path) {
     return path.insert(path.rfind('/'), steps);
 }
 
+// A file is kept open only for a debugger's sake, so programs may take few of the descriptors. A
+// new one has the lowest number that is free.
+bool is_spare(const File &file) {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return static_cast<rlim_t>(file.descriptor()) < std::min<rlim_t>(limit.rlim_cur / 16, 256);
+}
+
 // The name that this library was opened by may be relative, so resolve it while it loads.
 char own_path[PATH_MAX];
 
@@ -62,8 +71,7 @@ SharedLibrary SharedLibrary::private_copy(std::string_view bytes, const std::str
     if (keep_in.empty()) {
         auto file = std::make_unique<File>(File::in_memory("pinion-program", bytes));
         SharedLibrary library(spell_uniquely(file->path()));
-        // Thousands of programs must not use up the application's descriptors.
-        if (constexpr int scarce_from = 256; file->descriptor() < scarce_from)
+        if (is_spare(*file))
             library.file_ = std::move(file);
         return library;
     }

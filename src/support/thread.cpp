@@ -1,6 +1,7 @@
 #include "support/thread.h"
 
 #include "support/error.h"
+#include "support/resource_limits.h"
 
 #include <csignal>
 
@@ -24,7 +25,7 @@ Thread::Thread(const char *name, std::function<void()> body) : body_(std::move(b
         error = pthread_create(&thread_, &attributes, enter, this);
     pthread_attr_destroy(&attributes);
     if (error != 0)
-        fail(PI_ERROR_OUT_OF_RESOURCES, "cannot start a thread: {}", errno_text(error));
+        fail(PI_ERROR_OUT_OF_RESOURCES, "cannot start a thread: {}", errno_text_with_limit(error));
     pthread_setname_np(thread_, name);
 }
 

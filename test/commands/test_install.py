@@ -68,7 +68,7 @@ class Doctor(ToolTest):
         compiler.write_text("#!/bin/sh\necho libLLVM.so.19.1: cannot open >&2; exit 127")
         compiler.chmod(0o700)
         report = self.doctor("emulator", 1, PINION_CC=compiler)
-        self.assertRegex(report, "FAILS: .*apt install libclang-cpp19 .*libLLVM")
+        self.assertRegex(report, "(?s)FAILS: .*apt install libclang-cpp19 .*libLLVM")
 
     def test_the_loader_finds_the_minimal_plugin(self):
         self.run_tool(

@@ -57,7 +57,7 @@ class Compiler(ToolTest):
         self.assertIn("sse3 ssse3 sse4.1 sse4.2 popcnt\n", target)
         self.assertIsNone(re.search(r"%[yz]mm", self.run_tool("objdump", "-d", "demo.so").stdout))
 
-    def test_a_large_program_is_the_same_on_any_number_of_cores(self):
+    def test_a_large_program_is_the_same_on_any_number_of_cores_and_with_few_descriptors(self):
         body = "x = (x >> 3) * p[x & 3] + 1;" * 50
         (self.folder / "k.cl").write_text(
             "".join(
@@ -66,7 +66,7 @@ class Compiler(ToolTest):
         )
         core = str(min(os.sched_getaffinity(0)))
         self.run_tool("taskset", "-c", core, BUILD / "pinion-cc", "k.cl", "-o", "one.so")
-        self.compile("k.cl", "-o", "all.so")
+        self.run_tool("prlimit", "--nofile=7", BUILD / "pinion-cc", "k.cl", "-o", "all.so")
         self.assertEqual(*((self.folder / name).read_bytes() for name in ("one.so", "all.so")))
         self.assertGreater(self.run_tool("readelf", "-s", "all.so").stdout.count(" FILE "), 1)
         exported = self.run_tool("nm", "-D", "--defined-only", "-j", "all.so").stdout
