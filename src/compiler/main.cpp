@@ -9,6 +9,9 @@
 
 #include <llvm/Support/raw_ostream.h>
 
+#include <sys/prctl.h>
+
+#include <csignal>
 #include <filesystem>
 
 namespace pinion::compiler {
@@ -143,6 +146,8 @@ int run(int argc, char **argv) {
     } catch (const CLI::ParseError &error) {
         return app.exit(error) == 0 ? 0 : usage_failure;
     }
+    if (request.reports) // a plugin sees to this itself, but not through a script
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
     write_output(request.output, compile(request));
     if (request.reports)
         report_inputs();

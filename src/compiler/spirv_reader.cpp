@@ -99,7 +99,7 @@ std::unique_ptr<Module> translate_spirv(LLVMContext &context, std::string_view b
     const std::string prepared = spirv::prepare(bytes);
     const std::string translator = find_translator(options);
     inputs.add_tool(translator);
-    // It must be stopped before whoever started us gives up, or it would be left running.
+    // With half of the time, it is stopped while there is still time to say so.
     const ProcessResult result =
         run_process({translator, "-r", "--spirv-target-env=CL2.0", "/dev/stdin", "-o", "-"},
                     prepared, std::chrono::milliseconds(options.time_limit) / 2);

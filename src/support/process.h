@@ -20,7 +20,12 @@ struct ProcessResult {
 /// As exec takes a command. It points into the words.
 std::vector<char *> argv_of(const std::vector<std::string> &command);
 
+/// The path of the first of `names`, which spaces separate, that is on PATH. Empty if none is.
+std::string find_program(std::string_view names);
+
 /// Runs the file `command[0]` with `input` as its standard input, and kills it at the time limit.
+/// It has a process group of its own, so a terminal's signals miss it, and it dies with the caller.
+/// It inherits no other descriptor, and no blocked or ignored signal.
 ProcessResult run_process(const std::vector<std::string> &command, std::string_view input,
                           std::chrono::milliseconds limit);
 

@@ -1,6 +1,7 @@
 // The compiler as a child process, and all that can go wrong with one.
 #include "c_program.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,9 +12,10 @@ static void restore_compiler(void) {
     OK(ext->pinionPluginSetOption("PINION_CC", NULL));
     OK(ext->pinionPluginSetOption("PINION_CC_TIMEOUT", NULL));
     signal(SIGCHLD, SIG_DFL);
+    unlink(script);
 }
 
-static pi_result build_with(const char *commands, pi_program program) {
+static void use_script(const char *commands) {
     at_test_end(restore_compiler);
     strcpy(strrchr(script, '-'), "-XXXXXX");
     const int file = mkstemp(script);
@@ -21,6 +23,10 @@ static pi_result build_with(const char *commands, pi_program program) {
     fchmod(file, S_IRWXU);
     close(file);
     OK(ext->pinionPluginSetOption("PINION_CC", script));
+}
+
+static pi_result build_with(const char *commands, pi_program program) {
+    use_script(commands);
     const pi_result result = pi->piProgramBuild(program, 0, NULL, "", NULL, NULL);
     unlink(script);
     return result;
@@ -37,6 +43,20 @@ TEST(a_compiler_that_crashes_hangs_or_lies_gives_a_build_error) {
     FAILS(BUILD_PROGRAM_FAILURE, "stopped after 1 s", build_with("exec sleep 100", program));
     restore_compiler();
     OK(pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
+}
+
+TEST(the_time_limit_holds_for_a_compiler_that_closes_its_messages) {
+    OK(ext->pinionPluginSetOption("PINION_CC_TIMEOUT", "1"));
+    FAILS(BUILD_PROGRAM_FAILURE, "stopped after 1 s",
+          build_with("exec 2>&-; sleep 100", new_program("kernel void k() {}")));
+}
+
+TEST(the_compiler_holds_none_of_the_application_s_descriptors) {
+    const int inheritable = fcntl(STDERR_FILENO, F_DUPFD, 77);
+    FAILS(BUILD_PROGRAM_FAILURE, "is closed",
+          build_with("test -e /proc/$$/fd/77 || echo it is closed >&2", new_program("#error")));
+    close(inheritable);
+    assert_int_equal(inheritable, 77);
 }
 
 TEST(without_a_compiler_binaries_still_run) {

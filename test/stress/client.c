@@ -20,6 +20,13 @@ static bool start(void) {
                PI_SUCCESS;
 }
 
+static bool build_anew(void) {
+    pinion_program *other = NULL;
+    const pi_result result = pinion_build(device, "kernel void k() {}", "-pinion-no-cache", &other);
+    pinion_program_release(other);
+    return result == PI_SUCCESS;
+}
+
 static bool compute(void) {
     int x = 21;
     pinion_memory *memory = NULL;
@@ -47,4 +54,4 @@ __attribute__((destructor)) static void unload(void) {
     stop();
 }
 
-const Client client = {start, compute, stop, work_when_unloaded, pinion_last_error};
+const Client client = {start, build_anew, compute, stop, work_when_unloaded, pinion_last_error};

@@ -5,6 +5,7 @@
 
 typedef struct {
     bool (*start)(void);
+    bool (*build_anew)(void);
     bool (*compute)(void);
     void (*stop)(void);
     void (*work_when_unloaded)(void);
