@@ -6,6 +6,7 @@
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/Utils.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
 #include <unistd.h>
@@ -35,10 +36,30 @@ constexpr const char *corrections = R"(
 
 // Such a file is in no folder, and so is none of the build's inputs.
 void add_file(clang::CompilerInstance &clang, const std::string &path, std::string_view text) {
-    inputs.check_repeatable(text);
     clang.getPreprocessorOpts().addRemappedFile(
         path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
 }
+
+// Code that reads the clock compiles to something else each time.
+class ClockWatcher final : public clang::PPCallbacks {
+    void MacroExpands(const clang::Token &name, const clang::MacroDefinition & /*definition*/,
+                      clang::SourceRange /*range*/,
+                      const clang::MacroArgs * /*arguments*/) override {
+        inputs.is_repeatable &= !llvm::is_contained<llvm::StringRef>(
+            {"__DATE__", "__TIME__", "__TIMESTAMP__"}, name.getIdentifierInfo()->getName());
+    }
+};
+
+class ParseAction final : public clang::EmitLLVMOnlyAction {
+public:
+    using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+
+private:
+    bool BeginSourceFileAction(clang::CompilerInstance &clang) override {
+        clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>());
+        return EmitLLVMOnlyAction::BeginSourceFileAction(clang);
+    }
+};
 
 std::string extension_list() {
     std::string list = "-cl-ext=-all";
@@ -71,10 +92,8 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
     // clang-format on
     if (!options.headers.empty())
         arguments.insert(arguments.end(), {"-I", header_folder});
-    for (const std::string &option : options.frontend) {
-        inputs.check_repeatable(option);
+    for (const std::string &option : options.frontend)
         arguments.push_back(option.c_str());
-    }
     arguments.push_back(name.c_str());
 
     clang::CompilerInstance clang;
@@ -92,7 +111,7 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
     const auto users_files = std::make_shared<clang::DependencyCollector>();
     clang.addDependencyCollector(users_files);
 
-    clang::EmitLLVMOnlyAction action(&context);
+    ParseAction action(&context);
     if (!clang.ExecuteAction(action))
         fail(PI_ERROR_BUILD_PROGRAM_FAILURE, ""); // Clang has said why
     for (const std::string &file : users_files->getDependencies().drop_front())

@@ -36,7 +36,6 @@ public:
         if (!contents)
             return contents.getError();
         inputs.add_read(path.str(), (*contents)->getBuffer());
-        inputs.check_repeatable((*contents)->getBuffer());
         return std::make_unique<Snapshot>(*status, std::move(*contents));
     }
 
@@ -61,11 +60,6 @@ private:
 };
 
 } // namespace
-
-void Inputs::check_repeatable(StringRef text) {
-    for (const StringRef macro : {"__DATE__", "__TIME__", "__TIMESTAMP__"})
-        is_repeatable &= !text.contains(macro);
-}
 
 IntrusiveRefCntPtr<vfs::FileSystem> recording_file_system() {
     return makeIntrusiveRefCnt<Recorder>();

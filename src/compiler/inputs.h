@@ -8,10 +8,7 @@
 namespace pinion::compiler {
 
 struct Inputs : BuildInputs {
-    bool is_repeatable = true;
-
-    /// Text that reads the clock compiles to something else each time.
-    void check_repeatable(llvm::StringRef text);
+    bool is_repeatable = true; // false once it has read the clock, or a file that is not plain
 };
 
 inline Inputs inputs;

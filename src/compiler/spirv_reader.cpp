@@ -9,7 +9,6 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Support/Program.h>
 
 namespace pinion::compiler {
 namespace {
@@ -85,9 +84,11 @@ void correct_name(Function &function) {
 std::string find_translator(const Options &options) {
     if (!options.translator.empty())
         return options.translator;
-    for (const StringRef suffix : {"-19", "-18", "-17", "-16", "-15", "", "-14"})
-        if (const ErrorOr<std::string> path = sys::findProgramByName(("llvm-spirv" + suffix).str()))
-            return *path;
+    if (std::string path =
+            inputs.add_program("llvm-spirv-19 llvm-spirv-18 llvm-spirv-17 "
+                               "llvm-spirv-16 llvm-spirv-15 llvm-spirv llvm-spirv-14");
+        !path.empty())
+        return path;
     fail(PI_ERROR_COMPILER_NOT_AVAILABLE,
          "SPIR-V needs the program llvm-spirv; install llvm-spirv-15 or a later one up to 19");
 }

@@ -18,13 +18,15 @@ public:
     void add_searched(const std::string &path);
     /// A part of the compiler, by its size and time.
     void add_tool(const std::string &path);
+    /// A part of the compiler that find_program looks for. Gives what it finds now.
+    std::string add_program(const std::string &names);
 
     std::string serialized() const;
-    /// Whether each file in such a list is still as it was.
+    /// Whether each file in such a list is still as it was. One that cannot be read is not.
     static bool are_unchanged(std::string_view serialized);
 
 private:
-    enum class Check : char { contents = 'c', kind = 'k', stamp = 's' };
+    enum class Check : char { contents = 'c', kind = 'k', program = 'p', stamp = 's' };
     static std::string state_of(Check check, const std::string &path);
 
     std::map<std::pair<Check, std::string>, std::string> states_;

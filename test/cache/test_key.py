@@ -72,6 +72,17 @@ class Key(BuildTest):
         os.utime(compiler, (0, 0))
         self.check(self.store(self.source(1), PINION_CC=compiler), 1, 0)
 
+    def test_a_translator_that_comes_earlier_on_the_path_is_a_miss(self):
+        files = ",".join(
+            str(BUILD / f"test/{name}.spv")
+            for name in ("needs_helpers", "helper_one", "helper_two")
+        )
+        path = f"{self.folder}:{os.environ['PATH']}"
+        self.check(self.store(files), 12, 0)
+        self.check(self.store(files, PATH=path), 12, 4)
+        (self.folder / "llvm-spirv-19").symlink_to(shutil.which("false"))
+        self.assertIn("llvm-spirv-19 cannot read", self.store(files, PATH=path, status=1).messages)
+
     def test_another_driver_or_architecture_is_a_miss(self):
         for version, hits in (12000, 0), (12000, 1), (12010, 0), (1230, 0), (12030, 0):
             self.check(
