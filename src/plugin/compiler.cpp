@@ -94,7 +94,9 @@ bool has_compiler() {
 }
 
 std::string compiler_identity() {
-    return fields({stamp_of(compiler_path()), setting("PINION_SPIRV_TRANSLATOR").value_or("")});
+    const std::string path = compiler_path();
+    return fields(
+        {stamp_of(path), first_page_of(path), setting("PINION_SPIRV_TRANSLATOR").value_or("")});
 }
 
 std::string run_compiler(const Code &code, const std::string &target, const std::string &options,

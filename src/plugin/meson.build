@@ -39,6 +39,7 @@ plugin_layer = declare_dependency(
     'program.cpp',
     'queue.cpp',
     'session.cpp',
+    'source_scan.cpp',
     'tracing.cpp',
     'virtual_memory.cpp',
     'watcher.cpp',

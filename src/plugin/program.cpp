@@ -55,6 +55,13 @@ Program::Build Program::build_for(const Device &device) const {
     return builds_[index_of(device)];
 }
 
+bool Program::is_current(const Device &device) const {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<const Provenance> provenance = builds_[index_of(device)].provenance;
+    lock.unlock();
+    return provenance && provenance->is_current(device);
+}
+
 std::vector<Program::Build> Program::executables() const {
     std::vector<Build> built = builds();
     std::erase_if(built, [](const Build &build) { return !build.module; });
@@ -100,6 +107,7 @@ void Program::run(Step step, Devices devices, const std::string &options, const 
 void Program::run_one(Step step, Build &build, const std::string &options, const Headers &headers) {
     std::shared_ptr<Module> module;
     std::shared_ptr<const std::string> compiled;
+    std::shared_ptr<const Provenance> provenance;
     std::string log;
     const auto publish = [&](pi_program_build_status status) {
         const std::lock_guard lock(mutex_);
@@ -107,6 +115,7 @@ void Program::run_one(Step step, Build &build, const std::string &options, const
         build.log = log;
         build.module = module;
         build.compiled = compiled;
+        build.provenance = provenance;
         build.status = status;
     };
 
@@ -114,10 +123,15 @@ void Program::run_one(Step step, Build &build, const std::string &options, const
     try {
         if (step == Step::compile) {
             const Code code{build.code->form, build.code->bytes, {}, headers};
-            compiled = std::make_shared<std::string>(
-                cached_compile(context(), *build.device, code, options, log));
-        } else if (step != Step::archive) {
-            module = cached_build(context(), *build.device, *build.code, options, log);
+            auto built = cached_compile(context(), *build.device, code, options, log);
+            compiled = std::make_shared<std::string>(std::move(built.result));
+            provenance = built.provenance;
+        } else if (step == Step::archive) {
+            provenance = std::make_shared<Provenance>();
+        } else {
+            auto built = cached_build(context(), *build.device, *build.code, options, log);
+            module = std::move(built.result);
+            provenance = built.provenance;
         }
     } catch (...) {
         const Failure failure = failure_of(std::current_exception());
@@ -140,8 +154,10 @@ void Program::set_constant(pi_uint32 id, std::string_view value) {
     module.specialize(id, value);
     code.bytes = module.bytes();
     const auto shared = std::make_shared<const Code>(std::move(code));
-    for (Build &build : builds_)
+    for (Build &build : builds_) {
         build.code = shared;
+        build.provenance = nullptr;
+    }
 }
 
 pi_native_handle Program::native() {

@@ -6,6 +6,8 @@
 
 namespace pinion::plugin {
 
+struct Provenance;
+
 /// Whether a step failed over the code, and so has a log to say why.
 inline bool is_fault_of_code(pi_result code) {
     return code == PI_ERROR_BUILD_PROGRAM_FAILURE || code == PI_ERROR_COMPILE_PROGRAM_FAILURE ||
@@ -23,8 +25,9 @@ public:
         pi_program_build_status status = PI_PROGRAM_BUILD_STATUS_NONE;
         std::string options;
         std::string log;
-        std::shared_ptr<Module> module;              // null unless the build succeeded
-        std::shared_ptr<const std::string> compiled; // likewise, for piProgramCompile
+        std::shared_ptr<Module> module;               // null unless the build succeeded
+        std::shared_ptr<const std::string> compiled;  // likewise, for piProgramCompile
+        std::shared_ptr<const Provenance> provenance; // null unless the result may be reused
 
         /// What it can give to a link, or nothing.
         std::string_view object() const {
@@ -49,6 +52,9 @@ public:
     /// For the given devices, or with none for all. Tries each, then throws the first failure.
     void run(Step step, Devices devices, const std::string &options, const Headers &headers = {});
     void set_constant(pi_uint32 id, std::string_view value);
+
+    /// Whether the latest step for the device succeeded, and would give the same again.
+    bool is_current(const Device &device) const;
 
     /// The successful builds. Throws PI_ERROR_INVALID_PROGRAM_EXECUTABLE if there are none.
     std::vector<Build> executables() const;

@@ -48,12 +48,24 @@ class Key(BuildTest):
             path.unlink()
         self.assertIn("'v.h' file not found", store(status=1).messages)
 
-    def test_an_opencl_driver_s_headers_are_unknown_so_it_goes_without(self):
+    def test_an_opencl_driver_s_headers_are_found_in_the_text(self):
         name = self.source("V", prefix='#inc\\\nlude "v.h"\n')
-        (self.folder / "v.h").touch()
-        for value in (1, 2):
+        for value, hits in (1, 0), (1, 1), (2, 0):
             (self.folder / "v.h").write_text(f"#define V {value}\n")
-            self.check(self.store(name, plugin="opencl", options="-I ."), value, 0)
+            self.check(self.store(name, plugin="opencl", options="-I ."), value, hits)
+
+    def test_a_driver_s_own_cache_is_told_when_a_header_changes(self):
+        name = self.source("__PINION_HEADERS__", prefix='#include "v.h"\n')
+        values = set()
+        for index, options in enumerate(("", "", "-pinion-no-cache")):
+            (self.folder / "v.h").write_text(f"// {index}")
+            values.update(self.store(name, plugin="opencl", options=options).values)
+        self.assertEqual(len(values), 3)
+
+    def test_a_driver_s_build_goes_without_where_the_text_does_not_show_the_header(self):
+        (self.folder / "v.h").write_text("#define V 1\n")
+        name = self.source("V", prefix='#define NAME "v.h"\n#include NAME\n')
+        self.check(self.store(name, plugin="opencl"), 1, 0)
         self.assertEqual(self.usage()["entries"], 0)
 
     def test_code_that_reads_the_clock_and_builds_that_ask_go_without(self):

@@ -126,6 +126,10 @@ void piProgramGetBuildInfo(Program &program, Device &device, pi_program_build_in
     unknown_query(query);
 }
 
+void pinionProgramIsCurrent(Program &program, Device &device, pi_bool &is_current) {
+    is_current = program.is_current(device);
+}
+
 void piextProgramSetSpecializationConstant(Program &program, pi_uint32 id, size_t size,
                                            NotNull<const void *> value) {
     if (size == 0 || size > sizeof(uint64_t))
@@ -140,6 +144,7 @@ void bind_builds(Table &table) {
     PINION_BIND(piProgramCompile);
     PINION_BIND(piProgramLink);
     PINION_BIND(piProgramGetBuildInfo);
+    PINION_BIND(pinionProgramIsCurrent);
     PINION_BIND(piextProgramSetSpecializationConstant);
 }
 
