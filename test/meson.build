@@ -91,6 +91,7 @@ runtime_tests = executable(
     'runtime/constants.c',
     'runtime/device.c',
     'runtime/fixture.c',
+    'runtime/headers.c',
     'runtime/manager.c',
     'runtime/registry.c',
     'runtime/ring.c',

@@ -11,7 +11,8 @@ extern "C" {
 
 typedef struct pinion_program pinion_program;
 
-/* Builds OpenCL C. `options` may be null. Building the same again is only a look-up. After a
+/* Builds OpenCL C. `options` may be null. Building the same again is only a look-up, unless a
+ * header or the compiler has changed; a program that is already held keeps its code. After a
  * failure, pinion_last_build_log has all that the compiler said. */
 PINION_EXPORT pi_result pinion_build(pinion_device *device, const char *source, const char *options,
                                      pinion_program **program);

@@ -1,4 +1,5 @@
-/* The program manager: the right build of a registered kernel for any device, built at most once.
+/* The program manager: the right build of a registered kernel for any device, built once and
+ * again only when a header or the compiler has changed. A kernel or bundle keeps the code it has.
  *
  *     pinion_register_source(NULL, source, 0, NULL, NULL);
  *     pinion_kernel_id_find(NULL, NULL, "saxpy", &id);

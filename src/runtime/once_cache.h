@@ -19,10 +19,24 @@ public:
     /// its exception; after an exception, the next to ask tries again.
     template <class Make>
     std::shared_ptr<Value> get(const std::string &key, Make make) {
+        return get(key, make, [](const Value & /*value*/) { return true; });
+    }
+
+    /// The same, but a value that `is_current` rejects is replaced. Those who hold it keep it.
+    template <class Make, class IsCurrent>
+    std::shared_ptr<Value> get(const std::string &key, Make make, IsCurrent is_current) {
+        std::shared_ptr<Value> stale;
         std::unique_lock lock(mutex_);
-        if (const auto found = index_.find(key); found != index_.end()) {
-            entries_.splice(entries_.end(), entries_, found->second);
-            const Result result = found->second->result;
+        if (const Result result = use(key); result.valid()) {
+            lock.unlock();
+            if (is_current(*result.get()))
+                return result.get();
+            stale = result.get();
+            lock.lock();
+            drop(key, stale);
+        }
+        // Another thread's replacement was begun during this call, and so needs no check.
+        if (const Result result = use(key); result.valid()) {
             lock.unlock();
             return result.get();
         }
@@ -56,14 +70,33 @@ private:
     };
     using Entries = std::list<Entry>;
 
+    static bool is_ready(const Result &result) {
+        return result.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    }
+
+    // Not valid if there is no such entry.
+    Result use(const std::string &key) {
+        const auto found = index_.find(key);
+        if (found == index_.end())
+            return {};
+        entries_.splice(entries_.end(), entries_, found->second);
+        return found->second->result;
+    }
+
+    void drop(const std::string &key, const std::shared_ptr<Value> &value) {
+        if (const Result result = use(key);
+            result.valid() && is_ready(result) && result.get() == value) {
+            index_.erase(key);
+            entries_.pop_back();
+        }
+    }
+
     // Looks at only the oldest few, so that a miss costs the same in a cache of any size.
     Entries evict() {
         Entries evicted;
         for (int tries = 0; tries < 4 && entries_.size() > limit_; ++tries) {
             const Result &oldest = entries_.front().result;
-            const bool is_idle =
-                oldest.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
-                oldest.get().use_count() <= 1;
+            const bool is_idle = is_ready(oldest) && oldest.get().use_count() <= 1;
             if (is_idle)
                 index_.erase(entries_.front().key);
             Entries &destination = is_idle ? evicted : entries_;

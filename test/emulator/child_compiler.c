@@ -1,5 +1,6 @@
 // The compiler as a child process, and all that can go wrong with one.
 #include "c_program.h"
+#include "managed.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -57,6 +58,14 @@ TEST(the_compiler_holds_none_of_the_application_s_descriptors) {
           build_with("test -e /proc/$$/fd/77 || echo it is closed >&2", new_program("#error")));
     close(inheritable);
     assert_int_equal(inheritable, 77);
+}
+
+TEST(a_build_in_memory_does_not_outlast_its_compiler) {
+    open_managed("");
+    program_of("kernel void k() {}");
+    use_script("echo another compiler >&2");
+    REFUSED(BUILD_PROGRAM_FAILURE, "another compiler",
+            pinion_build(managed, "kernel void k() {}", NULL, program_slot()));
 }
 
 TEST(without_a_compiler_binaries_still_run) {

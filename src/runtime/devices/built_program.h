@@ -22,6 +22,7 @@ public:
     BuiltProgram(ProgramManager &manager, const pinion_device_info &device, const Code &code);
 
     pi_program handle() const { return program_->handle(); }
+    bool is_current() const { return program_->is_current(); }
     /// It lasts as long as the program.
     const Kernel &kernel(std::string_view name);
 

@@ -88,7 +88,8 @@ std::vector<pi_queue> Session::queues() {
 std::shared_ptr<BuiltProgram> Session::build(const Code &code) {
     return attempt([&] {
         return programs_.get(
-            code.key, [&] { return std::make_shared<BuiltProgram>(builder_, route_.info, code); });
+            code.key, [&] { return std::make_shared<BuiltProgram>(builder_, route_.info, code); },
+            std::mem_fn(&BuiltProgram::is_current));
     });
 }
 

@@ -22,8 +22,9 @@ Program::Ptr Program::create(std::shared_ptr<const Target> shared, pi_device dev
     const Target &target = *shared;
     const std::string_view code = image.descriptor().code();
     Ptr program = std::make_shared<Program>(std::move(shared), device, nullptr);
+    program->is_from_source_ = image.form() == PINION_IMAGE_SOURCE;
     pi_program handle = nullptr;
-    if (image.form() == PINION_IMAGE_SOURCE)
+    if (program->is_from_source_)
         PINION_CALL(target, pinionProgramCreateWithSource, target.context.get(), code.data(),
                     code.size(), &handle);
     else if (image.form() == PINION_IMAGE_SPIRV)
@@ -80,6 +81,7 @@ Program::Ptr Program::link(std::shared_ptr<const Target> target, pi_device devic
     for (const Ptr &object : objects)
         handles.push_back(object->handle());
     Ptr program = std::make_shared<Program>(std::move(target), device, nullptr);
+    program->objects_ = objects;
     pi_program linked = nullptr;
     const pi_result result = program->target().piProgramLink(
         program->target().context.get(), 1, &device, options.c_str(),
@@ -87,6 +89,14 @@ Program::Ptr Program::link(std::shared_ptr<const Target> target, pi_device devic
     program->handle_.reset(linked);
     program->check_step(result, "piProgramLink");
     return program;
+}
+
+// Where the plugin cannot be asked, only source is taken to depend on files.
+bool Program::is_current() const {
+    pi_bool answer = !is_from_source_;
+    if (target_->pinionProgramIsCurrent)
+        PINION_CALL(*target_, pinionProgramIsCurrent, handle(), device_, &answer);
+    return answer && std::ranges::all_of(objects_, &Program::is_current);
 }
 
 std::shared_ptr<SharedKernel> Program::kernel(const std::string &name, bool may_follow_pointers) {

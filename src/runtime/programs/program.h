@@ -58,6 +58,8 @@ public:
 
     const Target &target() const { return *target_; }
     pi_program handle() const { return handle_.get(); }
+    /// Whether making it again from its images would give the same code.
+    bool is_current() const;
     /// `may_follow_pointers` says that it may reach USM which is not among its arguments.
     std::shared_ptr<SharedKernel> kernel(const std::string &name, bool may_follow_pointers);
 
@@ -69,6 +71,8 @@ private:
     std::shared_ptr<const Target> target_;
     pi_device device_;
     Held<pi_program> handle_;
+    bool is_from_source_ = false;
+    std::vector<Ptr> objects_; // that it was linked from
     OnceCache<SharedKernel> kernels_{SIZE_MAX};
 };
 

@@ -154,10 +154,13 @@ std::string ProgramManager::key_of(pi_device device, const Unit &unit) const {
 }
 
 Program::Ptr ProgramManager::compile(pi_device device, const Unit &unit) {
-    return programs_.get(fields({"object", key_of(device, unit)}), [&] {
-        return Program::compile(target_, device, *unit.image, unit.constants,
-                                compile_options(unit));
-    });
+    return programs_.get(
+        fields({"object", key_of(device, unit)}),
+        [&] {
+            return Program::compile(target_, device, *unit.image, unit.constants,
+                                    compile_options(unit));
+        },
+        std::mem_fn(&Program::is_current));
 }
 
 // Units are sorted by their code, so that the order of registration makes no difference to a cache.
@@ -172,9 +175,15 @@ Program::Ptr ProgramManager::executable(pi_device device, std::vector<Unit> unit
     options =
         units.front().image->form() == PINION_IMAGE_NATIVE ? "" : link_options_.value_or(options);
     std::string key = fields({"executable", options});
-    for (const Unit &unit : units)
+    for (const Unit &unit : units) {
         append_field(key, key_of(device, unit));
-    return programs_.get(key, [&] { return make_executable(device, std::move(units), options); });
+        // The caller's object keeps its code, even if its image would now compile to another.
+        if (unit.object && !unit.object->is_current())
+            append_field(key, format("{}", static_cast<void *>(unit.object.get())));
+    }
+    return programs_.get(
+        key, [&] { return make_executable(device, std::move(units), options); },
+        std::mem_fn(&Program::is_current));
 }
 
 Program::Ptr ProgramManager::make_executable(pi_device device, std::vector<Unit> units,

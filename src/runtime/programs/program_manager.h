@@ -1,4 +1,4 @@
-// Chooses an image for a device, and makes each program once.
+// Chooses an image for a device, and keeps each program for as long as it is current.
 #pragma once
 
 #include "runtime/programs/device_libraries.h"
