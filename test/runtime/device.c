@@ -214,3 +214,18 @@ TEST(threads_share_a_device_and_its_kernels) {
     assert_memory_equal(results, ((int[]){100, 1100, 2100, 3100}), sizeof results);
     assert_int_equal(summary().succeeded, 4 * 102);
 }
+
+TEST(source_that_is_given_as_a_binary_is_called_that) {
+    static const char source[] = "kernel void k() {}";
+    const char *cause = "are OpenCL C, not a binary";
+    open_managed("");
+    for (size_t size = sizeof source - 1; size <= sizeof source; ++size) {
+        const pinion_code code = {sizeof code, .binary = source, .binary_size = size};
+        REFUSED(INVALID_BINARY, cause, pinion_build_code(managed, &code, program_slot()));
+        REFUSED(INVALID_BINARY, cause, pinion_register_code(NULL, source, size, NULL, NULL));
+        FAILS(INVALID_BINARY, cause,
+              pi->piProgramCreateWithBinary(context, 1, &device, &size,
+                                            &(const unsigned char *){(const void *)source}, 0, NULL,
+                                            NULL, &(pi_program){NULL}));
+    }
+}

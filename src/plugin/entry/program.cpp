@@ -4,6 +4,7 @@
 #include "support/code_size.h"
 #include "support/object_code.h"
 #include "support/property.h"
+#include "support/source_text.h"
 #include "support/spirv.h"
 
 #include <algorithm>
@@ -76,6 +77,7 @@ void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const 
                                              ? ObjectCode::opencl
                                              : ObjectCode::bitcode);
             } else {
+                check_is_not_source(code.bytes);
                 devices[i]->check_binary(code.bytes);
             }
             builds[i].device = devices[i];

@@ -6,6 +6,7 @@
 #include "support/pack.h"
 #include "support/property.h"
 #include "support/seal.h"
+#include "support/source_text.h"
 
 #include <algorithm>
 #include <atomic>
@@ -137,6 +138,8 @@ std::shared_ptr<const Image> Image::from_one(const PlainCode &code) {
 
 Images Image::from_code(const PlainCode &code) {
     check_code_size(code.bytes.size());
+    if (!code.is_source)
+        check_is_not_source(code.bytes);
     if (code.is_source || !Pack::is_pack(code.bytes))
         return {from_one(code)};
     const Pack pack = Pack::read(code.bytes);
