@@ -23,6 +23,19 @@ std::string extensions_of(cl_device_id id) {
     return join(kept, " ");
 }
 
+unsigned usable_version(const Platform &platform, cl_device_id id) {
+    return std::min(platform.version(), version_of(cl.clGetDeviceInfo.text(id, CL_DEVICE_VERSION)));
+}
+
+// Sub-groups are in the core from 2.1, and optional from 3.0. A device whose sub-groups cannot make
+// progress apart from each other has them, but may not list Khronos's extension.
+bool offers_sub_groups(const Platform &platform, cl_device_id id) {
+    return platform.sub_group_info() &&
+           (has_extension(id, "cl_khr_subgroups") || has_extension(id, "cl_intel_subgroups") ||
+            (usable_version(platform, id) >= 210 &&
+             info<cl_uint>(id, CL_DEVICE_MAX_NUM_SUB_GROUPS) != 0));
+}
+
 void add_usm(plugin::DeviceFacts &facts, const Platform &platform, cl_device_id id,
              unsigned version) {
     if (platform.intel_usm()) {
@@ -64,8 +77,7 @@ void add_memory_model(plugin::DeviceFacts &facts, cl_device_id id, unsigned vers
 
 // Only what the shared checks need: most queries go straight to the driver.
 plugin::DeviceFacts facts_of(const Platform &platform, cl_device_id id) {
-    const unsigned version =
-        std::min(platform.version(), version_of(cl.clGetDeviceInfo.text(id, CL_DEVICE_VERSION)));
+    const unsigned version = usable_version(platform, id);
     plugin::DeviceFacts facts;
     facts.type = info<cl_device_type>(id, CL_DEVICE_TYPE) & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT};
     facts.name = cl.clGetDeviceInfo.text(id, CL_DEVICE_NAME);
@@ -143,9 +155,7 @@ bool has_extension(cl_device_id id, std::string_view extension) {
 
 Device::Device(Platform &platform, cl_device_id id)
     : plugin::Device(platform, facts_of(platform, id)), id_(id),
-      has_sub_groups_(
-          cl.clGetKernelSubGroupInfo && platform.version() >= 210 &&
-          (has_extension(id, "cl_khr_subgroups") || has_extension(id, "cl_intel_subgroups"))) {}
+      has_sub_groups_(offers_sub_groups(platform, id)) {}
 
 int64_t Device::clock_offset(int64_t least, int64_t most) {
     const std::lock_guard lock(mutex_);

@@ -15,13 +15,14 @@ const Platform &platform_of(const Context &context) {
 }
 
 // A driver that lacks Intel's query fails and leaves the answer as it is.
-void add_sub_group_size(plugin::FunctionFacts &facts, cl_kernel kernel, cl_device_id device) {
+void add_sub_group_size(plugin::FunctionFacts &facts, const Platform &platform, cl_kernel kernel,
+                        cl_device_id device) {
     const plugin::Size3 local = facts.required_local_size[0] != 0
                                     ? facts.required_local_size
                                     : plugin::Size3{facts.max_group_size, 1, 1};
     const auto ask = [&](cl_kernel_sub_group_info query, size_t answer) {
-        cl.clGetKernelSubGroupInfo.raw(kernel, device, query, sizeof local, local.data(),
-                                       sizeof answer, &answer, nullptr);
+        platform.sub_group_info().raw(kernel, device, query, sizeof local, local.data(),
+                                      sizeof answer, &answer, nullptr);
         return static_cast<pi_uint32>(answer);
     };
     facts.sub_group_size = std::max(ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 1), 1U);
@@ -120,7 +121,7 @@ std::unique_ptr<Function> Module::wrap(OwnedKernel kernel) const {
         .private_memory_size = info.get<cl_ulong>(k, device_, CL_KERNEL_PRIVATE_MEM_SIZE),
     };
     if (static_cast<Device *>(platform_of(context_).device_of(device_))->has_sub_groups())
-        add_sub_group_size(facts, k, device_);
+        add_sub_group_size(facts, platform_of(context_), k, device_);
     return std::make_unique<Function>(std::move(facts), std::move(kernel), context_.usm());
 }
 

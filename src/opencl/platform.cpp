@@ -58,6 +58,10 @@ void Platform::bind_extensions(const std::vector<cl_device_id> &devices) {
         create_with_il_ = cl.clCreateProgramWithIL;
     else if (announced("cl_khr_il_program"))
         bind(create_with_il_);
+    if (version_ >= 210)
+        sub_group_info_ = cl.clGetKernelSubGroupInfo;
+    else if (announced("cl_khr_subgroups") || announced("cl_intel_subgroups"))
+        bind(sub_group_info_);
 }
 
 Platform::Platform(cl_platform_id id)

@@ -38,6 +38,11 @@ public:
     /// From the core or from cl_khr_il_program. Empty with neither.
     const Call<decltype(clCreateProgramWithIL)> &create_with_il() const { return create_with_il_; }
 
+    /// From the core or from an extension for sub-groups. Empty with neither.
+    const Call<decltype(clGetKernelSubGroupInfo)> &sub_group_info() const {
+        return sub_group_info_;
+    }
+
     /// Empty unless the driver is one of Intel's.
     const Call<FindVariable> &find_variable() const { return find_variable_; }
 
@@ -59,6 +64,7 @@ private:
     IntelUsm intel_usm_;
     bool has_intel_usm_ = false;
     Call<decltype(clCreateProgramWithIL)> create_with_il_{"clCreateProgramWithILKHR"};
+    Call<decltype(clGetKernelSubGroupInfo)> sub_group_info_{"clGetKernelSubGroupInfoKHR"};
     Call<FindVariable> find_variable_{"clGetDeviceGlobalVariablePointerINTEL"};
 };
 

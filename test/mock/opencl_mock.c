@@ -24,6 +24,9 @@ static struct Object {
     size_t size;
     cl_int status;
     uintptr_t arguments[2];
+    size_t svm_pointers;
+    const void *first_svm_pointer;
+    bool has_freed_svm_pointer;
 } objects[4096];
 
 static void broken(const char *rule) {
@@ -135,18 +138,26 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capa
     return next_result();
 }
 
+static bool is_before(const MockPlatform *platform, const char *version) {
+    return strncmp(platform->version + strlen("OpenCL "), version, strlen(version)) < 0;
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_uint query, REPLY) {
     const MockPlatform *platform = (MockPlatform *)device;
-    if ((query == CL_DEVICE_SVM_CAPABILITIES || query == CL_DEVICE_IL_VERSION) &&
-        platform->version[7] == '1')
+    if ((query == CL_DEVICE_SVM_CAPABILITIES && is_before(platform, "2.0")) ||
+        ((query == CL_DEVICE_IL_VERSION || query == CL_DEVICE_MAX_NUM_SUB_GROUPS) &&
+         is_before(platform, "2.1")))
         broken("a query is newer than the platform");
     switch (query) {
     case CL_DEVICE_TYPE: ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_VERSION: ANSWER_TEXT(platform->version);
     case CL_DEVICE_NAME:
     case CL_DRIVER_VERSION: ANSWER_TEXT("mock");
-    case CL_DEVICE_IL_VERSION: ANSWER_TEXT("");
+    case CL_DEVICE_IL_VERSION: ANSWER_TEXT(platform->takes_spirv ? "SPIR-V_1.2" : "");
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS: ANSWER(cl_uint, platform->has_sub_groups ? 16 : 0);
     case CL_DEVICE_EXTENSIONS:
+        if (platform->extensions)
+            ANSWER_TEXT(platform->extensions);
         ANSWER_TEXT(platform->has_intel_usm ? "cl_khr_command_buffer cl_intel_unified_shared_memory"
                     : platform->pci_bus     ? "cl_khr_pci_bus_info"
                                             : "");
@@ -157,7 +168,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_uint query, REPLY) {
     case CL_DEVICE_IMAGE_SUPPORT: ANSWER(cl_bool, CL_FALSE);
     case CL_DEVICE_COMPILER_AVAILABLE: ANSWER(cl_bool, CL_TRUE);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: ANSWER(size_t[3], 256, 256, 64);
-    case CL_DEVICE_SVM_CAPABILITIES: ANSWER(cl_bitfield, 0);
+    case CL_DEVICE_SVM_CAPABILITIES:
+        ANSWER(cl_bitfield, platform->has_svm ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : 0);
     default: ANSWER(cl_ulong, 0x10001);
     }
 }
@@ -182,7 +194,7 @@ cl_int clGetMemObjectInfo(cl_mem mem, cl_uint query, REPLY) {
 
 cl_int clGetEventInfo(cl_event event, cl_uint query, REPLY) {
     if (query == CL_EVENT_COMMAND_EXECUTION_STATUS)
-        ANSWER(cl_int, live(event)->status);
+        ANSWER(cl_int, opencl_mock.needs_waiter ? CL_RUNNING : live(event)->status);
     ANSWER(void *, query == CL_EVENT_CONTEXT ? live(event)->parent : NULL);
 }
 
@@ -214,6 +226,22 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_uint q
     if (query == CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
         ANSWER(size_t[3], 0);
     ANSWER(size_t, 256);
+}
+
+static cl_int get_sub_group_info(cl_kernel kernel, cl_device_id device, cl_uint query,
+                                 size_t input_size, const void *input, REPLY) {
+    if (!((MockPlatform *)device)->has_sub_groups)
+        broken("a device that has no sub-groups is asked about them");
+    if (query != CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE)
+        return CL_INVALID_VALUE;
+    ANSWER(size_t, 16);
+}
+
+cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_uint query,
+                               size_t input_size, const void *input, REPLY) {
+    if (is_before((MockPlatform *)device, "2.1"))
+        broken("a function is newer than the platform");
+    return get_sub_group_info(kernel, device, query, input_size, input, capacity, value, size);
 }
 
 // ---- Objects ----
@@ -260,7 +288,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
 }
 
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *result) {
-    return create(live(program)->parent, 0, result);
+    return create(live(program)->parent, 0, result ? result : &(cl_int){0});
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
@@ -268,6 +296,19 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     if (size != sizeof(uintptr_t))
         return CL_INVALID_ARG_SIZE;
     memcpy(&live(kernel)->arguments[index], value, size);
+    return CL_SUCCESS;
+}
+
+cl_int clSetKernelExecInfo(cl_kernel kernel, cl_uint what, size_t size, const void *value) {
+    MAY_FAIL;
+    const MockPlatform *platform = live(live(kernel)->parent)->parent;
+    if (!value && (size != 0 || platform->refuses_empty_svm_list))
+        return CL_INVALID_VALUE;
+    if (what == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
+        live(kernel)->svm_pointers = size / sizeof(void *);
+        live(kernel)->first_svm_pointer = size != 0 ? *(void *const *)value : NULL;
+        live(kernel)->has_freed_svm_pointer = false;
+    }
     return CL_SUCCESS;
 }
 
@@ -318,6 +359,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t *offset, const size_t *global, const size_t *local,
                               ORDERING) {
     memcpy(opencl_mock.arguments, live(kernel)->arguments, sizeof opencl_mock.arguments);
+    opencl_mock.svm_pointers = live(kernel)->svm_pointers;
+    if (live(kernel)->has_freed_svm_pointer)
+        broken("a kernel's list of SVM pointers has one that was freed");
     return ENQUEUED;
 }
 
@@ -328,15 +372,17 @@ cl_int clFlush(cl_command_queue queue) {
 
 cl_int clFinish(cl_command_queue queue) {
     live(queue);
+    opencl_mock.needs_waiter = false;
     return next_result();
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
+    opencl_mock.needs_waiter = false;
     return live(events[0])->status == CL_COMPLETE ? CL_SUCCESS
                                                   : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 }
 
-// ---- Intel's USM, with an allocator for each platform ----
+// ---- SVM and Intel's USM, with an allocator for each platform ----
 
 static void *allocate_on(MockPlatform *platform, cl_context context, size_t size, cl_int *result) {
     if (live(context)->parent != platform)
@@ -366,6 +412,16 @@ static cl_int free_usm(cl_context context, void *pointer) {
     return CL_SUCCESS;
 }
 
+void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+    return allocate_on(live(context)->parent, context, size, &(cl_int){0});
+}
+
+void clSVMFree(cl_context context, void *pointer) {
+    for (struct Object *object = objects; object < objects + 4096; ++object)
+        object->has_freed_svm_pointer |= object->first_svm_pointer == pointer;
+    free_usm(context, pointer);
+}
+
 static void unexpected(void) {
     broken("a function was called that the platform lacks");
 }
@@ -373,6 +429,8 @@ static void unexpected(void) {
 // As with a real loader, every name gets an address.
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name) {
     const MockPlatform *mock = (MockPlatform *)platform;
+    if (mock->extensions && strcmp(name, "clGetKernelSubGroupInfoKHR") == 0)
+        return (void *)get_sub_group_info;
     if (mock->has_intel_usm && strcmp(name, "clDeviceMemAllocINTEL") == 0)
         return mock == opencl_mock.platforms ? (void *)allocate_0 : (void *)allocate_1;
     return mock->has_intel_usm && strcmp(name, "clMemFreeINTEL") == 0 ? (void *)free_usm

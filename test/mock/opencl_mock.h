@@ -16,6 +16,11 @@ typedef struct {
     char uuid[16];
     uint32_t pci_bus; // 0 if it does not tell
     bool is_lost;
+    const char *extensions; // in place of those that the other fields imply
+    bool has_sub_groups;    // of 16 work-items
+    bool takes_spirv;       // but aborts if it is given any
+    bool has_svm;
+    bool refuses_empty_svm_list;
 } MockPlatform;
 
 typedef struct {
@@ -23,9 +28,12 @@ typedef struct {
     int calls_until_failure; // that call fails with CL_OUT_OF_RESOURCES; 0 for never
     int event_status;        // what new events end with
     size_t lazy_memory;      // a transfer fails if all live buffers take more; 0 for never
-    int live_objects;
+    _Atomic bool
+        needs_waiter; // no event ends until a thread waits in the driver, which clears this
+    _Atomic int live_objects;
     int events_created;
     uintptr_t arguments[2]; // of the latest launch
+    size_t svm_pointers;    // how many its kernel had been told of
 } OpenClMock;
 
 extern OpenClMock opencl_mock;

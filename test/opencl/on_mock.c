@@ -54,6 +54,30 @@ MOCK_TEST(an_opencl_1_2_driver_works_without_usm_or_spirv) {
     FAILS(UNSUPPORTED_FEATURE, "images", pi->piSamplerCreate(context, NULL, &(pi_sampler){NULL}));
 }
 
+static pi_kernel kernel_on(MockPlatform only) {
+    use_platforms(only, (MockPlatform){0});
+    context = new_context();
+    queue = new_queue(0);
+    return build_kernel("source", "", "k");
+}
+
+#define SUB_GROUP_TEST(name, size, ...)                                                       \
+    MOCK_TEST(name) {                                                                         \
+        pi_kernel kernel = kernel_on((MockPlatform){__VA_ARGS__});                            \
+        pi_uint32 found = 0;                                                                  \
+        OK(pi->piKernelGetSubGroupInfo(kernel, device, PI_KERNEL_MAX_SUB_GROUP_SIZE, 0, NULL, \
+                                       sizeof found, &found, NULL));                          \
+        assert_int_equal(found, size);                                                        \
+    }
+
+SUB_GROUP_TEST(sub_groups_of_3_0_need_no_extension, 16, "OpenCL 3.0 mock", .has_sub_groups = true)
+SUB_GROUP_TEST(sub_groups_of_2_1_need_no_extension, 16, "OpenCL 2.1 mock", .has_sub_groups = true)
+SUB_GROUP_TEST(sub_groups_are_optional_in_3_0, 1, "OpenCL 3.0 mock")
+SUB_GROUP_TEST(sub_groups_of_2_0_come_with_the_extension, 16, "OpenCL 2.0 mock",
+               .extensions = "cl_khr_subgroups", .has_sub_groups = true)
+SUB_GROUP_TEST(sub_groups_of_1_2_come_with_intel_s_extension, 16, "OpenCL 1.2 mock",
+               .extensions = "cl_intel_subgroups", .has_sub_groups = true)
+
 MOCK_TEST(extension_functions_follow_the_platform_and_not_the_context_s_address) {
     use_platforms(modern, modern);
     pi_platform platforms[2];
