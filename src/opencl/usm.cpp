@@ -10,6 +10,13 @@ namespace {
 // The size of long16. A driver need give no more.
 constexpr cl_uint driver_alignment = 128;
 
+// Each list replaces the kernel's last.
+void set_svm_list(cl_kernel kernel, const std::vector<void *> &blocks) {
+    cl.clSetKernelExecInfo(kernel, cl_uint{CL_KERNEL_EXEC_INFO_SVM_PTRS},
+                           blocks.size() * sizeof(void *),
+                           static_cast<const void *>(blocks.data()));
+}
+
 } // namespace
 
 class Usm::Allocation final : public plugin::Allocation {
@@ -86,6 +93,19 @@ void Usm::set_argument(cl_kernel kernel, cl_uint index, const void *pointer) con
                                                                                    pointer);
 }
 
+// Earlier editions of the specification allow no empty list. Such a driver gets a block of ours.
+void Usm::clear_svm_list(cl_kernel kernel) {
+    const cl_int result =
+        cl.clSetKernelExecInfo.raw(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, 0, nullptr);
+    if (result != CL_INVALID_VALUE)
+        return check(result, cl.clSetKernelExecInfo.name);
+    if (!placeholder_)
+        placeholder_.reset(allocate_block(PI_MEM_TYPE_DEVICE, nullptr, 1, driver_alignment));
+    if (!placeholder_)
+        fail(PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE, "the driver cannot allocate 1 byte");
+    set_svm_list(kernel, {placeholder_.get()});
+}
+
 void Usm::expose_all(cl_kernel kernel, uint64_t &seen) {
     const std::lock_guard lock(mutex_);
     if (!is_supported_ || !cl.clSetKernelExecInfo || seen == revision_)
@@ -96,9 +116,10 @@ void Usm::expose_all(cl_kernel kernel, uint64_t &seen) {
                                    CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
                                    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL})
             cl.clSetKernelExecInfo(kernel, kind, sizeof allowed, &allowed);
-    } else if (const std::vector<void *> all(blocks_.begin(), blocks_.end()); !all.empty()) {
-        cl.clSetKernelExecInfo(kernel, cl_uint{CL_KERNEL_EXEC_INFO_SVM_PTRS},
-                               all.size() * sizeof(void *), static_cast<const void *>(all.data()));
+    } else if (!blocks_.empty()) {
+        set_svm_list(kernel, {blocks_.begin(), blocks_.end()});
+    } else if (revision_ != first_revision) {
+        clear_svm_list(kernel);
     }
     seen = revision_;
 }

@@ -27,6 +27,8 @@ public:
     const Call<decltype(clEnqueueSVMMemFill)> &fill() const { return fill_; }
 
 private:
+    static constexpr uint64_t first_revision = 1;
+
     class Allocation;
     struct Free {
         Usm *usm;
@@ -36,6 +38,7 @@ private:
 
     void *allocate_block(pi_usm_type type, plugin::Device *device, size_t size,
                          cl_uint alignment) const;
+    void clear_svm_list(cl_kernel kernel);
 
     cl_context context_;
     const IntelUsm *intel_;
@@ -45,8 +48,9 @@ private:
     Call<decltype(clEnqueueSVMMemFill)> fill_;
 
     std::mutex mutex_;
-    std::set<void *> blocks_; // including those that only queued work still holds
-    uint64_t revision_ = 1;   // of that set
+    std::set<void *> blocks_;                // including those that only queued work still holds
+    uint64_t revision_ = first_revision;     // of that set
+    Block placeholder_{nullptr, Free{this}}; // stands for an empty list
 };
 
 } // namespace pinion::opencl

@@ -78,6 +78,33 @@ SUB_GROUP_TEST(sub_groups_of_2_0_come_with_the_extension, 16, "OpenCL 2.0 mock",
 SUB_GROUP_TEST(sub_groups_of_1_2_come_with_intel_s_extension, 16, "OpenCL 1.2 mock",
                .extensions = "cl_intel_subgroups", .has_sub_groups = true)
 
+// Gives how many pointers the kernel has in its list after the one allocation has gone.
+static size_t svm_pointers_left(bool refuses_empty_list) {
+    pi_kernel kernel = kernel_on((MockPlatform){"OpenCL 2.0 mock", .has_svm = true,
+                                                .refuses_empty_svm_list = refuses_empty_list});
+    set_pointer(kernel, 0, NULL);
+    set_pointer(kernel, 1, NULL);
+    OK(pi->piKernelSetExecInfo(kernel, PI_USM_INDIRECT_ACCESS, sizeof(pi_bool),
+                               &(pi_bool){PI_TRUE}));
+    void *pointer = NULL;
+    OK(pi->piextUSMDeviceAlloc(&pointer, context, device, NULL, 8, 0));
+    launch(kernel, 1, 0);
+    OK(pi->piQueueFinish(queue));
+    assert_int_equal(opencl_mock.svm_pointers, 1);
+    OK(pi->piextUSMFree(context, pointer));
+    launch(kernel, 1, 0);
+    OK(pi->piQueueFinish(queue));
+    return opencl_mock.svm_pointers;
+}
+
+MOCK_TEST(a_kernel_s_list_of_svm_pointers_is_emptied_with_the_last_allocation) {
+    assert_int_equal(svm_pointers_left(false), 0);
+}
+
+MOCK_TEST(a_driver_that_takes_no_empty_list_of_svm_pointers_gets_a_live_one) {
+    assert_int_equal(svm_pointers_left(true), 1);
+}
+
 MOCK_TEST(extension_functions_follow_the_platform_and_not_the_context_s_address) {
     use_platforms(modern, modern);
     pi_platform platforms[2];
