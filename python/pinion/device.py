@@ -94,7 +94,7 @@ class Device:
     def build(
         self, code: str | bytes, options: str = "", constants: Mapping[str | int, Any] | None = None
     ) -> Program:
-        """From OpenCL C text, or from the bytes of SPIR-V, a pack or a binary."""
+        """From OpenCL C text, or from the bytes of that, SPIR-V, a pack or a binary."""
         return Program(self._queue, code, options, constants or {})
 
     def empty(self, shape: Shape, dtype: DTypeLike) -> Array:

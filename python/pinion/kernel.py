@@ -14,6 +14,7 @@ from ._library import CONSTANTS, SIZE_LIMIT, c_text, check, lib, made, owned, te
 from .array import Shape
 from .parameter import Parameter, quick_packer
 from .queue import LAUNCH_LIMIT, Queue
+from .source import source_in
 
 KINDS = {
     CONSTANTS[f"PINION_PARAMETER_{kind.upper()}"]: kind
@@ -143,12 +144,12 @@ class Program:
             constant_count=len(values),
             constants=(_library.Constant * len(values))(*values),
         )
-        if isinstance(code, str):
-            given.source = c_text(code, "the source")
-        elif isinstance(code, bytes):
-            given.binary, given.binary_size = code, len(code)
+        if not isinstance(code, str | bytes):
+            raise TypeError(f"code is source or a binary, as a str or bytes, not {code!r:.200}")
+        if (source := source_in(code)) is not None:
+            given.source = source
         else:
-            raise TypeError(f"code is source as a str, or a binary as bytes, not {code!r:.200}")
+            given.binary, given.binary_size = code, len(code)
         self._queue = queue
         self._kernels: dict[str, Kernel] = {}
         self._handle = owned(

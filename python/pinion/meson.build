@@ -15,6 +15,7 @@ foreach name : [
   'queue.py',
   'ring.py',
   'sharing.py',
+  'source.py',
 ]
   fs.copyfile(name)
   if wheel

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from programs import binary_of
 
 import pinion
 
@@ -94,6 +95,33 @@ def test_a_build_error_has_the_log(device):
     with pytest.raises(pinion.BuildError, match="first") as raised:
         device.build("kernel void k() { first; second; }")
     assert "second" in raised.value.log and "second" in str(raised.value)
+
+
+ONE = "// caf\u00e9\r\nkernel void one(global int *x) { *x = 1; }\r\n"
+
+
+def test_source_is_taken_as_files_hold_it(device):
+    encodings = "utf-8", "utf-8-sig", "latin-1", "utf-16", "utf-32"
+    marked = "\ufeff" + ONE
+    for code in (
+        marked,
+        marked.encode("utf-16-be"),
+        ONE.encode() + b"\0",
+        *map(ONE.encode, encodings),
+    ):
+        x = device.zeros(1, np.int32)
+        device.build(code).one(x, grid=1)
+        assert x.numpy() == 1
+    with pytest.raises(pinion.BuildError, match="missing"):
+        device.build(b"kernel void k() { missing; }")
+    with pytest.raises(TypeError, match="a str or bytes, not .*Path"):
+        device.build(Path("one.cl"))
+
+
+def test_a_binary_is_not_taken_for_source(device):
+    x = device.zeros(1, np.int32)
+    device.build(binary_of(device.build(ONE))).one(x, grid=1)
+    assert x.numpy() == 1
 
 
 def test_specialization_constants(device):
