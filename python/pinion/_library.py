@@ -3,7 +3,6 @@
 import ctypes
 import json
 import struct
-import weakref
 from collections.abc import Callable
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
@@ -15,6 +14,7 @@ TABLES = json.loads(Path(__file__).with_name("tables.json").read_text())
 CONSTANTS: dict[str, int] = TABLES["constants"]
 LIBRARY: Path = Path(__file__).parent / TABLES["library"]
 TIMED_OUT = -2001
+FOREVER = 0xFFFFFFFF
 SIZE_LIMIT = 1 << 63
 
 lib = ctypes.CDLL(str(LIBRARY))
@@ -26,19 +26,19 @@ VALUE, POINTER_KIND, LOCAL, SAMPLER, MEMORY, RING, INLINE = 0, 2, 3, 5, 7, 8, 9
 NOTIFY = ctypes.CFUNCTYPE(None, c_char_p, c_void_p)
 
 
-def _fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
+def fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
     return [(name, ctype) for ctype, names in groups for name in names.split()]
 
 
 class Sized(ctypes.Structure):
-    _fields_ = _fields((c_size_t, "size"))
+    _fields_ = fields((c_size_t, "size"))
 
     def __init__(self, **values: Any) -> None:
         super().__init__(ctypes.sizeof(self), **values)
 
 
 class Plugin(ctypes.Structure):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_char_p, "name path"),
         (c_int, "verdict"),
         (c_char_p, "reason version"),
@@ -47,7 +47,7 @@ class Plugin(ctypes.Structure):
 
 
 class Info(ctypes.Structure):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_size_t, "index"),
         (c_char_p, "id aliases identity name vendor driver"),
         (c_uint64, "type"),
@@ -65,7 +65,7 @@ class Info(ctypes.Structure):
 
 
 class ManagerOptions(Sized):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_char_p, "plugins device config settings"),
         (c_bool, "profiles"),
         (NOTIFY, "notify"),
@@ -74,7 +74,7 @@ class ManagerOptions(Sized):
 
 
 class Choice(Sized):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_char_p, "selector"),
         (c_bool, "needs_doubles needs_images"),
         (c_uint64, "needs_memory"),
@@ -84,11 +84,11 @@ class Choice(Sized):
 
 
 class Constant(ctypes.Structure):
-    _fields_ = _fields((c_char_p, "name value"), (c_size_t, "size"))
+    _fields_ = fields((c_char_p, "name value"), (c_size_t, "size"))
 
 
 class Code(Sized):
-    _fields_ = _fields(
+    _fields_ = fields(
         (c_char_p, "source binary"),
         (c_size_t, "binary_size"),
         (c_char_p, "options"),
@@ -98,23 +98,23 @@ class Code(Sized):
 
 
 class Budget(Sized):
-    _fields_ = _fields((c_uint64, "total headroom in_use peak pooled available"))
+    _fields_ = fields((c_uint64, "total headroom in_use peak pooled available"))
 
 
 class ProfileEntry(ctypes.Structure):
-    _fields_ = _fields((c_char_p, "tag"), (c_uint64, "count nanoseconds"))
+    _fields_ = fields((c_char_p, "tag"), (c_uint64, "count nanoseconds"))
 
 
 class ImageFormat(ctypes.Structure):
-    _fields_ = _fields((c_uint32, "order channel"))
+    _fields_ = fields((c_uint32, "order channel"))
 
 
 class RingOptions(Sized):
-    _fields_ = _fields((c_bool, "wraps_exactly always_copies"))
+    _fields_ = fields((c_bool, "wraps_exactly always_copies"))
 
 
 class RingInfo(ctypes.Structure):
-    _fields_ = _fields((c_size_t, "count element_size period"), (c_char_p, "copy_reason"))
+    _fields_ = fields((c_size_t, "count element_size period"), (c_char_p, "copy_reason"))
 
 
 def text(data: bytes) -> str:
@@ -152,12 +152,6 @@ def made(create: Callable[..., int], *arguments: Any) -> int:
     handle = c_void_p()
     check(create(*arguments, ctypes.byref(handle)))
     return handle.value or 0
-
-
-def owned(owner: object, release: Callable[[int], object], handle: int) -> int:
-    """Has the handle released when its owner goes. Exit handlers may still use what remains."""
-    weakref.finalize(owner, release, handle).atexit = False  # type: ignore[misc]
-    return handle
 
 
 def _declare() -> None:

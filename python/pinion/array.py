@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import sharing
-from ._library import ARGUMENT, MEMORY, SIZE_LIMIT, check, lib, made, owned
+from ._library import ARGUMENT, MEMORY, SIZE_LIMIT, check, lib, made
+from .lifetime import owned
 from .queue import Queue
 
 Shape = int | Sequence[int]
@@ -113,6 +114,7 @@ class Array(Memory):
 
     def _clear(self) -> None:
         if self._handle:
+            self._queue.count_commands(1)
             check(lib.pinion_fill(self._handle, b"\0", 1))
 
     def _view(self) -> NDArray[Any]:

@@ -5,8 +5,9 @@ from typing import Literal
 
 from numpy.typing import DTypeLike
 
-from ._library import ARGUMENT, CONSTANTS, SAMPLER, ImageFormat, lib, made, owned
+from ._library import ARGUMENT, CONSTANTS, SAMPLER, ImageFormat, lib, made
 from .array import Memory, Shape, plain_dtype, shape_of, size_of
+from .lifetime import owned
 from .queue import Queue
 
 ORDERS = {1: "R", 2: "RG", 4: "RGBA"}
@@ -59,11 +60,11 @@ class Sampler:
         handle, plugin = ctypes.c_void_p(), queue.plugin
         context = lib.pinion_device_get_context(queue.handle)
         plugin.check(plugin.piSamplerCreate(context, properties, ctypes.byref(handle)))
-        self._queue = queue
         self._text = f"{filtering}, {addressing}{', normalized' if normalized else ''}"
         self._argument = ARGUMENT.pack(
             SAMPLER, owned(self, plugin.piSamplerRelease, handle.value or 0), 0
         )
+        self._queue = queue  # released after the sampler
 
     def __repr__(self) -> str:
         return f"<pinion.Sampler {self._text} on {self._queue.id}>"

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from . import _library
-from ._library import CONSTANTS, SIZE_LIMIT, c_text, check, lib, made, owned, text
+from ._library import CONSTANTS, SIZE_LIMIT, c_text, check, lib, made, text
 from .array import Shape
+from .lifetime import owned
 from .parameter import Parameter, quick_packer
 from .queue import LAUNCH_LIMIT, Queue
 from .source import source_in
@@ -113,8 +114,10 @@ class Kernel:
         queue = self._queue
         if queue.launched - queue.waited_for >= LAUNCH_LIMIT:
             queue.wait()
-        result = _run(self._c_program, self._c_name, shape, self._c_count, block)
-        queue.launched += 1
+        try:
+            result = _run(self._c_program, self._c_name, shape, self._c_count, block)
+        finally:  # Ctrl-C may come as the call returns
+            queue.launched += 1
         if result:
             check(result)
 

@@ -9,6 +9,7 @@ foreach name : [
   'errors.py',
   'image.py',
   'kernel.py',
+  'lifetime.py',
   'parameter.py',
   'pi.py',
   'py.typed',

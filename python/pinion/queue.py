@@ -1,13 +1,12 @@
 """What a device and everything on it share: its handle, and waiting for its work."""
 
-import atexit
 import contextlib
 import math
 import time
-import weakref
+from typing import Any
 
-from ._library import TIMED_OUT, check, lib, owned, text
-from .errors import Error
+from ._library import TIMED_OUT, check, lib, text
+from .lifetime import closer_of
 from .pi import Plugin
 
 # The library's own wait at its event limit cannot be interrupted, so this one comes first.
@@ -18,21 +17,29 @@ SLICE_MILLISECONDS = 50
 
 class Queue:
     def __init__(self, handle: int) -> None:
-        self.handle = owned(self, lib.pinion_close, handle)
+        self.handle = handle
+        self.lent: dict[object, Any] = {}  # others' memory, which kernels may be using
+        self._closer = closer_of(self)
         info = lib.pinion_device_get_info(handle).contents
         self.id = text(info.id)
         self.plugin = Plugin(info.plugin.contents)
         self.device: int = info.handle
         self.launched = 0
         self.waited_for = 0  # of those launches
-        self.shares = False  # whether kernels may use memory that Python owns
-        self._kept: list[tuple[int, object]] = []
-        _queues.add(self)
+        self._returns: list[tuple[int, object]] = []  # keys of `lent`, each after a launch
 
-    def keep(self, owner: object) -> None:
-        """Holds it until the launches so far have been waited for."""
+    def give_back(self, key: object) -> None:
+        """Drops what was lent under that key, once the launches so far have been waited for."""
         if self.launched > self.waited_for:
-            self._kept.append((self.launched, owner))
+            self._returns.append((self.launched, key))
+        else:
+            self.lent.pop(key, None)
+
+    def count_commands(self, count: int) -> None:
+        """Comes before commands that are no launches, but count towards the event limit too."""
+        if self.launched - self.waited_for >= LAUNCH_LIMIT:
+            self.wait()
+        self.launched += count
 
     def wait(self, timeout: float | None = None) -> None:
         """In slices, between which Python handles signals."""
@@ -46,19 +53,13 @@ class Queue:
             if left == 0:
                 raise TimeoutError(f"{self.id} is still at work after {timeout} s")
         self.waited_for = max(self.waited_for, launched)
-        with contextlib.suppress(IndexError):
-            while self._kept[0][0] <= launched:
-                del self._kept[0]
+        if self._returns:
+            self._drop_returns(launched)
         check(result)
 
-
-_queues: "weakref.WeakSet[Queue]" = weakref.WeakSet()
-
-
-@atexit.register
-def _finish_shared_work() -> None:
-    """Python is about to free arrays that kernels may still be using."""
-    for queue in list(_queues):
-        if queue.shares:
-            with contextlib.suppress(Error):
-                queue.wait()
+    def _drop_returns(self, launched: int) -> None:
+        """Another thread may be doing the same, so each entry is looked at once it is taken."""
+        with contextlib.suppress(IndexError):
+            while (entry := self._returns.pop(0))[0] <= launched:
+                self.lent.pop(entry[1], None)
+            self._returns.insert(0, entry)

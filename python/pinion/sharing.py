@@ -77,8 +77,9 @@ class SharedArray:
         self.shape = view.shape
         self.owner = owner
         self._argument = ARGUMENT.pack(POINTER_KIND, view.ctypes.data, 0)
-        queue.shares = True
-        weakref.finalize(self, queue.keep, view)
+        key = object()
+        queue.lent[key] = view
+        weakref.finalize(self, queue.give_back, key).atexit = False  # type: ignore[misc]
 
     def __repr__(self) -> str:
         owner = type(self.owner).__name__
