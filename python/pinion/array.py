@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import sharing
+from . import dlpack, sharing
 from ._library import ARGUMENT, MEMORY, SIZE_LIMIT, check, lib, made
 from .lifetime import owned
 from .queue import Queue
@@ -128,14 +128,15 @@ class Array(Memory):
         return sharing.view_of(self, address.value, self._shape, self._dtype)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return sharing.dlpack_device(self._queue)
+        return dlpack.device_of(self._queue)
 
     def __dlpack__(self, *, stream: object = None, **options: Any) -> object:
         """Shares the memory. The device's work is done by then, so that any stream may use it."""
-        return sharing.capsule_of(self.__dlpack_device__(), self._view, options)
+        device = self.__dlpack_device__()
+        return dlpack.capsule_of(self._view(), device, **options)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
         if self._queue.plugin.name != "cuda":
             raise AttributeError(f"an array on {self._queue.id} has no CUDA array interface")
-        return {**self._view().__array_interface__, "version": 3}
+        return sharing.cuda_interface_of(self._view())

@@ -113,7 +113,7 @@ class Device:
         return array
 
     def share(self, owner: object) -> SharedArray:
-        """Never a copy. Finish the owner's own work before a launch, and wait before using it."""
+        """Never a copy. Launches follow the owner's work so far. Wait before it uses it again."""
         return SharedArray(self._queue, owner)
 
     def empty_image(self, shape: Shape, dtype: DTypeLike, *, normalized: bool = False) -> Image:

@@ -6,6 +6,7 @@ foreach name : [
   '_library.py',
   'array.py',
   'device.py',
+  'dlpack.py',
   'errors.py',
   'image.py',
   'kernel.py',

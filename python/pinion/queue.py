@@ -1,6 +1,7 @@
 """What a device and everything on it share: its handle, and waiting for its work."""
 
 import contextlib
+import ctypes
 import math
 import time
 from typing import Any
@@ -63,3 +64,25 @@ class Queue:
             while (entry := self._returns.pop(0))[0] <= launched:
                 self.lent.pop(entry[1], None)
             self._returns.insert(0, entry)
+
+    def native_stream(self) -> int:
+        plugin, stream = self.plugin, ctypes.c_size_t()
+        queue = lib.pinion_device_get_queue(self.handle)
+        plugin.check(plugin.piextQueueGetNativeHandle(queue, ctypes.byref(stream), None))
+        return stream.value
+
+    def follow(self, stream: int) -> None:
+        """Orders all later work after what another library has put on a stream of the driver's."""
+        plugin, theirs, end = self.plugin, ctypes.c_void_p(), ctypes.c_void_p()
+        context = lib.pinion_device_get_context(self.handle)
+        with contextlib.ExitStack() as held:
+            plugin.check(
+                plugin.piextQueueCreateWithNativeHandle(
+                    stream, 0, context, self.device, False, None, ctypes.byref(theirs)
+                )
+            )
+            held.callback(plugin.piQueueRelease, theirs)
+            plugin.check(plugin.piEnqueueEventsWait(theirs, 0, None, ctypes.byref(end)))
+            held.callback(plugin.piEventRelease, end)
+            ours = lib.pinion_device_get_queue(self.handle)
+            plugin.check(plugin.piEnqueueEventsWait(ours, 1, ctypes.byref(end), None))

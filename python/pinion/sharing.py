@@ -1,65 +1,91 @@
 """Memory that a device shares with other libraries, in either direction."""
 
-import ctypes
+import operator
 import weakref
-from collections.abc import Callable
+from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import dlpack
 from ._library import ARGUMENT, POINTER_KIND
 from .queue import Queue
 
-DLPACK_HOST = (1, 0)
-DLPACK_GPUS = {"cuda": 2, "hip": 10}
+CUDA_INTERFACE_VERSION = 3
+LEGACY_STREAM = 1
 
-_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
+
+def _view(interface: Mapping[str, Any], owner: object) -> NDArray[Any]:
+    """It keeps `owner` alive, and does not touch the memory."""
+    return np.asarray(SimpleNamespace(__array_interface__={**interface, "version": 3}, owner=owner))
 
 
 def view_of(
     owner: object, address: int, shape: tuple[int, ...], dtype: np.dtype[Any]
 ) -> NDArray[Any]:
-    """It keeps `owner` alive, and does not touch the memory."""
-    interface = {"version": 3, "data": (address, False), "shape": shape, "typestr": dtype.str}
-    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=owner)).view(dtype)
+    return _view({"data": (address, False), "shape": shape, "typestr": dtype.str}, owner).view(
+        dtype
+    )
 
 
-def dlpack_device(queue: Queue) -> tuple[int, int]:
-    name, _, ordinal = queue.id.partition(":")
-    if name == "emulator":
-        return DLPACK_HOST
-    if name not in DLPACK_GPUS:
-        raise BufferError(f"memory on {queue.id} has no address to share; copy it instead")
-    return DLPACK_GPUS[name], int(ordinal)
+def cuda_interface_of(view: NDArray[Any]) -> dict[str, Any]:
+    """Of memory whose work is done, so that there is no stream to wait for."""
+    data = (view.ctypes.data if view.size else 0, False)
+    return view.__array_interface__ | {
+        "data": data,
+        "stream": None,
+        "version": CUDA_INTERFACE_VERSION,
+    }
 
 
-def capsule_of(
-    device: tuple[int, int], view: Callable[[], NDArray[Any]], options: dict[str, Any]
-) -> object:
-    """NumPy makes the capsule, whose deleter then needs no Python. A GPU's is readdressed."""
-    if device == DLPACK_HOST:
-        return view().__dlpack__(**options)
-    if options.get("copy") or options.get("dl_device") not in (None, device):
-        raise BufferError("memory on a GPU is shared as it is, with no copy")
-    capsule = view().__dlpack__()
-    after_data = _capsule_pointer(capsule, b"dltensor") + ctypes.sizeof(ctypes.c_void_p)
-    (ctypes.c_int32 * 2).from_address(after_data)[:] = list(device)
-    return capsule
+def _checked_view(interface: Mapping[str, Any], owner: object) -> NDArray[Any]:
+    """An empty array may have a null pointer, which NumPy does not take."""
+    if interface["data"][0]:
+        return _view(interface, owner)
+    if 0 not in interface["shape"]:
+        raise ValueError(f"the array has the shape {interface['shape']}, but a null pointer")
+    spare = np.empty(1, np.clongdouble)  # aligned for any dtype
+    return _view({**interface, "data": (spare.ctypes.data, False)}, (owner, spare))
+
+
+def _borrow_cuda_array(queue: Queue, owner: Any, interface: Mapping[str, Any]) -> NDArray[Any]:
+    if missing := [key for key in ("shape", "typestr", "data") if interface.get(key) is None]:
+        raise ValueError(f"the CUDA array interface lacks {', '.join(missing)}")
+    if (version := interface.get("version", 0)) > CUDA_INTERFACE_VERSION:
+        raise ValueError(
+            f"the CUDA array interface has version {version}, after {CUDA_INTERFACE_VERSION}"
+        )
+    if interface.get("mask") is not None:
+        raise ValueError("a masked array cannot be shared")
+    if hasattr(owner, "__dlpack_device__"):  # a peer's memory may be in reach, so any index will do
+        dlpack.require_reach(queue, (owner.__dlpack_device__()[0], dlpack.device_of(queue)[1]))
+    view = _checked_view({**interface, "shape": tuple(interface["shape"])}, owner)
+    if (stream := interface.get("stream")) is not None:
+        if operator.index(stream) <= 0:
+            raise ValueError(
+                f"the CUDA array interface allows no stream {stream}; the default ones are 1 and 2"
+            )
+        # Null is the legacy stream for both vendors, and older HIPs know no other name for it.
+        queue.follow(0 if stream == LEGACY_STREAM else stream)
+    return view
 
 
 def _borrow(queue: Queue, owner: Any) -> NDArray[Any]:
-    if dlpack_device(queue) == DLPACK_HOST:
-        return owner if isinstance(owner, np.ndarray) else np.from_dlpack(owner)
-    if not hasattr(owner, "__cuda_array_interface__"):
-        raise TypeError(f"{queue.id} shares only what has the CUDA array interface")
-    interface = owner.__cuda_array_interface__
-    if interface.get("mask") is not None:
-        raise ValueError("a masked array cannot be shared")
-    return np.asarray(SimpleNamespace(__array_interface__=interface | {"version": 3}, owner=owner))
+    is_host = dlpack.device_of(queue) == dlpack.HOST
+    if is_host and isinstance(owner, np.ndarray):
+        return owner
+    if not is_host and (interface := getattr(owner, "__cuda_array_interface__", None)):
+        return _borrow_cuda_array(queue, owner, interface)
+    if not hasattr(owner, "__dlpack__") or isinstance(owner, np.ndarray):
+        other = "is a NumPy array" if is_host else "has the CUDA array interface"
+        raise TypeError(
+            f"{queue.id} shares only what {other}, or has DLPack for its memory, "
+            f"not a {type(owner).__name__}"
+        )
+    interface, loan = dlpack.borrow(queue, owner)
+    return _checked_view(interface, (owner, loan))
 
 
 class SharedArray:
@@ -76,7 +102,7 @@ class SharedArray:
         self._dtype = self.dtype = view.dtype
         self.shape = view.shape
         self.owner = owner
-        self._argument = ARGUMENT.pack(POINTER_KIND, view.ctypes.data, 0)
+        self._argument = ARGUMENT.pack(POINTER_KIND, view.ctypes.data if view.size else 0, 0)
         key = object()
         queue.lent[key] = view
         weakref.finalize(self, queue.give_back, key).atexit = False  # type: ignore[misc]

@@ -38,6 +38,7 @@ struct Event : Object {
 struct Streams {
     std::vector<std::shared_ptr<Stream>> all;
     std::array<std::shared_ptr<Stream>, MOCK_DEVICES> defaults;
+    std::array<std::shared_ptr<Stream>, MOCK_DEVICES> per_thread; // one for all threads
 };
 
 std::shared_ptr<Stream> new_stream() {
@@ -46,13 +47,16 @@ std::shared_ptr<Stream> new_stream() {
     return all.emplace_back(std::make_shared<Stream>());
 }
 
-// The default stream is ordered with no other, which is less than drivers promise.
+// A default stream is ordered with no other, which is less than drivers promise.
 std::shared_ptr<Stream> stream_of(Handle handle) {
+    auto &streams = pinion::immortal<Streams>();
+    const bool is_per_thread = reinterpret_cast<uintptr_t>(handle) == 2; // for both vendors
+    const bool is_default = !handle || is_per_thread;
     std::shared_ptr<Stream> &by_default =
-        pinion::immortal<Streams>().defaults.at(current_ordinal());
-    if (!handle && !by_default)
+        (is_per_thread ? streams.per_thread : streams.defaults).at(current_ordinal());
+    if (is_default && !by_default)
         by_default = new_stream();
-    auto stream = handle ? object<Stream>(handle) : by_default;
+    auto stream = is_default ? by_default : object<Stream>(handle);
     if (stream->ordinal != current_ordinal())
         break_rule("a stream was used while another device was current", invalid_context);
     return stream;
