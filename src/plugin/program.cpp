@@ -1,7 +1,7 @@
 #include "plugin/program.h"
 
 #include "plugin/cached_build.h"
-#include "support/spirv.h"
+#include "support/spirv_check.h"
 
 namespace pinion::plugin {
 namespace {
@@ -25,6 +25,15 @@ pi_result code_for(Program::Step step, pi_result code) {
         return is_link ? PI_ERROR_INVALID_LINKER_OPTIONS : PI_ERROR_INVALID_COMPILER_OPTIONS;
     return is_link && code == PI_ERROR_COMPILER_NOT_AVAILABLE ? PI_ERROR_LINKER_NOT_AVAILABLE
                                                               : code;
+}
+
+// A driver compiles in this process, and may not survive such a module.
+void check_spirv(std::string_view bytes) {
+    try {
+        spirv::check_structure(spirv::Module(bytes));
+    } catch (const Error &error) {
+        fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "{}", error.what());
+    }
 }
 
 } // namespace
@@ -121,6 +130,8 @@ void Program::run_one(Step step, Build &build, const std::string &options, const
 
     publish(PI_PROGRAM_BUILD_STATUS_IN_PROGRESS);
     try {
+        if (build.code->form == Code::Form::spirv)
+            check_spirv(build.code->bytes);
         if (step == Step::compile) {
             const Code code{build.code->form, build.code->bytes, {}, headers};
             auto built = cached_compile(context(), *build.device, code, options, log);

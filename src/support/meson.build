@@ -27,6 +27,7 @@ support = declare_dependency(
     'settings.cpp',
     'shared_library.cpp',
     'spirv.cpp',
+    'spirv_check.cpp',
     'spirv_preparation.cpp',
     'text.cpp',
     'thread.cpp',

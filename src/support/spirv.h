@@ -12,23 +12,34 @@ namespace pinion::spirv {
 enum Opcode : uint16_t {
     op_undef = 1,
     op_name = 5,
+    op_string = 7,
     op_extension = 10,
     op_ext_inst_import = 11,
     op_ext_inst = 12,
     op_memory_model = 14,
     op_entry_point = 15,
     op_capability = 17,
+    op_type_void = 19,
     op_type_bool = 20,
     op_type_int = 21,
     op_type_float = 22,
+    op_type_vector = 23,
+    op_type_image = 25,
+    op_type_sampler = 26,
     op_type_struct = 30,
+    op_type_pointer = 32,
+    op_type_function = 33,
+    op_type_pipe = 38,
     op_constant = 43,
     op_constant_null = 46,
     op_spec_constant_true = 48,
     op_spec_constant_false = 49,
     op_spec_constant = 50,
     op_function = 54,
+    op_function_parameter = 55,
     op_function_end = 56,
+    op_function_call = 57,
+    op_variable = 59,
     op_decorate = 71,
     op_composite_insert = 82,
     op_i_add = 128,
@@ -38,10 +49,15 @@ enum Opcode : uint16_t {
     op_u_less_than = 176,
     op_control_barrier = 224,
     op_memory_barrier = 225,
+    op_phi = 245,
+    op_label = 248,
+    op_branch = 249,
+    op_branch_conditional = 250,
 };
 enum Decoration : uint32_t {
     spec_id = 1,
     built_in = 11,
+    parameter_attribute = 38,
     linkage_attributes = 41,
     host_access = 6147,
     cache_control_load = 6442,
@@ -79,6 +95,7 @@ public:
 
     const std::vector<Instruction> &instructions() const { return instructions_; }
     std::string bytes() const;
+    uint32_t version() const { return words_[1]; }
     uint32_t id_bound() const { return words_[id_bound_offset / sizeof(uint32_t)]; }
 
     std::vector<std::string> kernel_names() const;

@@ -62,14 +62,60 @@ static pi_result build_words(const uint32_t *words, size_t count) {
     return result;
 }
 
-TEST(spirv_that_is_cut_or_corrupt_is_a_build_error_with_a_log) {
+static void check_refusal(const uint32_t *words, size_t count, const char *reason) {
+    pi_program program = NULL;
+    OK(pi->piProgramCreate(context, words, count * sizeof *words, &program));
+    FAILS(BUILD_PROGRAM_FAILURE, reason, pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
+    assert_contains(ASK_TEXT(piProgramGetBuildInfo, program, device, PI_PROGRAM_BUILD_INFO_LOG),
+                    reason);
+    FAILS(COMPILE_PROGRAM_FAILURE, reason,
+          pi->piProgramCompile(program, 0, NULL, "", 0, NULL, NULL, NULL, NULL));
+    OK(pi->piProgramRelease(program));
+}
+
+TEST(spirv_is_refused_wherever_it_is_cut) {
+    const char *names[] = {"constants", "helper_one", "needs_helpers"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; ++i) {
+        size_t size = 0;
+        const uint32_t *words = read_spirv(names[i], &size);
+        for (size_t cut = 5; cut < size / sizeof *words; ++cut)
+            check_refusal(words, cut, "cut short");
+    }
+}
+
+TEST(spirv_with_a_broken_structure_is_refused) {
+    enum { NAME = 5, MEMORY_MODEL = 14, ENTRY_POINT = 15, FUNCTION = 54, END = 56, CALL = 57 };
+    // A word of the first instruction with an opcode, or of the header, gets a value.
+    const struct {
+        uint32_t opcode, word, value;
+        const char *reason;
+    } damages[] = {
+        {0, 1, 0x20000, "is not 1.x"},
+        {0, 3, 4, "the header's bound is 4"},
+        {MEMORY_MODEL, 0, 3 << 16, "0 memory models"},
+        {ENTRY_POINT, 2, 1, "the kernel %1, which it does not define"},
+        {NAME, 1, 1000000, "the ID %1000000"},
+        {FUNCTION, 1, 0, "the ID %0"},
+        {FUNCTION, 4, 1, "the function type %1"},
+        {END, 0, 1 << 16, "starts inside another"},
+        {CALL, 3, 1, "the function %1"},
+    };
+    for (size_t i = 0; i < sizeof damages / sizeof *damages; ++i) {
+        size_t size = 0, at = damages[i].opcode == 0 ? 0 : 5;
+        uint32_t *words = read_spirv("needs_helpers", &size);
+        while (at != 0 && (words[at] & 0xFFFF) != damages[i].opcode)
+            at += words[at] >> 16;
+        words[at + damages[i].word] = damages[i].value;
+        check_refusal(words, size / sizeof *words, damages[i].reason);
+    }
+}
+
+TEST(spirv_that_is_corrupt_is_a_build_error_with_a_log) {
     size_t size = 0;
     uint32_t *words = read_spirv("constants", &size);
     if (strcmp(plugin->name, "opencl") == 0)
         skip_because("an OpenCL driver compiles in this process, and may not survive");
     const size_t count = size / sizeof *words;
-    for (size_t cut = 5; cut < count; cut += count / 12)
-        assert_int_not_equal(build_words(words, cut), PI_SUCCESS);
     int refused = 0;
     for (int round = 0; round < 12; ++round) {
         uint32_t *word = &words[1 + random_below(count - 1)];

@@ -105,6 +105,20 @@ MOCK_TEST(a_driver_that_takes_no_empty_list_of_svm_pointers_gets_a_live_one) {
     assert_int_equal(svm_pointers_left(true), 1);
 }
 
+MOCK_TEST(spirv_that_is_cut_never_reaches_the_driver) {
+    use_platforms((MockPlatform){"OpenCL 3.0 mock", .takes_spirv = true}, (MockPlatform){0});
+    context = new_context();
+    size_t size = 0;
+    const void *code = read_spirv("needs_helpers", &size);
+    for (size_t cut = 20; cut < size; cut += 4) {
+        pi_program program = NULL;
+        OK(pi->piProgramCreate(context, code, cut, &program));
+        FAILS(BUILD_PROGRAM_FAILURE, "cut short",
+              pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
+        OK(pi->piProgramRelease(program));
+    }
+}
+
 MOCK_TEST(extension_functions_follow_the_platform_and_not_the_context_s_address) {
     use_platforms(modern, modern);
     pi_platform platforms[2];

@@ -1,0 +1,12 @@
+// What must hold of SPIR-V before a translator or a driver, which take much on trust, may see it.
+#pragma once
+
+#include "support/spirv.h"
+
+namespace pinion::spirv {
+
+/// Throws PI_ERROR_INVALID_BINARY if the module is cut short, or its structure is broken. This is
+/// no validation: what each instruction does with its operands is not checked.
+void check_structure(const Module &module);
+
+} // namespace pinion::spirv
