@@ -1,11 +1,11 @@
 """Times launches from Python beside PyOpenCL's, on the first OpenCL device."""
 
+import functools
 import importlib
-import statistics
-import time
 from collections.abc import Callable
 
 import numpy as np
+from python_rounds import compare, print_heading
 
 import pinion
 
@@ -49,24 +49,16 @@ def peer() -> tuple[Launches, Callable[[], float]]:
     return run, result
 
 
-def microseconds(run: Launches, count: int) -> float:
-    start = time.perf_counter()
+def a_thousand(run: Launches, count: int) -> None:
     for _ in range(1000 // count):
         run(count)
-    return (time.perf_counter() - start) * 1e3
 
 
 def main() -> None:
     sides = ours(), peer()
-    print("\nours: pinion for Python\npeer: PyOpenCL")
-    print(f"{'':26} {'ours (us)':>12} {'peer (us)':>12}   ratio")
+    print_heading()
     for name, count in ("launch in a stream", 1000), ("launch and wait", 1):
-        rounds = []
-        for turn in range(ROUNDS):
-            times = {side: microseconds(sides[side][0], count) for side in (turn % 2, 1 - turn % 2)}
-            rounds.append((times[0], times[1], times[0] / times[1]))
-        medians = (statistics.median(column) for column in zip(*rounds, strict=True))
-        print("{:26} {:12.3f} {:12.3f} {:7.2f}".format(name, *medians))
+        compare(name, [functools.partial(a_thousand, run, count) for run, _ in sides], ROUNDS, 1000)
     if sides[0][1]() != sides[1][1]():
         raise SystemExit("the two sides computed different results")
 

@@ -19,6 +19,7 @@ runtime_sources = files(
   'devices/staging.cpp',
   'devices/survey.cpp',
   'devices/tiling.cpp',
+  'devices/waiter.cpp',
   'programs/bundle.cpp',
   'programs/constants.cpp',
   'programs/descriptor.cpp',

@@ -90,3 +90,11 @@ MOCK_TEST(a_lost_device_is_told_from_a_short_one_by_trying_it) {
     managed = chosen(NULL);
     assert_memory_equal(contents_of(allocated(4, "four")), "four", 4);
 }
+
+MOCK_TEST(a_timed_wait_lends_a_thread_to_a_driver_that_computes_on_its_waiters) {
+    use_devices(NULL);
+    managed = chosen("opencl:0");
+    opencl_mock.needs_waiter = true;
+    OK(pi->piEnqueueEventsWait(pinion_device_get_queue(managed), NO_EVENTS));
+    DONE(pinion_wait(managed, 10000));
+}

@@ -1,13 +1,12 @@
 #include "runtime/devices/session.h"
 
-#include <future>
 #include <thread>
 
 namespace pinion::runtime {
 namespace {
 
 constexpr size_t program_limit = 1024;
-// A callback comes from another thread, which takes longer to wake than a small kernel to run.
+// The waiter's thread takes longer to wake than a small kernel to run.
 constexpr std::chrono::microseconds spin_time(200);
 
 std::shared_ptr<const Target> create_target(const Route &route) {
@@ -27,19 +26,10 @@ bool may_be_the_device_s(pi_result code) {
     return code <= PI_ERROR_UNKNOWN || std::ranges::count(suspects, code) != 0;
 }
 
-// The callback may come after the waiter has given up, and so it owns the promise.
-std::future<void> end_of_work(const Table &pi, pi_queue queue) {
+Held<pi_event> end_of_work(const Table &pi, pi_queue queue) {
     pi_event marker = nullptr;
     PINION_CALL(pi, piEnqueueEventsWait, queue, 0, nullptr, &marker);
-    const Held<pi_event> held(marker, pi.piEventRelease);
-    auto promise = std::make_unique<std::promise<void>>();
-    std::future<void> future = promise->get_future();
-    const pi_event_notify fulfil = [](pi_event /*event*/, pi_int32 /*status*/, void *data) {
-        std::unique_ptr<std::promise<void>>(static_cast<std::promise<void> *>(data))->set_value();
-    };
-    PINION_CALL(pi, piEventSetCallback, marker, PI_EVENT_COMPLETE, fulfil, promise.get());
-    std::ignore = promise.release();
-    return future;
+    return {marker, pi.piEventRelease};
 }
 
 } // namespace
@@ -52,11 +42,13 @@ Session::Session(std::shared_ptr<const Survey> survey, const Route &route, bool 
       events_(route.pi, settings().event_limit, profiles),
       pool_(route, context(), [this] { drain(); }), staging_(*target_, queue()),
       builder_(target_, std::make_shared<Registry>(), {.program_limit = 1}),
-      programs_(program_limit) {}
+      programs_(program_limit), waiter_(std::make_unique<Waiter>(route.pi)) {}
 
 Session::~Session() {
-    if (has_failed_)
+    if (has_failed_) {
+        quietly([&] { Waiter::abandon(std::move(waiter_)); });
         return;
+    }
     pi().piQueueFinish(queue());
     for (const auto &[index, side] : side_queues_)
         pi().piQueueFinish(side.get());
@@ -97,11 +89,26 @@ bool Session::is_empty(pi_queue one) const {
     return pi().value<pi_bool>(pi().piQueueGetInfo, one, PI_EXT_ONEAPI_QUEUE_INFO_EMPTY) != 0;
 }
 
-bool Session::empties_by(std::chrono::steady_clock::time_point deadline, pi_queue one) const {
-    const auto last_spin = std::min(deadline, std::chrono::steady_clock::now() + spin_time);
-    for (; !is_empty(one); std::this_thread::yield())
-        if (std::chrono::steady_clock::now() >= last_spin)
-            return end_of_work(pi(), one).wait_until(deadline) == std::future_status::ready;
+// Polling keeps a core from a CPU's driver, so it is tried only if it would have served last time.
+bool Session::empty_by(Waiter::Clock::time_point deadline, std::vector<pi_queue> busy) {
+    const auto is_any_busy = [&] {
+        std::erase_if(busy, [&](pi_queue one) { return is_empty(one); });
+        return !busy.empty();
+    };
+    const auto start = Waiter::Clock::now();
+    const auto last_spin = was_wait_short_ ? std::min(deadline, start + spin_time) : start;
+    for (; is_any_busy(); std::this_thread::yield()) {
+        if (Waiter::Clock::now() < last_spin)
+            continue;
+        if (deadline <= start && !waiter_->is_idle())
+            return false; // a caller who only asks must not pile up markers
+        Waiter::Events ends;
+        for (pi_queue one : busy)
+            ends.push_back(end_of_work(pi(), one));
+        const bool has_ended = waiter_->wait_until(deadline, std::move(ends));
+        was_wait_short_ = has_ended && Waiter::Clock::now() < start + spin_time;
+        return has_ended;
+    }
     return true;
 }
 
@@ -129,17 +136,16 @@ bool Session::made_room_after(const Error &error) {
 }
 
 void Session::wait(uint32_t milliseconds) {
-    const auto deadline =
-        std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
+    const bool is_timed = milliseconds != PINION_FOREVER;
+    const auto deadline = Waiter::Clock::now() + std::chrono::milliseconds(milliseconds);
     const bool is_done = attempt([&] {
-        for (pi_queue queue : queues()) {
-            const bool is_timed = milliseconds != PINION_FOREVER;
-            if (is_timed && !empties_by(deadline, queue))
-                return false;
-            // What another thread has enqueued meanwhile may take longer.
+        const std::vector<pi_queue> all = queues();
+        if (is_timed && !empty_by(deadline, all))
+            return false;
+        // What another thread has enqueued meanwhile may take longer.
+        for (pi_queue queue : all)
             if (!is_timed || is_empty(queue))
                 finish(queue);
-        }
         const std::optional<Error> loss = events_.take_loss();
         report_failure();
         if (loss)

@@ -5,6 +5,7 @@
 #include "runtime/devices/event_log.h"
 #include "runtime/devices/pool.h"
 #include "runtime/devices/staging.h"
+#include "runtime/devices/waiter.h"
 
 #include <atomic>
 
@@ -90,7 +91,7 @@ private:
     void drain();
     bool made_room_after(const Error &error);
     bool is_empty(pi_queue one) const;
-    bool empties_by(std::chrono::steady_clock::time_point deadline, pi_queue one) const;
+    bool empty_by(Waiter::Clock::time_point deadline, std::vector<pi_queue> busy);
     void finish(pi_queue one);
     void report_failure();
     void require_usable() const;
@@ -113,6 +114,8 @@ private:
     std::map<size_t, Held<pi_queue>> side_queues_;
     std::string failure_; // written once, before `has_failed_`
     std::atomic<bool> has_failed_ = false;
+    std::atomic<bool> was_wait_short_ = true; // the latest timed one that found work
+    std::unique_ptr<Waiter> waiter_;
 };
 
 } // namespace pinion::runtime
