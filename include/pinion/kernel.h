@@ -40,9 +40,11 @@ typedef enum pinion_parameter_kind {
 
 typedef struct pinion_parameter {
     const char *name;
-    const char *type_name; /* in OpenCL C, such as "uint", "float4*" or "image2d_t" */
-    uint32_t kind;         /* a pinion_parameter_kind */
-    uint32_t size;         /* bytes of a by-value parameter, else 0 */
+    /* In OpenCL C, such as "uint", "float4*" or "image2d_t". A note may follow for each
+     * pinion_type_flag: ";aliased", ";signless" or ";unresolved". */
+    const char *type_name;
+    uint32_t kind; /* a pinion_parameter_kind */
+    uint32_t size; /* bytes of a by-value parameter, else 0 */
 } pinion_parameter;
 
 /* One argument of a launch. By the parameter's kind, `address` is:

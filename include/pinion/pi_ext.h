@@ -12,11 +12,19 @@ extern "C" {
 #endif
 
 typedef PI_ENUM(pinion_parameter_info, pi_uint32){
-    PINION_PARAMETER_INFO_NAME = 1,      /* a string */
-    PINION_PARAMETER_INFO_TYPE_NAME = 2, /* a string in OpenCL C, such as "uint" or "float4*" */
-    PINION_PARAMETER_INFO_KIND = 3,      /* a pinion_parameter_kind, as a pi_uint32 */
-    PINION_PARAMETER_INFO_SIZE = 4,      /* a size_t: bytes of a by-value parameter, or 0 */
+    PINION_PARAMETER_INFO_NAME = 1,       /* a string */
+    PINION_PARAMETER_INFO_TYPE_NAME = 2,  /* a string in OpenCL C, such as "uint" or "float4*" */
+    PINION_PARAMETER_INFO_KIND = 3,       /* a pinion_parameter_kind, as a pi_uint32 */
+    PINION_PARAMETER_INFO_SIZE = 4,       /* a size_t: bytes of a by-value parameter, or 0 */
+    PINION_PARAMETER_INFO_TYPE_FLAGS = 5, /* a pi_uint32 of pinion_type_flag bits */
 } pinion_parameter_info;
+
+/* What the name of a parameter's type cannot say. */
+typedef PI_ENUM(pinion_type_flag, pi_uint32){
+    PINION_TYPE_ALIASED = 1,    /* it was declared as a typedef or an enum of the named type */
+    PINION_TYPE_SIGNLESS = 2,   /* its integers may as well be unsigned: the code does not say */
+    PINION_TYPE_UNRESOLVED = 4, /* the name is the program's own, and may stand for anything */
+} pinion_type_flag;
 
 /* Puts the client's own work on `queue`, which is a CUstream, a hipStream_t or a cl_command_queue.
  * The device's context is current. On the emulator it does the work itself, before it returns.

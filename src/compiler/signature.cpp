@@ -1,6 +1,9 @@
 #include "compiler/signature.h"
 
 #include "compiler/frontend.h"
+#include "support/parameter_type.h"
+#include "support/spirv_preparation.h"
+#include "support/text.h"
 
 #include <llvm/IR/Constants.h>
 
@@ -39,6 +42,24 @@ pinion_parameter_kind kind_of(const Argument &argument, StringRef type_name) {
     }
 }
 
+// With the notes of parameter_type.h. Clang names an enum, but not its sign or what integer it is.
+std::string noted_type_of(const Argument &argument, const std::string &name) {
+    const std::string declared =
+        text_at(*argument.getParent(), "kernel_arg_type", argument.getArgNo());
+    if (StringRef from_spirv = declared; from_spirv.consume_front(spirv::type_prefix))
+        return from_spirv.empty() ? name : from_spirv.str();
+    if (size_of_type(element_of(name)) != 0)
+        return declared == name ? name : name + aliased_note;
+    if (name.starts_with("enum ") && element_of(name) != name && !name.ends_with("**"))
+        return format("int*{}{}", signless_note, aliased_note);
+    if (const Type *type = argument.getType(); type->isIntegerTy() && name != "sampler_t")
+        return format("{}{}{}{}", argument.hasZExtAttr() ? "u" : "",
+                      integer_named_for(type->getIntegerBitWidth()),
+                      argument.hasZExtAttr() || argument.hasSExtAttr() ? "" : signless_note,
+                      aliased_note);
+    return name;
+}
+
 Parameter parameter_of(const Argument &argument) {
     const Function &kernel = *argument.getParent();
     const std::string type_name = type_name_of(kernel, argument.getArgNo());
@@ -49,8 +70,8 @@ Parameter parameter_of(const Argument &argument) {
                               : 0;
     // SPIR-V has no list of names, but may name the arguments themselves.
     const std::string name = text_at(kernel, "kernel_arg_name", argument.getArgNo());
-    return {name.empty() ? argument.getName().str() : name, type_name, kind,
-            static_cast<uint32_t>(size)};
+    return {name.empty() ? argument.getName().str() : name, noted_type_of(argument, type_name),
+            kind, static_cast<uint32_t>(size)};
 }
 
 } // namespace

@@ -102,7 +102,8 @@ std::unique_ptr<Module> translate_spirv(LLVMContext &context, std::string_view b
     inputs.add_tool(translator);
     // With half of the time, it is stopped while there is still time to say so.
     const ProcessResult result =
-        run_process({translator, "-r", "--spirv-target-env=CL2.0", "/dev/stdin", "-o", "-"},
+        run_process({translator, "-r", "--spirv-target-env=CL2.0", "/dev/stdin", "-o", "-",
+                     "--preserve-ocl-kernel-arg-type-metadata-through-string"},
                     prepared, std::chrono::milliseconds(options.time_limit) / 2);
     if (result.timed_out || result.status.value_or(0) != 0)
         fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "{} {} the SPIR-V: {}", translator,

@@ -3,6 +3,7 @@
 #include "plugin/image.h"
 #include "plugin/sampler.h"
 #include "support/arithmetic.h"
+#include "support/parameter_type.h"
 
 #include <algorithm>
 
@@ -24,6 +25,12 @@ bool takes(pinion_parameter_kind parameter, ArgumentKind argument) {
     case PINION_PARAMETER_SAMPLER: return argument == ArgumentKind::sampler;
     }
     return false;
+}
+
+// An OpenCL driver gives a typedef of one under its own name, such as image_in.
+bool is_image_type(std::string_view name) {
+    return name.ends_with("_t") && (name.starts_with("image1d_") || name.starts_with("image2d_") ||
+                                    name.starts_with("image3d_"));
 }
 
 const char *noun_for(ArgumentKind kind) {
@@ -148,7 +155,7 @@ void Kernel::set(pi_uint32 index, ArgumentView argument) {
         argument.size != declared.size)
         fail(PI_ERROR_INVALID_ARG_SIZE, "{} takes {} bytes, not {}", describe(index), declared.size,
              argument.size);
-    if (argument.kind == ArgumentKind::image && declared.type_name.starts_with("image")) {
+    if (argument.kind == ArgumentKind::image && is_image_type(declared.type_name)) {
         const unsigned dimensions = static_cast<Image *>(argument.object)->layout().dimensions();
         if (declared.type_name != format("image{}d_t", dimensions))
             fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take a {}D image", describe(index),
@@ -199,8 +206,8 @@ std::string Kernel::describe(size_t index) const {
     const Parameter &declared = parameters()[index];
     if (declared.name.empty())
         return format("argument {} of kernel '{}'", index, name_);
-    return format("argument {} ({} {}) of kernel '{}'", index, declared.type_name, declared.name,
-                  name_);
+    return format("argument {} ({} {}) of kernel '{}'", index, without_notes(declared.type_name),
+                  declared.name, name_);
 }
 
 } // namespace pinion::plugin

@@ -29,6 +29,7 @@ support = declare_dependency(
     'spirv.cpp',
     'spirv_check.cpp',
     'spirv_preparation.cpp',
+    'spirv_types.cpp',
     'text.cpp',
     'thread.cpp',
     'trace_file.cpp',

@@ -1,10 +1,13 @@
 #include "support/spirv_preparation.h"
 
 #include "support/error.h"
+#include "support/spirv_check.h"
+#include "support/spirv_types.h"
 
 #include <cstring>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace pinion::spirv {
 namespace {
@@ -35,34 +38,24 @@ const std::map<uint32_t, std::string> built_in_functions{
     {4420, "get_sub_group_lt_mask"},
 };
 
-// The translator takes much on trust, and a module that is cut between two instructions can pass.
-void check_whole(const Module &module) {
+void check_addressing(const Module &module) {
     constexpr uint32_t physical_64 = 2;
-    std::set<uint32_t> unmet_kernels;
-    bool has_memory_model = false;
-    bool is_in_function = false;
-    for (const Instruction &instruction : module.instructions()) {
-        if (instruction.opcode == op_memory_model) {
-            has_memory_model = true;
-            if (instruction[0] != physical_64)
-                fail(PI_ERROR_INVALID_BINARY, "the SPIR-V is not for OpenCL with 64-bit addresses");
-        } else if (instruction.opcode == op_entry_point) {
-            unmet_kernels.insert(instruction[1]);
-        } else if (instruction.opcode == op_function) {
-            unmet_kernels.erase(instruction[1]);
-            is_in_function = true;
-        } else if (instruction.opcode == op_function_end) {
-            is_in_function = false;
-        }
-    }
-    if (!has_memory_model || is_in_function || !unmet_kernels.empty())
-        fail(PI_ERROR_INVALID_BINARY, "the SPIR-V is cut short");
+    for (const Instruction &instruction : module.instructions())
+        if (instruction.opcode == op_memory_model && instruction[0] != physical_64)
+            fail(PI_ERROR_INVALID_BINARY, "the SPIR-V is not for OpenCL with 64-bit addresses");
+}
+
+void append_text(std::vector<uint32_t> &operands, const std::string &text) {
+    const size_t start = operands.size();
+    operands.resize(start + text.size() / 4 + 1);
+    text.copy(reinterpret_cast<char *>(&operands[start]), text.size());
 }
 
 class Preparation {
 public:
     explicit Preparation(const Module &module)
-        : bytes_(module.bytes().substr(0, Module::header_size)), bound_(module.id_bound()) {
+        : bytes_(module.bytes().substr(0, Module::header_size)), bound_(module.id_bound()),
+          kernels_(kernel_parameters(module)) {
         for (const Instruction &instruction : module.instructions())
             note(instruction);
         for (const Instruction &instruction : module.instructions())
@@ -101,6 +94,7 @@ private:
                    at.text(0) == "SPV_INTEL_cache_controls";
         case op_ext_inst_import: return remarks_.contains(at[0]);
         case op_ext_inst: return remarks_.contains(at[2]);
+        case op_string: return at.text(1).starts_with(type_list_prefix);
         case op_name: return renamed_.contains(at[0]);
         default:
             return at.is_decoration(cache_control_load) || at.is_decoration(cache_control_store) ||
@@ -113,6 +107,8 @@ private:
         constexpr uint32_t imported = 1;
         if (at.opcode == op_function && device_scope_ == 0 && int_type_ != 0)
             add_constants();
+        if (at.opcode == op_name || at.opcode == op_decorate || at.opcode == op_type_void)
+            add_type_lists();
 
         // It aborts on most uses that DPC++ makes of a built-in variable.
         if (at.is_decoration(built_in))
@@ -164,10 +160,21 @@ private:
         add(op_constant, {int_type_, full_fence_, sequential_in_local_and_global_memory});
     }
 
+    // It would make up a sign for each integer, and not say which were recorded.
+    void add_type_lists() {
+        for (const auto &[kernel, parameters] : std::exchange(kernels_, {})) {
+            std::string list = format("{}{}.", type_list_prefix, kernel);
+            for (const Parameter &parameter : parameters)
+                list += format("{}{},", type_prefix, parameter.type);
+            std::vector<uint32_t> operands{bound_++};
+            append_text(operands, list);
+            add(op_string, std::move(operands));
+        }
+    }
+
     void add_linkage(uint32_t id, const std::string &name, uint32_t type) {
         std::vector<uint32_t> operands{id, linkage_attributes};
-        operands.resize(2 + name.size() / 4 + 1);
-        name.copy(reinterpret_cast<char *>(&operands[2]), name.size());
+        append_text(operands, name);
         operands.push_back(type);
         add(op_decorate, std::move(operands));
     }
@@ -178,6 +185,7 @@ private:
 
     std::string bytes_;
     uint32_t bound_;
+    std::map<std::string, std::vector<Parameter>> kernels_; // until their types have been written
     std::set<uint32_t> renamed_, remarks_, constants_;
     std::map<uint32_t, uint32_t> flagged_types_; // of a value and a bool, with the value's type
     uint32_t int_type_ = 0, bool_type_ = 0, device_scope_ = 0, full_fence_ = 0;
@@ -187,7 +195,8 @@ private:
 
 std::string prepare(std::string_view bytes) {
     const Module module(bytes);
-    check_whole(module);
+    check_structure(module);
+    check_addressing(module);
     return Preparation(module).take();
 }
 

@@ -2,6 +2,7 @@
 #include "plugin/entry/binding.h"
 #include "plugin/sampler.h"
 #include "support/arithmetic.h"
+#include "support/parameter_type.h"
 
 namespace pinion::plugin {
 namespace {
@@ -113,6 +114,15 @@ void piKernelGetSubGroupInfo(Kernel &kernel, Device *device, pi_kernel_sub_group
     unknown_query(query);
 }
 
+pi_uint32 flags_of(std::string_view type) {
+    const auto flag_for = [&](const char *note, pi_uint32 flag) {
+        return type.find(note) == std::string_view::npos ? 0 : flag;
+    };
+    return flag_for(aliased_note, PINION_TYPE_ALIASED) |
+           flag_for(signless_note, PINION_TYPE_SIGNLESS) |
+           flag_for(unresolved_note, PINION_TYPE_UNRESOLVED);
+}
+
 void pinionKernelGetParameterInfo(Kernel &kernel, pi_uint32 index, pinion_parameter_info query,
                                   Reply reply) {
     const Parameter &parameter = kernel.parameter(index);
@@ -121,9 +131,12 @@ void pinionKernelGetParameterInfo(Kernel &kernel, pi_uint32 index, pinion_parame
              kernel.name());
     switch (query) {
     case PINION_PARAMETER_INFO_NAME: return reply.set_text(parameter.name);
-    case PINION_PARAMETER_INFO_TYPE_NAME: return reply.set_text(parameter.type_name);
+    case PINION_PARAMETER_INFO_TYPE_NAME:
+        return reply.set_text(std::string(without_notes(parameter.type_name)));
     case PINION_PARAMETER_INFO_KIND: return reply.set<pi_uint32>(*parameter.kind);
     case PINION_PARAMETER_INFO_SIZE: return reply.set<size_t>(parameter.size);
+    case PINION_PARAMETER_INFO_TYPE_FLAGS:
+        return reply.set<pi_uint32>(flags_of(parameter.type_name));
     }
     unknown_query(query);
 }
