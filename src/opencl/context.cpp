@@ -4,6 +4,7 @@
 #include "opencl/function.h"
 #include "opencl/memory.h"
 #include "opencl/module.h"
+#include "opencl/signatures.h"
 #include "opencl/stream.h"
 #include "support/object_code.h"
 
@@ -75,9 +76,11 @@ std::unique_ptr<plugin::Module> Context::build(plugin::Device &device, const plu
                                                const std::string &options,
                                                plugin::BuildReport &report) {
     cl_device_id id = id_of(device);
-    if (code.form != plugin::Code::Form::binary)
-        return std::make_unique<Module>(*this, id, build_program(*this, id, code, options, report),
-                                        Signatures{});
+    if (code.form != plugin::Code::Form::binary) {
+        OwnedProgram program = build_program(*this, id, code, options, report);
+        Signatures signatures = learn_signatures(*this, id, program.get(), code, options);
+        return std::make_unique<Module>(*this, id, std::move(program), std::move(signatures));
+    }
     StoredBinary stored = read_stored_binary(code.bytes);
     const plugin::Code own{code.form, std::string(stored.driver_binary)};
     return std::make_unique<Module>(*this, id, build_program(*this, id, own, options, report),

@@ -1,6 +1,7 @@
 #include "opencl/device.h"
 
 #include "opencl/stored_binary.h"
+#include "support/fields.h"
 
 #include <algorithm>
 
@@ -170,6 +171,11 @@ void Device::describe(pi_device_info query, const plugin::Reply &reply) {
         reply.set_text(pci_address_of(id_));
     else
         plugin::Device::describe(query, reply);
+}
+
+// A cached binary of an earlier version knows less about its types, and so is built again.
+std::string Device::build_identity() const {
+    return fields({plugin::Device::build_identity(), stored_binary_version});
 }
 
 unsigned Device::rate(const pi_device_binary_struct &image) const {

@@ -2,6 +2,7 @@
 
 #include "opencl/build.h"
 #include "opencl/device.h"
+#include "opencl/signatures.h"
 
 #include <algorithm>
 
@@ -39,30 +40,6 @@ Code code_of(const Context &context, cl_program program, cl_device_id device) {
     return {Code::Form::binary, driver_binary(program, device)};
 }
 
-plugin::Parameter declared_parameter(cl_kernel kernel, cl_uint index) {
-    const auto &info = cl.clGetKernelArgInfo;
-    size_t size = 0;
-    if (info.raw(kernel, index, CL_KERNEL_ARG_TYPE_NAME, 0, nullptr, &size) != CL_SUCCESS ||
-        size <= 1)
-        return {};
-    plugin::Parameter parameter{info.text(kernel, index, CL_KERNEL_ARG_NAME),
-                                info.text(kernel, index, CL_KERNEL_ARG_TYPE_NAME)};
-    const auto space = info.get<cl_uint>(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-    if (info.get<cl_uint>(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER) !=
-            CL_KERNEL_ARG_ACCESS_NONE &&
-        !parameter.type_name.ends_with('*'))
-        parameter.kind = PINION_PARAMETER_IMAGE;
-    else if (parameter.type_name == "sampler_t")
-        parameter.kind = PINION_PARAMETER_SAMPLER;
-    else
-        parameter.kind = space == CL_KERNEL_ARG_ADDRESS_GLOBAL     ? PINION_PARAMETER_GLOBAL
-                         : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? PINION_PARAMETER_CONSTANT
-                         : space == CL_KERNEL_ARG_ADDRESS_LOCAL    ? PINION_PARAMETER_LOCAL
-                                                                   : PINION_PARAMETER_VALUE;
-    parameter.size = size_of_type(parameter.type_name);
-    return parameter;
-}
-
 } // namespace
 
 std::vector<plugin::Program::Build> Module::builds_of(Context &context, cl_program program) {
@@ -91,9 +68,7 @@ std::vector<plugin::Program::Build> Module::builds_of(Context &context, cl_progr
 }
 
 std::vector<std::string> Module::kernel_names() {
-    const std::string all = cl.clGetProgramInfo.text(program_.get(), CL_PROGRAM_KERNEL_NAMES);
-    const std::vector<std::string_view> names = split(all, ';');
-    return {names.begin(), names.end()};
+    return kernel_names_of(program_.get());
 }
 
 plugin::Signature Module::signature_of(cl_kernel kernel) const {
@@ -101,10 +76,7 @@ plugin::Signature Module::signature_of(cl_kernel kernel) const {
     const auto stored = stored_.find(cl.clGetKernelInfo.text(kernel, CL_KERNEL_FUNCTION_NAME));
     if (stored != stored_.end() && stored->second.size() == count)
         return stored->second;
-    plugin::Signature signature;
-    for (cl_uint i = 0; i < count; ++i)
-        signature.push_back(declared_parameter(kernel, i));
-    return signature;
+    return declared_signature(kernel);
 }
 
 std::unique_ptr<Function> Module::wrap(OwnedKernel kernel) const {
@@ -148,9 +120,7 @@ std::string Module::binary() {
         StoredBinary stored{{}, own};
         for (const std::string &name : kernel_names()) {
             const OwnedKernel kernel(cl.clCreateKernel.make(program_.get(), name.c_str()));
-            plugin::Signature signature = signature_of(kernel.get());
-            if (std::ranges::all_of(signature,
-                                    [](const plugin::Parameter &p) { return p.kind.has_value(); }))
+            if (plugin::Signature signature = signature_of(kernel.get()); is_known(signature))
                 stored.signatures.emplace(name, std::move(signature));
         }
         binary_ = write_stored_binary(stored);

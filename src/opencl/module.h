@@ -31,7 +31,7 @@ private:
     Context &context_;
     cl_device_id device_;
     OwnedProgram program_;
-    Signatures stored_; // from the binary that it was made from
+    Signatures stored_; // learned from its code, or from the binary that it was made from
 
     // Kept, because a client asks for the size first and a driver's answer may grow in between.
     std::mutex mutex_;

@@ -1,24 +1,31 @@
 #include "opencl/stored_binary.h"
 
+#include "support/parameter_type.h"
 #include "support/seal.h"
 
 #include <algorithm>
+#include <charconv>
 #include <span>
 
 namespace pinion::opencl {
 namespace {
 
 constexpr std::string_view magic = "pinion-opencl-binary ";
-constexpr std::string_view version = "1";
 
-plugin::Parameter read_parameter(std::string_view line) {
+// Version 1 has no sizes, and its types are the driver's names.
+plugin::Parameter read_parameter(std::string_view line, bool is_version_1) {
     const size_t tab = line.find('\t', 2);
-    if (tab == std::string_view::npos || line[1] != '\t' ||
+    const size_t end = line.rfind('\t');
+    if (tab == std::string_view::npos || line[1] != '\t' || (end == tab) != is_version_1 ||
         line[0] > '0' + PINION_PARAMETER_SAMPLER)
         fail(PI_ERROR_INVALID_BINARY, "the binary has a malformed signature");
-    const std::string_view type = line.substr(tab + 1);
-    return {std::string(line.substr(2, tab - 2)), std::string(type),
-            static_cast<pinion_parameter_kind>(line[0] - '0'), size_of_type(type)};
+    const std::string name(line.substr(2, tab - 2));
+    const auto kind = static_cast<pinion_parameter_kind>(line[0] - '0');
+    if (is_version_1)
+        return parameter_named(name, line.substr(tab + 1), kind);
+    plugin::Parameter parameter{name, std::string(line.substr(tab + 1, end - tab - 1)), kind};
+    std::from_chars(line.data() + end + 1, line.data() + line.size(), parameter.size);
+    return parameter;
 }
 
 } // namespace
@@ -28,12 +35,12 @@ bool is_stored_binary(std::string_view bytes) {
 }
 
 std::string write_stored_binary(const StoredBinary &binary) {
-    std::string bytes = format("{}{}\n", magic, version);
+    std::string bytes = format("{}{}\n", magic, stored_binary_version);
     for (const auto &[kernel, parameters] : binary.signatures) {
         bytes += kernel + '\n';
         for (const plugin::Parameter &parameter : parameters)
-            bytes += format("{}\t{}\t{}\n", unsigned{*parameter.kind}, parameter.name,
-                            parameter.type_name);
+            bytes += format("{}\t{}\t{}\t{}\n", unsigned{*parameter.kind}, parameter.name,
+                            parameter.type_name, parameter.size);
     }
     bytes += '\0';
     bytes += binary.driver_binary;
@@ -52,32 +59,35 @@ StoredBinary read_stored_binary(std::string_view bytes) {
     if (end == std::string_view::npos)
         fail(PI_ERROR_INVALID_BINARY, "the binary is cut short");
     const std::vector<std::string_view> lines = split(contents->substr(0, end), '\n');
-    if (const std::string_view found = lines.front().substr(magic.size()); found != version)
-        fail(PI_ERROR_INVALID_BINARY, "the binary has format version {}, but this plugin reads {}",
-             found, version);
+    const std::string_view version = lines.front().substr(magic.size());
+    if (version != "1" && version != stored_binary_version)
+        fail(PI_ERROR_INVALID_BINARY,
+             "the binary has format version {}, but this plugin reads 1 and {}", version,
+             stored_binary_version);
 
     StoredBinary binary{{}, contents->substr(end + 1)};
     plugin::Signature *kernel = nullptr;
     for (const std::string_view line : std::span(lines).subspan(1)) {
         if (kernel && line[0] >= '0' && line[0] <= '9')
-            kernel->push_back(read_parameter(line));
+            kernel->push_back(read_parameter(line, version == "1"));
         else
             kernel = &binary.signatures[std::string(line)];
     }
     return binary;
 }
 
-size_t size_of_type(std::string_view name) {
-    using Entry = std::pair<std::string_view, size_t>;
-    constexpr Entry scalars[] = {{"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2},
-                                 {"half", 2}, {"int", 4},   {"uint", 4},  {"float", 4},
-                                 {"long", 8}, {"ulong", 8}, {"double", 8}};
-    constexpr Entry widths[] = {{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}};
-    const size_t digits = std::min(name.find_first_of("0123456789"), name.size());
-    const auto *scalar = std::ranges::find(scalars, name.substr(0, digits), &Entry::first);
-    const auto *width = std::ranges::find(widths, name.substr(digits), &Entry::first);
-    return scalar != std::end(scalars) && width != std::end(widths) ? scalar->second * width->second
-                                                                    : 0;
+plugin::Parameter parameter_named(std::string name, std::string_view type,
+                                  pinion_parameter_kind kind) {
+    const bool is_plain = kind == PINION_PARAMETER_IMAGE || kind == PINION_PARAMETER_SAMPLER ||
+                          size_of_type(element_of(type)) != 0 || type == "void*" ||
+                          (type.starts_with("struct ") && type.ends_with('*'));
+    return {std::move(name), format("{}{}", type, is_plain ? "" : unresolved_note), kind,
+            size_of_type(type)};
+}
+
+bool is_known(const plugin::Signature &signature) {
+    return std::ranges::all_of(signature,
+                               [](const plugin::Parameter &p) { return p.kind.has_value(); });
 }
 
 } // namespace pinion::opencl

@@ -6,6 +6,8 @@
 
 namespace pinion::opencl {
 
+inline constexpr std::string_view stored_binary_version = "2";
+
 /// By kernel name. Every parameter has a kind.
 using Signatures = std::map<std::string, plugin::Signature>;
 
@@ -21,7 +23,11 @@ std::string write_stored_binary(const StoredBinary &binary);
 /// PI_ERROR_INVALID_BINARY for one of ours that is damaged or of a later version.
 StoredBinary read_stored_binary(std::string_view bytes);
 
-/// The size of a scalar or vector type of OpenCL C, and 0 for any other name.
-size_t size_of_type(std::string_view name);
+/// With all that the type's name alone tells. Most names that are not OpenCL C's own are
+/// unresolved.
+plugin::Parameter parameter_named(std::string name, std::string_view type,
+                                  pinion_parameter_kind kind);
+/// Whether every parameter has a kind.
+bool is_known(const plugin::Signature &signature);
 
 } // namespace pinion::opencl

@@ -39,6 +39,13 @@ class Samples(ForeignTest):
             done.stdout, "add: int* values, kind 1\nadd: int amount, kind 0\nthe driver's own\n"
         )
 
+    def test_an_opencl_binary_with_resolved_types(self):
+        done = self.run_tool(BUILD / "test/read_sample", "opencl", SAMPLES / "opencl-2.bin")
+        self.assertEqual(
+            done.stdout,
+            "add: int*;aliased values, kind 1\nadd: Pair amount, kind 0\nthe driver's own\n",
+        )
+
     def test_a_cache_entry(self):
         [entry] = SAMPLES.glob("*.pinion")
         (self.folder / "cache").mkdir()
