@@ -74,14 +74,14 @@ class Kernel:
         self._c_count = ctypes.c_size_t.from_param(len(self.parameters))
 
     def _parameter(self, handle: int, index: int) -> Parameter:
-        name, type_name, kind, size = (
+        name, type_name, kind, size, flags = (
             self._queue.plugin.query(
                 "pinionKernelGetParameterInfo",
                 handle,
                 index,
                 CONSTANTS[f"PINION_PARAMETER_INFO_{what}"],
             ).rstrip(b"\0")
-            for what in ("NAME", "TYPE_NAME", "KIND", "SIZE")
+            for what in ("NAME", "TYPE_NAME", "KIND", "SIZE", "TYPE_FLAGS")
         )
         return Parameter(
             self._queue,
@@ -90,6 +90,7 @@ class Kernel:
             text(type_name),
             KINDS[int.from_bytes(kind, "little")],
             int.from_bytes(size, "little"),
+            int.from_bytes(flags, "little"),
         )
 
     def _pack(self, arguments: tuple[Any, ...], held: list[bytes]) -> bytes:

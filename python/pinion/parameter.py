@@ -3,13 +3,15 @@
 import ctypes
 import re
 import struct
+import traceback
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._library import ARGUMENT, INLINE, LOCAL, MEMORY, VALUE
+from ._library import ARGUMENT, CONSTANTS, INLINE, LOCAL, MEMORY, VALUE
 from .array import Array, Shape, shape_of, size_of
 from .image import Image, Sampler
 from .queue import Queue
@@ -23,6 +25,23 @@ LETTERS = {
     **{"half": "e", "float": "f", "double": "d"},
 }
 NULL_POINTER = ARGUMENT.pack(MEMORY, 0, 0)
+ALIASED, SIGNLESS, UNRESOLVED = (
+    CONSTANTS[f"PINION_TYPE_{flag}"] for flag in ("ALIASED", "SIGNLESS", "UNRESOLVED")
+)
+NUMERIC_TYPE = re.compile(r"(?P<atomic>atomic_|_Atomic\()?(?P<scalar>[a-z]+)(?P<lanes>\d*)\)?\*?")
+
+
+def _leaves(dtype: np.dtype[Any]) -> set[np.dtype[Any]]:
+    """What a record is made of. Any other dtype is made of itself."""
+    if not dtype.base.fields:
+        return {dtype.base}
+    return {leaf for field in dtype.base.fields.values() for leaf in _leaves(field[0])}
+
+
+def _depth_of_launch() -> int:
+    """The `stacklevel` by which the caller's warning names the line that called the kernel."""
+    names = [frame.name for frame in reversed(traceback.extract_stack())]
+    return names.index("__call__") + 1
 
 
 class Local:
@@ -39,14 +58,29 @@ class Parameter:
     """`kind` is value, global, constant, local, image or sampler."""
 
     def __init__(
-        self, queue: Queue, kernel: str, name: str, type_name: str, kind: str, size: int
+        self,
+        queue: Queue,
+        kernel: str,
+        name: str,
+        type_name: str,
+        kind: str,
+        size: int,
+        flags: int = 0,
     ) -> None:
         self.name, self.type_name, self.kind = name, type_name, kind
         self._queue, self._kernel = queue, kernel
-        base = re.fullmatch(r"([a-z]+)(\d*)\*?", type_name.replace("unsigned ", "u"))
-        self._letter = LETTERS.get(base[1]) if base else None  # None for a struct or a typedef
-        self._lanes = int(base[2] or 1) if base and self._letter else 1
+        base = NUMERIC_TYPE.fullmatch(type_name.replace("unsigned ", "u"))
+        self._letter = LETTERS.get(base["scalar"]) if base else None  # None for a struct
+        self._lanes = int(base["lanes"] or 1) if base and self._letter else 1
+        is_atomic_integer = bool(base and base["atomic"] and self._letter in tuple("iIqQ"))
+        self._is_signless = bool(flags & SIGNLESS) or is_atomic_integer
+        self._is_aliased = bool(flags & ALIASED)
+        self._is_unresolved = bool(flags & UNRESOLVED) and not self._letter
+        # Where the sign is not known, the signed letter and then the unsigned one.
+        letter = self._letter or ""
+        self._letters = letter.lower() + letter.upper() if self._is_signless else letter
         self._dtypes = self._pointee_dtypes()
+        self._is_picky = bool(self._letter) or self._is_unresolved  # about what it points to
         self._stored_lanes = 4 if self._lanes == 3 else self._lanes
         # Of a value. 0 if the driver does not tell.
         self._size = (
@@ -62,7 +96,26 @@ class Parameter:
         alike = {"b": "?", "B": "?"}.get(self._letter, "")
         if self._lanes == 2:
             alike = {"f": "F", "d": "D"}.get(self._letter, "")
-        return frozenset(np.dtype(letter) for letter in self._letter + alike)
+        return frozenset(np.dtype(letter) for letter in self._letters + alike)
+
+    def _is_made_of_elements(self, dtype: np.dtype[Any]) -> bool:
+        """Under a typedef, a record of the right numbers will do, as PyOpenCL has for vectors."""
+        return self._is_aliased and _leaves(dtype) <= self._dtypes
+
+    def _why_unchecked(self) -> str:
+        return (
+            f"the OpenCL driver does not say what {self.type_name.rstrip('*')} stands for, "
+            "and that could not be learned from the program's source"
+        )
+
+    def _warn_if_unchecked(self, dtype: np.dtype[Any]) -> None:
+        """Whoever gives a record has said what the layout is."""
+        if self._is_unresolved and dtype.kind != "V":
+            warnings.warn(
+                f"{self._kernel}: parameter '{self}' is taken to be of {dtype}, since "
+                f"{self._why_unchecked()}",
+                stacklevel=_depth_of_launch(),
+            )
 
     def _refusal(self, wanted: str, value: object, error: type[Exception] = TypeError) -> Exception:
         shown = f"a NumPy array of {value.dtype}" if isinstance(value, np.ndarray) else repr(value)
@@ -73,7 +126,7 @@ class Parameter:
         if self.kind != "value":
             is_pointer = self.kind in ("global", "constant")
             return self._pointer(value) if is_pointer else self._object(value)
-        if not self._letter:
+        if not self._letter or self._is_given_whole(value):
             data = self._bytes(value)
         else:
             data = self._number(value) if self._lanes == 1 else self._vector(value)
@@ -81,20 +134,26 @@ class Parameter:
         address = ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value
         return ARGUMENT.pack(VALUE, address, len(data))
 
+    def _is_given_whole(self, value: Any) -> bool:
+        """Whether it is the bytes of a type under a typedef, or a NumPy value that has them."""
+        if isinstance(value, np.generic | np.ndarray):
+            return self._is_made_of_elements(value.dtype) and value.nbytes == self._size
+        return self._is_aliased and isinstance(value, bytes)
+
     def _number(self, value: Any) -> bytes:
-        try:
-            return struct.pack(f"<{self._letter}", value)
-        except (struct.error, OverflowError, TypeError):
-            dtype = np.dtype(self._letter)
-            is_real = dtype.kind == "f"
-            if not isinstance(
-                value, (int, np.integer, float, np.floating) if is_real else (int, np.integer)
-            ):
-                raise self._refusal(
-                    "a real number" if is_real else "a whole number", value
-                ) from None
-            limits = np.finfo(dtype) if is_real else np.iinfo(dtype)
-            raise self._refusal(f"{limits.min} to {limits.max}", value, OverflowError) from None
+        for letter in self._letters:
+            try:
+                return struct.pack(f"<{letter}", value)
+            except (struct.error, OverflowError, TypeError):
+                pass
+        first, last = np.dtype(self._letters[0]), np.dtype(self._letters[-1])
+        is_real = first.kind == "f"
+        if not isinstance(
+            value, (int, np.integer, float, np.floating) if is_real else (int, np.integer)
+        ):
+            raise self._refusal("a real number" if is_real else "a whole number", value)
+        limits: Any = np.finfo if is_real else np.iinfo
+        raise self._refusal(f"{limits(first).min} to {limits(last).max}", value, OverflowError)
 
     def _vector(self, value: Any) -> bytes:
         is_list = isinstance(value, tuple | list) or (
@@ -106,16 +165,24 @@ class Parameter:
 
     def _bytes(self, value: Any) -> bytes:
         if isinstance(value, np.generic | np.ndarray) and not value.dtype.hasobject:
-            value = value.tobytes()
+            self._warn_if_unchecked(value.dtype)
+            value = np.asarray(value, value.dtype.newbyteorder("=")).tobytes()
         if not isinstance(value, bytes) or not value or self._size not in (0, len(value)):
             wanted = f"{self._size or 'its'} bytes, or a NumPy scalar or record of them"
-            raise self._refusal(wanted, value)
+            why = f" ({self._why_unchecked()})" if self._is_unresolved else ""
+            raise self._refusal(wanted + why, value)
         return value
+
+    def _check_odd_elements(self, value: Array | Ring | SharedArray) -> None:
+        self._warn_if_unchecked(value._dtype)
+        if self._letter and not self._is_made_of_elements(value._dtype):
+            wanted = " or ".join(np.dtype(letter).name for letter in self._letters)
+            raise self._refusal(f"elements of {wanted}", value)
 
     def _pointer(self, value: Any) -> bytes:
         if isinstance(value, (Array, Ring, SharedArray)):
-            if self._dtypes and value._dtype not in self._dtypes:
-                raise self._refusal(f"elements of {np.dtype(self._letter)}", value)
+            if self._is_picky and value._dtype not in self._dtypes:
+                self._check_odd_elements(value)
             if value._queue is not self._queue:
                 raise self._refusal("memory of its own Device", value, ValueError)
             return value._argument
