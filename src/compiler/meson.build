@@ -30,6 +30,7 @@ compiler_sources = files(
   'atomics.cpp',
   'builtins.cpp',
   'calls.cpp',
+  'conversions.cpp',
   'driver.cpp',
   'flatten.cpp',
   'frontend.cpp',
@@ -68,6 +69,7 @@ compiler_sources = files(
   'main.cpp',
   'objects.cpp',
   'options.cpp',
+  'overloads.cpp',
   'partial_stores.cpp',
   'passes.cpp',
   'printing.cpp',
@@ -77,6 +79,7 @@ compiler_sources = files(
 )
 
 # One library of built-in functions for each family of targets, which the program embeds.
+builtin_libraries = {}
 foreach family : ['amd', 'host', 'nvidia']
   bitcode = custom_target(
     input: 'builtins' / family + '.cl',
@@ -89,6 +92,7 @@ foreach family : ['amd', 'host', 'nvidia']
       ['-MD', '-MF', '@DEPFILE@', '-c', '-emit-llvm', '@INPUT@', '-o', '@OUTPUT@'],
     ],
   )
+  builtin_libraries += {family: bitcode}
   compiler_sources += embed.process(bitcode)
 endforeach
 
