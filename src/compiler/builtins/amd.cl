@@ -1,6 +1,14 @@
 // The built-in functions for AMD. Its surfaces widen each channel to 32 bits, and narrow it again.
 #define MAX_SUB_GROUPS 32
+#include "prelude.h"
+
+PURE float hardware_exp2(float) __asm("llvm.amdgcn.exp2.f32");
+PURE float hardware_recip(float) __asm("llvm.amdgcn.rcp.f32");
+PURE float hardware_rsqrt(float) __asm("llvm.amdgcn.rsq.f32");
+PURE float hardware_sqrt(float) __asm("llvm.amdgcn.sqrt.f32");
+
 #include "common.h"
+#include "gpu_math.h"
 #include "surface.h"
 
 // False on the architectures that have no instructions for images.

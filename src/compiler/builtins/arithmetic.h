@@ -13,7 +13,7 @@
         return __builtin_elementwise_##instruction(a, b); \
     }
 
-#define REAL(type, scalar)                         \
+#define REAL(type, unused)                         \
     INSTRUCTION_1(type, fabs, abs)                 \
     INSTRUCTION_1(type, floor, floor)              \
     INSTRUCTION_1(type, ceil, ceil)                \
@@ -23,9 +23,6 @@
     INSTRUCTION_2(type, fmin, min)                 \
     INSTRUCTION_2(type, fmax, max)                 \
     INSTRUCTION_2(type, copysign, copysign)        \
-    BUILTIN type rsqrt(type a) {                   \
-        return (scalar)1 / sqrt(a);                \
-    }                                              \
     BUILTIN type fma(type a, type b, type c) {     \
         return __builtin_elementwise_fma(a, b, c); \
     }                                              \
@@ -46,12 +43,19 @@
         return lower(upper(a, least), most);            \
     }
 
-EACH_WIDTH(REAL, half, half)
-EACH_WIDTH(REAL, float, float)
-EACH_WIDTH(REAL, double, double)
+EACH_WIDTH(REAL, half, )
+EACH_WIDTH(REAL, float, )
+EACH_WIDTH(REAL, double, )
+EACH_WIDTH(ORDERED, half, )
 EACH_WIDTH(ORDERED, float, )
+EACH_WIDTH(ORDERED, double, )
 EACH_WIDTH(ORDERED, int, )
 EACH_WIDTH(ORDERED, uint, )
 EACH_WIDTH(CLAMP, float, fmin, fmax)
+EACH_WIDTH(CLAMP, double, fmin, fmax)
 EACH_WIDTH(CLAMP, int, min, max)
 EACH_WIDTH(CLAMP, uint, min, max)
+
+BUILTIN double rsqrt(double a) {
+    return 1 / sqrt(a);
+}

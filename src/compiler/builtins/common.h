@@ -1,6 +1,18 @@
 // What every family of targets has. Its file first defines MAX_SUB_GROUPS, the most in a group.
 #include "assert.h"
 #include "collective.h"
+#include "edges.h"
 #include "gaps.h"
 #include "half.h"
 #include "image.h"
+#include "integer.h"
+
+#define real float
+#define bits uint
+#define LIMIT(name) FLT_##name
+#include "real.h"
+
+#define real double
+#define bits ulong
+#define LIMIT(name) DBL_##name
+#include "real.h"

@@ -1,34 +1,5 @@
-// Functions of the standard that libclc 19 lacks.
+// Functions on memory that libclc 19 lacks.
 #include "prelude.h"
-
-#define INTEGER(type, unused)                        \
-    BUILTIN type mul_hi(type, type), popcount(type); \
-    BUILTIN type mad_hi(type a, type b, type c) {    \
-        return mul_hi(a, b) + c;                     \
-    }                                                \
-    BUILTIN type ctz(type a) {                       \
-        return popcount((type)(~a & (a - (type)1))); \
-    }
-#define INTEGERS(type) EACH_WIDTH(INTEGER, type, )
-
-EACH_INTEGER(INTEGERS)
-
-#define SMOOTHSTEP(n, unused)                                             \
-    BUILTIN double##n smoothstep(double##n, double##n, double##n);        \
-    BUILTIN double##n smoothstep(double start, double end, double##n x) { \
-        return smoothstep((double##n)start, (double##n)end, x);           \
-    }
-
-EACH_VECTOR_SIZE(SMOOTHSTEP, )
-
-// Not of the standard: DPC++ makes this of a vector to a whole power.
-#define POWN(n, type)                            \
-    BUILTIN type##n pown(type##n, int##n);       \
-    BUILTIN type##n pown(type##n a, int power) { \
-        return pown(a, (int##n)power);           \
-    }
-EACH_VECTOR_SIZE(POWN, float)
-EACH_VECTOR_SIZE(POWN, double)
 
 // A vector of three is copied as one of four.
 #define COPIES(type, to, from)                                                                   \

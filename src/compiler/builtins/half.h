@@ -1,5 +1,5 @@
 // The functions of halves that depend on their format. The rest are computed as floats.
-#include "arithmetic.h"
+#include "elementary.h"
 
 #define BY_BITS(n, unused)                                                                        \
     BUILTIN half##n bitselect(half##n a, half##n b, half##n c) {                                  \
@@ -11,9 +11,6 @@
     }                                                                                             \
     BUILTIN half##n select(half##n a, half##n b, ushort##n c) {                                   \
         return c ? b : a;                                                                         \
-    }                                                                                             \
-    BUILTIN half##n nan(ushort##n code) {                                                         \
-        return as_half##n((ushort##n)(code | (ushort)0x7E00));                                    \
     }
 
 EACH_SIZE(BY_BITS, )
@@ -30,51 +27,28 @@ BUILTIN int isnormal(half a) {
 
 EACH_VECTOR_SIZE(IS_NORMAL, )
 
-BUILTIN half nextafter(half a, half b) {
-    if (a == b || a != a || b != b)
-        return a != a ? a : b;
-    const ushort bits =
-        a == 0 ? as_ushort(b) & 0x8000 | 1 : as_ushort(a) + ((a < b) == (a > 0) ? 1 : -1);
-    return as_half(bits);
+BUILTIN half sincos(half a, global half *cosine) {
+    *cosine = cos((float)a);
+    return sin((float)a);
 }
 
-BY_HALVES(half, nextafter, BINARY, CALL_BINARY)
+BUILTIN half modf(half a, global half *whole) {
+    *whole = trunc(a);
+    return copysign(a == trunc(a) ? (half)0 : a - trunc(a), a);
+}
 
-#define WIDER(n, a) IN_SIZE(n, float, a)
-
-#define WITH_POINTER(n, space)                                             \
-    BUILTIN float##n sin(float##n), cos(float##n);                         \
-    BUILTIN half##n sincos(half##n a, space half##n *cosine) {             \
-        *cosine = IN_SIZE(n, half, cos(WIDER(n, a)));                      \
-        return IN_SIZE(n, half, sin(WIDER(n, a)));                         \
-    }                                                                      \
-    BUILTIN half##n modf(half##n a, space half##n *whole) {                \
-        *whole = trunc(a);                                                 \
-        return copysign(a == trunc(a) ? (half##n)0 : a - trunc(a), a);     \
-    }                                                                      \
-    BUILTIN half##n fract(half##n a, space half##n *whole) {               \
-        *whole = floor(a);                                                 \
-        return a != a          ? a                                         \
-               : a == floor(a) ? copysign((half##n)0, a)                   \
-                               : fmin(a - floor(a), (half##n)0x1.FFCp-1h); \
+// Not as shorts, which the optimiser would take to be other memory.
+#define MOVE(n, unused)                                                         \
+    BUILTIN half##n vload##n(size_t at, const global half *p) {                 \
+        half##n value = 0;                                                      \
+        _Pragma("unroll") for (int i = 0; i < n; ++i) value[i] = p[n * at + i]; \
+        return value;                                                           \
+    }                                                                           \
+    BUILTIN void vstore##n(half##n value, size_t at, global half *p) {          \
+        _Pragma("unroll") for (int i = 0; i < n; ++i) p[n * at + i] = value[i]; \
     }
 
-#define LOAD(n, space)                                            \
-    BUILTIN ushort##n vload##n(size_t, const space ushort *);     \
-    BUILTIN half##n vload##n(size_t at, const space half *p) {    \
-        return as_half##n(vload##n(at, (const space ushort *)p)); \
-    }
-#define STORE(n, space)                                               \
-    BUILTIN void vstore##n(ushort##n, size_t, space ushort *);        \
-    BUILTIN void vstore##n(half##n value, size_t at, space half *p) { \
-        vstore##n(as_ushort##n(value), at, (space ushort *)p);        \
-    }
-#define IN_SPACE(space) \
-    EACH_SIZE(WITH_POINTER, space) EACH_VECTOR_SIZE(LOAD, space) EACH_VECTOR_SIZE(STORE, space)
-
-IN_SPACE(global)
-IN_SPACE(local)
-IN_SPACE(private)
+EACH_VECTOR_SIZE(MOVE, )
 
 #define COPY_HALVES(n, to, from)                                                                  \
     BUILTIN event_t async_work_group_strided_copy(to ushort##n *, const from ushort##n *, size_t, \
@@ -111,26 +85,24 @@ SHUFFLES_FROM(4)
 SHUFFLES_FROM(8)
 SHUFFLES_FROM(16)
 
-// Whatever does not overflow a half is exact in `wide`, so there is one rounding.
-#define CONVERSION(n, type, wide, mode)                                            \
-    BUILTIN void vstore_half##n##mode(wide##n, size_t, private half *);            \
-    BUILTIN half##n convert_half##n##mode(type##n value) {                         \
-        half##n result;                                                            \
-        vstore_half##n##mode(IN_SIZE(n, wide, value), 0, (private half *)&result); \
-        return result;                                                             \
-    }
-#define NEAREST(n, type, mode)                             \
-    BUILTIN half##n convert_half##n##mode(type##n value) { \
-        return IN_SIZE(n, half, value);                    \
-    }
-#define CONVERSIONS(type, wide)             \
-    EACH_SIZE(NEAREST, type, )              \
-    EACH_SIZE(NEAREST, type, _rte)          \
-    EACH_SIZE(CONVERSION, type, wide, _rtz) \
-    EACH_SIZE(CONVERSION, type, wide, _rtp) EACH_SIZE(CONVERSION, type, wide, _rtn)
-#define FROM_INTEGER(type) CONVERSIONS(type, float)
+HELPER BUILTIN void vstore(half value, size_t at, global half *p) {
+    p[at] = value;
+}
 
-EACH_INTEGER(FROM_INTEGER)
-CONVERSIONS(half, float)
-CONVERSIONS(float, float)
-CONVERSIONS(double, double)
+// The aligned forms give a vector of three the room of four.
+#define NARROWING_STORE(n, type, mode)                                             \
+    BUILTIN half##n convert_half##n##mode(type##n);                                \
+    BUILTIN void vstore_half##n##mode(type##n value, size_t at, global half *p) {  \
+        vstore##n(convert_half##n##mode(value), at, p);                            \
+    }                                                                              \
+    BUILTIN void vstorea_half##n##mode(type##n value, size_t at, global half *p) { \
+        vstore_half##n##mode(value, 0, (global half *)((global half##n *)p + at)); \
+    }
+#define NARROWING_STORES(mode) \
+    EACH_SIZE(NARROWING_STORE, float, mode) EACH_SIZE(NARROWING_STORE, double, mode)
+
+NARROWING_STORES()
+NARROWING_STORES(_rte)
+NARROWING_STORES(_rtz)
+NARROWING_STORES(_rtp)
+NARROWING_STORES(_rtn)

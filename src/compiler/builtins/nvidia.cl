@@ -1,6 +1,14 @@
 // The built-in functions for NVIDIA. Its surfaces move a pixel's bytes as they are.
 #define MAX_SUB_GROUPS 32
+#include "prelude.h"
+
+PURE float hardware_exp2(float) __asm("llvm.nvvm.ex2.approx.ftz.f");
+PURE float hardware_recip(float) __asm("llvm.nvvm.rcp.approx.ftz.f");
+PURE float hardware_rsqrt(float) __asm("llvm.nvvm.rsqrt.approx.ftz.f");
+PURE float hardware_sqrt(float) __asm("llvm.nvvm.sqrt.approx.ftz.f");
+
 #include "common.h"
+#include "gpu_math.h"
 #include "surface.h"
 
 // Both take a pixel's bytes as words, and give them. The target layer makes intrinsics of them.

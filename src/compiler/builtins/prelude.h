@@ -1,7 +1,9 @@
 // What every file of built-in functions starts from.
 //
-// These files hold what libclc lacks or does slowly; it supplies the rest. They are compiled for
-// SPIR, and reach the target through the __pinion_ functions, which each target layer replaces.
+// These files hold what libclc lacks, gets wrong or does slowly; it supplies the rest. They are
+// compiled for SPIR, and reach the target through the __pinion_ functions, which each target layer
+// replaces. A function of scalars serves vectors too, one of floats serves halves, and one of
+// global pointers serves all pointers: see overloads.h.
 #pragma once
 
 #include <opencl-c-base.h>
@@ -34,26 +36,26 @@
 #define CONVERT_8 __builtin_convertvector
 #define CONVERT_16 __builtin_convertvector
 
-// Defines a function on vectors from the one on their halves. `call(part)` applies the function to
-// that part of each argument.
-#define BY_HALVES(type, name, parameters, call)            \
-    BUILTIN type##2 name parameters(type##2) {             \
-        return (type##2)(call(name, x), call(name, y));    \
-    }                                                      \
-    BUILTIN type##3 name parameters(type##3) {             \
-        return (type##3)(call(name, xy), call(name, z));   \
-    }                                                      \
-    BUILTIN type##4 name parameters(type##4) {             \
-        return (type##4)(call(name, lo), call(name, hi));  \
-    }                                                      \
-    BUILTIN type##8 name parameters(type##8) {             \
-        return (type##8)(call(name, lo), call(name, hi));  \
-    }                                                      \
-    BUILTIN type##16 name parameters(type##16) {           \
-        return (type##16)(call(name, lo), call(name, hi)); \
+// A function of floats under a second name.
+#define ALIAS(name, other)        \
+    BUILTIN float name(float a) { \
+        return other(a);          \
     }
 
-#define UNARY(type) (type a)
-#define BINARY(type) (type a, type b)
-#define CALL_UNARY(name, part) name(a.part)
-#define CALL_BINARY(name, part) name(a.part, b.part)
+// Defines a function of `a` whose result may call libclc's version, as LIBCLC(name).
+#define LIBCLC(name) __pinion_libclc_##name
+#define MENDED(type, name, result)   \
+    BUILTIN type LIBCLC(name)(type); \
+    BUILTIN type name(type a) {      \
+        return result;               \
+    }
+
+// Horner's rule, with the constant coefficient first. The loop is unrolled, so no table is left.
+#define POLYNOMIAL(x, ...)                                                               \
+    ({                                                                                   \
+        const __typeof__(x) at = x, terms[] = {__VA_ARGS__};                             \
+        enum { LAST = sizeof terms / sizeof *terms - 1 };                                \
+        __auto_type sum = terms[LAST];                                                   \
+        _Pragma("unroll") for (int i = LAST - 1; i >= 0; --i) sum = sum * at + terms[i]; \
+        sum;                                                                             \
+    })

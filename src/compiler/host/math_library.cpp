@@ -4,6 +4,7 @@
 #include "support/shared_library.h"
 #include "support/text.h"
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/StringSaver.h>
 
 namespace pinion::compiler::host {
@@ -19,6 +20,7 @@ struct MathFunction {
 constexpr MathFunction vector_functions[] = {
 #define LIBM_1(name) {#name, 1},
 #define LIBM_DOUBLE LIBM_1
+#define LIBM_MENDED LIBM_1
 #define LIBM_DOUBLE_2 LIBM_2
 #define LIBM_2(name) {#name, 2},
 #include "compiler/builtins/libm.def"
@@ -34,6 +36,17 @@ struct VectorUnit {
 constexpr VectorUnit vector_units[] = {
     {"sse4.1", 'b', 16}, {"avx2", 'd', 32}, {"avx512dq", 'e', 64}};
 
+// Gives a function of doubles the body of the C library's for long doubles, which OpenCL C lacks.
+void define_in_extended_precision(Function &function, StringRef name) {
+    IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+    Type *extended = Type::getX86_FP80Ty(function.getContext());
+    const FunctionCallee callee = function.getParent()->getOrInsertFunction(
+        format("__pinion_libc_{}l", name.str()), extended, extended);
+    Value *result = builder.CreateCall(callee, builder.CreateFPExt(function.getArg(0), extended));
+    builder.CreateRet(builder.CreateFPTrunc(result, function.getReturnType()));
+    function.setLinkage(GlobalValue::InternalLinkage);
+}
+
 } // namespace
 
 void bind_math_library(Module &module, const TargetLibraryInfoImpl &library) {
@@ -44,6 +57,8 @@ void bind_math_library(Module &module, const TargetLibraryInfoImpl &library) {
 
     for (Function &function : module) {
         StringRef name = function.getName();
+        if (name.consume_front("__pinion_extended_"))
+            define_in_extended_precision(function, name);
         if (!name.consume_front("__pinion_libc_"))
             continue;
         const std::string real_name = name.str();

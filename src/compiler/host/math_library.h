@@ -7,6 +7,7 @@
 namespace pinion::compiler::host {
 
 /// Gives the __pinion_libc_ functions their real names, which a program's own symbols must give up.
+/// Defines the __pinion_extended_ ones.
 void bind_math_library(llvm::Module &module, const llvm::TargetLibraryInfoImpl &library);
 
 /// Offers the vectoriser those of libmvec's functions that a processor with `features` can run.
