@@ -215,3 +215,6 @@ if 'opencl' in plugins
 endif
 
 subdir('stress')
+if compiler_found
+  subdir('builtins')
+endif

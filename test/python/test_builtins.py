@@ -1,0 +1,90 @@
+"""A short cut of test/builtins/sweep.py, and results that libclc gets wrong."""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import BUILD
+
+SWEEP = Path(__file__).parents[1] / "builtins/sweep.py"
+DECLARATIONS = BUILD / "test/builtins/declarations.txt"
+COMPILER = shlex.quote(str(BUILD / "pinion-cc"))
+GPU_LIBRARY = shlex.quote(str(BUILD / "test/builtins/gpu-library-cc"))
+ELEMENTARY = "*cos *sin *tan ?[io][ns]h e* l[go]* pow* rootn rsqrt native_* fmod tgamma"
+
+
+def sweep(*arguments, declarations=DECLARATIONS):
+    command = [
+        sys.executable,
+        "-B",
+        SWEEP,
+        "--declarations",
+        declarations,
+        "--short",
+        "--cases=512",
+    ]
+    return subprocess.run([*command, *arguments], capture_output=True, text=True)
+
+
+def check_sweep(*arguments):
+    done = sweep(*arguments)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_few_overloads_of_every_function():
+    check_sweep()
+
+
+def test_the_elementary_functions_of_gpus():
+    targets = [f"--compile={COMPILER} --target {target}" for target in ("sm_90", "gfx90a")]
+    check_sweep(*ELEMENTARY.split(), f"--also={GPU_LIBRARY}", *targets)
+
+
+def test_the_sweep_sees_a_wrong_function():
+    done = sweep("cospi", f"--also={COMPILER} -D cospi=sinpi")
+    assert done.returncode == 1 and "float cospi(float) is wrong" in done.stdout
+
+
+def test_the_sweep_refuses_a_function_that_has_no_check(tmp_path):
+    longer = tmp_path / "declarations.txt"
+    longer.write_text(DECLARATIONS.read_text() + "float novel(float);")
+    assert "there is no check for novel" in sweep(declarations=longer).stderr
+
+
+NAMES = {
+    "f": "float",
+    "d": "double",
+    "h": "short",
+    "H": "ushort",
+    "i": "int",
+    "I": "uint",
+    "l": "long",
+}
+
+
+@pytest.mark.parametrize("device", ["emulator"], indirect=True)
+@pytest.mark.parametrize(
+    "statement, x, right",
+    [
+        ("*out = convert_int_sat(x * 2147483647.0f)", np.float32(1), np.int32(2**31 - 1)),
+        ("*out = convert_short_sat(x)", np.float32("nan"), np.int16(0)),
+        ("*out = convert_float_rtz(x)", np.uint32(2**32 - 1), np.float32(4294967040)),
+        ("vstore_half_rtp(x, 0, (global half *)out)", np.float32(1e-8), np.uint16(1)),
+        ("*out = mad_sat(x, x - 5, x + 7)", np.int64(0), np.int64(7)),
+        ("*out = ldexp(1.0f, x)", np.int32(-130), np.float32(2.0**-130)),
+        ("*out = ldexp(x, -3)", np.float64("nan"), np.float64("nan")),
+        ("*out = sinpi(x)", np.float32(1), np.float32(0)),
+        ("*out = sub_sat(0, x)", np.int32(-(2**31)), np.int32(2**31 - 1)),
+    ],
+)
+def test_a_result_that_libclc_gets_wrong(device, statement, x, right):
+    program = device.build(f"""
+        kernel void k(global {NAMES[right.dtype.char]} *out, {NAMES[x.dtype.char]} x) {{
+            {statement};
+        }}""")
+    out = device.array([55], right.dtype)
+    program.k(out, x, grid=1)
+    np.testing.assert_equal(out.numpy()[0], right)  # of scalars, it tells the zeros apart
