@@ -12,6 +12,9 @@ const Traits vendor::traits{
     .vendor_id = 0x10DE,
     .backend = PI_EXT_PLATFORM_BACKEND_CUDA,
     .max_threads_in_dimension = UINT64_MAX,
+    .array_flags = CUDA_ARRAY3D_SURFACE_LDST,
+    .transfers_span_mappings = true,
+    .coarse_grain = std::nullopt,
     .attributes =
         {
             .compute_units = CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
@@ -33,6 +36,7 @@ const Traits vendor::traits{
             .concurrent_managed = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
             .pageable = CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
             .virtual_memory = CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
+            .migration = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
             .peer_atomics = CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
         },
 };

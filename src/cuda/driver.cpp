@@ -29,9 +29,8 @@ static_assert(agree(max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, static
                     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES));
 static_assert(agree(sizeof(ArrayShape), sizeof(CUDA_ARRAY3D_DESCRIPTOR),
                     offsetof(ArrayShape, channels), offsetof(CUDA_ARRAY3D_DESCRIPTOR, NumChannels),
-                    array_for_surfaces, CUDA_ARRAY3D_SURFACE_LDST, unsigned_8,
-                    CU_AD_FORMAT_UNSIGNED_INT8, signed_8, CU_AD_FORMAT_SIGNED_INT8, float_16,
-                    CU_AD_FORMAT_HALF, float_32, CU_AD_FORMAT_FLOAT));
+                    unsigned_8, CU_AD_FORMAT_UNSIGNED_INT8, signed_8, CU_AD_FORMAT_SIGNED_INT8,
+                    float_16, CU_AD_FORMAT_HALF, float_32, CU_AD_FORMAT_FLOAT));
 
 static_assert(agree(sizeof(PhysicalProperties), sizeof(CUmemAllocationProp),
                     offsetof(PhysicalProperties, place), offsetof(CUmemAllocationProp, location),

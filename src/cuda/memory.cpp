@@ -36,6 +36,10 @@ Location vendor::locate(const void *pointer) {
     return {type == CU_MEMORYTYPE_HOST ? MemoryKind::pinned : MemoryKind::pageable};
 }
 
+std::optional<Registration> vendor::registration_at(const void * /*pointer*/) {
+    return std::nullopt;
+}
+
 Handle vendor::create_surface(Handle array) {
     CUDA_RESOURCE_DESC resource;
     std::memset(&resource, 0, sizeof resource); // the reserved words must be 0
@@ -46,6 +50,10 @@ Handle vendor::create_surface(Handle array) {
 
 void vendor::copy_bytes(void *target, const void *source, size_t size, Handle stream) {
     cu.copy_bytes(on_device(target), on_device(source), size, static_cast<CUstream>(stream));
+}
+
+std::optional<BoxSide> vendor::facing_array(const BoxSide &linear, size_t /*pixel_size*/) {
+    return linear;
 }
 
 // The driver reads only the field that a side's type calls for.

@@ -41,7 +41,8 @@ Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_proper
 
 Ref<plugin::Allocation> Context::allocate(pi_usm_type type, plugin::Device *device, size_t size,
                                           size_t alignment) {
-    return make_allocation(*this, active(device), type, device, size, alignment);
+    return make_allocation(*this, active(device), type, device, size, alignment,
+                           type == PI_MEM_TYPE_HOST ? Use::concurrent : Use::atomic);
 }
 
 // Several devices must all reach a memory object at one address. Managed memory then follows the
@@ -53,7 +54,7 @@ Ref<plugin::Allocation> Context::storage_for(pi_mem_flags flags, size_t size) {
     const bool is_shared = devices().size() > 1;
     if (flags & PI_MEM_FLAGS_HOST_PTR_ALLOC ||
         (is_shared && !std::ranges::all_of(devices(), migrates)))
-        return allocate(PI_MEM_TYPE_HOST, nullptr, size, 0);
+        return make_allocation(*this, active(), PI_MEM_TYPE_HOST, nullptr, size, 0, Use::atomic);
     const auto has_room = [&](plugin::Device *device) {
         return static_cast<Device *>(device)->free_memory() >= size;
     };
@@ -124,6 +125,15 @@ Ref<plugin::Queue> Context::import_queue(pi_native_handle native, plugin::Device
 
 Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
     auto *address = reinterpret_cast<std::byte *>(native);
+    const Current current(active());
+    if (const std::optional<Registration> registered = vendor::registration_at(address)) {
+        if (owned)
+            fail(PI_ERROR_INVALID_VALUE,
+                 "{:#x} is registered host memory, which a buffer cannot take over", native);
+        return make<plugin::StoredBuffer>(*this, PI_MEM_FLAGS_ACCESS_RW, registered->size,
+                                          registered->on_device, registered->on_host,
+                                          plugin::Storage{});
+    }
     const Ref<plugin::Allocation> usm = allocations().find(address);
     const Ref<plugin::Allocation> storage =
         usm ? usm : import_allocation(*this, active(), address, owned);

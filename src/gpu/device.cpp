@@ -27,8 +27,11 @@ plugin::DeviceFacts facts_of(int ordinal, const std::string &version, const Arra
         return Size3{read(each[0]), read(each[1]), read(each[2])};
     };
     constexpr pi_usm_capabilities exclusive = PI_USM_ACCESS | PI_USM_ATOMIC_ACCESS;
+    constexpr pi_usm_capabilities fine = PI_USM_ACCESS | PI_USM_CONCURRENT_ACCESS;
+    // Where the grain matters, managed memory is made coarse, and pageable memory stays fine.
+    const bool has_grain = vendor::traits.coarse_grain.has_value();
     const pi_usm_capabilities managed =
-        read(numbers().concurrent_managed) ? exclusive | PI_USM_CONCURRENT_ACCESS : exclusive;
+        !has_grain && read(numbers().concurrent_managed) ? exclusive | fine : exclusive;
     const auto memory = driver.device_memory.get<size_t>(ordinal);
     const bool has_arrays = arrays.flat[0] != 0;
     return {
@@ -52,10 +55,12 @@ plugin::DeviceFacts facts_of(int ordinal, const std::string &version, const Arra
         .sub_group_sizes = {read(numbers().warp_size)},
         .max_image_2d = has_arrays ? arrays.flat : Size3{65536, 65536, 1},
         .max_image_3d = has_arrays ? arrays.deep : Size3{4096, 4096, 4096},
-        .host_usm = PI_USM_ACCESS | PI_USM_CONCURRENT_ACCESS,
+        .host_usm = fine,
         .device_usm = exclusive | PI_USM_CONCURRENT_ACCESS | PI_USM_CONCURRENT_ATOMIC_ACCESS,
         .shared_usm = driver.allocate_managed && read(numbers().managed) ? managed : 0,
-        .system_usm = read(numbers().pageable) ? managed : 0,
+        .system_usm = !read(numbers().pageable) ? 0
+                      : has_grain               ? fine
+                                                : managed,
     };
 }
 
@@ -72,7 +77,9 @@ Device::Device(plugin::Platform &platform, int ordinal, const std::string &drive
 Device::Device(plugin::Platform &platform, int ordinal, const std::string &driver_version,
                const ArrayLimits &arrays)
     : plugin::Device(platform, facts_of(ordinal, driver_version, arrays)), ordinal_(ordinal),
-      architecture_(vendor::architecture(ordinal)), has_arrays_(arrays.flat[0] != 0) {}
+      architecture_(vendor::architecture(ordinal)), has_arrays_(arrays.flat[0] != 0),
+      takes_hints_(facts().shared_usm && attribute(numbers().concurrent_managed, ordinal)),
+      migrates_on_demand_(takes_hints_ && attribute(numbers().migration, ordinal)) {}
 
 std::shared_ptr<ActiveDevice> Device::activate() {
     const std::lock_guard lock(mutex_);
@@ -134,8 +141,9 @@ bool Device::supports_peer(plugin::Device &peer, pi_peer_attr what) {
     const int other = static_cast<Device &>(peer).ordinal_;
     if (!driver.can_access_peer || !driver.can_access_peer.get<int>(ordinal_, other))
         return false;
+    // A device's own memory is coarse-grained, so an atomic on it holds within one device only.
     return what == PI_PEER_ACCESS_SUPPORTED ||
-           (driver.peer_attribute &&
+           (!vendor::traits.coarse_grain && driver.peer_attribute &&
             driver.peer_attribute.get<int>(numbers().peer_atomics, ordinal_, other));
 }
 

@@ -12,8 +12,10 @@ public:
     int ordinal() const { return ordinal_; }
     size_t warp_size() const { return facts().sub_group_sizes[0]; }
     bool has_arrays() const { return has_arrays_; }
+    /// Whether managed memory can be prefetched, and advised on.
+    bool takes_hints() const { return takes_hints_; }
     /// Whether managed memory moves page by page, to whichever processor uses it.
-    bool migrates_on_demand() const { return facts().shared_usm & PI_USM_CONCURRENT_ACCESS; }
+    bool migrates_on_demand() const { return migrates_on_demand_; }
 
     /// The device stays active while anybody holds the result.
     std::shared_ptr<ActiveDevice> activate();
@@ -39,6 +41,8 @@ private:
     int ordinal_;
     std::string architecture_;
     bool has_arrays_;
+    bool takes_hints_;
+    bool migrates_on_demand_;
 
     std::mutex mutex_;
     std::weak_ptr<ActiveDevice> active_;

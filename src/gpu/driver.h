@@ -26,7 +26,7 @@ enum Result : int {
 /// Throws the PI error that stands for a driver's result, with the driver's name for it.
 [[noreturn]] void fail_in_driver(int result, const char *call);
 /// After a failure that was expected, so that it does not show up in the application's own calls.
-void forget_failure() noexcept;
+void forget_failure(int result) noexcept;
 
 template <class Signature>
 struct Call;
@@ -47,8 +47,7 @@ struct Call<Status(Parameters...)> {
             return true;
         if (result != expected)
             fail_in_driver(result, name);
-        if (result != not_ready)
-            forget_failure();
+        forget_failure(result);
         return false;
     }
 
@@ -80,7 +79,6 @@ enum : unsigned {
     event_without_timing = 2,
     host_portable_and_mapped = 3,
     managed_for_all_streams = 1,
-    array_for_surfaces = 2,
 };
 enum FunctionAttribute : int {
     max_threads = 0,
@@ -185,7 +183,8 @@ struct Driver {
              void **, void **)>
         launch;
 
-    Call<int()> take_last_error; // where the driver keeps one
+    Call<int()> take_last_error;  // where the driver keeps one
+    bool keeps_not_ready = false; // as its last error
 };
 
 /// Filled by vendor::open_driver, before there is any device.

@@ -52,7 +52,9 @@ FencePool::Taken FencePool::take() {
         return fence;
     }
     Owned start = is_timed_ ? create_event(context_, 0) : Owned();
-    Owned end = create_event(context_, is_timed_ ? 0U : event_without_timing);
+    const auto &grain = vendor::traits.coarse_grain;
+    Owned end = create_event(context_, (is_timed_ ? 0U : event_without_timing) |
+                                           (grain ? grain->event_flag : 0));
     return Taken(new Fence(context_, std::move(start), std::move(end), this));
 }
 

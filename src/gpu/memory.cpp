@@ -22,11 +22,12 @@ const Destroy &free_for(pi_usm_type type) {
     return type == PI_MEM_TYPE_HOST ? driver.free_pinned : driver.free;
 }
 
-Handle allocate_block(pi_usm_type type, size_t size) {
+Handle allocate_block(pi_usm_type type, size_t size, unsigned pinned_flags) {
     try {
         return type == PI_MEM_TYPE_DEVICE ? driver.allocate.get<Handle>(size)
                : type == PI_MEM_TYPE_HOST
-                   ? driver.allocate_pinned.get<Handle>(size, host_portable_and_mapped)
+                   ? driver.allocate_pinned.get<Handle>(size,
+                                                        host_portable_and_mapped | pinned_flags)
                    : driver.allocate_managed.get<Handle>(size, managed_for_all_streams);
     } catch (const Error &error) {
         size_t free = 0;
@@ -64,10 +65,15 @@ size_t row_pitch_of(const plugin::ImageLayout &layout) {
 
 Ref<plugin::Allocation> make_allocation(plugin::Context &context, const PrimaryContext &on,
                                         pi_usm_type type, plugin::Device *device, size_t size,
-                                        size_t alignment) {
+                                        size_t alignment, Use use) {
     const Current current(on);
     const size_t slack = alignment > driver_alignment ? alignment - 1 : 0;
-    Owned block(on, allocate_block(type, size + slack), free_for(type));
+    const auto &coarse = vendor::traits.coarse_grain;
+    const CoarseGrain *grain = coarse && use == Use::atomic ? &*coarse : nullptr;
+    Owned block(on, allocate_block(type, size + slack, grain ? grain->pinned_flag : 0),
+                free_for(type));
+    if (grain && type == PI_MEM_TYPE_SHARED)
+        driver.advise(block.get(), size + slack, grain->managed_advice, on.ordinal());
     auto *address = reinterpret_cast<void *>(round_up(block.native(), slack + 1));
     return plugin::make<Allocation>(context, type, device, address, size, std::move(block));
 }
@@ -84,6 +90,9 @@ Ref<plugin::Allocation> import_allocation(plugin::Context &context, const Primar
                                                            : PI_MEM_TYPE_DEVICE;
     size_t size = 0;
     auto *base = driver.address_range.get<Handle>(&size, address);
+    if (!base)
+        fail(PI_ERROR_INVALID_MEM_OBJECT, "{} is in memory that the driver did not allocate",
+             static_cast<void *>(address));
     return plugin::make<Allocation>(
         context, type, nullptr, base, size,
         Owned::import(on, reinterpret_cast<pi_native_handle>(base), free_for(type), owned));
@@ -93,7 +102,7 @@ Owned create_array(const PrimaryContext &on, const plugin::ImageLayout &layout) 
     ArrayShape shape{{},
                      format_of(layout.format.image_channel_data_type),
                      static_cast<unsigned>(channel_count(layout.format.image_channel_order)),
-                     array_for_surfaces};
+                     vendor::traits.array_flags};
     std::copy_n(layout.extent.begin(), layout.dimensions(), shape.extent);
     return {on, driver.create_array.get<Handle>(&shape), driver.destroy_array};
 }

@@ -10,9 +10,12 @@ namespace pinion::gpu {
 
 using plugin::Ref;
 
+/// What kernels may do with memory, besides loads and stores, where a vendor makes it a choice.
+enum class Use : uint8_t { concurrent, atomic };
+
 Ref<plugin::Allocation> make_allocation(plugin::Context &context, const PrimaryContext &on,
                                         pi_usm_type type, plugin::Device *device, size_t size,
-                                        size_t alignment);
+                                        size_t alignment, Use use);
 /// The whole of the client's allocation that `address` points into.
 Ref<plugin::Allocation> import_allocation(plugin::Context &context, const PrimaryContext &on,
                                           std::byte *address, bool owned);

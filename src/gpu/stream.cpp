@@ -56,7 +56,7 @@ private:
     void enqueue(const plugin::Marker & /*marker*/) {}
     void enqueue(const plugin::NativeCommand &command) { command.run(stream_.native()); }
     void enqueue(const plugin::Hint &hint) {
-        if (device_.migrates_on_demand())
+        if (device_.takes_hints())
             transfer(hint, device_.ordinal(), stream_.get());
     }
     void enqueue(const auto &on_memory) { transfer(on_memory, stream_.get()); }

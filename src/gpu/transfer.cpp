@@ -1,6 +1,7 @@
 #include "gpu/transfer.h"
 
 #include "gpu/memory.h"
+#include "gpu/virtual_memory.h"
 #include "plugin/split_transfer.h"
 
 #include <algorithm>
@@ -38,6 +39,49 @@ bool has_regular_slices(const Place &place) {
            place.slice_pitch / place.row_pitch <= max_pitch;
 }
 
+bool spans_mappings(const Place &place, const Size3 &extent) {
+    const size_t size =
+        extent[0] + (extent[1] - 1) * place.row_pitch + (extent[2] - 1) * place.slice_pitch;
+    return place.base && unbroken_size(place.address(), size) != size;
+}
+
+void copy_bytes(std::byte *target, const std::byte *source, size_t size, Handle stream) {
+    for (size_t done = 0, part = 0; done < size; done += part) {
+        part = unbroken_size(source + done, unbroken_size(target + done, size - done));
+        vendor::copy_bytes(target + done, source + done, part, stream);
+    }
+}
+
+// The last resort between an array and linear memory. It waits for the stream.
+void copy_through_device(const Copy &copy, Handle stream) {
+    const auto &[source, target, extent] = copy;
+    const auto release = [&](Handle block) {
+        driver.synchronize_stream.raw(stream);
+        driver.free.raw(block);
+    };
+    const std::unique_ptr<void, decltype(release)> block(
+        driver.allocate.get<Handle>(plugin::volume(extent)), release);
+    const Place packed{
+        {}, static_cast<std::byte *>(block.get()), {}, extent[0], extent[0] * extent[1]};
+    transfer(Copy{source, packed, extent}, stream);
+    transfer(Copy{packed, target, extent}, stream);
+}
+
+// For a box with regular slices, which only spans mappings if its other end is an array.
+void copy_whole_box(const Copy &copy, MemoryKind from, MemoryKind to, Handle stream) {
+    BoxSide source = side_of(copy.source, from, copy.extent);
+    BoxSide target = side_of(copy.target, to, copy.extent);
+    if (const bool reads = from == MemoryKind::array; reads != (to == MemoryKind::array)) {
+        const auto &image = static_cast<const Image &>(*(reads ? copy.source : copy.target).mem);
+        BoxSide &linear = reads ? target : source;
+        const auto accepted = vendor::facing_array(linear, image.layout().pixel_size);
+        if (!accepted || spans_mappings(reads ? copy.target : copy.source, copy.extent))
+            return copy_through_device(copy, stream);
+        linear = *accepted;
+    }
+    vendor::copy_box(target, source, copy.extent, stream);
+}
+
 void copy_box(const Copy &copy, const Location &from, const Location &to, Handle stream) {
     const Size3 &extent = copy.extent;
     const auto copy_part = [&](const Size3 &corner, const Size3 &size) {
@@ -49,7 +93,7 @@ void copy_box(const Copy &copy, const Location &from, const Location &to, Handle
         from.kind == MemoryKind::device && to.kind == from.kind && from.ordinal != to.ordinal;
     const bool is_one_row = extent[1] == 1 && extent[2] == 1;
     if (is_one_row && is_linear) {
-        vendor::copy_bytes(copy.target.address(), copy.source.address(), extent[0], stream);
+        copy_bytes(copy.target.address(), copy.source.address(), extent[0], stream);
     } else if (!is_one_row && (crosses_devices || (from.is_on_host() && to.is_on_host()) ||
                                std::max({copy.source.row_pitch, copy.target.row_pitch, extent[1],
                                          extent[2]}) > max_pitch)) {
@@ -58,9 +102,18 @@ void copy_box(const Copy &copy, const Location &from, const Location &to, Handle
                !(has_regular_slices(copy.source) && has_regular_slices(copy.target))) {
         for (size_t z = 0; z < extent[2]; ++z)
             copy_part({0, 0, z}, {extent[0], extent[1], 1});
+    } else if (!is_one_row &&
+               (spans_mappings(copy.source, extent) || spans_mappings(copy.target, extent))) {
+        const size_t d = extent[2] > 1 ? 2 : 1;
+        Size3 half = extent;
+        Size3 rest = extent;
+        Size3 middle{};
+        middle[d] = half[d] /= 2;
+        rest[d] -= half[d];
+        copy_part({}, half);
+        copy_part(middle, rest);
     } else {
-        vendor::copy_box(side_of(copy.target, to.kind, extent),
-                         side_of(copy.source, from.kind, extent), extent, stream);
+        copy_whole_box(copy, from.kind, to.kind, stream);
     }
 }
 
@@ -76,7 +129,10 @@ bool fill_row(const Call<int(Handle, Element, size_t, Handle)> &call, const plug
         return false;
     Element element;
     std::memcpy(&element, pattern, size);
-    call(fill.target.address(), element, width / size, stream);
+    for (size_t done = 0, part = 0; done < width; done += part) {
+        part = unbroken_size(fill.target.address() + done, width - done);
+        call(fill.target.address() + done, element, part / size, stream);
+    }
     return true;
 }
 
@@ -90,7 +146,7 @@ void transfer(const Copy &copy, Handle stream) {
     const auto &[source, target, extent] = copy;
     if (source.base && target.base && is_contiguous(source, extent) &&
         is_contiguous(target, extent))
-        vendor::copy_bytes(target.address(), source.address(), plugin::volume(extent), stream);
+        copy_bytes(target.address(), source.address(), plugin::volume(extent), stream);
     else
         copy_box(copy, location_of(source), location_of(target), stream);
 }
@@ -101,9 +157,12 @@ void transfer(const plugin::Fill &fill, Handle stream) {
                              ? Size3{plugin::volume(fill.extent), 1, 1}
                              : fill.extent;
     const auto copy = [&](const Copy &step) { transfer(step, stream); };
-    if (is_linear && (fill_row(driver.fill_32, fill, extent[0], stream) ||
-                      fill_row(driver.fill_8, fill, extent[0], stream) ||
-                      fill_row(driver.fill_16, fill, extent[0], stream)))
+    // A driver fills only memory that it knows.
+    const bool is_known =
+        is_linear && (fill.target.mem || location_of(fill.target).kind != MemoryKind::pageable);
+    if (is_known && (fill_row(driver.fill_32, fill, extent[0], stream) ||
+                     fill_row(driver.fill_8, fill, extent[0], stream) ||
+                     fill_row(driver.fill_16, fill, extent[0], stream)))
         plugin::replicate(fill.target, extent[0], extent, copy);
     else
         plugin::fill_by_copying(fill, extent, copy);
@@ -115,14 +174,14 @@ void transfer(const plugin::Map &map, Handle stream) {
     if (mapping.pointer() == device_address(map))
         return;
     if (mapping.reads())
-        vendor::copy_bytes(mapping.pointer(), device_address(map), mapping.size, stream);
+        copy_bytes(mapping.pointer(), device_address(map), mapping.size, stream);
     mapping.state = plugin::Mapping::State::copied;
 }
 
 void transfer(const plugin::Unmap &unmap, Handle stream) {
     plugin::Mapping &mapping = *unmap.mapping;
     if (mapping.state == plugin::Mapping::State::copied && mapping.writes())
-        vendor::copy_bytes(device_address(unmap), mapping.pointer(), mapping.size, stream);
+        copy_bytes(device_address(unmap), mapping.pointer(), mapping.size, stream);
 }
 
 void transfer(const plugin::Hint &hint, int ordinal, Handle stream) {

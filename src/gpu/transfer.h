@@ -10,7 +10,7 @@ void transfer(const plugin::Copy &copy, Handle stream);
 void transfer(const plugin::Fill &fill, Handle stream);
 void transfer(const plugin::Map &map, Handle stream);
 void transfer(const plugin::Unmap &unmap, Handle stream);
-/// For a device whose managed memory migrates. Other memory needs no hints.
+/// For a device that takes hints. Only managed memory needs any.
 void transfer(const plugin::Hint &hint, int ordinal, Handle stream);
 
 } // namespace pinion::gpu

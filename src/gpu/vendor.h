@@ -15,7 +15,17 @@ struct AttributeNumbers {
     int warp_size, group_size, registers, local_memory;
     std::array<int, 3> local_size, group_count;
     int integrated, managed, concurrent_managed, pageable, virtual_memory;
+    int migration; // of managed memory, page by page, to whichever processor uses it
     int peer_atomics;
+};
+
+/// How to ask for coarse-grained memory, which a device caches like its own, and which others see
+/// only after an event. A device that leaves its atomics on other memory to PCIe needs this: the
+/// bus carries only add, exchange and compare-and-swap, and silently drops the rest.
+struct CoarseGrain {
+    unsigned pinned_flag;
+    int managed_advice;
+    unsigned event_flag; // writes the device's cache back
 };
 
 struct Traits {
@@ -24,6 +34,9 @@ struct Traits {
     pi_uint32 vendor_id;
     pi_platform_backend backend;
     uint64_t max_threads_in_dimension; // of one launch
+    unsigned array_flags;              // for an array that a surface will use
+    bool transfers_span_mappings;      // of virtual memory, in one call
+    std::optional<CoarseGrain> coarse_grain;
     AttributeNumbers attributes;
 };
 
@@ -45,11 +58,18 @@ struct Location {
     bool is_on_host() const { return kind == MemoryKind::pageable || kind == MemoryKind::pinned; }
 };
 
+/// From some byte to the end of memory that the client has registered with the driver.
+struct Registration {
+    std::byte *on_device;
+    std::byte *on_host;
+    size_t size;
+};
+
 /// One end of a copy of a box. Every number fits in 31 bits.
 struct BoxSide {
     MemoryKind kind;
-    Handle start; // an array, or the address of the box's first byte
-    Size3 origin; // in an array: bytes, rows and slices
+    Handle start; // an array or an address
+    Size3 origin; // of the box from there: bytes, rows and slices
     size_t row_pitch;
     size_t rows_per_slice;
 };
@@ -83,9 +103,14 @@ int ordinal_of(Handle context);
 /// It is no failure if access already is as wanted.
 void set_peer_access(Selection peer, bool enabled);
 Location locate(const void *pointer);
+/// None for all other memory, and where the driver treats such memory as if it had allocated it.
+std::optional<Registration> registration_at(const void *pointer);
 Handle create_surface(Handle array);
 /// Between any two kinds of linear memory.
 void copy_bytes(void *target, const void *source, size_t size, Handle stream);
+/// The linear side of a copy to or from an array, in the form that the driver gets right. None if
+/// there is no such form.
+std::optional<BoxSide> facing_array(const BoxSide &linear, size_t pixel_size);
 /// Never between two devices, nor from host memory to host memory.
 void copy_box(const BoxSide &target, const BoxSide &source, const Size3 &extent, Handle stream);
 

@@ -1,10 +1,34 @@
 // Virtual memory on a GPU. Drivers miscount a call that spans several mappings, so none does.
-#include "plugin/virtual_memory.h"
+#include "gpu/virtual_memory.h"
 
 #include "gpu/context.h"
+#include "plugin/virtual_memory.h"
+#include "support/immortal.h"
+
+#include <set>
 
 namespace pinion::gpu {
 namespace {
+
+// Of all contexts, since an address of one may be used in another.
+struct MappingStarts {
+    std::mutex mutex;
+    std::set<const std::byte *> addresses;
+};
+// Made before any reservation, so that forgetting cannot fail.
+MappingStarts &mapping_starts = immortal<MappingStarts>();
+
+void note_start(const std::byte *start) {
+    auto &[mutex, addresses] = mapping_starts;
+    const std::lock_guard lock(mutex);
+    addresses.insert(start);
+}
+
+void forget_starts(const std::byte *from, size_t size) noexcept {
+    auto &[mutex, addresses] = mapping_starts;
+    const std::lock_guard lock(mutex);
+    addresses.erase(addresses.lower_bound(from), addresses.lower_bound(from + size));
+}
 
 class PhysicalMemory final : public plugin::PhysicalMemory {
 public:
@@ -22,6 +46,7 @@ public:
     Reservation(Context &context, Handle address, size_t size)
         : plugin::Reservation(context, address, size) {}
     ~Reservation() override {
+        forget_starts(address(), size());
         quietly([&] {
             const Current current(active(nullptr));
             driver.free_addresses(address(), size());
@@ -35,6 +60,7 @@ private:
 
     void attach(std::byte *at, plugin::PhysicalMemory &memory) override {
         const Current current(active(&memory.device()));
+        note_start(at); // first, since a start too many only costs a call
         driver.map(at, memory.size(), 0, static_cast<PhysicalMemory &>(memory).block(), 0);
     }
 
@@ -50,6 +76,7 @@ private:
     }
 
     void detach(std::byte *at, plugin::PhysicalMemory &memory) noexcept override {
+        forget_starts(at, memory.size());
         quietly([&] {
             const Current current(active(&memory.device()));
             driver.unmap(at, memory.size());
@@ -58,6 +85,15 @@ private:
 };
 
 } // namespace
+
+size_t unbroken_size(const std::byte *start, size_t size) {
+    if (vendor::traits.transfers_span_mappings)
+        return size;
+    auto &[mutex, addresses] = mapping_starts;
+    const std::lock_guard lock(mutex);
+    const auto next = addresses.upper_bound(start);
+    return next == addresses.end() ? size : std::min(size, static_cast<size_t>(*next - start));
+}
 
 plugin::VirtualMemoryFacts Device::virtual_memory() {
     if (!driver.granularity || !driver.reserve_addresses || !driver.free_addresses ||

@@ -22,6 +22,10 @@ const Traits vendor::traits{
     .vendor_id = 0x1002,
     .backend = PI_EXT_PLATFORM_BACKEND_HIP,
     .max_threads_in_dimension = UINT32_MAX,
+    .array_flags = hipArrayDefault, // HIP refuses hipArraySurfaceLoadStore before 5.7
+    .transfers_span_mappings = false,
+    .coarse_grain =
+        CoarseGrain{hipHostMallocNonCoherent, hipMemAdviseSetCoarseGrain, hipEventReleaseToSystem},
     .attributes =
         {
             .compute_units = hipDeviceAttributeMultiprocessorCount,
@@ -43,13 +47,14 @@ const Traits vendor::traits{
             .concurrent_managed = hipDeviceAttributeConcurrentManagedAccess,
             .pageable = hipDeviceAttributePageableMemoryAccess,
             .virtual_memory = hip::virtual_memory_attribute,
+            .migration = hipDeviceAttributePageableMemoryAccess, // which tells of XNACK
             .peer_atomics = hipDevP2PAttrNativeAtomicSupported,
         },
 };
 
 std::string vendor::architecture(int ordinal) {
-    return runtime.has_layouts_of_6 ? architecture_in<hip::DeviceProperties6>(ordinal)
-                                    : architecture_in<hip::DeviceProperties5>(ordinal);
+    return runtime.has_layouts_of_6() ? architecture_in<hip::DeviceProperties6>(ordinal)
+                                      : architecture_in<hip::DeviceProperties5>(ordinal);
 }
 
 // A surface is a texture to the hardware, and HIP 5 knows only the limits of those.

@@ -30,9 +30,8 @@ static_assert(agree(max_threads, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, stati
                     HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES));
 static_assert(agree(sizeof(ArrayShape), sizeof(HIP_ARRAY3D_DESCRIPTOR),
                     offsetof(ArrayShape, channels), offsetof(HIP_ARRAY3D_DESCRIPTOR, NumChannels),
-                    array_for_surfaces, hipArraySurfaceLoadStore, unsigned_8,
-                    HIP_AD_FORMAT_UNSIGNED_INT8, signed_8, HIP_AD_FORMAT_SIGNED_INT8, float_16,
-                    HIP_AD_FORMAT_HALF, float_32, HIP_AD_FORMAT_FLOAT));
+                    unsigned_8, HIP_AD_FORMAT_UNSIGNED_INT8, signed_8, HIP_AD_FORMAT_SIGNED_INT8,
+                    float_16, HIP_AD_FORMAT_HALF, float_32, HIP_AD_FORMAT_FLOAT));
 
 static_assert(agree(PhysicalProperties{}.type, hipMemAllocationTypePinned, DevicePlace{}.type,
                     hipMemLocationTypeDevice, sizeof(Access), sizeof(hipMemAccessDesc), read_access,
@@ -143,6 +142,7 @@ void bind_own_calls(const Binder &binder) {
     PINION_OPTIONAL(runtime.enable_peer, hipDeviceEnablePeerAccess);
     PINION_OPTIONAL(runtime.disable_peer, hipDeviceDisablePeerAccess);
     PINION_REQUIRED(runtime.pointer_attributes, hipPointerGetAttributes);
+    PINION_OPTIONAL(runtime.pointer_attribute, hipPointerGetAttribute);
     PINION_REQUIRED(runtime.copy_bytes, hipMemcpyAsync);
     PINION_REQUIRED(runtime.copy_box, hipDrvMemcpy3DAsync);
     PINION_REQUIRED(runtime.load_module, hipModuleLoadData);
@@ -150,7 +150,7 @@ void bind_own_calls(const Binder &binder) {
     // In HIP 6 the plain name still fills the struct of HIP 5.
     binder.required<decltype(&hipGetDeviceProperties)>(
         runtime.device_properties,
-        runtime.has_layouts_of_6 ? "hipGetDevicePropertiesR0600" : "hipGetDeviceProperties");
+        runtime.has_layouts_of_6() ? "hipGetDevicePropertiesR0600" : "hipGetDeviceProperties");
 
     // Early releases of HIP 5 export these two only as C++ functions.
     PINION_OPTIONAL(runtime.create_surface, hipCreateSurfaceObject);
@@ -170,23 +170,24 @@ std::string vendor::open_driver() {
     PINION_REQUIRED(runtime.error_name, hipGetErrorName);
     PINION_REQUIRED(runtime.version, hipRuntimeGetVersion);
     const int number = runtime.version.get<int>();
-    const std::pair version{number / 10'000'000, number / 100'000 % 100};
+    const hip::Release version{number / 10'000'000, number / 100'000 % 100};
     const std::string text = format("{}.{}.{}", version.first, version.second, number % 100'000);
     // Each major release has changed layouts and kept the names.
-    if (version < std::pair{5, 2} || version.first > 7)
+    if (version < hip::Release{5, 2} || version.first > 7)
         fail(PI_ERROR_DEVICE_NOT_FOUND, "the runtime is HIP {}, but the plugin knows 5.2 to 7",
              text);
-    runtime.has_layouts_of_6 = version.first >= 6;
+    runtime.release = version;
+    driver.keeps_not_ready = version.first < 7;
     bind_own_calls(binder);
     bind_shared_calls(binder);
     // HIP 5.2 has the same names, with another layout and no way to ask whether they work.
-    if (runtime.has_layouts_of_6)
+    if (runtime.has_layouts_of_6())
         bind_virtual_memory(binder);
 
     const int result = runtime.init.raw(0);
     if (result == hipSuccess)
         return text;
-    forget_failure();
+    forget_failure(result);
     fail(PI_ERROR_DEVICE_NOT_FOUND, "{}: hipInit of HIP {} gave {} ({})",
          result == hipErrorNoDevice || result == hipErrorInvalidDevice
              ? "no AMD GPU is visible; see also HIP_VISIBLE_DEVICES, and who may use /dev/kfd"

@@ -6,13 +6,19 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <utility>
+
 namespace pinion::hip {
 
 using gpu::Call;
 using gpu::Handle;
 
+/// Major and minor.
+using Release = std::pair<int, int>;
+
 struct Driver {
-    bool has_layouts_of_6 = false;
+    Release release;
+    bool has_layouts_of_6() const { return release.first >= 6; }
 
     Call<int(unsigned)> init;
     Call<int(int *)> version;
@@ -23,6 +29,7 @@ struct Driver {
     Call<int(int, unsigned)> enable_peer;
     Call<int(int)> disable_peer;
     Call<int(PointerAttributes *, const void *)> pointer_attributes;
+    Call<int(void *, int, Handle)> pointer_attribute;
     Call<int(Handle *, const hipResourceDesc *)> create_surface;
     Call<int(void *, const void *, size_t, int, Handle)> copy_bytes;
     Call<int(const void *, Handle)> copy_box;

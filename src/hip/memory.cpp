@@ -1,13 +1,15 @@
 // HIP's forms of the calls on memory.
 #include "hip/driver.h"
 
+#include <algorithm>
+
 namespace pinion::gpu {
 namespace {
 
 using hip::runtime;
 
 const hip::MemoryTypes &memory_types() {
-    return runtime.has_layouts_of_6 ? hip::memory_types_6 : hip::memory_types_5;
+    return runtime.has_layouts_of_6() ? hip::memory_types_6 : hip::memory_types_5;
 }
 
 // To HIP's copies, pinned memory is device memory. If told otherwise, HIP 5 loses its address.
@@ -53,6 +55,21 @@ Location vendor::locate(const void *pointer) {
     return {attributes.type == memory_types().host ? MemoryKind::pinned : MemoryKind::pageable};
 }
 
+// Of such memory hipMemGetAddressRange gives the size, but a null start.
+std::optional<Registration> vendor::registration_at(const void *pointer) {
+    auto *address = const_cast<void *>(pointer);
+    size_t size = 0;
+    if (locate(pointer).kind != MemoryKind::pinned ||
+        driver.address_range.get<Handle>(&size, address))
+        return std::nullopt;
+    const auto attributes = runtime.pointer_attributes.get<hip::PointerAttributes>(pointer);
+    auto *on_host = static_cast<std::byte *>(attributes.on_host);
+    const auto *start =
+        runtime.pointer_attribute.get<std::byte *>(HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR, address);
+    return Registration{static_cast<std::byte *>(attributes.on_device), on_host,
+                        size - static_cast<size_t>(on_host - start)};
+}
+
 Handle vendor::create_surface(Handle array) {
     hipResourceDesc resource{};
     resource.resType = hipResourceTypeArray;
@@ -64,9 +81,27 @@ void vendor::copy_bytes(void *target, const void *source, size_t size, Handle st
     runtime.copy_bytes(target, source, size, hipMemcpyDefault, stream);
 }
 
+std::optional<BoxSide> vendor::facing_array(const BoxSide &linear, size_t pixel_size) {
+    // HIP's kernel for these copies counts the start in words, and the pitch in pixels. It rounds
+    // both down.
+    const auto address = reinterpret_cast<uintptr_t>(linear.start);
+    if (address % std::min<size_t>(pixel_size, 4) != 0 || linear.row_pitch % pixel_size != 0)
+        return std::nullopt;
+    if (linear.kind == MemoryKind::pageable || runtime.release >= hip::Release{6, 1})
+        return linear;
+    // Earlier releases take any address in an allocation for its start, but do add the origin.
+    BoxSide side = linear;
+    size_t size = 0;
+    side.start = driver.address_range.get<Handle>(&size, linear.start);
+    side.origin[0] = address - reinterpret_cast<uintptr_t>(side.start);
+    if (!side.start || side.origin[0] > INT32_MAX)
+        return std::nullopt;
+    return side;
+}
+
 void vendor::copy_box(const BoxSide &target, const BoxSide &source, const Size3 &extent,
                       Handle stream) {
-    const auto copy = runtime.has_layouts_of_6 ? copy_box_as<size_t> : copy_box_as<uint32_t>;
+    const auto copy = runtime.has_layouts_of_6() ? copy_box_as<size_t> : copy_box_as<uint32_t>;
     copy(target, source, extent, stream);
 }
 

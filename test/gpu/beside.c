@@ -126,14 +126,3 @@ TEST(a_native_command_s_work_lies_between_its_wait_list_and_its_event) {
     OK(pi->piEventsWait(1, before));
     assert_int_equal(*(unsigned *)read_buffer(value), 73);
 }
-
-#ifdef __HIP_PLATFORM_AMD__
-TEST(expected_failures_do_not_reach_the_application_s_last_error) {
-    (void)hipGetLastError();
-    pi_program program = load_program("basic");
-    FAILS(INVALID_VALUE, "no variable",
-          pi->piextEnqueueDeviceGlobalVariableRead(queue, program, "gone", PI_TRUE, 1, 0,
-                                                   scratch(1), NO_EVENTS));
-    assert_int_equal(hipGetLastError(), hipSuccess);
-}
-#endif

@@ -7,6 +7,7 @@ static void restore_mock(void) {
     gpu_mock.memory_size = 8ULL << 30;
     gpu_mock.registers = 32;
     gpu_mock.init_result = 0;
+    gpu_mock.has_xnack = false;
     restart_plugin();
 }
 
@@ -152,6 +153,8 @@ TEST(peers_copy_and_with_access_share_their_memory) {
 
 TEST(two_devices_share_an_image_and_no_more_managed_memory_than_fits) {
     at_test_end(restore_mock);
+    gpu_mock.has_xnack = true;
+    restart_plugin();
     pi_device devices[2];
     pi_queue queues[2];
     use_both_devices(devices, queues);

@@ -67,11 +67,13 @@ static void note_failure(pi_event event, pi_int32 status, void *count) {
 
 static void reset_mock(void) {
     gpu_mock.is_shutting_down = false;
+    gpu_mock.hip_release = 0;
     gpu_mock.reset();
 }
 
 TEST(a_fault_of_the_device_ends_every_wait_and_stays) {
     at_test_end(reset_mock);
+    gpu_mock.hip_release = 700; // earlier ones abort
     pi_kernel kernel = load_kernel("basic", "add");
     pi_mem buffer = new_buffer(4, NULL);
     pi_queue other = new_queue(0);

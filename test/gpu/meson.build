@@ -49,6 +49,7 @@ foreach name, headers : {'cuda': cuda_headers, 'hip6': hip_headers}
       'mock_rules.c',
       'programs.c',
       'streams.c',
+      vendor == 'hip' ? 'hip_releases.c' : [],
       dependencies: [harness, headers],
       include_directories: '../mock/gpu',
       link_with: gpu_mocks[name],

@@ -28,6 +28,7 @@ static Stream stream;
 static void wipe(void) {
     select_device(-1);
     gpu_mock.blocks_on_pageable = false;
+    gpu_mock.hip_release = 0;
     gpu_mock.registers = 32;
     gpu_mock.reset();
 }
@@ -243,6 +244,7 @@ TEST(mock_parameters_are_read_by_the_image_s_own_signature) {
 
 TEST(mock_faults_come_late_and_stay) {
     begin();
+    gpu_mock.hip_release = 700;
     retain_primary(1);
     select_device(1);
     void *on_other_device = raw_allocate(4);
@@ -252,9 +254,25 @@ TEST(mock_faults_come_late_and_stay) {
     GIVES(700, raw_synchronize(stream));
     GIVES(700, raw_fill(memory, 0, 1, stream));
     GIVES(700, raw_free(memory));
+    select_device(1);
+    GIVES(EITHER(0, 700), raw_free(on_other_device));
 }
 
 #ifdef __HIP_PLATFORM_AMD__
+TEST(mock_hip_6_aborts_when_a_kernel_faults) {
+    begin();
+    RAW(raw_launch(function_of("add"), 1, 1, 0, scratch(4)));
+    const pid_t child = fork();
+    if (child == 0) {
+        signal(SIGABRT, SIG_DFL);
+        _exit(raw_synchronize(stream));
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+    gpu_mock.hip_release = 700;
+}
+
 #if HIP_VERSION_MAJOR == 5
 TEST(mock_hip_6_refuses_the_copy_descriptor_of_hip_5) {
     begin();

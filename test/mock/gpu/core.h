@@ -153,7 +153,10 @@ struct Memory : Object {
     virtual bool allows(const void * /*pointer*/, size_t /*size*/, int /*on*/) const {
         return true;
     }
+    /// Whether those bytes of it lie in one mapping, if it has mappings.
+    virtual bool is_unbroken(const void * /*pointer*/, size_t /*size*/) const { return true; }
     Kind kind = Kind::device;
+    bool is_coarse_grained = false;
     std::byte *start = nullptr;
     size_t size = 0;
     std::shared_ptr<void> host_block;

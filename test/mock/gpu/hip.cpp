@@ -8,6 +8,7 @@
 
 #include <hip/hip_runtime_api.h>
 #include <nlohmann/json.hpp>
+#include <sys/mman.h>
 
 #undef hipGetDeviceProperties
 
@@ -35,12 +36,29 @@ enum MemoryType : int {
     array_type = MOCK_HIP == 5 ? 2 : 10,
 };
 
-// As in HIP 7, it stays until it is read.
+// The rules that depend on this are those of AMD's source, the repository ROCm/clr.
+int release() {
+    return gpu_mock.hip_release ? gpu_mock.hip_release : MOCK_HIP * 100 + 2;
+}
+
+void react_to_faulting_kernel() {
+    if (release() < 700) {
+        std::fprintf(stderr, "%s: a kernel has faulted, and HIP aborts before 7\n", model.name);
+        std::abort();
+    }
+    call(Needs::nothing, false, [] {
+        for (int ordinal = 0; ordinal < MOCK_DEVICES; ++ordinal)
+            device(ordinal).fault = illegal_address;
+    });
+}
+
 thread_local hipError_t last_error = hipSuccess;
 
 hipError_t result_of(int code) {
     const auto result = static_cast<hipError_t>(code);
-    if (result != hipSuccess && result != hipErrorNotReady)
+    if (code == illegal_address)
+        react_to_faulting_kernel();
+    if (release() < 700 || (result != hipSuccess && result != hipErrorNotReady))
         last_error = result;
     return result;
 }
@@ -91,11 +109,11 @@ int attribute_value(hipDeviceAttribute_t attribute) {
     case hipDeviceAttributeMaxTexture3DWidth:
     case hipDeviceAttributeMaxTexture3DHeight: return 16384;
     case hipDeviceAttributeMaxTexture3DDepth: return 8192;
-    case hipDeviceAttributeManagedMemory: return 1;
-    case hipDeviceAttributeConcurrentManagedAccess: return MOCK_HIP != 5;
+    case hipDeviceAttributeManagedMemory:
+    case hipDeviceAttributeConcurrentManagedAccess: return 1; // one fact, under two names
+    case hipDeviceAttributePageableMemoryAccess: return gpu_mock.has_xnack;
     case hipDeviceAttributeEccEnabled:
-    case hipDeviceAttributeIntegrated:
-    case hipDeviceAttributePageableMemoryAccess: return 0;
+    case hipDeviceAttributeIntegrated: return 0;
     default: throw invalid_value;
     }
 }
@@ -130,6 +148,26 @@ BoxSide side_at(std::string_view bytes) {
             read_at<Count>(bytes, 3 * sizeof(Count)),
             pitch,
             height};
+}
+
+// Host memory that the client has registered. It is known by two addresses, each with one of these.
+struct Registered : Memory {
+    std::byte *on_host = nullptr;
+    std::byte *on_device = nullptr;
+};
+
+// Where HIP really copies to or from, when the other side is an array.
+BoxSide facing_array(BoxSide side, const BoxSide &other) {
+    if (side.kind == Kind::array || other.kind != Kind::array)
+        return side;
+    if (const auto memory = memory_at(side.start); memory && release() < 601)
+        side.start = memory->start;
+    const size_t pixel_size = object<Array>(const_cast<void *>(other.start))->pixel_size;
+    const auto *start =
+        static_cast<const std::byte *>(side.start) + std::exchange(side.origin[0], 0);
+    side.start = start - reinterpret_cast<uintptr_t>(start) % std::min<size_t>(pixel_size, 4);
+    side.row_pitch -= side.row_pitch % pixel_size;
+    return side;
 }
 
 // hipMemAllocationProp, as HIP 6 has it: a type, handle types, and then a location.
@@ -210,7 +248,8 @@ hipError_t hipInit(unsigned flags) {
     return anytime([&] { init(flags); });
 }
 hipError_t hipRuntimeGetVersion(int *version) {
-    return anytime([&] { *version = MOCK_HIP * 10'000'000 + 2 * 100'000 + 1; });
+    return anytime(
+        [&] { *version = release() / 100 * 10'000'000 + release() % 100 * 100'000 + 1; });
 }
 const char *hipGetErrorName(hipError_t result) {
     return result == hipErrorOutOfMemory      ? "hipErrorOutOfMemory"
@@ -243,7 +282,10 @@ hipError_t hipDeviceCanAccessPeer(int *can, int ordinal, int peer) {
     return querying([&] { *can = ordinal != peer; });
 }
 hipError_t hipDeviceGetP2PAttribute(int *value, hipDeviceP2PAttr attribute, int, int) {
-    return querying([&] { *value = attribute == hipDevP2PAttrAccessSupported; });
+    return querying([&] {
+        *value = attribute == hipDevP2PAttrAccessSupported ||
+                 attribute == hipDevP2PAttrNativeAtomicSupported; // which means PCIe's three
+    });
 }
 
 hipError_t hipDevicePrimaryCtxRetain(hipCtx_t *context, hipDevice_t ordinal) {
@@ -276,8 +318,36 @@ hipError_t hipMalloc(void **address, size_t size) {
 }
 hipError_t hipHostMalloc(void **address, size_t size, unsigned flags) {
     return working([&] {
-        require(flags == (hipHostMallocPortable | hipHostMallocMapped), invalid_value);
+        require((flags & ~hipHostMallocNonCoherent) ==
+                    (hipHostMallocPortable | hipHostMallocMapped),
+                invalid_value);
         *address = allocate(Kind::pinned, size);
+        if (*address)
+            memory_at(*address)->is_coarse_grained = flags & hipHostMallocNonCoherent;
+    });
+}
+// Only for whole pages of a shared mapping, which can be given a second address.
+hipError_t hipHostRegister(void *address, size_t size, unsigned /*flags*/) {
+    return working([&] {
+        void *alias = mremap(address, 0, size, MREMAP_MAYMOVE);
+        require(alias != MAP_FAILED, invalid_value);
+        for (void *start : {address, alias}) {
+            const auto memory = std::make_shared<Registered>();
+            memory->kind = Kind::pinned;
+            memory->start = static_cast<std::byte *>(start);
+            memory->size = size;
+            memory->on_host = static_cast<std::byte *>(address);
+            memory->on_device = static_cast<std::byte *>(alias);
+            add_object(memory, start);
+        }
+    });
+}
+hipError_t hipHostUnregister(void *address) {
+    return tidying([&] {
+        const auto memory = object<Registered>(address);
+        destroy_when_idle(memory->on_host);
+        destroy_when_idle(memory->on_device);
+        munmap(memory->on_device, memory->size);
     });
 }
 hipError_t hipMallocManaged(void **address, size_t size, unsigned flags) {
@@ -296,7 +366,7 @@ hipError_t hipMemGetAddressRange(hipDeviceptr_t *base, size_t *size, hipDevicept
     return working([&] {
         const auto memory = memory_at(address);
         require(memory != nullptr, not_found);
-        *base = memory->start;
+        *base = dynamic_cast<Registered *>(memory.get()) ? nullptr : memory->start;
         *size = memory->size;
     });
 }
@@ -311,10 +381,38 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void
         std::memcpy(attributes, &type, sizeof type);
         attributes->device = memory->ordinal;
         attributes->isManaged = memory->kind == Kind::managed;
+        if (memory->kind == Kind::pinned && memory->is_coarse_grained)
+            attributes->allocationFlags = hipHostMallocNonCoherent;
+        if (const auto *registered = dynamic_cast<Registered *>(memory.get())) {
+            const auto offset = static_cast<const std::byte *>(address) - memory->start;
+            attributes->hostPointer = registered->on_host + offset;
+            attributes->devicePointer = registered->on_device + offset;
+        }
+    });
+}
+hipError_t hipPointerGetAttribute(void *answer, hipPointer_attribute attribute,
+                                  hipDeviceptr_t address) {
+    return working([&] {
+        const auto memory = memory_at(address);
+        require(memory && attribute == HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR, invalid_value);
+        const auto *registered = dynamic_cast<Registered *>(memory.get());
+        *static_cast<void **>(answer) = registered ? registered->on_host : memory->start;
+    });
+}
+hipError_t hipMemRangeGetAttribute(void *answer, size_t /*answer_size*/,
+                                   hipMemRangeAttribute attribute, const void *address,
+                                   size_t /*size*/) {
+    return working([&] {
+        const auto memory = memory_at(address);
+        require(memory && attribute == hipMemRangeAttributeCoherencyMode, invalid_value);
+        *static_cast<int *>(answer) = memory->is_coarse_grained
+                                          ? hipMemRangeCoherencyModeCoarseGrain
+                                          : hipMemRangeCoherencyModeFineGrain;
     });
 }
 hipError_t hipArray3DCreate(hipArray_t *array, const HIP_ARRAY3D_DESCRIPTOR *shape) {
     return working([&] {
+        require(release() >= 507 || !(shape->Flags & hipArraySurfaceLoadStore), not_supported);
         give(array, create_array({shape->Width, shape->Height, shape->Depth}, shape->Format,
                                  shape->NumChannels, shape->Flags));
     });
@@ -368,7 +466,9 @@ hipError_t hipMemcpyAsync(void *target, const void *source, size_t size, hipMemc
 hipError_t hipDrvMemcpy3DAsync(const HIP_MEMCPY3D *copy, hipStream_t stream) {
     const std::string_view bytes = endless_from(copy);
     return working([&] {
-        copy_box(side_at(bytes.substr(side_size)), side_at(bytes),
+        const BoxSide source = side_at(bytes);
+        const BoxSide target = side_at(bytes.substr(side_size));
+        copy_box(facing_array(target, source), facing_array(source, target),
                  counts_at(bytes.substr(2 * side_size)), stream);
     });
 }
@@ -386,6 +486,12 @@ hipError_t hipMemPrefetchAsync(const void *address, size_t size, int ordinal, hi
 }
 hipError_t hipMemAdvise(const void *address, size_t size, hipMemoryAdvise advice, int ordinal) {
     return working([&] {
+        if (advice == hipMemAdviseSetCoarseGrain) {
+            const auto memory = object<Memory>(const_cast<void *>(address));
+            require(memory->kind == Kind::managed && size == memory->size, invalid_value);
+            memory->is_coarse_grained = true;
+            return;
+        }
         require(advice >= hipMemAdviseSetReadMostly && advice <= hipMemAdviseUnsetAccessedBy,
                 invalid_value);
         hint(address, size, ordinal);
@@ -405,7 +511,12 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned fla
     return working([&] { wait_for_event(stream, event, flags); });
 }
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
-    return working([&] { give(event, create_event(!(flags & hipEventDisableTiming))); });
+    return working([&] {
+        // HIP 5.4 then leaves a kernel's writes to coarse-grained memory in the device's cache.
+        if (release() < 506 && flags == hipEventDisableTiming)
+            note_broken_rule("an event that only orders work does not release to the system");
+        give(event, create_event(!(flags & hipEventDisableTiming)));
+    });
 }
 hipError_t hipEventDestroy(hipEvent_t event) {
     return tidying([&] { destroy_event(event); });

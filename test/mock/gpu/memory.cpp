@@ -40,6 +40,8 @@ std::shared_ptr<Memory> checked_range(const void *pointer, size_t size) {
         break_rule(format("{} bytes at {} are not inside a live allocation", size, pointer));
     if (memory && !memory->allows(pointer, size, current_ordinal()))
         break_rule(format("{} bytes at {} are not mapped with access", size, pointer));
+    // HIP 6.1 holds every transfer to this, 6.3 still fills, and 6.4 and 7 still boxes.
+    require(!model.is_hip || !memory || memory->is_unbroken(pointer, size), invalid_value);
     return memory;
 }
 
@@ -180,7 +182,7 @@ Handle create_array(const Size3 &extent, unsigned format, unsigned channels, uns
     array->dimensions = extent[2] != 0 ? 3 : extent[1] != 0 ? 2 : 1;
     array->extent = {extent[0], std::max<size_t>(extent[1], 1), std::max<size_t>(extent[2], 1)};
     array->pixel_size = channels * channel_sizes.at(format);
-    array->is_for_surfaces = flags & 2;
+    array->is_for_surfaces = model.is_hip || flags & 2;
     const size_t size = array->pixel_size * array->extent[0] * array->extent[1] * array->extent[2];
     require(size <= gpu_mock.memory_size, out_of_memory);
     array->pixels.assign(size, std::byte{0xA5});

@@ -41,6 +41,11 @@ struct Range : Memory {
         return at >= end;
     }
 
+    bool is_unbroken(const void *pointer, size_t bytes) const override {
+        auto *first = static_cast<std::byte *>(const_cast<void *>(pointer));
+        return mappings.upper_bound(first) == mappings.lower_bound(first + bytes);
+    }
+
     void *block = nullptr;
     std::map<std::byte *, Mapping> mappings;
     int uses = 0; // which each call to unmap lowers by one, however much it covers
