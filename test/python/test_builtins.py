@@ -88,3 +88,18 @@ def test_a_result_that_libclc_gets_wrong(device, statement, x, right):
     out = device.array([55], right.dtype)
     program.k(out, x, grid=1)
     np.testing.assert_equal(out.numpy()[0], right)  # of scalars, it tells the zeros apart
+
+
+@pytest.mark.parametrize("device", ["emulator"], indirect=True)
+def test_halves_may_be_stored_into_shorts(device):
+    program = device.build("""
+        kernel void k(global ushort *bits, global ushort *again, float x) {
+            global half *same = (global half *)again;
+            bits[0] = bits[2] = 0;
+            vstore_half(x, 0, same);
+            vstore_half2((float2)x, 1, same);
+            bits[1] = bits[0] + bits[2];
+        }""")
+    bits = device.zeros(4, np.uint16)
+    program.k(bits, bits, 1.0, grid=1)
+    assert list(bits.numpy()) == [0x3C00, 0x7800, 0x3C00, 0x3C00]

@@ -37,36 +37,49 @@ BUILTIN half modf(half a, global half *whole) {
     return copysign(a == trunc(a) ? (half)0 : a - trunc(a), a);
 }
 
-// Not as shorts, which the optimiser would take to be other memory.
-#define MOVE(n, unused)                                                         \
-    BUILTIN half##n vload##n(size_t at, const global half *p) {                 \
-        half##n value = 0;                                                      \
-        _Pragma("unroll") for (int i = 0; i < n; ++i) value[i] = p[n * at + i]; \
-        return value;                                                           \
-    }                                                                           \
-    BUILTIN void vstore##n(half##n value, size_t at, global half *p) {          \
-        _Pragma("unroll") for (int i = 0; i < n; ++i) p[n * at + i] = value[i]; \
+// Programs often keep their halves in shorts.
+typedef half __attribute__((may_alias)) StoredHalf;
+
+HELPER half vload(size_t at, const global half *p) {
+    return ((const global StoredHalf *)p)[at];
+}
+
+HELPER BUILTIN void vstore(half value, size_t at, global half *p) {
+    ((global StoredHalf *)p)[at] = value;
+}
+
+#define MOVE(n, unused)                                                                \
+    BUILTIN half##n vload##n(size_t at, const global half *p) {                        \
+        half##n value = 0;                                                             \
+        _Pragma("unroll") for (int i = 0; i < n; ++i) value[i] = vload(n * at + i, p); \
+        return value;                                                                  \
+    }                                                                                  \
+    BUILTIN void vstore##n(half##n value, size_t at, global half *p) {                 \
+        _Pragma("unroll") for (int i = 0; i < n; ++i) vstore(value[i], n *at + i, p);  \
     }
 
 EACH_VECTOR_SIZE(MOVE, )
 
-#define COPY_HALVES(n, to, from)                                                                  \
-    BUILTIN event_t async_work_group_strided_copy(to ushort##n *, const from ushort##n *, size_t, \
+#define COPY_HALVES(n, carrier, to, from)                                                         \
+    BUILTIN event_t async_work_group_strided_copy(to carrier *, const from carrier *, size_t,     \
                                                   size_t, event_t);                               \
     BUILTIN event_t async_work_group_strided_copy(to half##n *target, const from half##n *source, \
                                                   size_t count, size_t stride, event_t event) {   \
-        return async_work_group_strided_copy(                                                     \
-            (to ushort##n *)target, (const from ushort##n *)source, count, stride, event);        \
+        return async_work_group_strided_copy((to carrier *)target, (const from carrier *)source,  \
+                                             count, stride, event);                               \
     }                                                                                             \
     BUILTIN event_t async_work_group_copy(to half##n *target, const from half##n *source,         \
                                           size_t count, event_t event) {                          \
         return async_work_group_strided_copy(target, source, count, 1, event);                    \
     }
-#define MOVE_HALVES(n, unused)    \
-    COPY_HALVES(n, local, global) \
-    COPY_HALVES(n, global, local) \
+#define MOVE_HALVES(n, carrier)            \
+    COPY_HALVES(n, carrier, local, global) \
+    COPY_HALVES(n, carrier, global, local) \
     BUILTIN void prefetch(const global half##n *p, size_t count) {}
-EACH_SIZE(MOVE_HALVES, )
+#define MOVE_VECTORS(n, unused) MOVE_HALVES(n, ushort##n)
+
+MOVE_HALVES(, uchar2) // a vector may alias a half, and a ushort may not
+EACH_VECTOR_SIZE(MOVE_VECTORS, )
 
 #define SHUFFLE_HALVES(n, from)                                                     \
     BUILTIN ushort##n shuffle(ushort##from, ushort##n);                             \
@@ -84,10 +97,6 @@ SHUFFLES_FROM(2)
 SHUFFLES_FROM(4)
 SHUFFLES_FROM(8)
 SHUFFLES_FROM(16)
-
-HELPER BUILTIN void vstore(half value, size_t at, global half *p) {
-    p[at] = value;
-}
 
 // The aligned forms give a vector of three the room of four.
 #define NARROWING_STORE(n, type, mode)                                             \
