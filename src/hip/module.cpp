@@ -2,6 +2,7 @@
 // documents describe them.
 #include "gpu/document.h"
 #include "hip/driver.h"
+#include "support/amd_families.h"
 #include "support/bytes.h"
 #include "support/elf_file.h"
 
@@ -17,12 +18,22 @@ std::string_view processor_in(std::string_view target) {
     return target.substr(std::min(target.find("gfx"), target.size()));
 }
 
-// 0 unless the processor is the same, and so is each feature that the code insists on.
+bool is_generic(std::string_view target) {
+    return target.find("-generic") != std::string_view::npos;
+}
+
+// 0 unless the code is for the processor or its family, and each feature that it insists on is
+// there. The processor's own code always rates higher.
 unsigned rate(std::string_view code_target, std::string_view architecture) {
+    constexpr unsigned max_needs = 3; // a processor, sramecc and xnack
     const std::vector<std::string_view> needs = split(code_target, ':');
-    const std::vector<std::string_view> has = split(architecture, ':');
+    std::vector<std::string_view> has = split(architecture, ':');
+    if (is_generic(code_target) && !has.empty())
+        has.front() = generic_target_of(has.front());
     const auto is_met = [&](std::string_view need) { return std::ranges::count(has, need) != 0; };
-    return std::ranges::all_of(needs, is_met) ? static_cast<unsigned>(needs.size()) : 0;
+    if (needs.empty() || !std::ranges::all_of(needs, is_met))
+        return 0;
+    return static_cast<unsigned>(needs.size()) + (is_generic(code_target) ? 0 : max_needs);
 }
 
 Document metadata_of(std::string_view code) {
@@ -99,11 +110,18 @@ KernelList kernels_in(const nlohmann::json &metadata) {
 
 SelectedCode vendor::select_code(std::string_view binary, const std::string &architecture) {
     SelectedCode best{{}, 0};
+    std::string best_target;
     std::vector<std::string> targets;
-    for (const auto &[target, code] : variants_of(binary))
-        if (const unsigned rating = rate(targets.emplace_back(target), architecture);
-            rating > best.rating)
+    for (const auto &[target, code] : variants_of(binary)) {
+        targets.push_back(target);
+        if (const unsigned rating = rate(target, architecture); rating > best.rating) {
             best = {code, rating};
+            best_target = target;
+        }
+    }
+    if (is_generic(best_target) && hip::runtime.release < hip::Release{6, 4})
+        fail(PI_ERROR_INVALID_BINARY, "code for {} needs HIP 6.4, but the runtime is HIP {}.{}",
+             best_target, hip::runtime.release.first, hip::runtime.release.second);
     if (best.rating == 0)
         fail(PI_ERROR_INVALID_BINARY, "the binary is for {}, but the device is {}",
              targets.empty() ? "no GPU" : join(targets, ", "), architecture);

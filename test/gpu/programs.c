@@ -56,7 +56,56 @@ TEST(the_image_for_the_device_s_architecture_is_selected) {
           create(rival->BinaryStart, rival->BinaryEnd - rival->BinaryStart, &(pi_program){NULL}));
 }
 
-#ifndef __HIP_PLATFORM_AMD__
+#ifdef __HIP_PLATFORM_AMD__
+static void restore_mock(void) {
+    gpu_mock.hip_release = 0;
+    gpu_mock.hip_architecture = NULL;
+    restart_plugin();
+}
+
+static void use_card(const char *architecture, int release) {
+    at_test_end(restore_mock);
+    gpu_mock.hip_release = release;
+    gpu_mock.hip_architecture = architecture;
+    restart_plugin();
+    context = new_context();
+    queue = new_queue(0);
+}
+
+// -1 for none.
+static int selected_of(pi_device_binary first, pi_device_binary second) {
+    pi_uint32 index = -1;
+    pi->piextDeviceSelectBinary(device, (pi_device_binary[]){first, second}, 2, &index);
+    return (int)index;
+}
+
+TEST(generic_code_serves_its_family_from_hip_6_4_unless_there_is_better) {
+    pi_device_binary own = image_for("gfx1100"), gfx11 = image_for("gfx11-generic"),
+                     gfx9 = image_for("gfx9-generic");
+    const struct {
+        const char *architecture;
+        int index;
+    } cards[] = {{"gfx1153", 0}, {"gfx1100", 0},  {"gfx906:sramecc+:xnack-", 1},
+                 {"gfx90a", -1}, {"gfx1170", -1}, {"gfx1200", -1}};
+    for (size_t i = 0; i < LENGTH(cards); ++i) {
+        use_card(cards[i].architecture, 604);
+        assert_int_equal(selected_of(gfx11, gfx9), cards[i].index);
+    }
+    use_card("gfx1100", 604);
+    assert_int_equal(selected_of(gfx11, own), 1);
+    assert_int_equal(selected_of(own, gfx11), 0);
+    use_card("gfx1100", 603);
+    FAILS(INVALID_BINARY, "gfx11-generic needs HIP 6.4, but the runtime is HIP 6.3",
+          create(gfx11->BinaryStart, gfx11->BinaryEnd - gfx11->BinaryStart, &(pi_program){NULL}));
+}
+
+TEST(a_card_that_the_compiler_cannot_reach_is_named) {
+    use_card("gfx950:sramecc+:xnack-", 700);
+    pi_program program = new_program("kernel void k() {}");
+    FAILS(INVALID_BUILD_OPTIONS, "'gfx950' is out of LLVM 19's reach",
+          pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
+}
+#else
 static pi_program from_text(const char *ptx) {
     pi_program program = NULL;
     OK(create((const unsigned char *)ptx, strlen(ptx) + 1, &program));

@@ -4,6 +4,8 @@
 #include "compiler/gpu/target.h"
 #include "compiler/linker.h"
 #include "compiler/passes.h"
+#include "support/amd_families.h"
+#include "support/error.h"
 #include "support/seal.h"
 #include "support/text.h"
 
@@ -25,8 +27,11 @@ using namespace llvm;
 constexpr uint8_t amd_builtins[] = {
 #include "amd-builtins.bc.inc"
 };
-// The one version that HIP 5.2 to 7 all load.
-constexpr unsigned code_object_version = 400;
+
+// Version 4 is the one that HIP 5.2 to 7 all load, but it has no generic targets.
+unsigned code_object_version(const std::string &target) {
+    return target.ends_with("-generic") ? 600 : 400;
+}
 
 void move_to_private_space(AllocaInst &flat) {
     if (flat.getAddressSpace() == AMDGPUAS::PRIVATE_ADDRESS)
@@ -108,7 +113,8 @@ private:
     }
 
     void legalize(Module &module) override {
-        module.addModuleFlag(Module::Error, "amdhsa_code_object_version", code_object_version);
+        module.addModuleFlag(Module::Error, "amdhsa_code_object_version",
+                             code_object_version(name_));
         // The back end crashes on version 0, which SPIR-V of an unknown language has.
         if (NamedMDNode *version = module.getNamedMetadata("opencl.ocl.version"))
             version->eraseFromParent();
@@ -146,7 +152,7 @@ private:
                      "printf on AMD needs ROCm's device libraries (rocm-device-libs)");
         const AMDGPU::IsaVersion isa = AMDGPU::getIsaVersion(name_);
         const std::pair<StringRef, unsigned> settings[] = {
-            {"__oclc_ABI_version", code_object_version},
+            {"__oclc_ABI_version", code_object_version(name_)},
             {"__oclc_ISA_version", isa.Major * 1000 + isa.Minor * 100 + isa.Stepping},
             {"__oclc_wavefrontsize64", has_feature("+wavefrontsize64")}};
         for (const auto &[name, value] : settings) {
@@ -181,15 +187,24 @@ private:
 } // namespace
 
 std::unique_ptr<Target> make_amd_target(const std::string &name) {
-    if (!name.starts_with("gfx") || name.ends_with("generic") ||
-        AMDGPU::getIsaVersion(name).Major < 8)
+    if (!name.starts_with("gfx") || name.find(':') != std::string::npos)
         return nullptr;
+    // A processor that is newer than LLVM gets its family's code.
+    const auto is_known = [](StringRef target) { return AMDGPU::getIsaVersion(target).Major >= 8; };
+    const std::string target(is_known(name) ? name : generic_target_of(name));
+    if (!is_known(target))
+        fail(
+            PI_ERROR_INVALID_BUILD_OPTIONS,
+            "target '{}' is out of LLVM 19's reach. It builds for gfx801 to gfx942, and for the "
+            "families gfx101x, gfx103x, gfx110x, gfx115x and gfx120x, but not for gfx950, gfx117x, "
+            "gfx125x or later ones",
+            name);
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTarget();
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
     LLVMInitializeAMDGPUAsmParser();
-    return std::make_unique<AmdTarget>(name);
+    return std::make_unique<AmdTarget>(target);
 }
 
 } // namespace pinion::compiler

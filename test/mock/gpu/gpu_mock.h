@@ -23,7 +23,8 @@ typedef struct GpuMock {
     bool blocks_on_pageable; // such a copy drains its stream, instead of reading its source late
     bool is_shutting_down;
     int hip_release; // whose rules hold, such as 601 for 6.1; 0 for the mock's own version, dot 2
-    bool has_xnack;  // AMD's devices retry after a page fault, and so reach pageable memory
+    const char *hip_architecture; // null for the mock's own
+    bool has_xnack; // AMD's devices retry after a page fault, and so reach pageable memory
 
     // Counts.
     int live_objects;

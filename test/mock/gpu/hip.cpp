@@ -41,6 +41,10 @@ int release() {
     return gpu_mock.hip_release ? gpu_mock.hip_release : MOCK_HIP * 100 + 2;
 }
 
+const char *architecture() {
+    return gpu_mock.hip_architecture ? gpu_mock.hip_architecture : model.architecture;
+}
+
 void react_to_faulting_kernel() {
     if (release() < 700) {
         std::fprintf(stderr, "%s: a kernel has faulted, and HIP aborts before 7\n", model.name);
@@ -120,7 +124,7 @@ int attribute_value(hipDeviceAttribute_t attribute) {
 
 void write_properties(void *properties, size_t size, size_t architecture_offset) {
     std::memset(properties, '?', size);
-    write_text(static_cast<char *>(properties) + architecture_offset, 256, model.architecture);
+    write_text(static_cast<char *>(properties) + architecture_offset, 256, architecture());
 }
 
 // HIP_MEMCPY3D has two sides, of 56 bytes in HIP 5 and 80 later, and then the extent.
