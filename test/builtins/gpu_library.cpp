@@ -36,6 +36,18 @@ void define_stand_in(Function &function) {
     builder.CreateRet(flushed(builder, x));
 }
 
+// The processor has no such instruction for halves.
+void define_fused_halves(Function &function) {
+    function.setName("stand_in");
+    IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+    Type *type = function.getReturnType();
+    const auto wide = [&](unsigned i) {
+        return builder.CreateFPExt(function.getArg(i), type->getWithNewType(builder.getDoubleTy()));
+    };
+    Value *sum = builder.CreateFAdd(builder.CreateFMul(wide(0), wide(1)), wide(2));
+    builder.CreateRet(builder.CreateFPTrunc(sum, type));
+}
+
 } // namespace
 
 decltype(pinion::compiler::link_builtins) link_any asm("__real_" LINK_BUILTINS);
@@ -47,4 +59,6 @@ void link_for_gpu(Module &module, ArrayRef<uint8_t> /*own_library*/) {
     for (Function &function : module)
         if (function.getName().ends_with(".approx.ftz.f"))
             define_stand_in(function);
+        else if (function.getIntrinsicID() == Intrinsic::fma && function.getName().ends_with("f16"))
+            define_fused_halves(function);
 }

@@ -1,4 +1,4 @@
-"""A short cut of test/builtins/sweep.py, and results that libclc gets wrong."""
+"""A short cut of test/builtins/sweep.py, and some hard cases by name."""
 
 import shlex
 import subprocess
@@ -77,11 +77,13 @@ NAMES = {
         ("*out = ldexp(1.0f, x)", np.int32(-130), np.float32(2.0**-130)),
         ("*out = ldexp(x, -3)", np.float64("nan"), np.float64("nan")),
         ("*out = sinpi(x)", np.float32(1), np.float32(0)),
+        ("*out = fma(12.5h, 16.625h, (half)x)", np.float32(2.0**-20), np.float32(207.875)),
         ("*out = sub_sat(0, x)", np.int32(-(2**31)), np.int32(2**31 - 1)),
     ],
 )
-def test_a_result_that_libclc_gets_wrong(device, statement, x, right):
+def test_a_result_that_is_easy_to_get_wrong(device, statement, x, right):
     program = device.build(f"""
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
         kernel void k(global {NAMES[right.dtype.char]} *out, {NAMES[x.dtype.char]} x) {{
             {statement};
         }}""")
@@ -103,3 +105,18 @@ def test_halves_may_be_stored_into_shorts(device):
     bits = device.zeros(4, np.uint16)
     program.k(bits, bits, 1.0, grid=1)
     assert list(bits.numpy()) == [0x3C00, 0x7800, 0x3C00, 0x3C00]
+
+
+@pytest.mark.parametrize("device", ["emulator"], indirect=True)
+def test_a_group_copies_single_halves(device):
+    program = device.build("""
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global half *x) {
+            local half even[4];
+            event_t done = async_work_group_strided_copy(even, x, 4, 2, 0);
+            wait_group_events(1, &done);
+            x[get_local_id(0)] = even[3 - get_local_id(0)];
+        }""")
+    x = device.array(np.arange(8), np.float16)
+    program.k(x, grid=4, local=4)
+    assert list(x.numpy()) == [6, 4, 2, 0, 4, 5, 6, 7]

@@ -13,21 +13,23 @@
         return __builtin_elementwise_##instruction(a, b); \
     }
 
-#define REAL(type, unused)                         \
-    INSTRUCTION_1(type, fabs, abs)                 \
-    INSTRUCTION_1(type, floor, floor)              \
-    INSTRUCTION_1(type, ceil, ceil)                \
-    INSTRUCTION_1(type, trunc, trunc)              \
-    INSTRUCTION_1(type, rint, rint)                \
-    INSTRUCTION_1(type, sqrt, sqrt)                \
-    INSTRUCTION_2(type, fmin, min)                 \
-    INSTRUCTION_2(type, fmax, max)                 \
-    INSTRUCTION_2(type, copysign, copysign)        \
+#define REAL(type, unused)                     \
+    INSTRUCTION_1(type, fabs, abs)             \
+    INSTRUCTION_1(type, floor, floor)          \
+    INSTRUCTION_1(type, ceil, ceil)            \
+    INSTRUCTION_1(type, trunc, trunc)          \
+    INSTRUCTION_1(type, rint, rint)            \
+    INSTRUCTION_1(type, sqrt, sqrt)            \
+    INSTRUCTION_2(type, fmin, min)             \
+    INSTRUCTION_2(type, fmax, max)             \
+    INSTRUCTION_2(type, copysign, copysign)    \
+    BUILTIN type mad(type a, type b, type c) { \
+        return a * b + c;                      \
+    }
+
+#define FUSED(type, unused)                        \
     BUILTIN type fma(type a, type b, type c) {     \
         return __builtin_elementwise_fma(a, b, c); \
-    }                                              \
-    BUILTIN type mad(type a, type b, type c) {     \
-        return a * b + c;                          \
     }
 
 #define ORDERED(type, unused)          \
@@ -46,6 +48,8 @@
 EACH_WIDTH(REAL, half, )
 EACH_WIDTH(REAL, float, )
 EACH_WIDTH(REAL, double, )
+EACH_WIDTH(FUSED, float, )
+EACH_WIDTH(FUSED, double, )
 EACH_WIDTH(ORDERED, half, )
 EACH_WIDTH(ORDERED, float, )
 EACH_WIDTH(ORDERED, double, )

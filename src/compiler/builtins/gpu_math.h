@@ -104,6 +104,8 @@ BUILTIN float rsqrt(float a) {
     return is_denormal ? root * 0x1p12f : root;
 }
 
+EACH_WIDTH(FUSED, half, )
+
 ALIAS(native_recip, hardware_recip)
 ALIAS(native_rsqrt, hardware_rsqrt)
 ALIAS(native_sqrt, hardware_sqrt)

@@ -79,6 +79,11 @@ BUILTIN float rsqrt(float a) {
     return 1 / sqrt(a);
 }
 
+// LLVM would take a float, in which the sum can be rounded onto a tie. In a double it cannot.
+BUILTIN half fma(half a, half b, half c) {
+    return (double)a * b + c;
+}
+
 ALIAS(native_cos, cos)
 ALIAS(native_sin, sin)
 ALIAS(native_exp, exp)
