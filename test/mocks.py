@@ -1,6 +1,7 @@
 """What the Python tests of the GPU plugins share."""
 
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -8,10 +9,13 @@ from pathlib import Path
 from tools import BUILD, ROOT, ToolTest
 
 MOCKS = BUILD / "test/mock/gpu"
+# Where ./dev puts NVIDIA's compilers on a machine that lacks them.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+WHEEL = Path(os.environ.get("PINION_DEV_TOOLS") or CACHE / "pinion-dev") / "nvcc/nvidia/cu13/bin"
 
 
 def require(test, program):
-    path = shutil.which(program) or shutil.which(program, path="/usr/local/cuda/bin")
+    path = shutil.which(program) or shutil.which(program, path=f"/usr/local/cuda/bin:{WHEEL}")
     return path or test.skipTest(f"{program} is not installed")
 
 
