@@ -9,14 +9,20 @@
  *     IMAGE              a pinion_gpu_image
  *     SAMPLER            a pinion_sampler
  *
- * After those comes one more parameter, a pinion_gpu_grid. */
+ * After those comes one more parameter, a pinion_gpu_grid.
+ *
+ * Version 2 lets a kernel assume two more things. Its first LOCAL block is at offset 0, unless its
+ * own variables are there. And its grid is rounded up only in the dimensions that the manifest says
+ * it asks about; in the others, a grid may be run as several launches. */
 #ifndef PINION_GPU_KERNEL_H
 #define PINION_GPU_KERNEL_H
 
 #include "kernel.h"
 
-/* The version of this contract, recorded in every manifest. */
+/* The versions of this contract, one of which each manifest records. The plugins take them all, and
+ * pinion-cc writes the latest. */
 #define PINION_GPU_ABI_VERSION 1
+#define PINION_GPU_LATEST_ABI_VERSION 2
 #define PINION_GPU_MANIFEST_SYMBOL "pinion_manifest"
 
 typedef struct pinion_gpu_image {

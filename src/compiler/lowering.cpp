@@ -10,6 +10,7 @@
 #include "compiler/space_casts.h"
 #include "support/error.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -115,7 +116,7 @@ void rewrite_instructions(Function &function) {
 }
 
 // Drops what the front end and the libraries assumed about their own targets.
-void reset_attributes(Function &function, bool is_kernel, bool has_barriers) {
+void reset_attributes(Function &function, bool is_kernel) {
     if (function.isIntrinsic())
         return;
     const bool is_pure = function.doesNotAccessMemory();
@@ -132,10 +133,27 @@ void reset_attributes(Function &function, bool is_kernel, bool has_barriers) {
         return;
     function.addFnAttr(Attribute::AlwaysInline);
     function.setLinkage(is_kernel ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
-    // At a barrier, other work-items write through what this one may call `restrict`.
-    if (has_barriers)
-        for (Argument &argument : function.args())
+}
+
+// At a barrier, other work-items write through what this one may call `restrict`. So a function
+// that can reach one loses that promise. Gives the arguments of kernels that have lost it.
+SmallVector<Argument *> suspend_restrict(Module &module) {
+    SetVector<Function *> waiting;
+    for (const StringRef name : {barrier_function, lane_barrier_function})
+        if (Function *barrier = module.getFunction(name))
+            waiting.insert(barrier);
+    SmallVector<Argument *> suspended;
+    for (size_t i = 0; i < waiting.size(); ++i) {
+        for (User *user : waiting[i]->users())
+            if (auto *call = dyn_cast<CallInst>(user))
+                waiting.insert(call->getFunction());
+        for (Argument &argument : waiting[i]->args()) {
+            if (argument.hasNoAliasAttr() && waiting[i]->hasExternalLinkage())
+                suspended.push_back(&argument);
             argument.removeAttr(Attribute::NoAlias);
+        }
+    }
+    return suspended;
 }
 
 void check_complete(const Function &function) {
@@ -164,18 +182,18 @@ void check_complete(const Function &function) {
 
 void lower(Module &module, const std::vector<Signature> &kernels, Target &target) {
     for_each(module, narrow_partial_stores);
-    define_atomics(module);
+    define_atomics(module, target.has_memory_scopes());
+    target.substitute_builtins(module);
     link_builtins(module, target.builtins());
     flatten(module, target.variable_space());
-    const bool has_barriers =
-        module.getFunction(barrier_function) || module.getFunction(lane_barrier_function);
     for (Function &function : module) {
         const auto is_named = [&](const Signature &kernel) {
             return kernel.name == function.getName();
         };
-        reset_attributes(function, any_of(kernels, is_named), has_barriers);
+        reset_attributes(function, any_of(kernels, is_named));
         rewrite_instructions(function);
     }
+    const SmallVector<Argument *> restricted = suspend_restrict(module);
 
     // Loops of a known length are unrolled here, so that the arrays they index become registers
     // before a target decides where private memory goes.
@@ -189,6 +207,9 @@ void lower(Module &module, const std::vector<Signature> &kernels, Target &target
     run_passes(module, target.machine(), passes);
     if (resolve_space_casts(module, kernels))
         run_passes(module, target.machine(), passes);
+    for (Argument *argument : restricted)
+        if (argument->onlyReadsMemory()) // then no work-item writes what it points at
+            argument->addAttr(Attribute::NoAlias);
     for_each(module, check_complete);
     module.setDataLayout(target.machine().createDataLayout());
 }

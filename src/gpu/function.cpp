@@ -142,9 +142,25 @@ void Function::launch(const plugin::Grid &grid, const plugin::Arguments &argumen
         room.pointers.resize(arguments.size() + 1);
     }
     const size_t shared_size = lay_out(arguments, room);
-    pinion_gpu_grid divided =
-        divide(grid, grid.has_local_size() ? grid.local : choose_local_size(grid.global));
-    room.pointers[arguments.size()] = &divided;
+    submit(grid, grid.has_local_size() ? grid.local : choose_local_size(grid.global), shared_size,
+           std::span(room.pointers).first(arguments.size() + 1), stream);
+}
+
+void Function::submit(const plugin::Grid &grid, const Size3 &local, size_t shared_size,
+                      std::span<void *> parameters, Handle stream) const {
+    // Where the kernel would not stop idle threads, the last, short group is a launch of its own.
+    for (size_t d = entry_.dimensions; d < grid.dimensions; ++d) {
+        if (const size_t rest = grid.global[d] % local[d]) {
+            plugin::Grid part = grid;
+            part.global[d] -= rest;
+            submit(part, local, shared_size, parameters, stream);
+            Size3 shorter = local;
+            part.global[d] = shorter[d] = rest;
+            return submit(part, shorter, shared_size, parameters, stream);
+        }
+    }
+    pinion_gpu_grid divided = divide(grid, local);
+    parameters.back() = &divided;
 
     const bool uses_clone = offset_clone_ && grid.has_offset();
     std::array<uint32_t, 3> offset{};
@@ -153,12 +169,12 @@ void Function::launch(const plugin::Grid &grid, const plugin::Arguments &argumen
             fail(PI_ERROR_INVALID_GLOBAL_OFFSET,
                  "offset[{}] is {}, but a kernel from DPC++ takes only 32 bits", d, grid.offset[d]);
         offset[d] = static_cast<uint32_t>(grid.offset[d]);
-        room.pointers[arguments.size()] = &offset;
+        parameters.back() = &offset;
     }
     const auto &[x, y, z] = divided.group_count;
     const auto &[width, height, depth] = divided.local_size;
     driver.launch(uses_clone ? offset_clone_ : function_, x, y, z, width, height, depth,
-                  static_cast<unsigned>(shared_size), stream, room.pointers.data(), nullptr);
+                  static_cast<unsigned>(shared_size), stream, parameters.data(), nullptr);
 }
 
 } // namespace pinion::gpu

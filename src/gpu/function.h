@@ -6,6 +6,8 @@
 
 #include <pinion/gpu_kernel.h>
 
+#include <span>
+
 namespace pinion::gpu {
 
 /// Room for the parameters of one launch, which the driver copies during the call.
@@ -35,6 +37,9 @@ private:
     /// Gives the bytes of dynamic shared memory that the launch needs.
     size_t lay_out(const plugin::Arguments &arguments, Parameters &room) const;
     Size3 choose_local_size(const Size3 &global) const;
+    /// The last of `parameters` is free for the grid.
+    void submit(const plugin::Grid &grid, const Size3 &local, size_t shared_size,
+                std::span<void *> parameters, Handle stream) const;
 
     const plugin::DeviceFacts &device_;
     const KernelEntry &entry_;

@@ -14,6 +14,7 @@ KernelEntry entry_of(const nlohmann::json &kernel) {
                       .requires_sub_group_size = kernel.value("requires_sub_group_size", false),
                       .takes_grid = true,
                       .ignores_groups = kernel.at("ignores_groups"),
+                      .dimensions = kernel.value("dimensions", size_t{3}),
                       .dynamic_local_size = kernel.at("dynamic_local_size")};
     for (const nlohmann::json &parameter : kernel.at("parameters")) {
         const unsigned kind = parameter.at("kind");
@@ -55,9 +56,11 @@ void fold_offset_clones(KernelList &kernels) {
 KernelList read_manifest(std::string_view text) try {
     const Document document(text, nlohmann::json::input_format_t::json);
     const nlohmann::json &manifest = document.root();
-    if (const int version = manifest.at("version"); version != PINION_GPU_ABI_VERSION)
-        fail(PI_ERROR_INVALID_BINARY, "the program has format version {}, but this plugin reads {}",
-             version, PINION_GPU_ABI_VERSION);
+    if (const int version = manifest.at("version");
+        version < PINION_GPU_ABI_VERSION || version > PINION_GPU_LATEST_ABI_VERSION)
+        fail(PI_ERROR_INVALID_BINARY,
+             "the program has format version {}, but this plugin reads {} to {}", version,
+             PINION_GPU_ABI_VERSION, PINION_GPU_LATEST_ABI_VERSION);
     KernelList kernels;
     for (const nlohmann::json &kernel : manifest.at("kernels"))
         kernels.emplace(kernel.at("name"), entry_of(kernel));

@@ -17,6 +17,8 @@ struct KernelEntry {
     /// Whether it is from pinion-cc, and so keeps gpu_kernel.h's contract.
     bool takes_grid = false;
     bool ignores_groups = false;
+    size_t dimensions =
+        3; // it asks about no later one, and cannot tell which threads are idle there
     size_t dynamic_local_size = 0;
 
     /// From DPC++: a copy that also takes a global offset. Empty if there is none.

@@ -22,7 +22,12 @@ class Samples(ForeignTest):
             self.assertEqual(self.open("emulator", "code", sample, PINION_CC="/gone"), "42\n")
 
     def test_gpu_programs(self):
-        for mock, sample in ("cuda", "nvidia-1.ptx"), ("hip6", "amd-1.bin"):
+        for mock, sample in (
+            ("cuda", "nvidia-1.ptx"),
+            ("hip6", "amd-1.bin"),
+            ("cuda", "nvidia-2.ptx"),
+            ("hip6", "amd-2.bin"),
+        ):
             settings = self.settings(mock)
             self.run_tool(
                 MOCKS / "twin-cc", SAMPLES / sample, SAMPLES / "emulator-1.bin", **settings

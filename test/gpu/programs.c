@@ -135,9 +135,9 @@ TEST(ptx_may_be_written_by_hand_and_saved_on_windows) {
 }
 
 TEST(a_manifest_of_another_version_is_refused) {
-    pi_program program = from_text( // {"version":2}
+    pi_program program = from_text( // {"version":9}
         ".version 7.8\n.target sm_50\n.global .b8 pinion_manifest[13] = "
-        "{123, 34, 118, 101, 114, 115, 105, 111, 110, 34, 58, 50, 125};\n");
-    FAILS(INVALID_BINARY, "format version 2", pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
+        "{123, 34, 118, 101, 114, 115, 105, 111, 110, 34, 58, 57, 125};\n");
+    FAILS(INVALID_BINARY, "format version 9", pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
 }
 #endif

@@ -107,6 +107,60 @@ def test_lanes_that_have_parted_see_only_each_other(run):
     check(run(body, x, 5), sub_groups(run), expected)
 
 
+def test_lanes_meet_again_where_their_paths_join(run):
+    x = samples()
+    body = """
+        #define LANES sub_group_non_uniform_reduce_add(1)
+        if (x % 2 == 0 || in[x] % 3 == 0) out(0) = LANES;
+        for (int i = 0; i < x % 7; ++i) {
+            if (i == x % 3) continue;
+            out(1) += LANES;
+            if (i == x % 5) break;
+        }
+        out(2) = LANES;
+        switch (x % 4) {
+        case 0: out(3) = LANES;
+        case 1: out(4) = LANES;
+        }
+        if (x > 30) {
+            if (x > 70) return;
+            out(5) = LANES;
+        }
+        if (in[0] >= 0) {
+            if (x < 5) return;
+            barrier(CLK_GLOBAL_MEM_FENCE);
+        }
+        out(6) = LANES;"""
+
+    def expected(group):
+        def lanes(active):
+            return active * active.sum()
+
+        own = x[group]
+        rounds, stays = np.zeros_like(own), np.full(len(own), True)
+        for i in range(7):
+            active = stays & (i < own % 7) & (i != own % 3)
+            rounds += lanes(active)
+            stays &= ~(active & (i == own % 5))
+        rest = (
+            own >= 0,
+            own % 4 == 0,
+            own % 4 < 2,
+            (own > 30) & (own <= 70),
+            (own >= 5) & (own <= 70),
+        )
+        return lanes((own % 2 == 0) | (x[own] % 3 == 0)), rounds, *map(lanes, rest)
+
+    check(run(body, x, 7), sub_groups(run), expected)
+
+
+def test_a_kernel_runs_once_for_each_place_in_dimensions_that_it_never_asks_about(device):
+    source = "kernel void count(global int *counts) { atomic_inc(counts + get_global_id(0)); }"
+    counts = device.zeros(3, np.int32)
+    device.build(source).count(counts, grid=(3, 89, 7))
+    assert list(counts.numpy()) == 3 * [89 * 7]
+
+
 def test_c11_atomics(run):
     x = samples()
     body = """

@@ -5,7 +5,6 @@
 PURE float hardware_exp2(float) __asm("llvm.amdgcn.exp2.f32");
 PURE float hardware_recip(float) __asm("llvm.amdgcn.rcp.f32");
 PURE float hardware_rsqrt(float) __asm("llvm.amdgcn.rsq.f32");
-PURE float hardware_sqrt(float) __asm("llvm.amdgcn.sqrt.f32");
 
 #include "common.h"
 #include "gpu_math.h"
@@ -25,9 +24,9 @@ INTRINSICS(3, int x, int y, int z)
 
 enum { ALL_CHANNELS = 0xF };
 
-// A surface object points at the hardware's descriptor of the image.
 HELPER uint8 descriptor_of(const Image *image) {
-    return *(const global uint8 *)surface_of(image)->handle;
+    const uint *word = surface_of(image)->descriptor;
+    return (uint8)(word[0], word[1], word[2], word[3], word[4], word[5], word[6], word[7]);
 }
 
 HELPER bool is_surface(const Image *image) {

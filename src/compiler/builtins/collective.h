@@ -18,20 +18,22 @@ PURE local void *__pinion_group_scratch(uint size);
 #define LOGICAL_XOR(a, b) (!a != !b)
 
 // A scan reads only lower lanes, so a sub-group that is not full needs no care.
-#define OF_SUB_GROUP(type, name, combine, identity)                                               \
-    BUILTIN type sub_group_scan_inclusive_##name(type x) {                                        \
-        for (uint distance = 1; distance < get_max_sub_group_size(); distance *= 2) {             \
-            const type lower = from_lane(x, OWN_LANE - distance, all_lanes());                    \
-            x = OWN_LANE >= distance ? combine(lower, x) : x;                                     \
-        }                                                                                         \
-        return x;                                                                                 \
-    }                                                                                             \
-    BUILTIN type sub_group_scan_exclusive_##name(type x) {                                        \
-        x = from_lane(sub_group_scan_inclusive_##name(x), OWN_LANE - 1, all_lanes());             \
-        return OWN_LANE == 0 ? identity : x;                                                      \
-    }                                                                                             \
-    BUILTIN type sub_group_reduce_##name(type x) {                                                \
-        return sub_group_broadcast(sub_group_scan_inclusive_##name(x), get_sub_group_size() - 1); \
+#define OF_SUB_GROUP(type, name, combine, identity)                                  \
+    BUILTIN type sub_group_scan_inclusive_##name(type x) {                           \
+        _Pragma("unroll") for (uint distance = 1; distance < 64; distance *= 2) {    \
+            if (distance >= get_max_sub_group_size())                                \
+                break;                                                               \
+            const type lower = from_lane(x, OWN_LANE - distance, WHOLE);             \
+            x = OWN_LANE >= distance ? combine(lower, x) : x;                        \
+        }                                                                            \
+        return x;                                                                    \
+    }                                                                                \
+    BUILTIN type sub_group_scan_exclusive_##name(type x) {                           \
+        x = from_lane(sub_group_scan_inclusive_##name(x), OWN_LANE - 1, WHOLE);      \
+        return OWN_LANE == 0 ? identity : x;                                         \
+    }                                                                                \
+    BUILTIN type sub_group_reduce_##name(type x) {                                   \
+        return sub_group_broadcast(sub_group_scan_inclusive_##name(x), last_lane()); \
     }
 
 // Over the active lanes that are `wanted`, which may be other ones for each lane.
@@ -79,7 +81,7 @@ PURE local void *__pinion_group_scratch(uint size);
     }                                                                                          \
     BUILTIN type work_group_scan_exclusive_##name(type x) {                                    \
         x = sub_group_scan_inclusive_##name(x);                                                \
-        const type lower = from_lane(x, OWN_LANE - 1, all_lanes());                            \
+        const type lower = from_lane(x, OWN_LANE - 1, WHOLE);                                  \
         const type before = name##_of_sub_groups(x, get_sub_group_id());                       \
         return OWN_LANE == 0 ? before : combine(before, lower);                                \
     }

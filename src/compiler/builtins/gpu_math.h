@@ -106,14 +106,6 @@ BUILTIN float rsqrt(float a) {
 
 EACH_WIDTH(FUSED, half, )
 
-ALIAS(native_recip, hardware_recip)
-ALIAS(native_rsqrt, hardware_rsqrt)
-ALIAS(native_sqrt, hardware_sqrt)
-
-BUILTIN float native_divide(float a, float b) {
-    return a * hardware_recip(b);
-}
-
 // What is left after e^(-x^2) and t is nearly constant.
 BUILTIN float erfc(float a) {
     const float x = within(fabs(a), 0, 10.2f), t = hardware_recip(1 + x / 2), square = x * x;

@@ -5,7 +5,6 @@
 PURE float hardware_exp2(float) __asm("llvm.nvvm.ex2.approx.ftz.f");
 PURE float hardware_recip(float) __asm("llvm.nvvm.rcp.approx.ftz.f");
 PURE float hardware_rsqrt(float) __asm("llvm.nvvm.rsqrt.approx.ftz.f");
-PURE float hardware_sqrt(float) __asm("llvm.nvvm.sqrt.approx.ftz.f");
 
 #include "common.h"
 #include "gpu_math.h"

@@ -8,7 +8,9 @@ PURE size_t __pinion_sub_group_id_0(void);
 PURE size_t __pinion_sub_group_lane_0(void);
 PURE size_t __pinion_sub_group_size_0(void);
 
-// `members` has a bit for each lane that makes the call. For a ballot, 0 means whichever do.
+// `members` has a bit for each lane that makes the call, or is one of these two.
+#define WHOLE ULONG_MAX // the language demands that all of the sub-group's do
+#define WHICHEVER 0     // the target works out which do
 uint __pinion_shuffle(uint value, uint lane, ulong members);
 ulong __pinion_ballot(bool vote, ulong members);
 void __pinion_lane_barrier(void);
@@ -47,7 +49,9 @@ BUILTIN void sub_group_barrier(cl_mem_fence_flags flags) {
 }
 
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+    fence_beyond_group(flags, scope);
     __pinion_lane_barrier();
+    fence_beyond_group(flags, scope);
 }
 
 HELPER ulong all_lanes(void) {
@@ -55,7 +59,11 @@ HELPER ulong all_lanes(void) {
 }
 
 HELPER ulong active_lanes(void) {
-    return __pinion_ballot(true, 0);
+    return __pinion_ballot(true, WHICHEVER);
+}
+
+HELPER uint last_lane(void) {
+    return 63 - __builtin_clzl(__pinion_ballot(true, WHOLE));
 }
 
 #define FROM_LANE(type, unused)                                                      \
@@ -76,37 +84,37 @@ HELPER ulong active_lanes(void) {
     }
 
 // Intel's relative shuffles go on into a second value.
-#define SHUFFLE_OF_TWO(type, name, lane, is_second)                           \
-    BUILTIN type name(type first, type second, uint n) {                      \
-        const int size = get_max_sub_group_size(), at = lane;                 \
-        const type low = from_lane(first, at & (size - 1), active_lanes());   \
-        const type high = from_lane(second, at & (size - 1), active_lanes()); \
-        return is_second ? high : low;                                        \
+#define SHUFFLE_OF_TWO(type, name, lane, is_second)                      \
+    BUILTIN type name(type first, type second, uint n) {                 \
+        const int size = get_max_sub_group_size(), at = lane;            \
+        const type low = from_lane(first, at & (size - 1), WHICHEVER);   \
+        const type high = from_lane(second, at & (size - 1), WHICHEVER); \
+        return is_second ? high : low;                                   \
     }
 
 #define OWN_LANE get_sub_group_local_id()
 
 #define VECTOR_SHUFFLES(type, unused)                                            \
     FROM_LANE(type, )                                                            \
-    SHUFFLE(type, sub_group_broadcast, n, all_lanes())                           \
-    SHUFFLE(type, sub_group_non_uniform_broadcast, n, active_lanes())            \
-    SHUFFLE(type, intel_sub_group_shuffle, n, active_lanes())                    \
-    SHUFFLE(type, intel_sub_group_shuffle_xor, OWN_LANE ^ n, active_lanes())     \
+    SHUFFLE(type, sub_group_broadcast, n, WHOLE)                                 \
+    SHUFFLE(type, sub_group_non_uniform_broadcast, n, WHICHEVER)                 \
+    SHUFFLE(type, intel_sub_group_shuffle, n, WHICHEVER)                         \
+    SHUFFLE(type, intel_sub_group_shuffle_xor, OWN_LANE ^ n, WHICHEVER)          \
     SHUFFLE_OF_TWO(type, intel_sub_group_shuffle_down, OWN_LANE + n, at >= size) \
     SHUFFLE_OF_TWO(type, intel_sub_group_shuffle_up, OWN_LANE - n, at >= 0)
 
-#define SHUFFLES(type)                                                             \
-    EACH_WIDTH(VECTOR_SHUFFLES, type, )                                            \
-    SHUFFLE(type, sub_group_shuffle, n, active_lanes())                            \
-    SHUFFLE(type, sub_group_shuffle_xor, OWN_LANE ^ n, active_lanes())             \
-    SHUFFLE(type, sub_group_shuffle_up, OWN_LANE - n, active_lanes())              \
-    SHUFFLE(type, sub_group_shuffle_down, OWN_LANE + n, active_lanes())            \
-    BUILTIN type sub_group_broadcast_first(type value) {                           \
-        const ulong members = active_lanes();                                      \
-        return from_lane(value, __builtin_ctzl(members), members);                 \
-    }                                                                              \
-    BUILTIN int sub_group_non_uniform_all_equal(type value) {                      \
-        return __pinion_ballot(value != sub_group_broadcast_first(value), 0) == 0; \
+#define SHUFFLES(type)                                                                     \
+    EACH_WIDTH(VECTOR_SHUFFLES, type, )                                                    \
+    SHUFFLE(type, sub_group_shuffle, n, WHICHEVER)                                         \
+    SHUFFLE(type, sub_group_shuffle_xor, OWN_LANE ^ n, WHICHEVER)                          \
+    SHUFFLE(type, sub_group_shuffle_up, OWN_LANE - n, WHICHEVER)                           \
+    SHUFFLE(type, sub_group_shuffle_down, OWN_LANE + n, WHICHEVER)                         \
+    BUILTIN type sub_group_broadcast_first(type value) {                                   \
+        const ulong members = active_lanes();                                              \
+        return from_lane(value, __builtin_ctzl(members), members);                         \
+    }                                                                                      \
+    BUILTIN int sub_group_non_uniform_all_equal(type value) {                              \
+        return __pinion_ballot(value != sub_group_broadcast_first(value), WHICHEVER) == 0; \
     }
 
 EACH_SCALAR(SHUFFLES)
@@ -135,7 +143,7 @@ BLOCKS(uint, _ui)
 BLOCKS(ulong, _ul)
 
 BUILTIN int sub_group_any(int vote) {
-    return __pinion_ballot(vote, all_lanes()) != 0;
+    return __pinion_ballot(vote, WHOLE) != 0;
 }
 
 BUILTIN int sub_group_all(int vote) {
@@ -143,7 +151,7 @@ BUILTIN int sub_group_all(int vote) {
 }
 
 BUILTIN int sub_group_non_uniform_any(int vote) {
-    return __pinion_ballot(vote, 0) != 0;
+    return __pinion_ballot(vote, WHICHEVER) != 0;
 }
 
 BUILTIN int sub_group_non_uniform_all(int vote) {
@@ -167,7 +175,7 @@ HELPER ulong own_bit(void) {
 }
 
 BUILTIN uint4 sub_group_ballot(int vote) {
-    return as_ballot(__pinion_ballot(vote, 0));
+    return as_ballot(__pinion_ballot(vote, WHICHEVER));
 }
 
 BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint lane) {

@@ -1,4 +1,4 @@
-// An image as a GPU's kernel holds it: gpu_kernel.h's pinion_gpu_image, and what its type says.
+// An image as a GPU's kernel holds it: gpu_kernel.h's pinion_gpu_image, and what the entry adds.
 #pragma once
 
 #include "pixel.h"
@@ -7,6 +7,7 @@ typedef struct {
     Image image;
     ulong handle;
     uint dimensions;
+    uint descriptor[8]; // only on AMD: what the handle points at
 } Surface;
 
 HELPER const Surface *surface_of(const Image *image) {

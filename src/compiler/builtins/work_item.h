@@ -41,12 +41,26 @@ BUILTIN size_t get_local_linear_id(void) {
 
 BUILTIN size_t get_global_linear_id(void) {
     size_t id = 0;
+#pragma unroll
     for (int d = 2; d >= 0; --d)
         id = id * get_global_size(d) + get_global_id(d) - get_global_offset(d);
     return id;
 }
 
-void __pinion_barrier(void);
+void __pinion_barrier(void), __pinion_fence(memory_order order, memory_scope scope);
+
+// Only the work-group can see its local memory.
+BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
+                                    memory_scope scope) {
+    __pinion_fence(order, flags == CLK_LOCAL_MEM_FENCE ? memory_scope_work_group : scope);
+}
+
+// A barrier orders memory within the work-group by itself. A wider scope takes fences around it.
+HELPER void fence_beyond_group(cl_mem_fence_flags flags, memory_scope scope) {
+    if ((flags & ~CLK_LOCAL_MEM_FENCE) != 0 && scope >= memory_scope_device &&
+        scope != memory_scope_sub_group)
+        __pinion_fence(memory_order_acq_rel, scope);
+}
 
 BUILTIN void barrier(cl_mem_fence_flags flags) {
     __pinion_barrier();
@@ -57,27 +71,15 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags flags) {
 }
 
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+    fence_beyond_group(flags, scope);
     __pinion_barrier();
+    fence_beyond_group(flags, scope);
 }
 
 // libclc has the copies, which each work-item does its share of at once. Clang declares this one
 // with a generic pointer in every version of the language.
 BUILTIN void wait_group_events(int count, __attribute__((address_space(4))) event_t *events) {
     __pinion_barrier();
-}
-
-// To the target layers, a fence for signals is one for the work-group.
-BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
-                                    memory_scope scope) {
-    if (order == memory_order_relaxed)
-        return;
-    if (flags == CLK_LOCAL_MEM_FENCE || scope == memory_scope_work_item ||
-        scope == memory_scope_sub_group || scope == memory_scope_work_group)
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    else if (order == memory_order_seq_cst)
-        __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    else
-        __atomic_thread_fence(__ATOMIC_ACQ_REL);
 }
 
 #define FENCE(name)                                                               \

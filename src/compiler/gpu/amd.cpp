@@ -1,6 +1,8 @@
 // The target layer for AMD: a finished code object for one architecture.
+#include "compiler/atomics.h"
 #include "compiler/builtins.h"
 #include "compiler/calls.h"
+#include "compiler/gpu/memory_model.h"
 #include "compiler/gpu/target.h"
 #include "compiler/linker.h"
 #include "compiler/passes.h"
@@ -9,7 +11,8 @@
 #include "support/seal.h"
 #include "support/text.h"
 
-#include <llvm/ADT/TypeSwitch.h>
+#include <pinion/gpu_kernel.h>
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
@@ -68,8 +71,30 @@ private:
         return builder.CreateIntrinsic(ids[dimension], {}, {});
     }
 
+    unsigned grid_bits(unsigned /*dimension*/) const override { return 32; }
+
+    Value *lane(IRBuilder<> &builder) override {
+        Value *all = builder.getInt32(~0U);
+        Value *low =
+            builder.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_lo, {}, {all, builder.getInt32(0)});
+        return sub_group_size() == 32
+                   ? low
+                   : builder.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_hi, {}, {all, low});
+    }
+
+    // A surface object points at the descriptor, in the host's memory. An image in linear memory
+    // has none and never looks at it, so its own bytes are read instead.
+    Value *surface_descriptor(IRBuilder<> &builder, Value *image) override {
+        Value *handle = builder.CreateLoad(
+            image->getType(), builder.CreateInBoundsPtrAdd(
+                                  image, builder.getInt64(offsetof(pinion_gpu_image, surface))));
+        return builder.CreateAlignedLoad(
+            FixedVectorType::get(builder.getInt32Ty(), 8),
+            builder.CreateSelect(builder.CreateIsNull(handle), image, handle), Align(8));
+    }
+
     void barrier(IRBuilder<> &builder) override {
-        const SyncScope::ID group = builder.getContext().getOrInsertSyncScopeID("workgroup");
+        const SyncScope::ID group = builder.getContext().getOrInsertSyncScopeID(group_scope);
         builder.CreateFence(AtomicOrdering::Release, group);
         builder.CreateIntrinsic(Intrinsic::amdgcn_s_barrier, {}, {});
         builder.CreateFence(AtomicOrdering::Acquire, group);
@@ -87,7 +112,8 @@ private:
                                                               {builder.getIntNTy(sub_group_size())},
                                                               {call.getArgOperand(0)}),
                                       call.getType());
-        builder.CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread);
+        builder.CreateFence(AtomicOrdering::AcquireRelease,
+                            builder.getContext().getOrInsertSyncScopeID(group_scope));
         builder.CreateIntrinsic(Intrinsic::amdgcn_wave_barrier, {}, {});
         return nullptr;
     }
@@ -104,7 +130,8 @@ private:
         entry.setVisibility(GlobalValue::ProtectedVisibility);
         entry.addFnAttr("uniform-work-group-size", "true");
         entry.addFnAttr("amdgpu-flat-work-group-size",
-                        format("1,{}", x == 0 ? 1024 : std::min<uint64_t>(x * y * z, 1024)));
+                        format("1,{}", std::min<uint64_t>(x == 0 ? UINT64_MAX : x * y * z,
+                                                          gpu::max_group_size)));
     }
 
     Value *print(IRBuilder<> &builder, ArrayRef<Value *> arguments) override {
@@ -124,7 +151,8 @@ private:
                         ConstantInt::get(call->getType(), has_feature("+image-insts")));
         for (Function &function : module)
             for (Instruction &instruction : make_early_inc_range(instructions(function)))
-                legalize(instruction);
+                if (auto *variable = dyn_cast<AllocaInst>(&instruction))
+                    move_to_private_space(*variable);
         for (GlobalVariable &variable : module.globals())
             if (variable.hasExternalLinkage() && !variable.isDeclaration())
                 variable.setVisibility(GlobalValue::ProtectedVisibility);
@@ -132,18 +160,13 @@ private:
             link_printing(module);
     }
 
-    // LLVM's default scope is the whole system, which is more than OpenCL C asks for, and slower.
-    static void legalize(Instruction &instruction) {
-        TypeSwitch<Instruction *>(&instruction)
-            .Case<AtomicRMWInst, AtomicCmpXchgInst, FenceInst, LoadInst, StoreInst>(
-                [](auto *atomic) {
-                    if (!atomic->isAtomic())
-                        return;
-                    const bool is_local = atomic->getSyncScopeID() == SyncScope::SingleThread;
-                    atomic->setSyncScopeID(atomic->getContext().getOrInsertSyncScopeID(
-                        is_local ? "workgroup" : "agent"));
-                })
-            .Case([](AllocaInst *variable) { move_to_private_space(*variable); });
+    // PCIe carries no atomics but sums, exchanges and swaps, and others may do nothing there.
+    void finish(Function &function) override {
+        for (Instruction *atomic : gpu::atomics_of(function))
+            if (auto *change = dyn_cast<AtomicRMWInst>(atomic);
+                change && change->getSyncScopeID() == SyncScope::System &&
+                !is_contained({AtomicRMWInst::Add, AtomicRMWInst::Xchg}, change->getOperation()))
+                gpu::expand_to_swaps(*change);
     }
 
     // ROCm's library hands the text to the HIP runtime. Its settings are constants that we supply.

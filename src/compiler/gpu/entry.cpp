@@ -7,6 +7,8 @@
 #include <pinion/gpu_kernel.h>
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 namespace pinion::compiler::gpu {
@@ -36,9 +38,9 @@ public:
         for (Instruction &instruction : make_early_inc_range(*body))
             if (isa<AllocaInst>(instruction))
                 instruction.moveBefore(entry_->front(), entry_->front().end());
+        place_local_variables();
         for (Argument &argument : kernel_.args())
             argument.replaceAllUsesWith(receive(argument));
-        place_local_variables();
         answer_queries();
         enter(body);
         entry_->takeName(&kernel_);
@@ -78,6 +80,10 @@ private:
         entry_ = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
                                   GlobalValue::ExternalLinkage, "", module_);
         entry_->setAttributes(AttributeList::get(context, {}, {}, attributes));
+        // Nothing changes constant memory while a kernel runs.
+        for (const auto [argument, parameter] : zip(entry_->args(), signature_.parameters))
+            if (parameter.kind == PINION_PARAMETER_CONSTANT)
+                argument.addAttr(Attribute::NoAlias);
         entry_->setDoesNotThrow();
         entry_->setConvergent();
     }
@@ -102,7 +108,10 @@ private:
         Argument *received = entry_->getArg(argument.getArgNo());
         if (parameter.kind == PINION_PARAMETER_LOCAL) {
             facts_.ignores_groups = false;
-            return flat(dynamic_local(received));
+            const bool is_first =
+                !std::exchange(has_local_block_, true) && facts_.dynamic_local_size == 0;
+            return flat(
+                dynamic_local(is_first ? prologue_.getInt32(0) : static_cast<Value *>(received)));
         }
         const size_t size = struct_size(argument);
         if (size == 0)
@@ -111,15 +120,24 @@ private:
         if (argument.hasByValAttr() && argument.onlyReadsMemory())
             return flat(received);
 
-        // builtins/surface.h expects an image to be followed by its number of dimensions.
+        // builtins/surface.h expects an image to be followed by its number of dimensions, and by
+        // its descriptor.
+        constexpr size_t descriptor_offset = 4, extra_size = 40;
         const bool is_image = parameter.kind == PINION_PARAMETER_IMAGE;
-        AllocaInst *copy = prologue_.CreateAlloca(bytes(size + (is_image ? 8 : 0)), 0, nullptr);
+        AllocaInst *copy =
+            prologue_.CreateAlloca(bytes(size + (is_image ? extra_size : 0)), 0, nullptr);
         copy->setAlignment(*received->getParamAlign());
         prologue_.CreateMemCpy(copy, copy->getAlign(), received, copy->getAlign(), size);
-        if (is_image)
-            prologue_.CreateStore(
-                prologue_.getInt32(parameter.type_name.at(std::strlen("image")) - '0'),
-                prologue_.CreateInBoundsPtrAdd(copy, prologue_.getInt64(size)));
+        if (!is_image)
+            return copy;
+        const auto append = [&](Value *value, size_t offset) {
+            prologue_.CreateAlignedStore(
+                value, prologue_.CreateInBoundsPtrAdd(copy, prologue_.getInt64(size + offset)),
+                Align(4));
+        };
+        append(prologue_.getInt32(parameter.type_name.at(std::strlen("image")) - '0'), 0);
+        if (Value *descriptor = target_.surface_descriptor(prologue_, received))
+            append(descriptor, descriptor_offset);
         return copy;
     }
 
@@ -164,21 +182,30 @@ private:
         facts_.dynamic_local_size = size;
     }
 
-    Value *grid_field(IRBuilder<> &builder, size_t offset, size_t size, unsigned dimension) {
+    Value *grid_field(IRBuilder<> &builder, size_t offset, size_t size, unsigned dimension,
+                      MDNode *range = nullptr) {
         Value *address = builder.CreateInBoundsPtrAdd(entry_->getArg(entry_->arg_size() - 1),
                                                       builder.getInt64(offset + dimension * size));
-        return widen(builder, builder.CreateLoad(builder.getIntNTy(8 * size), address));
+        LoadInst *field = builder.CreateLoad(builder.getIntNTy(8 * size), address);
+        field->setMetadata(LLVMContext::MD_range, range);
+        return widen(builder, field);
     }
 
     static Value *widen(IRBuilder<> &builder, Value *value) {
         return builder.CreateZExt(value, builder.getInt64Ty());
     }
 
+    // For a number of threads in a dimension.
+    Value *count(IRBuilder<> &builder, Query query) {
+        return builder.CreateTrunc(answer(builder, query),
+                                   builder.getIntNTy(target_.grid_bits(query.dimension)));
+    }
+
     // The global ID, less the offset.
     Value *place_in_grid(IRBuilder<> &builder, unsigned d) {
-        Value *first = builder.CreateNUWMul(answer(builder, {Query::group_id, d}),
-                                            answer(builder, {Query::local_size, d}));
-        return builder.CreateNUWAdd(first, answer(builder, {Query::local_id, d}));
+        Value *first = builder.CreateNUWMul(count(builder, {Query::group_id, d}),
+                                            count(builder, {Query::local_size, d}));
+        return builder.CreateNUWAdd(first, count(builder, {Query::local_id, d}));
     }
 
     Value *linear_id(IRBuilder<> &builder) {
@@ -203,18 +230,36 @@ private:
         case Query::local_size:
             if (const uint64_t required = signature_.required_local_size.at(d))
                 return builder.getInt64(required);
-            return grid_field(builder, offsetof(Grid, local_size), 4, d);
+            return grid_field(builder, offsetof(Grid, local_size), 4, d,
+                              MDBuilder(builder.getContext())
+                                  .createRange(APInt(32, 1), APInt(32, max_group_size + 1)));
         case Query::sub_group_size: return builder.getInt64(target_.sub_group_size());
         case Query::sub_group_id:
             return builder.CreateUDiv(linear_id(builder), answer(builder, {Query::sub_group_size}));
         case Query::sub_group_lane:
-        case Query::vector_lane:
-            return builder.CreateURem(linear_id(builder), answer(builder, {Query::sub_group_size}));
+        case Query::vector_lane: return widen(builder, target_.lane(builder));
         case Query::local_linear_id: return linear_id(builder);
         case Query::global_id: break;
         }
-        Value *place = place_in_grid(builder, d);
+        Value *place = widen(builder, place_in_grid(builder, d));
         return builder.CreateAdd(place, answer(builder, {Query::global_offset, d}));
+    }
+
+    // A global ID that a kernel keeps in an int is worked out in 32 bits. LLVM would cut down the
+    // wide one instead, and then miss the instructions that scale and add a narrow index.
+    void answer_narrowly(Instruction &call, unsigned d) {
+        using namespace PatternMatch;
+        IRBuilder<> builder(&call);
+        Value *place = builder.CreateTrunc(place_in_grid(builder, d), builder.getInt32Ty());
+        Value *offset =
+            builder.CreateTrunc(answer(builder, {Query::global_offset, d}), builder.getInt32Ty());
+        call.replaceUsesWithIf(
+            widen(builder, builder.CreateAdd(place, offset)), [&](const Use &use) {
+                User *user = use.getUser();
+                return (isa<TruncInst>(user) && user->getType()->getScalarSizeInBits() <= 32) ||
+                       match(user, m_Shl(m_Value(), m_SpecificInt(32))) ||
+                       match(user, m_And(m_Value(), m_SpecificInt(UINT32_MAX)));
+            });
     }
 
     void answer_queries() {
@@ -222,6 +267,9 @@ private:
             IRBuilder<> builder(&call);
             if (const std::optional<Query> query = Query::of(call)) {
                 facts_.ignores_groups &= !query->shows_groups();
+                facts_.dimensions = std::max(facts_.dimensions, query->dimension + 1);
+                if (query->what == Query::global_id)
+                    answer_narrowly(call, query->dimension);
                 replace(call, answer(builder, *query));
             } else if (is_barrier(call)) {
                 facts_.ignores_groups = false;
@@ -239,8 +287,8 @@ private:
     // The plugin may round such a grid up to whole work-groups of a size that suits the device.
     void enter(BasicBlock *body) {
         Value *is_inside = prologue_.getTrue();
-        for (unsigned d = 0; d < 3 && facts_.ignores_groups; ++d) {
-            Value *size = answer(prologue_, {Query::global_size, d});
+        for (unsigned d = 0; d < facts_.dimensions && facts_.ignores_groups; ++d) {
+            Value *size = count(prologue_, {Query::global_size, d});
             is_inside = prologue_.CreateAnd(
                 is_inside, prologue_.CreateICmpULT(place_in_grid(prologue_, d), size));
         }
@@ -256,6 +304,7 @@ private:
     Function *entry_ = nullptr;
     IRBuilder<> prologue_;
     EntryFacts facts_;
+    bool has_local_block_ = false;
 };
 
 } // namespace

@@ -8,6 +8,8 @@ namespace pinion::compiler::gpu {
 struct EntryFacts {
     /// Whether the kernel cannot tell how its grid is cut into work-groups.
     bool ignores_groups = true;
+    /// How many of the grid's dimensions it asks about, counting up to the last of them.
+    unsigned dimensions = 1;
     /// The bytes that its own variables take at the start of dynamic shared memory.
     uint64_t dynamic_local_size = 0;
 };

@@ -1,22 +1,24 @@
 // The target layer for NVIDIA: PTX, which the driver finishes for the device at hand.
 #include "compiler/calls.h"
+#include "compiler/gpu/member_masks.h"
+#include "compiler/gpu/nvidia_approximations.h"
+#include "compiler/gpu/nvidia_atomics.h"
 #include "compiler/gpu/target.h"
 #include "compiler/passes.h"
 #include "support/seal.h"
 #include "support/text.h"
 
-#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/TargetSelect.h>
-
-#include <numbers>
 
 namespace pinion::compiler {
 namespace {
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 constexpr uint8_t nvidia_builtins[] = {
 #include "nvidia-builtins.bc.inc"
@@ -24,42 +26,27 @@ constexpr uint8_t nvidia_builtins[] = {
 // Those that LLVM knows, newest first. PTX for one also runs on every later one.
 constexpr unsigned architectures[] = {90, 89, 87, 86, 80, 75, 72, 70, 62, 61, 60, 53, 52, 50};
 
-// The native_ functions arrive as intrinsics that only the hardware's approximations implement.
-void approximate(IntrinsicInst &call) {
-    using namespace std::numbers;
-    struct Approximation {
-        Intrinsic::ID exact, instruction;
-        double argument_factor, result_factor;
-    };
-    static constexpr Approximation table[] = {
-        {Intrinsic::sin, Intrinsic::nvvm_sin_approx_f, 1, 1},
-        {Intrinsic::cos, Intrinsic::nvvm_cos_approx_f, 1, 1},
-        {Intrinsic::exp2, Intrinsic::nvvm_ex2_approx_f, 1, 1},
-        {Intrinsic::exp, Intrinsic::nvvm_ex2_approx_f, log2e, 1},
-        {Intrinsic::log2, Intrinsic::nvvm_lg2_approx_f, 1, 1},
-        {Intrinsic::log, Intrinsic::nvvm_lg2_approx_f, 1, ln2},
-        {Intrinsic::log10, Intrinsic::nvvm_lg2_approx_f, 1, ln2 / ln10},
-    };
-    const auto *found = std::ranges::find(table, call.getIntrinsicID(), &Approximation::exact);
-    if (found == std::end(table))
+// A shuffle from a lane at a fixed distance has an instruction that needs no index. Past the end of
+// the warp that gives the lane's own value, where the language leaves the result open.
+void shuffle_relatively(Instruction &at) {
+    Value *source = nullptr;
+    if (!match(&at, m_Intrinsic<Intrinsic::nvvm_shfl_sync_idx_i32>(m_Value(), m_Value(),
+                                                                   m_Value(source))))
         return;
-    IRBuilder<> builder(&call);
-    const auto times = [&](Value *value, double factor) {
-        return builder.CreateFMul(value, ConstantFP::get(value->getType(), factor));
+    const auto own = m_Intrinsic<Intrinsic::nvvm_read_ptx_sreg_laneid>();
+    const auto change = [&](Intrinsic::ID mode, int64_t distance, unsigned bound) {
+        auto &call = cast<CallInst>(at);
+        call.setCalledFunction(Intrinsic::getDeclaration(at.getModule(), mode));
+        call.setArgOperand(2, ConstantInt::get(at.getType(), distance));
+        call.setArgOperand(3, ConstantInt::get(at.getType(), bound));
     };
-    const auto of_scalar = [&](Value *x) {
-        return times(
-            builder.CreateIntrinsic(found->instruction, {}, {times(x, found->argument_factor)}),
-            found->result_factor);
-    };
-    Value *value = call.getArgOperand(0);
-    if (const auto *vector = dyn_cast<FixedVectorType>(value->getType()))
-        for (unsigned i = 0; i < vector->getNumElements(); ++i)
-            value = builder.CreateInsertElement(
-                value, of_scalar(builder.CreateExtractElement(value, i)), i);
-    else
-        value = of_scalar(value);
-    replace(call, value);
+    const APInt *step = nullptr;
+    if (match(source, m_Xor(own, m_APInt(step))))
+        change(Intrinsic::nvvm_shfl_sync_bfly_i32, step->getSExtValue(), 31);
+    else if (match(source, m_Add(own, m_APInt(step))) && step->isNegative())
+        change(Intrinsic::nvvm_shfl_sync_up_i32, -step->getSExtValue(), 0);
+    else if (match(source, m_Add(own, m_APInt(step))))
+        change(Intrinsic::nvvm_shfl_sync_down_i32, step->getSExtValue(), 31);
 }
 
 // OpenCL C cannot declare the intrinsics for surfaces, which return structs. So nvidia.cl calls
@@ -87,32 +74,12 @@ void access_surface(CallInst &call, StringRef name) {
     replace(call, words);
 }
 
-// The back end has only relaxed atomics, so an ordered one goes between two fences.
-void relax_atomic(Instruction &atomic) {
-    constexpr auto relaxed = AtomicOrdering::Monotonic;
-    const bool was_ordered = TypeSwitch<Instruction *, bool>(&atomic)
-                                 .Case<LoadInst, StoreInst, AtomicRMWInst>([](auto *access) {
-                                     const AtomicOrdering order = access->getOrdering();
-                                     access->setOrdering(relaxed);
-                                     return order != relaxed;
-                                 })
-                                 .Case([](AtomicCmpXchgInst *swap) {
-                                     const AtomicOrdering order = swap->getSuccessOrdering();
-                                     swap->setSuccessOrdering(relaxed);
-                                     swap->setFailureOrdering(relaxed);
-                                     return order != relaxed;
-                                 });
-    if (was_ordered)
-        for (Instruction *place : {&atomic, atomic.getNextNode()})
-            IRBuilder<>(place).CreateIntrinsic(Intrinsic::nvvm_membar_gl, {}, {});
-}
-
 class NvidiaTarget final : public gpu::GpuTarget {
 public:
     // Every driver since CUDA 11.8 reads this version of PTX.
     explicit NvidiaTarget(unsigned architecture)
-        : GpuTarget(
-              create_machine("nvptx64-nvidia-cuda", format("sm_{}", architecture), "+ptx78")) {}
+        : GpuTarget(create_machine("nvptx64-nvidia-cuda", format("sm_{}", architecture), "+ptx78")),
+          architecture_(architecture) {}
 
 private:
     ArrayRef<uint8_t> builtins() const override { return nvidia_builtins; }
@@ -131,6 +98,17 @@ private:
         return builder.CreateIntrinsic(ids[dimension], {}, {});
     }
 
+    // The other dimensions have at most 65535 groups.
+    unsigned grid_bits(unsigned dimension) const override { return dimension == 0 ? 64 : 32; }
+
+    Value *lane(IRBuilder<> &builder) override {
+        return builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_laneid, {}, {});
+    }
+
+    Value *surface_descriptor(IRBuilder<> & /*builder*/, Value * /*image*/) override {
+        return nullptr;
+    }
+
     void barrier(IRBuilder<> &builder) override {
         builder.CreateIntrinsic(Intrinsic::nvvm_barrier0, {}, {});
     }
@@ -147,13 +125,10 @@ private:
                 Intrinsic::nvvm_shfl_sync_idx_i32, {},
                 {builder.CreateTrunc(call.getArgOperand(2), builder.getInt32Ty()),
                  call.getArgOperand(0), call.getArgOperand(1), builder.getInt32(31)});
-        Value *here = builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}, {});
-        Value *asked = builder.CreateTrunc(call.getArgOperand(1), builder.getInt32Ty());
-        return builder.CreateZExt(
-            builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {},
-                                    {builder.CreateSelect(builder.CreateIsNull(asked), here, asked),
-                                     call.getArgOperand(0)}),
-            call.getType());
+        Value *members = builder.CreateTrunc(call.getArgOperand(1), builder.getInt32Ty());
+        return builder.CreateZExt(builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {},
+                                                          {members, call.getArgOperand(0)}),
+                                  call.getType());
     }
 
     std::pair<unsigned, Attribute::AttrKind> struct_passing() const override {
@@ -199,24 +174,18 @@ private:
 
     void legalize(Module &module) override {
         for (Function &function : module) {
-            for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-                if (auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction)) {
-                    approximate(*intrinsic);
-                } else if (const auto *fence = dyn_cast<FenceInst>(&instruction)) {
-                    const bool is_local = fence->getSyncScopeID() == SyncScope::SingleThread;
-                    IRBuilder<>(&instruction)
-                        .CreateIntrinsic(is_local ? Intrinsic::nvvm_membar_cta
-                                                  : Intrinsic::nvvm_membar_gl,
-                                         {}, {});
-                    instruction.eraseFromParent();
-                } else if (instruction.isAtomic()) {
-                    relax_atomic(instruction);
-                } else if (StringRef name = callee_of(instruction);
-                           name.consume_front("__pinion_nvvm.")) {
+            gpu::compute_member_masks(function, machine());
+            for (Instruction &instruction : make_early_inc_range(instructions(function)))
+                if (StringRef name = callee_of(instruction); name.consume_front("__pinion_nvvm."))
                     access_surface(cast<CallInst>(instruction), name);
-                }
-            }
         }
+    }
+
+    void finish(Function &function) override {
+        gpu::write_ptx_atomics(function, architecture_);
+        for (Instruction &instruction : instructions(function))
+            shuffle_relatively(instruction);
+        gpu::write_ptx_approximations(function);
     }
 
     std::string generate(Module &module) override {
@@ -224,6 +193,8 @@ private:
         seal_as_comment(ptx);
         return ptx;
     }
+
+    unsigned architecture_;
 };
 
 } // namespace

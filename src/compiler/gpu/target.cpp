@@ -1,13 +1,16 @@
 #include "compiler/gpu/target.h"
 
 #include "compiler/frontend.h"
+#include "compiler/gpu/approximations.h"
 #include "compiler/gpu/entry.h"
+#include "compiler/gpu/memory_model.h"
 #include "compiler/passes.h"
 #include "compiler/printing.h"
 
 #include <pinion/gpu_kernel.h>
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Support/JSON.h>
 
 namespace pinion::compiler::gpu {
@@ -27,6 +30,7 @@ json::Object describe(const Signature &signature, const EntryFacts &facts) {
                         {"required_local_size", json::Array(signature.required_local_size)},
                         {"requires_sub_group_size", signature.required_sub_group_size != 0},
                         {"ignores_groups", facts.ignores_groups},
+                        {"dimensions", facts.dimensions},
                         {"dynamic_local_size", facts.dynamic_local_size}};
 }
 
@@ -34,7 +38,7 @@ json::Object describe(const Signature &signature, const EntryFacts &facts) {
 void add_manifest(Module &module, json::Array kernels) {
     std::string text;
     raw_string_ostream(text) << json::Value(
-        json::Object{{"version", PINION_GPU_ABI_VERSION}, {"kernels", std::move(kernels)}});
+        json::Object{{"version", PINION_GPU_LATEST_ABI_VERSION}, {"kernels", std::move(kernels)}});
     if (GlobalValue *namesake = module.getNamedValue(PINION_GPU_MANIFEST_SYMBOL))
         namesake->setName(PINION_GPU_MANIFEST_SYMBOL "_of_user");
     Constant *bytes = ConstantDataArray::getString(module.getContext(), text, false);
@@ -50,6 +54,10 @@ unsigned GpuTarget::variable_space() const {
     return global_space;
 }
 
+void GpuTarget::substitute_builtins(Module &module) {
+    approximate_builtins(module);
+}
+
 std::string GpuTarget::emit(Module &module, const std::vector<Signature> &kernels,
                             const Options &options) {
     lower_printf(module, variable_space(),
@@ -60,9 +68,18 @@ std::string GpuTarget::emit(Module &module, const std::vector<Signature> &kernel
     for (const Signature &kernel : kernels)
         manifest.push_back(describe(kernel, make_entry(module, kernel, *this)));
     add_manifest(module, std::move(manifest));
+    // Clang has marked the quotients and roots that may be inexact, in the library's code too.
+    if (is_contained(options.frontend, "-cl-fp32-correctly-rounded-divide-sqrt"))
+        for (Function &function : module)
+            for (Instruction &instruction : instructions(function))
+                instruction.setMetadata(LLVMContext::MD_fpmath, nullptr);
     legalize(module);
     // Even unoptimised code must lose the paths for hardware that the target lacks.
     run_passes(module, *machine_, options.optimize ? "default<O3>" : "default<O1>");
+    for (Function &function : module) {
+        narrow_local_scopes(function);
+        finish(function);
+    }
     return generate(module);
 }
 

@@ -7,16 +7,26 @@
 
 namespace pinion::compiler::gpu {
 
+/// On every architecture of both vendors.
+inline constexpr unsigned max_group_size = 1024;
+
 class GpuTarget : public Target {
 public:
     llvm::TargetMachine &machine() final { return *machine_; }
     unsigned variable_space() const final;
+    bool has_memory_scopes() const final { return true; }
+    void substitute_builtins(llvm::Module &module) final;
     std::string emit(llvm::Module &module, const std::vector<Signature> &kernels,
                      const Options &options) final;
 
     // What an entry point is made of.
     virtual llvm::Value *local_id(llvm::IRBuilder<> &builder, unsigned dimension) = 0;
     virtual llvm::Value *group_id(llvm::IRBuilder<> &builder, unsigned dimension) = 0;
+    /// How many bits it takes to count a launch's threads in a dimension: 32 or 64.
+    virtual unsigned grid_bits(unsigned dimension) const = 0;
+    virtual llvm::Value *lane(llvm::IRBuilder<> &builder) = 0;
+    /// Given a pointer to a pinion_gpu_image, builtins/surface.h's descriptor, or null for none.
+    virtual llvm::Value *surface_descriptor(llvm::IRBuilder<> &builder, llvm::Value *image) = 0;
     virtual void barrier(llvm::IRBuilder<> &builder) = 0;
     virtual unsigned sub_group_size() = 0;
     /// For a call of one of calls.h's three functions for sub-groups. Null if it gives nothing.
@@ -36,6 +46,8 @@ protected:
                                llvm::ArrayRef<llvm::Value *> arguments) = 0;
     /// Rewrites what is left that the back end cannot take.
     virtual void legalize(llvm::Module &module) = 0;
+    /// The same for what had better wait until the function is optimised.
+    virtual void finish(llvm::Function &function) = 0;
     /// Gives the sealed binary of an optimised module.
     virtual std::string generate(llvm::Module &module) = 0;
 
