@@ -127,7 +127,7 @@ def test_lanes_meet_again_where_their_paths_join(run):
             out(5) = LANES;
         }
         if (in[0] >= 0) {
-            if (x < 5) return;
+            if (x < 5) { out(6) = -1; return; }
             barrier(CLK_GLOBAL_MEM_FENCE);
         }
         out(6) = LANES;"""
@@ -142,14 +142,9 @@ def test_lanes_meet_again_where_their_paths_join(run):
             active = stays & (i < own % 7) & (i != own % 3)
             rounds += lanes(active)
             stays &= ~(active & (i == own % 5))
-        rest = (
-            own >= 0,
-            own % 4 == 0,
-            own % 4 < 2,
-            (own > 30) & (own <= 70),
-            (own >= 5) & (own <= 70),
-        )
-        return lanes((own % 2 == 0) | (x[own] % 3 == 0)), rounds, *map(lanes, rest)
+        either = lanes((own % 2 == 0) | (x[own] % 3 == 0))
+        rest = own >= 0, own % 4 == 0, own % 4 < 2, (own > 30) & (own <= 70)
+        return either, rounds, *map(lanes, rest), lanes((own >= 5) & (own <= 70)) - (own < 5)
 
     check(run(body, x, 7), sub_groups(run), expected)
 

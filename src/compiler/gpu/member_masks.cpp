@@ -13,7 +13,6 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Scalar.h>
 #include <llvm/Transforms/Utils.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 namespace pinion::compiler::gpu {
@@ -70,41 +69,89 @@ private:
     CycleInfo cycles_;
 };
 
-// A lane that returns early must not wait at a later ballot, where it would hold up a barrier.
-void exit_at_once(Function &entry) {
-    const auto is_idle = [](const Instruction &at) {
-        return isa<ReturnInst>(at) || at.isLifetimeStartOrEnd() || isa<PHINode>(at);
-    };
-    for (BasicBlock *block : to_vector(make_pointer_range(entry))) {
-        if (!all_of(*block, is_idle))
-            continue;
-        for (BasicBlock *from : SmallSetVector<BasicBlock *, 4>(pred_begin(block), pred_end(block)))
-            IRBuilder<>(SplitBlockPredecessors(block, from, "")->getTerminator())
-                .CreateIntrinsic(Intrinsic::nvvm_exit, {}, {});
-    }
+void run_passes(Function &function, std::initializer_list<Pass *> passes) {
+    legacy::FunctionPassManager manager(function.getParent());
+    for (Pass *pass : passes)
+        manager.add(pass);
+    manager.doInitialization();
+    manager.run(function);
+    manager.doFinalization();
 }
 
-// Leaves only nested conditionals, and loops with one exit at their end. The lanes that enter the
-// body of `if (a || b)` then do so at one branch.
-void structure(Function &entry) {
-    exit_at_once(entry);
-    BasicBlock *exit = BasicBlock::Create(entry.getContext(), "exit", &entry);
-    for (BasicBlock &block : entry) {
-        if (&block != exit && succ_empty(&block)) {
-            block.getTerminator()->eraseFromParent();
-            BranchInst::Create(exit, &block);
+// The tails are the blocks from which a lane meets no other again. One that gets there must exit at
+// once: if it waited at a later ballot, it would hold up a barrier. So they are kept out of the
+// structure, and their edges lead to a common exit in the meantime.
+class Tails {
+public:
+    void detach(Function &entry) {
+        find_meeting_blocks(entry);
+        pass_values_in_memory(entry);
+        BasicBlock *exit = BasicBlock::Create(entry.getContext(), "exit", &entry);
+        ReturnInst::Create(entry.getContext(), exit);
+        for (BasicBlock &block : entry)
+            if (meeting_.contains(&block))
+                redirect(*block.getTerminator(), *exit);
+    }
+
+    void reattach() const {
+        for (const auto &[block, condition, sides] : branches_) {
+            BasicBlock *rest = block->splitBasicBlock(block->getTerminator());
+            block->getTerminator()->eraseFromParent();
+            BranchInst::Create(sides.front() ? sides.front() : rest,
+                               sides.back() ? sides.back() : rest, condition, block);
         }
     }
-    ReturnInst::Create(entry.getContext(), exit);
-    legacy::FunctionPassManager passes(entry.getParent());
-    passes.add(createLowerSwitchPass());
-    passes.add(createFixIrreduciblePass());
-    passes.add(createUnifyLoopExitsPass());
-    passes.add(createStructurizeCFGPass());
-    passes.doInitialization();
-    passes.run(entry);
-    passes.doFinalization();
-}
+
+private:
+    struct Branch {
+        BasicBlock *block;
+        Value *condition;
+        SmallVector<BasicBlock *, 2> sides; // null for one that is no tail
+    };
+
+    void find_meeting_blocks(Function &entry) {
+        for (Instruction &at : instructions(entry))
+            if (const auto *call = dyn_cast<CallInst>(&at); call && call->isConvergent())
+                for ([[maybe_unused]] const BasicBlock *added :
+                     inverse_depth_first_ext(at.getParent(), meeting_)) {
+                }
+    }
+
+    void pass_values_in_memory(Function &entry) const {
+        const auto is_in_tail = [&](const User *user) {
+            return !meeting_.contains(cast<Instruction>(user)->getParent());
+        };
+        for (Instruction *at : to_vector(make_pointer_range(instructions(entry))))
+            if (auto *phi = dyn_cast<PHINode>(at); phi && is_in_tail(phi))
+                DemotePHIToStack(phi);
+        for (Instruction *at : to_vector(make_pointer_range(instructions(entry))))
+            if (!is_in_tail(at) && !at->getParent()->isEntryBlock() &&
+                any_of(at->users(), is_in_tail))
+                DemoteRegToStack(*at);
+    }
+
+    void redirect(Instruction &end, BasicBlock &exit) {
+        IRBuilder<> builder(&end);
+        Branch branch{end.getParent(), builder.getTrue(), {}};
+        for (BasicBlock *side : successors(&end))
+            branch.sides.push_back(meeting_.contains(side) ? nullptr : side);
+        const auto tail_count = count_if(branch.sides, [](const BasicBlock *side) { return side; });
+        if (tail_count != 0) {
+            if (branch.sides.size() == 2)
+                branch.condition = builder.CreateFreeze(end.getOperand(0));
+            branches_.push_back(branch);
+        }
+        if (tail_count == end.getNumSuccessors()) {
+            builder.CreateBr(&exit);
+            end.eraseFromParent();
+        } else if (tail_count != 0) {
+            end.setSuccessor(branch.sides.front() ? 0 : 1, &exit);
+        }
+    }
+
+    df_iterator_default_set<BasicBlock *> meeting_;
+    SmallVector<Branch> branches_;
+};
 
 } // namespace
 
@@ -113,8 +160,15 @@ void compute_member_masks(Function &entry, TargetMachine &machine) {
     if (none_of(instructions(entry), lacks_mask))
         return;
     removeUnreachableBlocks(entry);
-    if (!ControlFlow(entry, machine).partings.empty())
-        structure(entry);
+    Tails tails;
+    if (!ControlFlow(entry, machine).partings.empty()) {
+        run_passes(entry, {createLowerSwitchPass()});
+        tails.detach(entry);
+        // This leaves only nested conditionals, and loops with one exit at their end. The lanes
+        // that enter the body of `if (a || b)` then do so at one branch.
+        run_passes(entry, {createFixIrreduciblePass(), createUnifyLoopExitsPass(),
+                           createStructurizeCFGPass()});
+    }
     const ControlFlow flow(entry, machine);
 
     IRBuilder<> builder(&entry.front().front());
@@ -148,6 +202,7 @@ void compute_member_masks(Function &entry, TargetMachine &machine) {
         Value *others = builder.CreateAnd(mask, builder.CreateNot(taking));
         builder.CreateStore(builder.CreateSelect(condition, taking, others), variable);
     }
+    tails.reattach();
 }
 
 } // namespace pinion::compiler::gpu
