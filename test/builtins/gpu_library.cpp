@@ -29,7 +29,7 @@ void define_stand_in(Function &function) {
     Value *x = flushed(builder, function.getArg(0));
     if (id == Intrinsic::nvvm_ex2_approx_ftz_f)
         x = builder.CreateUnaryIntrinsic(Intrinsic::exp2, x);
-    if (id == Intrinsic::nvvm_sqrt_approx_ftz_f || id == Intrinsic::nvvm_rsqrt_approx_ftz_f)
+    if (id == Intrinsic::nvvm_rsqrt_approx_ftz_f)
         x = builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x);
     if (id == Intrinsic::nvvm_rcp_approx_ftz_f || id == Intrinsic::nvvm_rsqrt_approx_ftz_f)
         x = builder.CreateFDiv(ConstantFP::get(x->getType(), 1), x);

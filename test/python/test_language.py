@@ -156,6 +156,42 @@ def test_a_kernel_runs_once_for_each_place_in_dimensions_that_it_never_asks_abou
     assert list(counts.numpy()) == 3 * [89 * 7]
 
 
+@pytest.mark.parametrize(("prefix", "options"), [("native_", ""), ("", "-cl-fast-relaxed-math")])
+def test_approximate_functions_have_eleven_bits(device, prefix, options):
+    if "opencl" in device.info.id:
+        pytest.skip("the OpenCL plugin leaves the language to its driver")
+    x = np.linspace(0.05, 1.4, 64, dtype=np.float32)
+    names = "sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10", "sqrt"
+    cases = {f"{prefix}{name}(x)": getattr(np, name)(x) for name in names} | {
+        f"{prefix}exp10(x)": 10**x,
+        f"{prefix}rsqrt(x)": x**-0.5,
+        f"{prefix}powr(x, x + 1)": x ** (x + 1),
+        "native_divide(x + 1, x) + native_recip(x)": (x + 2) / x,
+        "pow(-x, rint(3 * x))": (-x) ** np.rint(3 * x),
+        "(x + 1) / sqrt(x)": (x + 1) / np.sqrt(x),
+    }
+    source = f"""kernel void test(global float2 *out, global float2 *in) {{
+        const float2 x = in[get_global_id(0)];
+        {"".join(f"out[{32 * i} + get_global_id(0)] = {call};" for i, call in enumerate(cases))}
+    }}"""
+    out = device.zeros((len(cases), len(x)), np.float32)
+    device.build(source, options).test(out, device.array(x), grid=32)
+    for row, (call, expected) in zip(out.numpy(), cases.items(), strict=True):
+        np.testing.assert_allclose(row, expected, rtol=2**-11, atol=2**-11, err_msg=call)
+
+
+def test_atomics_that_a_gpu_makes_of_swaps(run):
+    x = samples("float") + 1
+    body = """
+        volatile global atomic_float *cell = (volatile global atomic_float *)rows;
+        const memory_scope system = (memory_scope)3; // OpenCL C 3.0 has no name for it here
+        atomic_fetch_max_explicit(cell, x, memory_order_acq_rel, memory_scope_device);
+        atomic_fetch_sub_explicit(cell + 1, x, memory_order_release, system);
+        atomic_fetch_max_explicit((volatile global atomic_uint *)cell + 2, as_uint(x),
+                                  x > 50 ? memory_order_relaxed : memory_order_seq_cst, system);"""
+    assert list(run(body, x, 1, "float")[0][:3]) == [x.max(), -x.sum(), x.max()]
+
+
 def test_c11_atomics(run):
     x = samples()
     body = """
