@@ -26,7 +26,8 @@ if not compiler_found
   subdir_done()
 endif
 
-compiler_sources = files(
+back_end_sources = files('linker.cpp', 'passes.cpp') # which the HIP mock's translator shares
+compiler_sources = back_end_sources + files(
   'atomics.cpp',
   'builtins.cpp',
   'calls.cpp',
@@ -69,14 +70,12 @@ compiler_sources = files(
   'host/target.cpp',
   'host/uniformity.cpp',
   'inputs.cpp',
-  'linker.cpp',
   'lowering.cpp',
   'main.cpp',
   'objects.cpp',
   'options.cpp',
   'overloads.cpp',
   'partial_stores.cpp',
-  'passes.cpp',
   'printing.cpp',
   'signature.cpp',
   'space_casts.cpp',

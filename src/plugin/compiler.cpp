@@ -95,8 +95,9 @@ bool has_compiler() {
 
 std::string compiler_identity() {
     const std::string path = compiler_path();
-    return fields(
-        {stamp_of(path), first_page_of(path), setting("PINION_SPIRV_TRANSLATOR").value_or("")});
+    return fields({stamp_of(path), first_page_of(path),
+                   setting("PINION_SPIRV_TRANSLATOR").value_or(""),
+                   setting("PINION_EMBED_IR").value_or("")});
 }
 
 std::string run_compiler(const Code &code, const std::string &target, const std::string &options,

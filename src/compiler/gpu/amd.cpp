@@ -9,10 +9,12 @@
 #include "support/amd_families.h"
 #include "support/error.h"
 #include "support/seal.h"
+#include "support/settings.h"
 #include "support/text.h"
 
 #include <pinion/gpu_kernel.h>
 
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
@@ -21,6 +23,7 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/TargetParser.h>
 #include <llvm/Transforms/Utils/AMDGPUEmitPrintf.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace pinion::compiler {
 namespace {
@@ -47,6 +50,16 @@ void move_to_private_space(AllocaInst &flat) {
                                              flat.getArraySize());
     moved->setAlignment(flat.getAlign());
     replace(flat, builder.CreateAddrSpaceCast(moved, flat.getType()));
+}
+
+// As Clang's -fembed-bitcode does, but the bitcode is the optimised module's.
+void embed(Module &module, StringRef bitcode) {
+    Constant *bytes = ConstantDataArray::getString(module.getContext(), bitcode, false);
+    auto *variable =
+        new GlobalVariable(module, bytes->getType(), true, GlobalValue::PrivateLinkage, bytes, "",
+                           nullptr, GlobalValue::NotThreadLocal, AMDGPUAS::GLOBAL_ADDRESS);
+    variable->setSection(".llvmbc");
+    appendToCompilerUsed(module, variable);
 }
 
 class AmdTarget final : public gpu::GpuTarget {
@@ -156,8 +169,6 @@ private:
         for (GlobalVariable &variable : module.globals())
             if (variable.hasExternalLinkage() && !variable.isDeclaration())
                 variable.setVisibility(GlobalValue::ProtectedVisibility);
-        if (prints_)
-            link_printing(module);
     }
 
     // PCIe carries no atomics but sums, exchanges and swaps, and others may do nothing there.
@@ -197,6 +208,15 @@ private:
     }
 
     std::string generate(Module &module) override {
+        std::string bitcode;
+        if (raw_string_ostream stream(bitcode); setting("PINION_EMBED_IR"))
+            WriteBitcodeToFile(module, stream);
+        if (prints_) {
+            link_printing(module);
+            run_passes(module, machine(), "default<O1>");
+        }
+        if (!bitcode.empty())
+            embed(module, bitcode);
         std::string binary =
             link_shared_object({generate_code(module, machine(), CodeGenFileType::ObjectFile)}, {});
         seal(binary);
