@@ -4,9 +4,10 @@ import json
 import os
 import re
 import shutil
+from array import array
 from pathlib import Path
 
-from tools import BUILD, ROOT, ToolTest
+from tools import BUILD, ToolTest
 
 MOCKS = BUILD / "test/mock/gpu"
 # Where ./dev puts NVIDIA's compilers on a machine that lacks them.
@@ -31,25 +32,23 @@ def vendor_of(mock):
 class ForeignTest(ToolTest):
     def settings(self, mock):
         driver = f"PINION_{vendor_of(mock).upper()}_DRIVER"
-        return {driver: mock_path(self, mock), "MOCK_TWINS": self.folder / "twins"}
+        return {driver: mock_path(self, mock), "PINION_EMBED_IR": 1}
 
-    def with_twins(self, mock):
-        """Settings under which the mock can run whatever the plugin builds."""
-        compilers = {"PINION_CC": MOCKS / "twin-cc", "MOCK_CC": BUILD / "pinion-cc"}
-        return self.settings(mock) | compilers
-
-    def register(self, image, source, *options):
-        self.run_tool(BUILD / "pinion-cc", *options, source, "-o", "twin.so")
-        self.run_tool(MOCKS / "twin-cc", image, "twin.so", MOCK_TWINS=self.folder / "twins")
-
-    def run_on(self, mock, image, kernel="mirror", variable="bias", twin_of=None, status=0):
+    def run_on(self, mock, image, kernel="mirror", variable="bias", status=0, **settings):
         """Runs test/gpu/foreign.c on an image, and gives its messages."""
-        settings = self.settings(mock)
-        names = (f"-DKERNEL={kernel}", f"-DVARIABLE={variable}", "--options=-cl-std=CL2.0")
-        self.register(twin_of or image, ROOT / "test/gpu/mirror.cl", *names)
+        settings |= self.settings(mock)
         settings |= {"FOREIGN_IMAGE": image, "FOREIGN_KERNEL": kernel, "FOREIGN_VARIABLE": variable}
         program = BUILD / "test/gpu/foreign"
         return self.run_tool(program, vendor_of(mock), status=status, **settings).stderr
+
+    def run_ptx(self, ptx, kernel, threads, words, status=0):
+        """Launches one block on an array of 64-bit words. Gives those, and the finished process."""
+        mock_path(self, "cuda")
+        data = self.folder / "words"
+        data.write_bytes(array("Q", [word % 2**64 for word in words]).tobytes())
+        program = BUILD / "test/gpu/run_ptx"
+        done = self.run_tool(program, ptx, kernel, threads, data, status=status)
+        return array("Q", data.read_bytes()).tolist(), done
 
 
 class DriverTest(ToolTest):

@@ -1,6 +1,6 @@
 """Running an example on any plugin."""
 
-from mocks import MOCKS, ForeignTest, vendor_of
+from mocks import ForeignTest, vendor_of
 from tools import BUILD
 
 
@@ -20,8 +20,4 @@ class ApplicationTest(ForeignTest):
                 "OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd",
                 "POCL_CACHE_DIR": BUILD / "pocl-cache",
             }
-        return self.settings(backend) | {
-            "PINION_PLUGINS": f"emulator:{plugin}",
-            "PINION_CC": MOCKS / "twin-cc",
-            "MOCK_CC": BUILD / "pinion-cc",
-        }
+        return self.settings(backend) | {"PINION_PLUGINS": f"emulator:{plugin}"}

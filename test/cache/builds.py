@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from mocks import MOCKS, ForeignTest
+from mocks import ForeignTest
 from tools import BUILD
 
 STORE = BUILD / "test/store"
@@ -29,7 +29,6 @@ class BuildTest(ForeignTest):
             self.skipTest(f"the {plugin} plugin was not built")
         if plugin in ("cuda", "hip"):
             settings |= self.settings("cuda" if plugin == "cuda" else "hip6")
-            settings |= {"PINION_CC": MOCKS / "twin-cc", "MOCK_CC": BUILD / "pinion-cc"}
         return settings | POCL | {"POCL_CACHE_DIR": self.folder / "pocl"}
 
     def source(self, value, name="k.cl", prefix=""):

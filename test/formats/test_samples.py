@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from mocks import MOCKS, ForeignTest, vendor_of
+from mocks import ForeignTest, vendor_of
 from tools import BUILD
 
 HERE = Path(__file__).resolve().parent
@@ -22,16 +22,14 @@ class Samples(ForeignTest):
             self.assertEqual(self.open("emulator", "code", sample, PINION_CC="/gone"), "42\n")
 
     def test_gpu_programs(self):
+        """Beside each code object lies the IR that it was made from, which the HIP mock runs."""
         for mock, sample in (
             ("cuda", "nvidia-1.ptx"),
             ("hip6", "amd-1.bin"),
             ("cuda", "nvidia-2.ptx"),
             ("hip6", "amd-2.bin"),
         ):
-            settings = self.settings(mock)
-            self.run_tool(
-                MOCKS / "twin-cc", SAMPLES / sample, SAMPLES / "emulator-1.bin", **settings
-            )
+            settings = self.settings(mock) | {"MOCK_IR": (SAMPLES / sample).with_suffix(".ll")}
             self.assertEqual(self.open(vendor_of(mock), "code", sample, **settings), "42\n")
 
     def test_an_object(self):

@@ -1,5 +1,5 @@
 // Code from other compilers, with DPC++'s conventions. FOREIGN_IMAGE names a build of mirror.cu or
-// its like, whose twin is mirror.cl; FOREIGN_KERNEL and FOREIGN_VARIABLE name what is in it.
+// its like; FOREIGN_KERNEL and FOREIGN_VARIABLE name what is in it.
 #include "harness.h"
 
 static const char *setting(const char *name) {

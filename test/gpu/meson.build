@@ -1,5 +1,4 @@
-real_cc = compiler_found ? compiler.full_path() : get_option('test_compiler')
-if real_cc == ''
+if not compiler_found and get_option('test_compiler') == ''
   subdir_done()
 endif
 
@@ -8,9 +7,8 @@ foreach name, mock : gpu_mocks
   vendor = name.startswith('cuda') ? 'cuda' : 'hip'
   on_mock = settings + {
     'PINION_@0@_DRIVER'.format(vendor.to_upper()): mock.full_path(),
-    'PINION_CC': twin_cc.full_path(),
-    'MOCK_CC': real_cc,
-    'MOCK_TWINS': meson.current_build_dir() / 'twins',
+    'PINION_EMBED_IR': '1',
+    'PINION_CC': compiler_found ? compiler.full_path() : get_option('test_compiler'),
   }
   # Drivers may treat pageable memory in two ways, and each vendor's plugin meets both.
   if name in ['cuda_minimal', 'hip5']
@@ -59,6 +57,9 @@ foreach name, headers : {'cuda': cuda_headers, 'hip6': hip_headers}
   endif
 endforeach
 
+if 'cuda' in gpu_mocks
+  executable('run_ptx', 'run_ptx.c', dependencies: cuda_headers, link_with: gpu_mocks['cuda'])
+endif
 executable('foreign', 'foreign.c', dependencies: harness)
 if compiler_found
   test(

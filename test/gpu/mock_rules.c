@@ -234,14 +234,6 @@ TEST(mock_launches_are_held_to_their_limits) {
 #endif
 }
 
-TEST(mock_parameters_are_read_by_the_image_s_own_signature) {
-    begin();
-    void *grid = scratch(sizeof(pinion_gpu_grid));
-    BREAKS("not the one that is launched", EITHER(cuLaunchKernel, hipModuleLaunchKernel)(
-                                               function_of("count_visits"), 1, 1, 1, 1, 1, 1, 0,
-                                               stream, (void *[]){&memory, grid}, NULL));
-}
-
 TEST(mock_faults_come_late_and_stay) {
     begin();
     gpu_mock.hip_release = 700;

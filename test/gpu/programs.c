@@ -16,7 +16,7 @@ static pi_device_binary image_for(const char *target) {
     snprintf(output, sizeof output, "%s.bin", path);
     const pid_t child = fork();
     if (child == 0) {
-        execl(getenv("MOCK_CC") ?: "", "pinion-cc", "--target", target, path, "-o", output, NULL);
+        execl(getenv("PINION_CC") ?: "", "pinion-cc", "--target", target, path, "-o", output, NULL);
         _exit(1);
     }
     waitpid(child, NULL, 0);
@@ -97,6 +97,17 @@ TEST(generic_code_serves_its_family_from_hip_6_4_unless_there_is_better) {
     use_card("gfx1100", 603);
     FAILS(INVALID_BINARY, "gfx11-generic needs HIP 6.4, but the runtime is HIP 6.3",
           create(gfx11->BinaryStart, gfx11->BinaryEnd - gfx11->BinaryStart, &(pi_program){NULL}));
+}
+
+TEST(a_card_that_the_compiler_does_not_know_runs_its_family_s_code) {
+    use_card("gfx1153", 604);
+    pi_program program = new_program("kernel void k(global int *x) { *x = 42; }");
+    OK(pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
+    pi_kernel kernel = kernel_of(program, "k");
+    pi_mem out = new_buffer(sizeof(int), NULL);
+    OK(pi->piextKernelSetArgMemObj(kernel, 0, NULL, &out));
+    launch(kernel, 1, 0);
+    assert_int_equal(*(const int *)read_buffer(out), 42);
 }
 
 TEST(a_card_that_the_compiler_cannot_reach_is_named) {

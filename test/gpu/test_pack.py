@@ -15,10 +15,7 @@ class Pack(ForeignTest):
         libraries = self.run_tool("ldd", packed / "conformance", LD_LIBRARY_PATH=packed).stdout
         self.assertRegex(libraries, r"libcmocka.so.0 => .*/moved/")
         self.assertNotIn(str(BUILD), libraries)
-        for source in packed.glob("*.cl"):
-            self.register(source.with_suffix(".bin"), source)
-        settings = {"PINION_CUDA_DRIVER": mock, "MOCK_TWINS": self.folder / "twins"}
-        output = self.run_tool(packed / "run", "test", **settings).stdout
+        output = self.run_tool(packed / "run", "test", PINION_CUDA_DRIVER=mock).stdout
         self.assertRegex(output, r"cuda:1 +gpu")
         self.assertRegex(output, r"1\d\d passed, 0 failed")
         idle = BUILD / "bench/libidle_cuda.so"

@@ -15,8 +15,8 @@ class Images(ForeignTest):
         self.run_tool(*icpx, SOURCES / "scale.cpp", "registered.o", *libraries)
         for plugin, settings in [
             ("emulator", {}),
-            ("cuda", self.with_twins("cuda")),
-            ("hip", self.with_twins("hip6")),
+            ("cuda", self.settings("cuda")),
+            ("hip", self.settings("hip6")),
             ("opencl", INTEL_DRIVER),
             (PREFIX / "lib/libpi_opencl.so", INTEL_DRIVER),
         ]:

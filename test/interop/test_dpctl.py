@@ -42,5 +42,5 @@ class Dpctl(ForeignTest):
         files = TESTS / "test_usm_ndarray_unique.py", TESTS / "elementwise/test_exp.py"
         for device, mock in ("cuda:1", "cuda"), ("hip:0", "hip6"):
             # The process ends with dpctl's context and its programs still held.
-            settings = self.with_twins(mock) | {"MOCK_FORGIVES_LEAKS": 1}
+            settings = self.settings(mock) | {"MOCK_FORGIVES_LEAKS": 1}
             self.assertGreater(self.count_passes(device, files, **settings), 100)

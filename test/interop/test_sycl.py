@@ -130,10 +130,10 @@ class Sycl(ForeignTest):
         )
 
     def test_on_the_cuda_mock(self):
-        self.check_all("the CUDA mock", "cuda:1", **self.with_twins("cuda"))
+        self.check_all("the CUDA mock", "cuda:1", **self.settings("cuda"))
 
     def test_on_the_hip_mock(self):
-        self.check_all("the HIP mock", "hip", **self.with_twins("hip6"))
+        self.check_all("the HIP mock", "hip", **self.settings("hip6"))
 
     def test_ptxas_accepts_their_kernels(self):
         ptxas = require(self, "ptxas")
@@ -158,7 +158,7 @@ class Sycl(ForeignTest):
     def test_sycl_ls_shows_a_plugin_s_devices_or_the_chosen_one(self):
         command = PREFIX / "bin/sycl-ls", "--verbose"
         for device, count in ("cuda", 2), ("cuda:1", 1), ("emulator", 1):
-            text = self.execute(device, *command, **self.with_twins("cuda"), **INTEL_DRIVER).stdout
+            text = self.execute(device, *command, **self.settings("cuda"), **INTEL_DRIVER).stdout
             self.assertIn("Platforms: 1\n", text)
             self.assertEqual(
                 len(re.findall("Aspects.* fp64 .*usm_shared_allocations", text)), count

@@ -18,8 +18,7 @@ os.environ |= {
     "POCL_CACHE_DIR": str(BUILD / "pocl-cache"),
     "PINION_CUDA_DRIVER": str(MOCKS / "libcuda_mock.so"),
     "PINION_HIP_DRIVER": str(MOCKS / "libhip7_mock.so"),
-    "MOCK_CC": str(BUILD / "pinion-cc"),
-    "MOCK_TWINS": str(BUILD / "test/gpu/twins"),
+    "PINION_EMBED_IR": "1",
 }
 
 
@@ -29,8 +28,6 @@ def device(request, monkeypatch):
 
     if not (BUILD / f"libpi_{request.param}.so").exists():
         pytest.skip(f"the {request.param} plugin was not built")
-    if request.param in ("cuda", "hip"):
-        monkeypatch.setenv("PINION_CC", str(MOCKS / "twin-cc"))
     monkeypatch.setenv("PINION_PLUGINS", request.param)
     with pinion.open(request.param, profile=True) as opened:
         yield opened

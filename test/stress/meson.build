@@ -14,7 +14,7 @@ endif
 foreach name, environment : plugin_settings
   needs = [kernels, plugins[name]]
   if name in ['cuda', 'hip']
-    needs += [twin_cc, gpu_mocks[name == 'hip' ? 'hip6' : name]]
+    needs += [translator_target, gpu_mocks[name == 'hip' ? 'hip6' : name]]
   endif
   common = {'suite': 'stress', 'timeout': 1800, 'depends': needs}
   foreach topic, program : stress_programs

@@ -1,4 +1,4 @@
-// The SYCL form of test/gpu/mirror.cl.
+// The SYCL form of test/gpu/mirror.cu.
 #include <sycl/sycl.hpp>
 
 namespace experimental = sycl::ext::oneapi::experimental;

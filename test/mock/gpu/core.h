@@ -36,6 +36,7 @@ enum Result : int {
     peer_already_enabled = 704,
     peer_not_enabled = 705,
     context_destroyed = 709,
+    misaligned_address = 716,
     launch_failure = 719,
     not_supported = 801,
 };
@@ -181,12 +182,17 @@ void protect_mappings(bool is_open);
 struct Array : Object {
     Size3 extent{};
     unsigned dimensions = 0;
+    unsigned format = 0;
+    unsigned channels = 0;
     size_t pixel_size = 0;
     bool is_for_surfaces = false;
     std::vector<std::byte> pixels;
 };
+/// Its handle is the address of its descriptor, which a kernel may read and which starts with the
+/// handle.
 struct Surface : Object {
     Handle array = nullptr;
+    alignas(64) std::array<Handle, 8> descriptor{};
 };
 Handle create_array(const Size3 &extent, unsigned format, unsigned channels, unsigned flags);
 void destroy_array(Handle array);
@@ -212,17 +218,19 @@ struct Kernel {
     size_t max_threads = 1024;
     Size3 required_block{};
 };
+class Code;
 /// What a vendor's mock reads from an image.
 struct Image {
-    std::string_view bytes;
+    std::string_view bytes; // which HIP goes on reading
     std::map<std::string, Kernel> kernels;
-    std::map<std::string, std::string> variables; // with their first contents
+    std::shared_ptr<Code> code;
 };
 /// Bytes that come with no size.
 std::string_view endless_from(const void *start);
 /// For the two kinds of ELF file, whose size a driver has to work out.
 std::string_view elf_at(const void *start);
-std::map<std::string, std::string> variables_in_elf(std::string_view elf);
+/// For one with only machine code. It has its variables, but to run it breaks a rule.
+std::shared_ptr<Code> code_that_cannot_run(std::string_view elf);
 
 struct Module;
 struct Function : Object {

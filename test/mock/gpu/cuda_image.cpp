@@ -1,88 +1,18 @@
 #include "cuda_image.h"
 
+#include "executor/ptx/program.h"
 #include "support/bytes.h"
 #include "support/elf_file.h"
 
 #include <zstd.h>
-
-#include <sstream>
 
 namespace mock {
 namespace {
 
 using pinion::read_at;
 
-constexpr double newest_ptx = 9.0;
-
-// Of a declaration such as ".param .align 8 .b8 name[16]", with its name.
-std::pair<std::string, size_t> read_declaration(std::string_view line) {
-    std::pair<std::string, size_t> result;
-    std::istringstream words{std::string(line.substr(0, line.find_first_of("=;,)")))};
-    for (std::string word; words >> word; result.first = word)
-        if (unsigned bits = 0; std::sscanf(word.c_str(), ".%*1[bfsu]%u", &bits) == 1)
-            result.second = bits / 8;
-    if (const size_t bracket = result.first.find('['); bracket != std::string::npos) {
-        result.second *= std::strtoul(&result.first[bracket + 1], nullptr, 10);
-        result.first.resize(bracket);
-    }
-    return result;
-}
-
-// Only arrays of bytes get their initial values.
-std::string initial_bytes(std::string_view line, size_t size) {
-    std::string bytes;
-    const size_t brace = std::min(line.find("= {"), line.size() - 3);
-    std::istringstream numbers{std::string(line.substr(brace + 3))};
-    for (unsigned value = 0; numbers >> value; numbers.ignore())
-        bytes += static_cast<char>(value);
-    bytes.resize(size);
-    return bytes;
-}
-
-// Compilers write one declaration to a line.
 Image read_ptx(std::string_view text, std::string &log) {
-    Image image{text};
-    Kernel *kernel = nullptr;
-    bool is_in_header = false;
-    long depth = 0;
-    int number = 0;
-    std::istringstream lines{std::string(text)};
-    for (std::string line; std::getline(lines, line);) {
-        ++number;
-        line = line.substr(0, line.find("//"));
-        const auto has = [&](const char *word) { return line.find(word) != std::string::npos; };
-        if (double version = 0; std::sscanf(line.c_str(), ".version %lf", &version) == 1) {
-            log = version > newest_ptx ? format("Unsupported .version {}", version) : "";
-            require(log.empty(), ptx_too_new);
-        } else if (unsigned target = 0; std::sscanf(line.c_str(), ".target sm_%u", &target) == 1) {
-            require(target <= compute_capability, no_binary_for_gpu);
-        } else if (has(".entry ")) {
-            const size_t name = line.find(".entry ") + std::strlen(".entry ");
-            kernel = &image.kernels[line.substr(name, line.find('(') - name)];
-            is_in_header = true;
-        } else if (is_in_header && has(".param ")) {
-            kernel->parameter_sizes.push_back(read_declaration(line).second);
-        } else if (is_in_header && has(".reqntid")) {
-            auto &[x, y, z] = kernel->required_block = {1, 1, 1};
-            std::sscanf(line.c_str(), ".reqntid %zu, %zu, %zu", &x, &y, &z);
-        } else if (is_in_header && has(".maxntid")) {
-            std::sscanf(line.c_str(), ".maxntid %zu", &kernel->max_threads);
-        } else if (depth > 0 && has("\t.shared ")) {
-            kernel->static_shared_size += read_declaration(line).second;
-        } else if (depth == 0 && has(".global ")) {
-            const auto [name, size] = read_declaration(line);
-            image.variables[name] = initial_bytes(line, size);
-        }
-        is_in_header = is_in_header && !has("{");
-        depth += std::ranges::count(line, '{') - std::ranges::count(line, '}');
-    }
-    for (const auto &[name, each] : image.kernels)
-        if (each.static_shared_size > model.default_shared_size)
-            log = format("Entry function '{}' uses too much shared data", name);
-    if (depth != 0 || is_in_header || text.find(".target") == text.npos)
-        log = format("ptxas application ptx input, line {}; fatal: Parsing error", number);
-    require(log.empty(), invalid_ptx);
-    return image;
+    return ptx::load(std::string(text.substr(0, text.find('\0'))), compute_capability, log);
 }
 
 bool is_runnable(unsigned architecture) {
@@ -90,13 +20,16 @@ bool is_runnable(unsigned architecture) {
 }
 
 // A parameter's record starts with these bytes, and has its index 8 and its size 14 bytes in.
-Image read_cubin(std::string_view elf) {
+// With -lineinfo, ptxas keeps its input in a section, with a zero at the end of each line.
+Image read_cubin(std::string_view elf, std::string &log) {
     constexpr std::string_view record("\x04\x17\x0c\x00", 4);
     constexpr std::string_view prefix = ".nv.info.";
     const pinion::ElfFile file(elf);
     require(is_runnable(file.header().e_flags >> (elf[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xFF),
             no_binary_for_gpu);
-    Image image{elf, {}, variables_in_elf(elf)};
+    std::string source(file.section(".nv_debug_ptx_txt").value_or(""));
+    std::ranges::replace(source, '\0', '\n');
+    Image image{{}, {}, source.empty() ? code_that_cannot_run(elf) : read_ptx(source, log).code};
     for (const auto &[name, facts] : file.sections()) {
         if (!name.starts_with(prefix))
             continue;
@@ -133,9 +66,7 @@ Image read_fatbin(std::string_view endless, std::string &log) {
         at = start + code.size();
     }
     require(!ptx.empty() || !cubin.empty(), no_binary_for_gpu);
-    Image image = cubin.empty() ? read_ptx(ptx, log) : read_cubin(cubin);
-    image.bytes = whole;
-    return image;
+    return cubin.empty() ? read_ptx(ptx, log) : read_cubin(cubin, log);
 }
 
 } // namespace
@@ -144,7 +75,7 @@ Image read_fatbin(std::string_view endless, std::string &log) {
 Image read_cuda_image(const void *start, std::string &log) {
     const std::string_view endless = endless_from(start);
     if (endless.starts_with(ELFMAG))
-        return read_cubin(elf_at(start));
+        return read_cubin(elf_at(start), log);
     if (endless.starts_with("\x50\xED\x55\xBA"))
         return read_fatbin(endless, log);
     return read_ptx(static_cast<const char *>(start), log);

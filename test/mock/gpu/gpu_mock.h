@@ -37,6 +37,7 @@ typedef struct GpuMock {
     int hints;
     int broken_rules;
     char last_rule[256];
+    char last_fault[256]; // of a kernel
     unsigned last_block[3];
 
     // Wipes both devices, as a new process would find them.

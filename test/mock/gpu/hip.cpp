@@ -3,9 +3,12 @@
 // structs.
 #include "core.h"
 
+#include "executor/amdgpu/program.h"
 #include "support/bytes.h"
 #include "support/elf_file.h"
+#include "support/file.h"
 
+#include <fnmatch.h>
 #include <hip/hip_runtime_api.h>
 #include <nlohmann/json.hpp>
 #include <sys/mman.h>
@@ -184,6 +187,24 @@ int ordinal_in(const hipMemAllocationProp *properties) {
     return ordinal_of(context_of(ordinal));
 }
 
+// pinion-cc keeps its IR in a section, with PINION_EMBED_IR. For other code, MOCK_IR may name a
+// file.
+std::shared_ptr<Code> code_of(std::string_view elf) {
+    if (const std::optional<std::string_view> ir = pinion::ElfFile(elf).section(".llvmbc"))
+        return amdgpu::load(*ir);
+    const char *path = std::getenv("MOCK_IR");
+    return path ? amdgpu::load(pinion::File::open(path).contents()) : code_that_cannot_run(elf);
+}
+
+// By the table in LLVM's guide to its AMDGPU back end, and the cards that ROCm has added since.
+bool is_own_family(std::string_view generic) {
+    const std::map<std::string_view, const char *> families{
+        {"gfx9-generic", "gfx90[02469c]*"}, {"gfx10-1-generic", "gfx101[0-3]*"},
+        {"gfx10-3-generic", "gfx103[0-6]*"}, {"gfx11-generic", "gfx11[05][0-3]*"},
+        {"gfx12-generic", "gfx120[01]*"}};
+    return release() >= 604 && families.contains(generic) && fnmatch(families.at(generic), architecture(), 0) == 0;
+}
+
 // The metadata is the first note, after a header of 12 bytes and the name "AMDGPU".
 Image read_code_object(const void *start) {
     require(endless_from(start).starts_with(ELFMAG), invalid_image);
@@ -194,10 +215,10 @@ Image read_code_object(const void *start) {
         nlohmann::json::from_msgpack(notes.substr(at + 8, read_at<uint32_t>(notes, at - 8)));
     const std::string target = metadata.at("amdhsa.target");
     for (const std::string_view part : pinion::split(&target[target.find("gfx")], ':'))
-        require(std::ranges::count(pinion::split(model.architecture, ':'), part),
+        require(std::ranges::count(pinion::split(architecture(), ':'), part) != 0 || is_own_family(part),
                 no_binary_for_gpu);
 
-    Image image{elf, {}, variables_in_elf(elf)};
+    Image image{elf, {}, code_of(elf)};
     for (const nlohmann::json &facts : metadata.at("amdhsa.kernels")) {
         Kernel &kernel = image.kernels[facts.at(".name")];
         kernel.static_shared_size = facts.at(".group_segment_fixed_size");

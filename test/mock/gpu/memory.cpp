@@ -181,6 +181,8 @@ Handle create_array(const Size3 &extent, unsigned format, unsigned channels, uns
     const auto array = std::make_shared<Array>();
     array->dimensions = extent[2] != 0 ? 3 : extent[1] != 0 ? 2 : 1;
     array->extent = {extent[0], std::max<size_t>(extent[1], 1), std::max<size_t>(extent[2], 1)};
+    array->format = format;
+    array->channels = channels;
     array->pixel_size = channels * channel_sizes.at(format);
     array->is_for_surfaces = model.is_hip || flags & 2;
     const size_t size = array->pixel_size * array->extent[0] * array->extent[1] * array->extent[2];
@@ -198,7 +200,7 @@ Handle create_surface(Handle array) {
     require(object<Array>(array)->is_for_surfaces, invalid_value);
     const auto surface = std::make_shared<Surface>();
     surface->array = array;
-    return add_object(surface);
+    return surface->descriptor[0] = add_object(surface, surface->descriptor.data());
 }
 
 void destroy_surface(Handle surface) {

@@ -6,15 +6,15 @@ mock_core = static_library(
   'module.cpp',
   'streams.cpp',
   'virtual_memory.cpp',
-  dependencies: [support, xxhash],
+  dependencies: support,
 )
-twin_cc = executable('twin-cc', 'twin_cc.cpp', dependencies: [support, xxhash])
+subdir('executor')
 
 # Each mock's name, with its code and the list of what it exports.
 mock_parts = {}
 if 'cuda' in plugins
   zstd = dependency('libzstd')
-  code = static_library('mock_cuda', 'cuda.cpp', 'cuda_image.cpp', dependencies: [support, cuda_headers, zstd])
+  code = static_library('mock_cuda', 'cuda.cpp', 'cuda_image.cpp', dependencies: [support, cuda_headers, zstd], link_with: ptx_executor)
   mock_parts += {
     'cuda': [code, 'exports.map'],
     'cuda_minimal': [code, 'cuda_minimal.map'],
@@ -27,6 +27,7 @@ foreach version : 'hip' in plugins ? ['5', '6', '7'] : []
     'hip.cpp',
     cpp_args: '-DMOCK_HIP=' + version,
     dependencies: [support, json, hip_headers],
+    link_with: amdgpu_executor,
   )
   mock_parts += {'hip' + version: [code, 'exports.map']}
 endforeach

@@ -3,24 +3,43 @@
 
 #include "support/bytes.h"
 #include "support/elf_file.h"
-#include "twin.h"
 
 namespace mock {
 namespace {
 
-// It is the twin's own if it has one, so that the kernels see what the client copies there.
-Handle place_variable(const Module &module, const std::string &name, const std::string &contents) {
-    auto *in_twin = module.twin ? module.twin->find<std::byte>(name.c_str()) : nullptr;
-    const auto memory = std::make_shared<Memory>();
-    if (!in_twin) {
-        memory->host_block = {std::malloc(contents.size()), std::free};
-        contents.copy(static_cast<char *>(memory->host_block.get()), contents.size());
+class MachineCode final : public Code {
+public:
+    explicit MachineCode(std::string_view elf) {
+        const pinion::ElfFile file(elf);
+        const std::string_view symbols = file.section(".symtab").value_or("");
+        const std::string_view names = file.section(".strtab").value_or("");
+        for (size_t at = 0; at < symbols.size(); at += sizeof(Elf64_Sym)) {
+            const auto symbol = pinion::read_at<Elf64_Sym>(symbols, at);
+            if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT ||
+                symbol.st_shndx >= file.header().e_shnum)
+                continue;
+            const auto section = pinion::read_at<Elf64_Shdr>(
+                elf, file.header().e_shoff + symbol.st_shndx * sizeof(Elf64_Shdr));
+            std::string &contents = variables_[&names[symbol.st_name]];
+            if (section.sh_type == SHT_PROGBITS)
+                contents = elf.substr(section.sh_offset + symbol.st_value - section.sh_addr,
+                                      symbol.st_size);
+            contents.resize(symbol.st_size);
+        }
     }
-    memory->start = in_twin ? in_twin : static_cast<std::byte *>(memory->host_block.get());
-    memory->size = contents.size();
-    memory->is_owned = false;
-    return add_object(memory, memory->start);
-}
+
+    std::span<std::byte> variable(const std::string &name) override {
+        return std::as_writable_bytes(std::span(variables_[name]));
+    }
+
+    void run(const Dispatch &dispatch) override {
+        throw Fault{
+            format("kernel '{}' has only machine code, which no mock runs", dispatch.kernel)};
+    }
+
+private:
+    std::map<std::string, std::string> variables_;
+};
 
 std::shared_ptr<Module> module_of(Handle handle) {
     auto module = object<Module>(handle);
@@ -44,31 +63,13 @@ std::string_view elf_at(const void *start) {
                                       header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr)));
 }
 
-std::map<std::string, std::string> variables_in_elf(std::string_view elf) {
-    const pinion::ElfFile file(elf);
-    const std::string_view symbols = file.section(".symtab").value_or("");
-    const std::string_view names = file.section(".strtab").value_or("");
-    std::map<std::string, std::string> variables;
-    for (size_t at = 0; at < symbols.size(); at += sizeof(Elf64_Sym)) {
-        const auto symbol = pinion::read_at<Elf64_Sym>(symbols, at);
-        if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx >= file.header().e_shnum)
-            continue;
-        const auto section = pinion::read_at<Elf64_Shdr>(
-            elf, file.header().e_shoff + symbol.st_shndx * sizeof(Elf64_Shdr));
-        std::string &contents = variables[&names[symbol.st_name]];
-        if (section.sh_type == SHT_PROGBITS)
-            contents =
-                elf.substr(section.sh_offset + symbol.st_value - section.sh_addr, symbol.st_size);
-        contents.resize(symbol.st_size);
-    }
-    return variables;
+std::shared_ptr<Code> code_that_cannot_run(std::string_view elf) {
+    return std::make_shared<MachineCode>(elf);
 }
 
 Handle load_module(Image image) {
     const auto module = std::make_shared<Module>();
     module->copy_of_bytes = image.bytes;
-    if (const std::string path = twin_path(image.bytes); std::filesystem::exists(path))
-        module->twin = pinion::SharedLibrary::private_copy(pinion::File::open(path).contents(), "");
     for (const auto &[name, kernel] : image.kernels) {
         const auto function = std::make_shared<Function>();
         function->is_owned = false;
@@ -105,14 +106,29 @@ Handle find_function(Handle handle, const char *name) {
     return module->functions.at(name);
 }
 
-Handle find_variable(Handle handle, const char *name, size_t *size) {
+Handle find_variable(Handle handle, const char *name, size_t *size) try {
     const auto module = module_of(handle);
-    require(module->image.variables.contains(name), not_found);
-    const std::string &contents = module->image.variables.at(name);
-    if (!module->variables.contains(name))
-        module->variables[name] = place_variable(*module, name, contents);
-    *size = contents.size();
-    return module->variables.at(name);
+    const std::span<std::byte> bytes = module->image.code->variable(name);
+    require(!bytes.empty(), not_found);
+    if (!module->variables.contains(name)) {
+        const auto memory = std::make_shared<Memory>();
+        memory->start = bytes.data();
+        memory->size = bytes.size();
+        memory->is_owned = false;
+        module->variables[name] = add_object(memory, memory->start);
+    }
+    *size = bytes.size();
+    return bytes.data();
+} catch (const Fault &fault) {
+    report(fault);
+}
+
+void report(const Fault &fault) {
+    write_text(gpu_mock.last_fault, sizeof gpu_mock.last_fault, fault.text);
+    if (fault.breaks_rule)
+        break_rule(fault.text, fault.result);
+    std::fprintf(stderr, "%s: fault: %s\n", model.name, fault.text.c_str());
+    throw fault.result;
 }
 
 size_t max_threads_of(const Function &function) {

@@ -1,12 +1,7 @@
 // A loaded image, for the two files that load and launch it.
 #pragma once
 
-#include "core.h"
-#include "support/shared_library.h"
-
-#include <pinion/kernel.h>
-
-#include <optional>
+#include "executor/code.h"
 
 namespace mock {
 
@@ -14,10 +9,12 @@ struct Module : Object {
     Handle handle = nullptr;
     Image image;
     std::string copy_of_bytes;
-    std::optional<pinion::SharedLibrary> twin;
     std::map<std::string, Handle> functions;
     std::map<std::string, Handle> variables;
 };
+
+/// Says what happened, and fails the call or the launch.
+[[noreturn]] void report(const Fault &fault);
 
 /// Limited by the kernel's own bounds, and by its registers.
 size_t max_threads_of(const Function &function);
