@@ -1,7 +1,7 @@
 // The devices of one plugin, under the IDs by which users know them.
 #pragma once
 
-#include "runtime/table.h"
+#include "runtime/plugin_table.h"
 
 #include <pinion/loader.h>
 

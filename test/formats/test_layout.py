@@ -6,7 +6,8 @@ import unittest
 from tools import ROOT
 
 BACKEND = ["support", "plugin"]
-RUNTIME = ["support", "runtime", "runtime/programs", "runtime/devices", "runtime/rings"]
+RUNTIME_PARTS = ["programs", "settings", "inventory", "sessions", "memory", "devices", "rings"]
+RUNTIME = ["support", "runtime", *(f"runtime/{part}" for part in RUNTIME_PARTS)]
 MAY_USE = {
     "support": [],
     "compiler": ["support"],

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/api/boundary.h"
-#include "runtime/devices/manager.h"
+#include "runtime/devices/device_manager.h"
 #include "runtime/rings/ring.h"
 
 struct pinion_device {

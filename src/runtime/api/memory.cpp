@@ -1,6 +1,6 @@
 // The C interface of a managed device's memory and budget.
 #include "runtime/api/handles.h"
-#include "runtime/devices/tiling.h"
+#include "runtime/memory/tiling.h"
 
 using namespace pinion;
 using namespace pinion::runtime;

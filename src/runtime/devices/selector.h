@@ -1,7 +1,7 @@
 // Selectors and priority lists. docs/devices.md has their rules.
 #pragma once
 
-#include "runtime/devices/survey.h"
+#include "runtime/inventory/inventory.h"
 
 namespace pinion::runtime {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/once_cache.h"
-#include "runtime/programs/image.h"
+#include "runtime/programs/code_image.h"
 
 namespace pinion::runtime {
 

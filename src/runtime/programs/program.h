@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/once_cache.h"
-#include "runtime/programs/image.h"
-#include "runtime/table.h"
+#include "runtime/plugin_table.h"
+#include "runtime/programs/code_image.h"
 
 #include <pinion/program_manager.h>
 

@@ -1,7 +1,7 @@
 // Modules of images, and the IDs of their kernels.
 #pragma once
 
-#include "runtime/programs/image.h"
+#include "runtime/programs/code_image.h"
 
 #include <shared_mutex>
 #include <unordered_map>

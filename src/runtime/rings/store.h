@@ -1,7 +1,7 @@
 // Where a ring's elements are: in memory that is mapped twice, or else in one of two buffers.
 #pragma once
 
-#include "runtime/devices/memory.h"
+#include "runtime/memory/memory.h"
 
 namespace pinion::runtime {
 

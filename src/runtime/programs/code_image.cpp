@@ -1,4 +1,4 @@
-#include "runtime/programs/image.h"
+#include "runtime/programs/code_image.h"
 
 #include "support/bytes.h"
 #include "support/code_size.h"

@@ -1,4 +1,4 @@
-#include "runtime/devices/event_log.h"
+#include "runtime/sessions/event_log.h"
 
 #include <utility>
 

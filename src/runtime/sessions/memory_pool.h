@@ -1,7 +1,7 @@
 // A device's memory within its budget, and the released blocks that wait to be used again.
 #pragma once
 
-#include "runtime/devices/survey.h"
+#include "runtime/inventory/inventory.h"
 
 #include <array>
 #include <list>

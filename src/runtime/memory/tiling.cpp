@@ -1,4 +1,4 @@
-#include "runtime/devices/tiling.h"
+#include "runtime/memory/tiling.h"
 
 #include "support/arithmetic.h"
 #include "support/error.h"

@@ -1,4 +1,4 @@
-#include "runtime/devices/session.h"
+#include "runtime/sessions/session.h"
 
 #include <thread>
 

@@ -1,4 +1,4 @@
-#include "runtime/devices/survey.h"
+#include "runtime/inventory/inventory.h"
 
 namespace pinion::runtime {
 namespace {

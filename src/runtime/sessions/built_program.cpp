@@ -1,4 +1,4 @@
-#include "runtime/devices/built_program.h"
+#include "runtime/sessions/built_program.h"
 
 #include "support/fields.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/devices/manager.h"
+#include "runtime/devices/device_manager.h"
 
 #include "support/log.h"
 #include "support/settings.h"

@@ -1,7 +1,7 @@
 // A buffer or an image from a device's pool.
 #pragma once
 
-#include "runtime/devices/session.h"
+#include "runtime/sessions/session.h"
 
 namespace pinion::runtime {
 

@@ -1,7 +1,7 @@
 // The settings file. docs/devices.md describes it.
 #pragma once
 
-#include "runtime/devices/settings.h"
+#include "runtime/settings/device_settings.h"
 
 #include <functional>
 

@@ -1,4 +1,4 @@
-#include "runtime/devices/memory.h"
+#include "runtime/memory/memory.h"
 
 #include "support/arithmetic.h"
 

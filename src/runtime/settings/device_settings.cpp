@@ -1,6 +1,6 @@
-#include "runtime/devices/settings.h"
+#include "runtime/settings/device_settings.h"
 
-#include "runtime/devices/toml.h"
+#include "runtime/settings/toml.h"
 #include "support/text.h"
 
 namespace pinion::runtime {

@@ -2,9 +2,9 @@
 // the count of a card's memory.
 #pragma once
 
-#include "runtime/devices/config.h"
-#include "runtime/devices/ledger.h"
+#include "runtime/inventory/memory_budget.h"
 #include "runtime/listing.h"
+#include "runtime/settings/config.h"
 
 namespace pinion::runtime {
 

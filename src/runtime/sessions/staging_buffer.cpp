@@ -1,4 +1,4 @@
-#include "runtime/devices/staging.h"
+#include "runtime/sessions/staging_buffer.h"
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 // The commands of one device, each with a tag, until it is known how they ended.
 #pragma once
 
-#include "runtime/table.h"
+#include "runtime/plugin_table.h"
 
 #include <pinion/device.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/devices/waiter.h"
+#include "runtime/sessions/waiter.h"
 
 #include "support/immortal.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/devices/pool.h"
+#include "runtime/sessions/memory_pool.h"
 
 #include "support/arithmetic.h"
 #include "support/pixel_format.h"

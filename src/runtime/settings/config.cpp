@@ -1,6 +1,6 @@
-#include "runtime/devices/config.h"
+#include "runtime/settings/config.h"
 
-#include "runtime/devices/toml.h"
+#include "runtime/settings/toml.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/settings.h"

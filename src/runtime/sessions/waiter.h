@@ -1,7 +1,7 @@
 // The thread that waits in the driver on behalf of a wait that has a deadline.
 #pragma once
 
-#include "runtime/table.h"
+#include "runtime/plugin_table.h"
 #include "support/thread.h"
 
 #include <condition_variable>

@@ -1,4 +1,4 @@
-#include "runtime/devices/roster.h"
+#include "runtime/devices/arbiter.h"
 
 namespace pinion::runtime {
 namespace {

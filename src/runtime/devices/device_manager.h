@@ -1,8 +1,8 @@
 // Gives out devices: by a choice, to share, or by a priority list, to hold.
 #pragma once
 
-#include "runtime/devices/roster.h"
-#include "runtime/devices/session.h"
+#include "runtime/devices/arbiter.h"
+#include "runtime/sessions/session.h"
 
 #include <pinion/device_manager.h>
 

@@ -1,11 +1,11 @@
 // A device that is open: its context and queue, from when it is first used until it is set aside.
 #pragma once
 
-#include "runtime/devices/built_program.h"
-#include "runtime/devices/event_log.h"
-#include "runtime/devices/pool.h"
-#include "runtime/devices/staging.h"
-#include "runtime/devices/waiter.h"
+#include "runtime/sessions/built_program.h"
+#include "runtime/sessions/event_log.h"
+#include "runtime/sessions/memory_pool.h"
+#include "runtime/sessions/staging_buffer.h"
+#include "runtime/sessions/waiter.h"
 
 #include <atomic>
 
