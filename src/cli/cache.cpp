@@ -13,10 +13,11 @@ namespace pinion::cli {
 namespace {
 
 using runtime::Held;
-using runtime::Table;
+using runtime::PluginTable;
 
 // False if the device takes no code of that kind.
-bool build(const Table &pi, pi_device device, const std::string &code, const std::string &options) {
+bool build(const PluginTable &pi, pi_device device, const std::string &code,
+           const std::string &options) {
     const bool is_spirv = spirv::is_module(code);
     if (is_spirv && pi.text(pi.piDeviceGetInfo, device, PI_DEVICE_INFO_IL_VERSION).empty())
         return false;
@@ -56,11 +57,11 @@ void show_cache(std::ostream &out, bool as_json) {
     const DiskCache cache;
     const DiskCache::Usage usage = cache.usage();
     if (as_json) {
-        const Json facts{{"folder", cache.folder().native()},
-                         {"entries", usage.entries},
-                         {"bytes", usage.bytes},
-                         {"limit", cache.limit()}};
-        out << text_of(facts) << '\n';
+        const Json properties{{"folder", cache.folder().native()},
+                              {"entries", usage.entries},
+                              {"bytes", usage.bytes},
+                              {"limit", cache.limit()}};
+        out << text_of(properties) << '\n';
     } else if (cache.folder().empty()) {
         out << "The cache is off: none of PINION_CACHE_DIR, XDG_CACHE_HOME and HOME is set.\n";
     } else {
@@ -92,7 +93,7 @@ void warm_cache(std::ostream &out, const std::vector<std::string> &files,
     for (size_t i = 0; const pinion_plugin *plugin = pinion_loader_get(loader.get(), i); ++i) {
         if (!plugin->ext)
             continue;
-        const Table pi(*plugin->pi, plugin->ext);
+        const PluginTable pi(*plugin->pi, plugin->ext);
         for (const auto &[id, platform, device] : runtime::list_devices(*plugin).devices) {
             for (size_t f = 0; f < files.size(); ++f) {
                 out << format("{:<12} {}: ", id, files[f]) << std::flush;

@@ -65,7 +65,7 @@ void run_a_kernel(pinion_device *device) {
 
 } // namespace
 
-bool examine(std::ostream &out) {
+bool run_doctor(std::ostream &out) {
     const Manager manager;
     const std::vector<std::string> problems = manager.notices;
     const runtime::Loader loader = runtime::open_loader();

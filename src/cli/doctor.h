@@ -6,6 +6,6 @@ namespace pinion::cli {
 
 /// `pinion doctor`: what each plugin has and lacks, and a kernel on each device. False if no device
 /// works, if one fails, or if the settings have a problem.
-bool examine(std::ostream &out);
+bool run_doctor(std::ostream &out);
 
 } // namespace pinion::cli

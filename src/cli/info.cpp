@@ -54,13 +54,13 @@ std::string in_units(uint64_t bytes) {
 void show_device(std::ostream &out, const std::string &selector, bool as_json) {
     const Manager manager;
     const std::vector<std::string> problems = manager.notices;
-    Json facts = describe(manager.open(selector.empty() ? nullptr : selector.c_str()).get());
+    Json properties = describe(manager.open(selector.empty() ? nullptr : selector.c_str()).get());
     if (as_json) {
-        facts["problems"] = problems;
-        out << text_of(facts) << '\n';
+        properties["problems"] = problems;
+        out << text_of(properties) << '\n';
         return;
     }
-    for (const auto &[key, value] : facts.items()) {
+    for (const auto &[key, value] : properties.items()) {
         const bool is_size = key.ends_with("memory") || key == "max_allocation";
         const std::string text = value.is_string()    ? value.get<std::string>()
                                  : value.is_boolean() ? (value.get<bool>() ? "yes" : "no")

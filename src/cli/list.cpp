@@ -7,7 +7,7 @@ namespace pinion::cli {
 namespace {
 
 // An answer that the plugin withholds is shown as empty, or as 0.
-Json describe(const runtime::Table &pi, const runtime::ListedDevice &listed) {
+Json describe(const runtime::PluginTable &pi, const runtime::ListedDevice &listed) {
     const auto text = [&](pi_device_info query) {
         return pi.text(pi.piDeviceGetInfo, listed.device, query);
     };
@@ -33,7 +33,7 @@ Json describe(const pinion_plugin &plugin) {
     const auto [listed, reason] = runtime::list_devices(plugin);
     Json devices = Json::array();
     for (const runtime::ListedDevice &device : listed)
-        devices.push_back(describe(runtime::Table(*plugin.pi, plugin.ext), device));
+        devices.push_back(describe(runtime::PluginTable(*plugin.pi, plugin.ext), device));
     return {
         {"name", plugin.name},       {"path", plugin.path}, {"verdict", verdicts[plugin.verdict]},
         {"version", plugin.version}, {"reason", reason},    {"devices", devices}};

@@ -27,7 +27,7 @@ int main(int argc, char **argv) try {
     info->add_flag("--json", as_json, "Print JSON");
     info->callback([&] { pinion::cli::show_device(std::cout, selector, as_json); });
 
-    bool is_sound = true;
+    bool succeeded = true;
     CLI::App *config = app.add_subcommand("config", "Show the settings, and where each is from");
     bool creates = false;
     CLI::Option *init =
@@ -37,11 +37,11 @@ int main(int argc, char **argv) try {
         if (creates)
             pinion::cli::create_config(std::cout);
         else
-            is_sound = pinion::cli::show_config(std::cout, std::cerr, as_json);
+            succeeded = pinion::cli::show_config(std::cout, std::cerr, as_json);
     });
 
     app.add_subcommand("doctor", "Say what is missing and how to get it, and try each device")
-        ->callback([&] { is_sound = pinion::cli::examine(std::cout); });
+        ->callback([&] { succeeded = pinion::cli::run_doctor(std::cout); });
 
     CLI::App *cache = app.add_subcommand("cache", "Show the kernel cache");
     cache->add_flag("--json", as_json, "Print JSON");
@@ -79,7 +79,7 @@ int main(int argc, char **argv) try {
         command.insert(command.end(), command.empty() && dashes != end ? dashes + 1 : dashes, end);
         return pinion::cli::execute(selector, command);
     }
-    return std::cout.flush() && is_sound ? 0 : 1;
+    return std::cout.flush() && succeeded ? 0 : 1;
 } catch (const std::exception &error) {
     std::cerr << "pinion: " << error.what() << '\n';
     return 1;

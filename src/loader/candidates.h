@@ -10,7 +10,7 @@ namespace pinion::loader {
 struct Candidate {
     std::string name;
     std::string path;
-    std::string absence; // why there is no file to try, else empty
+    std::string why_missing; // why there is no file to try, else empty
 };
 
 /// In the list's order, a folder's plugins by name, and each file once. An empty list stands for

@@ -11,9 +11,9 @@ namespace pinion::loader {
 namespace {
 
 // A plugin of another version may have a longer table, and fills it before we can know.
-struct RoomyPlugin {
+struct PaddedPlugin {
     pi_plugin plugin{_PI_H_VERSION_STRING, _PI_H_VERSION_STRING, nullptr, {}, {}};
-    void *room[1024]{};
+    void *padding[1024]{};
 };
 
 template <class... Args>
@@ -48,8 +48,8 @@ OpenedPlugin::~OpenedPlugin() {
 }
 
 pinion_verdict OpenedPlugin::open() {
-    if (!candidate_.absence.empty()) {
-        reason_ = candidate_.absence;
+    if (!candidate_.why_missing.empty()) {
+        reason_ = candidate_.why_missing;
         return PINION_PLUGIN_NOT_FOUND;
     }
     std::optional<SharedLibrary> library;
@@ -66,16 +66,16 @@ pinion_verdict OpenedPlugin::open() {
     }
 
     library->pin();
-    const auto roomy = std::make_unique<RoomyPlugin>();
+    const auto padded = std::make_unique<PaddedPlugin>();
     pi_result result = PI_SUCCESS;
     try {
-        result = init(&roomy->plugin);
+        result = init(&padded->plugin);
     } catch (...) {
         reason_ = format("piPluginInit threw: {}", failure_of(std::current_exception()).message);
         return PINION_PLUGIN_INIT_FAILED;
     }
     // A plugin that leaves its version alone accepts ours, as it does under DPC++.
-    const std::string_view version = version_text(roomy->plugin.PluginVersion);
+    const std::string_view version = version_text(padded->plugin.PluginVersion);
     if (!is_our_pi_version(version)) {
         version_ = version;
         reason_ = format("the plugin speaks PI '{}', not " _PI_H_VERSION_STRING, version);
@@ -87,7 +87,7 @@ pinion_verdict OpenedPlugin::open() {
     }
 
     version_ = version;
-    table_ = roomy->plugin.PiFunctionTable;
+    table_ = padded->plugin.PiFunctionTable;
     fill_null_slots(table_);
     record_.pi = &table_;
     if (const auto ext = library->find<decltype(pinionPluginExtensions)>("pinionPluginExtensions"))

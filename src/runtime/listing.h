@@ -21,7 +21,7 @@ struct Listing {
 inline Listing list_devices(const pinion_plugin &plugin) try {
     if (!plugin.pi)
         return {{}, plugin.reason};
-    const Table pi(*plugin.pi, plugin.ext);
+    const PluginTable pi(*plugin.pi, plugin.ext);
     const auto list = [&]<class Handle>(std::vector<Handle> handles, const char *call,
                                         auto function, auto... arguments) {
         pi_uint32 count = 0;

@@ -16,8 +16,8 @@ template <class Handle>
 using Held = std::unique_ptr<std::remove_pointer_t<Handle>, pi_result (*)(Handle)>;
 
 /// Copies of a plugin's tables. A function that the plugin lacks in the second is null.
-struct Table : pi_function_table, pinion_extension_table {
-    Table(const pi_function_table &pi, const pinion_extension_table *ext)
+struct PluginTable : pi_function_table, pinion_extension_table {
+    PluginTable(const pi_function_table &pi, const pinion_extension_table *ext)
         : pi_function_table(pi), pinion_extension_table{} {
         if (ext)
             std::memcpy(static_cast<pinion_extension_table *>(this), ext,

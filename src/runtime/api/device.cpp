@@ -19,19 +19,19 @@ void pinion_close(pinion_device *device) {
 }
 
 const pinion_device_info *pinion_device_get_info(const pinion_device *device) {
-    return device ? &device->grant.session->route().info : nullptr;
+    return device ? &device->lease.session->view().info : nullptr;
 }
 
 const char *pinion_device_get_fallback_reason(const pinion_device *device) {
-    return device ? device->grant.fallback_reason.c_str() : "";
+    return device ? device->lease.fallback_reason.c_str() : "";
 }
 
 pi_context pinion_device_get_context(const pinion_device *device) {
-    return device ? device->grant.session->context() : nullptr;
+    return device ? device->lease.session->context() : nullptr;
 }
 
 pi_queue pinion_device_get_queue(const pinion_device *device) {
-    return device ? device->grant.session->queue() : nullptr;
+    return device ? device->lease.session->queue() : nullptr;
 }
 
 pi_result pinion_device_get_side_queue(pinion_device *device, size_t index,
@@ -45,7 +45,7 @@ pi_result pinion_wait(pinion_device *device, uint32_t milliseconds) {
 }
 
 const char *pinion_device_get_failure(const pinion_device *device) {
-    return device ? device->grant.session->failure() : "";
+    return device ? device->lease.session->failure() : "";
 }
 
 pi_result pinion_device_set_aside(pinion_device *device, const char *reason) {

@@ -79,9 +79,9 @@ pi_result pinion_device_manager_add_program(pinion_device_manager *manager, cons
 
 const pinion_device_info *pinion_device_manager_get_info(const pinion_device_manager *manager,
                                                          size_t index) {
-    if (!manager || index >= manager->manager->survey().cards.size())
+    if (!manager || index >= manager->manager->inventory().devices.size())
         return nullptr;
-    return &manager->manager->survey().cards[index]->best().info;
+    return &manager->manager->inventory().devices[index]->best().info;
 }
 
 pi_result pinion_device_manager_find(const pinion_device_manager *manager, const char *selector,
@@ -89,8 +89,8 @@ pi_result pinion_device_manager_find(const pinion_device_manager *manager, const
                                      size_t *count) {
     return guarded(__func__, [&] {
         std::vector<const pinion_device_info *> found;
-        for (const Route *route : manager_of(manager).find(selector))
-            found.push_back(&route->info);
+        for (const BackendView *view : manager_of(manager).find(selector))
+            found.push_back(&view->info);
         give_list(found, capacity, devices, count);
     });
 }

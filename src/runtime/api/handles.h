@@ -6,7 +6,7 @@
 #include "runtime/rings/ring.h"
 
 struct pinion_device {
-    pinion::runtime::Grant grant;
+    pinion::runtime::Lease lease;
 };
 
 struct pinion_memory {
@@ -20,7 +20,7 @@ struct pinion_ring {
 namespace pinion::runtime {
 
 inline const Session::Ptr &session_of(const pinion_device *device) {
-    return required(device, "device").grant.session;
+    return required(device, "device").lease.session;
 }
 
 } // namespace pinion::runtime

@@ -18,7 +18,7 @@ const Memory &buffer_of(const pinion_memory *handle, const char *name) {
 
 pinion_budget budget_of(const pinion_device *device) {
     Session &session = *session_of(device);
-    return session.attempt([&] { return session.pool().budget(); });
+    return session.with_health_check([&] { return session.pool().budget(); });
 }
 
 } // namespace
@@ -47,7 +47,7 @@ size_t pinion_memory_get_size(const pinion_memory *memory) {
 }
 
 pi_mem pinion_memory_get_handle(pinion_memory *memory) {
-    return memory ? memory->memory.lend() : nullptr;
+    return memory ? memory->memory.export_handle() : nullptr;
 }
 
 pi_result pinion_read(pinion_memory *memory, void *host, size_t size) {
@@ -90,7 +90,7 @@ pi_result pinion_device_trim(pinion_device *device) {
 
 pi_result pinion_picture_fits(pinion_device *device, const pinion_picture *picture) {
     return guarded(__func__, [&] {
-        require_fit(options_from(&required(picture, "picture")), session_of(device)->route().info,
+        require_fit(options_from(&required(picture, "picture")), session_of(device)->view().info,
                     budget_of(device).available);
     });
 }
@@ -99,7 +99,7 @@ pi_result pinion_plan_tiles(pinion_device *device, const pinion_picture *picture
                             pinion_tile_plan *plan) {
     return guarded(__func__, [&] {
         give_struct(plan_tiles(options_from(&required(picture, "picture")),
-                               session_of(device)->route().info, budget_of(device).available),
+                               session_of(device)->view().info, budget_of(device).available),
                     plan);
     });
 }

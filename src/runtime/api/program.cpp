@@ -12,7 +12,7 @@ struct pinion_program {
     std::shared_ptr<BuiltProgram> built;
 
     const Kernel &kernel(const char *name) const {
-        return *session->attempt(
+        return *session->with_health_check(
             [&] { return &built->kernel(&required(name, "the kernel's name")); });
     }
 };
@@ -83,7 +83,7 @@ pi_result pinion_device_get_program(pinion_device *device, const char *name,
                                     pinion_program **program) {
     return create(__func__, program, [&] {
         return build(device,
-                     *required(device, "device").grant.manager->program(&required(name, "name")));
+                     *required(device, "device").lease.manager->program(&required(name, "name")));
     });
 }
 
@@ -117,7 +117,7 @@ pi_result pinion_run(pinion_program *program, const char *name, const pinion_gri
         launch.argument_count = argument_count;
         launch.arguments = plain.data();
 
-        session.nap();
+        session.pause_before_launch();
         session.submit(grid.tag ? grid.tag : name, [&](pi_event *event) {
             launch.event = event;
             kernel.launch(session.queue(), launch);

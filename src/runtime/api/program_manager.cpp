@@ -50,7 +50,7 @@ pi_result pinion_program_manager_create(const pi_function_table *pi,
         if (!context)
             fail(PI_ERROR_INVALID_CONTEXT, "context is null");
         return std::make_shared<ProgramManager>(
-            std::make_shared<const Target>(required(pi, "pi"), ext, context),
+            std::make_shared<const PluginContext>(required(pi, "pi"), ext, context),
             registry_of(chosen.registry), chosen);
     });
 }
@@ -204,7 +204,7 @@ pi_result pinion_device_image_get_native(const pinion_device_image *image,
         const Program::Ptr &program = required(image_of(image), "image").program;
         if (!program)
             fail(PI_ERROR_INVALID_PROGRAM_EXECUTABLE, "the image has not been built");
-        PINION_CALL(program->target(), piextProgramGetNativeHandle, program->handle(),
+        PINION_CALL(program->pi(), piextProgramGetNativeHandle, program->handle(),
                     &required(native, "native"));
     });
 }

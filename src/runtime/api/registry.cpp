@@ -16,14 +16,14 @@ const std::shared_ptr<Registry> &runtime::registry_of(pinion_registry *handle) {
 
 namespace {
 
-void register_images(pinion_registry *registry, Images images, pinion_module **result) {
+void register_images(pinion_registry *registry, CodeImages images, pinion_module **result) {
     auto module = std::make_unique<pinion_module>(registry_of(registry));
     module->id = module->registry->add(std::move(images));
     if (result)
         *result = module.release();
 }
 
-Images images_of(std::string_view bytes, bool is_source, const pinion_code_options *given) {
+CodeImages images_of(std::string_view bytes, bool is_source, const pinion_code_options *given) {
     const pinion_code_options options = options_from(given);
     PlainCode code{.bytes = bytes,
                    .is_source = is_source,
@@ -36,12 +36,12 @@ Images images_of(std::string_view bytes, bool is_source, const pinion_code_optio
     for (size_t i = 0; i < options.kernel_count; ++i)
         code.kernels.emplace_back(
             &required((&required(options.kernels, "kernels"))[i], "a name in kernels"));
-    return Image::from_code(code);
+    return CodeImage::from_code(code);
 }
 
-std::shared_ptr<const Choice> kernel_or_null(pinion_registry *registry,
-                                             pinion_kernel_id id) noexcept {
-    std::shared_ptr<const Choice> kernel;
+std::shared_ptr<const KernelEntry> kernel_or_null(pinion_registry *registry,
+                                                  pinion_kernel_id id) noexcept {
+    std::shared_ptr<const KernelEntry> kernel;
     quietly([&] { kernel = registry_of(registry)->kernel(id); });
     return kernel;
 }
@@ -84,12 +84,12 @@ pi_result pinion_register_binaries(pinion_registry *registry,
         if (required(binaries, "binaries").Version != PI_DEVICE_BINARIES_VERSION)
             fail(PI_ERROR_INVALID_VALUE, "binaries has version {}, but must have {}",
                  binaries->Version, PI_DEVICE_BINARIES_VERSION);
-        Images images;
+        CodeImages images;
         for (size_t i = 0; i < binaries->NumDeviceBinaries; ++i) {
             const pi_device_binary_struct *all =
                 &required(binaries->DeviceBinaries, "DeviceBinaries");
             try {
-                images.push_back(Image::from_descriptor(all[i]));
+                images.push_back(CodeImage::from_descriptor(all[i]));
             } catch (const Error &error) {
                 fail(error.code(), "DeviceBinaries[{}]: {}", i, error.what());
             }
@@ -123,12 +123,12 @@ pi_result pinion_kernel_id_built_in(pinion_registry *registry, const char *name,
 }
 
 const char *pinion_kernel_id_name(pinion_registry *registry, pinion_kernel_id id) {
-    const std::shared_ptr<const Choice> kernel = kernel_or_null(registry, id);
+    const std::shared_ptr<const KernelEntry> kernel = kernel_or_null(registry, id);
     return kernel ? kernel->name.c_str() : nullptr;
 }
 
 bool pinion_kernel_id_uses_assert(pinion_registry *registry, pinion_kernel_id id) {
-    const std::shared_ptr<const Choice> kernel = kernel_or_null(registry, id);
+    const std::shared_ptr<const KernelEntry> kernel = kernel_or_null(registry, id);
     return kernel && std::ranges::any_of(kernel->images, [&](const auto &image) {
                return image->uses_assert(kernel->name);
            });

@@ -58,7 +58,7 @@ pi_result pinion_ring_rotate(pinion_ring *ring, int64_t steps) {
 
 pi_result pinion_ring_get_handle(pinion_ring *ring, void **pointer, pi_mem *buffer) {
     return guarded(__func__, [&] {
-        ring_of(ring).with_store([](RingStore &store) { store.lend(); });
+        ring_of(ring).with_store([](RingStore &store) { store.export_handle(); });
         const pinion_launch_argument argument = ring_of(ring).argument();
         void *handle = const_cast<void *>(argument.value);
         const bool is_pointer = argument.kind == PINION_ARGUMENT_POINTER;

@@ -3,72 +3,72 @@
 namespace pinion::runtime {
 namespace {
 
-Route *route_to(const Routes &routes, const Card &card) {
-    const auto found = std::ranges::find(routes, &card, &Route::card);
-    return found == routes.end() ? nullptr : *found;
+BackendView *view_of(const Views &views, const PhysicalDevice &physical) {
+    const auto found = std::ranges::find(views, &physical, &BackendView::physical);
+    return found == views.end() ? nullptr : *found;
 }
 
 } // namespace
 
-Route *Roster::take(const Routes &wanted, Deadline deadline) {
+BackendView *Arbiter::acquire(const Views &wanted, Deadline deadline) {
     std::unique_lock lock(mutex_);
-    const auto works = [&](const Route *route) {
-        return cards_[route->card->index()].failure.empty();
+    const auto works = [&](const BackendView *view) {
+        return states_[view->physical->index()].failure.empty();
     };
-    for (Route *route : wanted)
-        if (works(route) && !std::exchange(cards_[route->card->index()].is_held, true))
-            return route;
-    const auto waiter = waiters_.emplace(waiters_.end(), wanted);
-    const auto is_over = [&] { return waiter->granted || std::ranges::none_of(wanted, works); };
+    for (BackendView *view : wanted)
+        if (works(view) && !std::exchange(states_[view->physical->index()].is_held, true))
+            return view;
+    const auto request = requests_.emplace(requests_.end(), wanted);
+    const auto is_over = [&] { return request->granted || std::ranges::none_of(wanted, works); };
     if (deadline)
-        waiter->wake.wait_until(lock, *deadline, is_over);
+        request->wake.wait_until(lock, *deadline, is_over);
     else
-        waiter->wake.wait(lock, is_over);
-    Route *granted = waiter->granted;
-    waiters_.erase(waiter);
+        request->wake.wait(lock, is_over);
+    BackendView *granted = request->granted;
+    requests_.erase(request);
     return granted;
 }
 
 // The card goes straight to the waiter, so that no newcomer gets in between.
-void Roster::hand_on(const Card &card) noexcept {
-    State &state = cards_[card.index()];
-    for (Waiter &waiter : waiters_) {
+void Arbiter::hand_to_oldest_request(const PhysicalDevice &physical) noexcept {
+    State &state = states_[physical.index()];
+    for (Request &request : requests_) {
         if (state.is_held || !state.failure.empty())
             return;
-        if (waiter.granted)
+        if (request.granted)
             continue;
-        waiter.granted = route_to(waiter.wanted, card);
-        state.is_held = waiter.granted != nullptr;
-        if (waiter.granted)
-            waiter.wake.notify_one();
+        request.granted = view_of(request.wanted, physical);
+        state.is_held = request.granted != nullptr;
+        if (request.granted)
+            request.wake.notify_one();
     }
 }
 
-void Roster::give_back(const Card &card) noexcept {
+void Arbiter::release(const PhysicalDevice &physical) noexcept {
     const std::lock_guard lock(mutex_);
-    cards_[card.index()].is_held = false;
-    hand_on(card);
+    states_[physical.index()].is_held = false;
+    hand_to_oldest_request(physical);
 }
 
-std::string Roster::obstacle(const Card &card) const {
-    if (card.is_disabled())
-        return format("it is disabled by {}", card.settings->list().front().source);
+std::string Arbiter::why_unusable(const PhysicalDevice &physical) const {
+    if (physical.is_disabled())
+        return format("it is disabled by {}", physical.settings->list().front().source);
     const std::lock_guard lock(mutex_);
-    const std::string &failure = cards_[card.index()].failure;
+    const std::string &failure = states_[physical.index()].failure;
     return failure.empty() ? "" : format("it has been set aside: {}", failure);
 }
 
-void Roster::set_aside(const Card &card, const std::string &reason) {
+void Arbiter::set_aside(const PhysicalDevice &physical, const std::string &reason) {
     const std::lock_guard lock(mutex_);
-    cards_[card.index()].failure = reason;
-    for (Waiter &waiter : waiters_)
-        waiter.wake.notify_one();
+    states_[physical.index()].failure = reason;
+    for (Request &request : requests_)
+        request.wake.notify_one();
 }
 
-void Roster::take_back(const Card &card) {
+void Arbiter::restore(const PhysicalDevice &physical) {
     const std::lock_guard lock(mutex_);
-    cards_[card.index()].failure.clear();
-    hand_on(card);
+    states_[physical.index()].failure.clear();
+    hand_to_oldest_request(physical);
 }
 
 } // namespace pinion::runtime

@@ -26,16 +26,17 @@ std::string keys_of(const Map &map) {
 
 } // namespace
 
-Grant::~Grant() {
-    if (is_held_)
-        manager->roster_.give_back(*session->route().card);
+Lease::~Lease() {
+    if (is_exclusive_)
+        manager->arbiter_.release(*session->view().physical);
 }
 
 DeviceManager::DeviceManager(const pinion_device_manager_options &options)
     : notify_(options.notify), user_data_(options.user_data),
       selector_(options.device ? options.device : setting("PINION_DEVICE").value_or("")),
       profiles_(options.profiles), config_(read_config(options)),
-      survey_(std::make_shared<Survey>(options.plugins, config_)), roster_(survey_->cards.size()) {
+      inventory_(std::make_shared<Inventory>(options.plugins, config_)),
+      arbiter_(inventory_->devices.size()) {
     forbid_forked_children();
     shown_lists_.reserve(config_.lists().size());
     for (const auto &[name, list] : config_.lists()) {
@@ -74,14 +75,15 @@ void DeviceManager::stop_notices() {
     notify_ = nullptr;
 }
 
-std::string DeviceManager::obstacle(const Route &route, const pinion_choice &choice) const {
-    const pinion_budget budget = route.card->ledger.state();
+std::string DeviceManager::why_unusable(const BackendView &view,
+                                        const pinion_choice &choice) const {
+    const pinion_budget budget = view.physical->budget.state();
     const uint64_t memory = budget.total - std::min(budget.total, budget.headroom);
-    if (std::string reason = roster_.obstacle(*route.card); !reason.empty())
+    if (std::string reason = arbiter_.why_unusable(*view.physical); !reason.empty())
         return reason;
-    if (choice.needs_doubles && !route.info.has_doubles)
+    if (choice.needs_doubles && !view.info.has_doubles)
         return "it has no doubles";
-    if (choice.needs_images && !route.info.has_images)
+    if (choice.needs_images && !view.info.has_images)
         return "it has no images";
     if (choice.needs_memory > memory)
         return format("it has {} bytes beyond its headroom, not {}", memory, choice.needs_memory);
@@ -89,74 +91,79 @@ std::string DeviceManager::obstacle(const Route &route, const pinion_choice &cho
 }
 
 // A line for each device that is not suitable or not among `routes`, and each plugin with none.
-std::string DeviceManager::reasons(const Routes &routes, const pinion_choice &choice) const {
+std::string DeviceManager::explain_rejections(const Views &views,
+                                              const pinion_choice &choice) const {
     std::string lines;
-    for (const auto &card : survey_->cards) {
-        const auto asked = std::ranges::find(routes, card.get(), &Route::card);
-        const Route &route = asked != routes.end() ? **asked : card->best();
+    for (const auto &physical : inventory_->devices) {
+        const auto asked = std::ranges::find(views, physical.get(), &BackendView::physical);
+        const BackendView &view = asked != views.end() ? **asked : physical->best();
         const std::string reason =
-            asked != routes.end() ? obstacle(route, choice) : "it was not asked for";
+            asked != views.end() ? why_unusable(view, choice) : "it was not asked for";
         if (!reason.empty())
-            lines += format("\n  {} ({}): {}", route.id, route.name, reason);
+            lines += format("\n  {} ({}): {}", view.id, view.name, reason);
     }
-    for (const std::string &absence : survey_->absences)
-        lines += format("\n  {}", absence);
-    return lines.empty() && survey_->cards.empty() ? "\n  no plugin was found" : lines;
+    for (const std::string &reason : inventory_->empty_plugins)
+        lines += format("\n  {}", reason);
+    return lines.empty() && inventory_->devices.empty() ? "\n  no plugin was found" : lines;
 }
 
-Routes DeviceManager::find(const char *selector) const {
+Views DeviceManager::find(const char *selector) const {
     const std::string_view text = trimmed(selector ? selector : selector_.c_str());
-    Routes routes = select(*survey_, text);
-    for (size_t i = 0; text.empty() && i < survey_->cards.size(); ++i)
-        routes.push_back(&survey_->cards[i]->best());
-    if (routes.empty())
+    Views views = select(*inventory_, text);
+    for (size_t i = 0; text.empty() && i < inventory_->devices.size(); ++i)
+        views.push_back(&inventory_->devices[i]->best());
+    if (views.empty())
         fail(PI_ERROR_DEVICE_NOT_FOUND, "there is no device{}:{}",
-             text.empty() ? "" : format(" {:?}", text), reasons({}, {}));
-    return routes;
+             text.empty() ? "" : format(" {:?}", text), explain_rejections({}, {}));
+    return views;
 }
 
-Route &DeviceManager::by_local_rank(const Routes &suitable, const pinion_choice &choice) const {
-    const auto peers =
-        static_cast<size_t>(std::ranges::count(suitable, suitable.front()->tier, &Route::tier));
+BackendView &DeviceManager::by_local_rank(const Views &suitable,
+                                          const pinion_choice &choice) const {
+    const auto peers = static_cast<size_t>(
+        std::ranges::count(suitable, suitable.front()->tier, &BackendView::tier));
     const unsigned rank = local_rank_of(choice);
-    Route &route = *suitable[rank % peers];
+    BackendView &view = *suitable[rank % peers];
     if (rank >= peers)
-        notice(format("local rank {} shares {} with rank {}", rank, route.id, rank % peers));
-    return route;
+        notice(format("local rank {} shares {} with rank {}", rank, view.id, rank % peers));
+    return view;
 }
 
-Grant DeviceManager::choose(const pinion_choice &choice) {
-    const Routes named = find(choice.selector);
+Lease DeviceManager::choose(const pinion_choice &choice) {
+    const Views named = find(choice.selector);
     const std::string_view selector =
         trimmed(choice.selector ? choice.selector : selector_.c_str());
     for (;;) {
-        Routes suitable = named;
-        std::erase_if(suitable,
-                      [&](const Route *route) { return !obstacle(*route, choice).empty(); });
+        Views suitable = named;
+        std::erase_if(suitable, [&](const BackendView *view) {
+            return !why_unusable(*view, choice).empty();
+        });
         if (suitable.empty())
             fail(PI_ERROR_DEVICE_NOT_FOUND, "no device{} can be used:{}",
-                 selector.empty() ? "" : format(" {:?}", selector), reasons(named, choice));
-        const Route &route =
+                 selector.empty() ? "" : format(" {:?}", selector),
+                 explain_rejections(named, choice));
+        const BackendView &view =
             choice.by_local_rank ? by_local_rank(suitable, choice) : *suitable.front();
-        if (Session::Ptr session = open(route)) {
+        if (Session::Ptr session = open(view)) {
             const bool is_second_best = suitable.front() != named.front() ||
-                                        (selector.empty() && route.tier >= Tier::emulator);
+                                        (selector.empty() && view.tier >= Tier::emulator);
             return {shared_from_this(), std::move(session),
-                    is_second_best ? report_fallback(route, reasons(named, choice)) : "", false};
+                    is_second_best ? report_fallback(view, explain_rejections(named, choice)) : "",
+                    false};
         }
     }
 }
 
-std::string DeviceManager::report_fallback(const Route &route, const std::string &why) const {
+std::string DeviceManager::report_fallback(const BackendView &view, const std::string &why) const {
     std::string text =
-        format("{} is the fallback:{}", route.id, why.empty() ? " there is no GPU" : why);
+        format("{} is the fallback:{}", view.id, why.empty() ? " there is no GPU" : why);
     notice(text);
     return text;
 }
 
 // One file may serve unlike machines, so an item that names nothing here is no error.
 void DeviceManager::check_list(const std::string &name, const std::string &list) const {
-    for (const std::string &item : PriorityList(*survey_, list, selector_).unknown_items)
+    for (const std::string &item : PriorityList(*inventory_, list, selector_).unknown_items)
         notice(format("{:?} in list {} names no device here", item, name));
 }
 
@@ -177,17 +184,18 @@ std::string DeviceManager::list_named(const char *name) const {
     return found->second;
 }
 
-Grant DeviceManager::acquire(const char *list_name, uint32_t milliseconds) {
-    Roster::Deadline deadline;
+Lease DeviceManager::acquire(const char *list_name, uint32_t milliseconds) {
+    Arbiter::Deadline deadline;
     if (milliseconds != PINION_FOREVER)
         deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
     const std::string text = list_named(list_name);
     find(nullptr); // an explicit choice that names nothing is not to end on the fallback
-    const PriorityList list(*survey_, text, selector_);
-    const auto works = [&](const Route *route) { return obstacle(*route, {}).empty(); };
+    const PriorityList list(*inventory_, text, selector_);
+    const auto works = [&](const BackendView *view) { return why_unusable(*view, {}).empty(); };
     for (;;) {
-        Routes wanted = list.routes;
-        std::erase_if(wanted, [](const Route *route) { return route->card->is_disabled(); });
+        Views wanted = list.views;
+        std::erase_if(wanted,
+                      [](const BackendView *view) { return view->physical->is_disabled(); });
         const auto last = list.fallbacks.end() -
                           static_cast<ptrdiff_t>(
                               std::ranges::any_of(wanted, works) ? list.excluded_fallbacks : 0);
@@ -196,77 +204,77 @@ Grant DeviceManager::acquire(const char *list_name, uint32_t milliseconds) {
             wanted.push_back(*fallback);
         if (std::ranges::none_of(wanted, works))
             fail(PI_ERROR_DEVICE_NOT_FOUND, "no device of the list {:?} can be used:{}", text,
-                 reasons(list.routes, {}));
+                 explain_rejections(list.views, {}));
 
-        Route *route = roster_.take(wanted, deadline);
-        if (!route && deadline && std::chrono::steady_clock::now() >= *deadline)
+        BackendView *view = arbiter_.acquire(wanted, deadline);
+        if (!view && deadline && std::chrono::steady_clock::now() >= *deadline)
             fail(PINION_TIMED_OUT, "no device of the list {:?} came free in {} ms", text,
                  milliseconds);
-        if (!route)
+        if (!view)
             continue;
         try {
-            if (Session::Ptr session = open(*route)) {
+            if (Session::Ptr session = open(*view)) {
                 std::string why;
-                if (std::ranges::count(list.routes, route) == 0)
-                    why = report_fallback(*route, format(" no device of the list {:?} is free{}",
-                                                         text, reasons(list.routes, {})));
-                else if (route->tier >= Tier::emulator && selector_.empty() && text == "*")
-                    why = report_fallback(*route, reasons(list.routes, {}));
+                if (std::ranges::count(list.views, view) == 0)
+                    why = report_fallback(*view, format(" no device of the list {:?} is free{}",
+                                                        text, explain_rejections(list.views, {})));
+                else if (view->tier >= Tier::emulator && selector_.empty() && text == "*")
+                    why = report_fallback(*view, explain_rejections(list.views, {}));
                 return {shared_from_this(), std::move(session), std::move(why), true};
             }
         } catch (...) {
-            roster_.give_back(*route->card);
+            arbiter_.release(*view->physical);
             throw;
         }
-        roster_.give_back(*route->card);
+        arbiter_.release(*view->physical);
     }
 }
 
-Session::Ptr DeviceManager::create_session(const Route &route) {
+Session::Ptr DeviceManager::create_session(const BackendView &view) {
     return std::make_shared<Session>(
-        survey_, route, profiles_, [weak = weak_from_this()](const Session &session) {
+        inventory_, view, profiles_, [weak = weak_from_this()](const Session &session) {
             if (const std::shared_ptr<DeviceManager> manager = weak.lock())
-                manager->set_aside(session.route(), session.failure());
+                manager->set_aside(session.view(), session.failure());
         });
 }
 
 // A value that the user can correct, such as a variable's, is no fault of the device.
-Session::Ptr DeviceManager::open(const Route &route) {
+Session::Ptr DeviceManager::open(const BackendView &view) {
     try {
         const std::lock_guard lock(mutex_);
-        Session::Ptr &session = sessions_[&route];
-        if (!session && roster_.obstacle(*route.card).empty())
-            session = create_session(route);
+        Session::Ptr &session = sessions_[&view];
+        if (!session && arbiter_.why_unusable(*view.physical).empty())
+            session = create_session(view);
         return session;
     } catch (const Error &error) {
         if (error.code() == PI_ERROR_INVALID_VALUE)
             throw;
-        set_aside(route, error.what());
+        set_aside(view, error.what());
         return nullptr;
     }
 }
 
-void DeviceManager::set_aside(const Route &route, const std::string &reason) {
+void DeviceManager::set_aside(const BackendView &view, const std::string &reason) {
     decltype(sessions_)::node_type dropped; // after the lock
     {
         const std::lock_guard lock(mutex_);
-        roster_.set_aside(*route.card, reason);
-        dropped = sessions_.extract(&route);
+        arbiter_.set_aside(*view.physical, reason);
+        dropped = sessions_.extract(&view);
     }
-    notice(format("{} has been set aside: {}", route.id, reason));
+    notice(format("{} has been set aside: {}", view.id, reason));
 }
 
 void DeviceManager::probe() {
     std::string failures;
-    for (const auto &card : survey_->cards) {
-        if (card->is_disabled() || roster_.obstacle(*card).empty())
+    for (const auto &physical : inventory_->devices) {
+        if (physical->is_disabled() || arbiter_.why_unusable(*physical).empty())
             continue;
         try {
-            create_session(card->best())->check_health();
-            roster_.take_back(*card);
-            notice(format("{} works again", card->best().id));
+            create_session(physical->best())->check_health();
+            arbiter_.restore(*physical);
+            notice(format("{} works again", physical->best().id));
         } catch (const Error &error) {
-            failures += format("\n  {}: {}", card->best().id, error.what());
+            failures += format("\n  {}: {}", physical->best().id, error.what());
         }
     }
     if (!failures.empty())

@@ -7,73 +7,77 @@ namespace {
 
 constexpr size_t max_list_size = 4096;
 
-bool is_named(const Route &route, std::string_view item) {
+bool is_named(const BackendView &view, std::string_view item) {
     const std::string word = canonical(item);
     if (word == item && word.size() < 4 && word.find_first_not_of("0123456789") == word.npos)
-        return word == std::to_string(route.info.index);
-    if (item.find(':') != std::string_view::npos && canonical(route.id) == word)
+        return word == std::to_string(view.info.index);
+    if (item.find(':') != std::string_view::npos && canonical(view.id) == word)
         return true;
     if (word == "gpu" || word == "cpu")
-        return route.info.type & (word == "gpu" ? PI_DEVICE_TYPE_GPU : PI_DEVICE_TYPE_CPU);
-    return !word.empty() && (word == canonical(route.info.plugin->name) ||
-                             word == canonical(route.name) || word == canonical(route.identity));
+        return view.info.type & (word == "gpu" ? PI_DEVICE_TYPE_GPU : PI_DEVICE_TYPE_CPU);
+    return !word.empty() && (word == canonical(view.info.plugin->name) ||
+                             word == canonical(view.name) || word == canonical(view.identity));
 }
 
 // Beside a GPU, the processor is only the fallback.
-Routes better_kind(const Survey &survey) {
-    const auto is_cpu = [](const auto &card) { return card->best().tier >= Tier::emulator; };
-    const bool has_other = std::ranges::any_of(
-        survey.cards, [&](const auto &card) { return !is_cpu(card) && !card->is_disabled(); });
-    Routes routes;
-    for (const auto &card : survey.cards)
-        if (!has_other || !is_cpu(card))
-            routes.push_back(&card->best());
-    return routes;
+Views preferred_devices(const Inventory &inventory) {
+    const auto is_cpu = [](const auto &physical) {
+        return physical->best().tier >= Tier::emulator;
+    };
+    const bool has_other = std::ranges::any_of(inventory.devices, [&](const auto &physical) {
+        return !is_cpu(physical) && !physical->is_disabled();
+    });
+    Views views;
+    for (const auto &physical : inventory.devices)
+        if (!has_other || !is_cpu(physical))
+            views.push_back(&physical->best());
+    return views;
 }
 
 } // namespace
 
-Routes select(const Survey &survey, std::string_view item) {
-    Routes routes;
-    for (const auto &card : survey.cards) {
+Views select(const Inventory &inventory, std::string_view item) {
+    Views views;
+    for (const auto &physical : inventory.devices) {
         const auto named = std::ranges::find_if(
-            card->routes, [&](const auto &route) { return is_named(*route, trimmed(item)); });
-        if (named != card->routes.end())
-            routes.push_back(named->get());
+            physical->views, [&](const auto &view) { return is_named(*view, trimmed(item)); });
+        if (named != physical->views.end())
+            views.push_back(named->get());
     }
-    return routes;
+    return views;
 }
 
-PriorityList::PriorityList(const Survey &survey, std::string_view text, std::string_view star) {
+PriorityList::PriorityList(const Inventory &inventory, std::string_view text,
+                           std::string_view star) {
     if (text.size() > max_list_size)
         fail(PI_ERROR_INVALID_VALUE, "the list has {} characters, over the limit of {}",
              text.size(), max_list_size);
     text = trimmed(text);
     is_mandatory = text.starts_with('+');
-    std::set<const Card *> listed;
-    std::set<const Card *> excluded;
+    std::set<const PhysicalDevice *> listed;
+    std::set<const PhysicalDevice *> excluded;
     for (std::string_view item : split(text.substr(is_mandatory ? 1 : 0), ',')) {
         item = trimmed(item);
         const bool excludes = item.starts_with('!');
-        const Routes named = item != "*"    ? select(survey, item.substr(excludes ? 1 : 0))
-                             : star.empty() ? better_kind(survey)
-                                            : select(survey, star);
+        const Views named = item != "*"    ? select(inventory, item.substr(excludes ? 1 : 0))
+                            : star.empty() ? preferred_devices(inventory)
+                                           : select(inventory, star);
         if (named.empty() && !item.empty() && item != "*")
             unknown_items.emplace_back(item);
-        for (Route *route : named) {
+        for (BackendView *view : named) {
             if (excludes)
-                excluded.insert(route->card);
-            else if (!excluded.contains(route->card) && listed.insert(route->card).second)
-                routes.push_back(route);
+                excluded.insert(view->physical);
+            else if (!excluded.contains(view->physical) && listed.insert(view->physical).second)
+                views.push_back(view);
         }
         if (item == "*")
             break;
     }
-    for (const auto &card : survey.cards)
-        if (card->best().tier == Tier::emulator && !listed.contains(card.get()))
-            fallbacks.push_back(&card->best());
-    excluded_fallbacks = std::ranges::stable_partition(fallbacks, [&](const Route *route) {
-                             return !excluded.contains(route->card);
+    for (const auto &physical : inventory.devices)
+        if (physical->best().tier == Tier::emulator && !listed.contains(physical.get()))
+            fallbacks.push_back(&physical->best());
+    excluded_fallbacks = std::ranges::stable_partition(fallbacks, [&](const BackendView *view) {
+                             return !excluded.contains(view->physical);
                          }).size();
 }
 

@@ -5,18 +5,18 @@
 
 namespace pinion::runtime {
 
-using Routes = std::vector<Route *>;
+using Views = std::vector<BackendView *>;
 
 /// What one item names: at most one route for each card, the best card first.
-Routes select(const Survey &survey, std::string_view item);
+Views select(const Inventory &inventory, std::string_view item);
 
 struct PriorityList {
     /// `*` stands for what `star` selects or, if that is empty, for the better kind of device.
-    PriorityList(const Survey &survey, std::string_view text, std::string_view star);
+    PriorityList(const Inventory &inventory, std::string_view text, std::string_view star);
 
     bool is_mandatory = false;
-    Routes routes;
-    Routes fallbacks; // the emulator's other devices, those that the list leaves out last
+    Views views;
+    Views fallbacks; // the emulator's other devices, those that the list leaves out last
     size_t excluded_fallbacks = 0;
     std::vector<std::string> unknown_items;
 };

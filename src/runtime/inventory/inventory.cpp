@@ -26,51 +26,51 @@ Tier tier_of(const pinion_device_info &info) {
 }
 
 // One driver lists no card twice, though the parts of a split card share its address.
-bool are_one_card(const Route &a, const Route &b) {
+bool is_same_hardware(const BackendView &a, const BackendView &b) {
     return a.platform != b.platform && ((!a.uuid.empty() && a.uuid == b.uuid) ||
                                         (!a.pci_address.empty() && a.pci_address == b.pci_address));
 }
 
-bool is_through_opencl(const std::unique_ptr<Route> &route) {
-    return route->id.starts_with("opencl:");
+bool is_through_opencl(const std::unique_ptr<BackendView> &view) {
+    return view->id.starts_with("opencl:");
 }
 
-std::string defines_of(const Route &route, const pinion_device_settings &settings) {
-    const auto vendor_id = route.pi.value<pi_uint32>(route.pi.piDeviceGetInfo, route.info.handle,
-                                                     PI_DEVICE_INFO_VENDOR_ID);
+std::string defines_of(const BackendView &view, const pinion_device_settings &settings) {
+    const auto vendor_id = view.pi.value<pi_uint32>(view.pi.piDeviceGetInfo, view.info.handle,
+                                                    PI_DEVICE_INFO_VENDOR_ID);
     const char *vendor = vendor_id == 0x10DE   ? "NVIDIA"
                          : vendor_id == 0x1002 ? "AMD"
                          : vendor_id == 0x8086 ? "INTEL"
                                                : "OTHER";
-    const char *type = route.tier < Tier::accelerator   ? "GPU"
-                       : route.tier > Tier::accelerator ? "CPU"
-                                                        : "ACCELERATOR";
+    const char *type = view.tier < Tier::accelerator   ? "GPU"
+                       : view.tier > Tier::accelerator ? "CPU"
+                                                       : "ACCELERATOR";
     return format("-DPINION_VENDOR_{}=1 -DPINION_DEVICE_{}=1{}", vendor, type,
                   settings.avoid_atomics ? " -DPINION_AVOID_ATOMICS=1" : "");
 }
 
-void complete(Card &card, size_t index, const Config &config) {
+void apply_settings(PhysicalDevice &physical, size_t index, const Config &config) {
     std::vector<std::string> identities;
-    for (const auto &route : card.routes)
-        identities.push_back(route->identity);
+    for (const auto &view : physical.views)
+        identities.push_back(view->identity);
     const Settings &settings =
-        card.settings.emplace(config.entries_for(identities), card.best().info.memory_size);
-    card.ledger.set_limits(card.best().info.memory_size,
-                           uint64_t{settings.values().headroom_mib} << 20);
-    for (const auto &route : card.routes) {
+        physical.settings.emplace(config.entries_for(identities), physical.best().info.memory_size);
+    physical.budget.set_limits(physical.best().info.memory_size,
+                               uint64_t{settings.values().headroom_mib} << 20);
+    for (const auto &view : physical.views) {
         std::vector<std::string> others;
-        for (const auto &other : card.routes)
-            if (other != route)
+        for (const auto &other : physical.views)
+            if (other != view)
                 others.push_back(other->id);
-        route->card = &card;
-        route->aliases = join(others, " ");
-        route->build_options = trimmed(format("{} {}", defines_of(*route, settings.values()),
-                                              settings.values().build_options));
-        pinion_device_info &info = route->info;
+        view->physical = &physical;
+        view->aliases = join(others, " ");
+        view->build_options = trimmed(
+            format("{} {}", defines_of(*view, settings.values()), settings.values().build_options));
+        pinion_device_info &info = view->info;
         info.index = index;
-        info.aliases = route->aliases.c_str();
-        info.identity = card.best().identity.c_str();
-        info.build_options = route->build_options.c_str();
+        info.aliases = view->aliases.c_str();
+        info.identity = physical.best().identity.c_str();
+        info.build_options = view->build_options.c_str();
         info.settings = &settings.values();
         info.setting_count = settings.list().size();
         info.setting_list = settings.list().data();
@@ -89,7 +89,7 @@ std::string canonical(std::string_view name) {
     return kept;
 }
 
-Route::Route(const pinion_plugin &plugin, const ListedDevice &listed)
+BackendView::BackendView(const pinion_plugin &plugin, const ListedDevice &listed)
     : pi(*plugin.pi, plugin.ext), platform(listed.platform), id(listed.id) {
     const auto text = [&](pi_device_info query) {
         return std::string(trimmed(pi.text(pi.piDeviceGetInfo, listed.device, query)));
@@ -127,39 +127,41 @@ Route::Route(const pinion_plugin &plugin, const ListedDevice &listed)
     tier = tier_of(info);
 }
 
-Survey::Survey(const char *plugins, const Config &config) : loader(open_loader(plugins)) {
-    std::map<std::string, size_t> namesakes;
+Inventory::Inventory(const char *plugins, const Config &config) : loader(open_loader(plugins)) {
+    std::map<std::string, size_t> identity_counts;
     for (size_t i = 0; const pinion_plugin *plugin = pinion_loader_get(loader.get(), i); ++i) {
         const Listing listing = plugin->pi && !plugin->ext
                                     ? Listing{{}, "only Pinion's own plugins are managed"}
                                     : list_devices(*plugin);
         if (listing.devices.empty())
-            absences.push_back(format("{}: {}", plugin->name, listing.reason));
+            empty_plugins.push_back(format("{}: {}", plugin->name, listing.reason));
         for (const ListedDevice &listed : listing.devices) {
-            auto route = std::make_unique<Route>(*plugin, listed);
-            const auto same = std::ranges::find_if(cards, [&](const auto &card) {
-                return std::ranges::any_of(
-                    card->routes, [&](const auto &other) { return are_one_card(*other, *route); });
+            auto view = std::make_unique<BackendView>(*plugin, listed);
+            const auto same = std::ranges::find_if(devices, [&](const auto &physical) {
+                return std::ranges::any_of(physical->views, [&](const auto &other) {
+                    return is_same_hardware(*other, *view);
+                });
             });
-            if (same != cards.end()) {
-                (*same)->routes.push_back(std::move(route));
+            if (same != devices.end()) {
+                (*same)->views.push_back(std::move(view));
                 continue;
             }
-            if (const size_t earlier = namesakes[route->identity]++; earlier != 0)
-                route->identity += format("-{}", earlier + 1);
-            cards.emplace_back(std::make_unique<Card>())->routes.push_back(std::move(route));
+            if (const size_t earlier = identity_counts[view->identity]++; earlier != 0)
+                view->identity += format("-{}", earlier + 1);
+            devices.emplace_back(std::make_unique<PhysicalDevice>())
+                ->views.push_back(std::move(view));
         }
     }
-    for (const auto &card : cards)
-        std::ranges::stable_sort(card->routes, {}, is_through_opencl);
+    for (const auto &physical : devices)
+        std::ranges::stable_sort(physical->views, {}, is_through_opencl);
     // Like cards may differ by a few MiB, which is not to change their order.
-    std::ranges::stable_sort(cards, {}, [](const auto &card) {
+    std::ranges::stable_sort(devices, {}, [](const auto &physical) {
         const auto gibibytes =
-            static_cast<int64_t>((card->best().info.memory_size + (1 << 29)) >> 30);
-        return std::pair(card->best().tier, -gibibytes);
+            static_cast<int64_t>((physical->best().info.memory_size + (1 << 29)) >> 30);
+        return std::pair(physical->best().tier, -gibibytes);
     });
-    for (size_t index = 0; index < cards.size(); ++index)
-        complete(*cards[index], index, config);
+    for (size_t index = 0; index < devices.size(); ++index)
+        apply_settings(*devices[index], index, config);
 }
 
 } // namespace pinion::runtime

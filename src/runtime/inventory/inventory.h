@@ -8,19 +8,19 @@
 
 namespace pinion::runtime {
 
-struct Card;
+struct PhysicalDevice;
 
 /// The kinds of device, the best first.
 enum class Tier : uint8_t { discrete_gpu, integrated_gpu, accelerator, emulator, other_cpu };
 
 /// A card as one plugin shows it.
-struct Route {
-    Route(const pinion_plugin &plugin, const ListedDevice &listed);
-    Route(const Route &) = delete;
+struct BackendView {
+    BackendView(const pinion_plugin &plugin, const ListedDevice &listed);
+    BackendView(const BackendView &) = delete;
 
-    Table pi;
+    PluginTable pi;
     pi_platform platform;
-    Card *card = nullptr;
+    PhysicalDevice *physical = nullptr;
     Tier tier;
     std::string id, name, vendor, driver, aliases, build_options;
     std::string uuid, pci_address; // empty if the driver does not tell
@@ -28,23 +28,23 @@ struct Route {
     pinion_device_info info{}; // points into the rest
 };
 
-struct Card {
-    std::vector<std::unique_ptr<Route>> routes; // the best first
+struct PhysicalDevice {
+    std::vector<std::unique_ptr<BackendView>> views; // the best first
     std::optional<Settings> settings;
-    Ledger ledger;
+    MemoryBudget budget;
 
-    Route &best() const { return *routes.front(); }
+    BackendView &best() const { return *views.front(); }
     size_t index() const { return best().info.index; }
     bool is_disabled() const { return settings->values().disabled; }
 };
 
-struct Survey {
+struct Inventory {
     /// `plugins` is as for the loader.
-    Survey(const char *plugins, const Config &config);
+    Inventory(const char *plugins, const Config &config);
 
     Loader loader;
-    std::vector<std::unique_ptr<Card>> cards; // the best first
-    std::vector<std::string> absences;        // for each plugin without a device, why
+    std::vector<std::unique_ptr<PhysicalDevice>> devices; // the best first
+    std::vector<std::string> empty_plugins;               // for each plugin without a device, why
 };
 
 /// Only the letters and digits, in lower case.

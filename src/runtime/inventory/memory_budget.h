@@ -10,33 +10,33 @@
 
 namespace pinion::runtime {
 
-class Ledger {
+class MemoryBudget {
 public:
     /// Bytes that count as in use, or as pooled, until this goes.
-    class Charge {
+    class Reservation {
     public:
-        Charge(Charge &&other) noexcept
-            : ledger_(other.ledger_), account_(other.account_),
+        Reservation(Reservation &&other) noexcept
+            : budget_(other.budget_), counter_(other.counter_),
               bytes_(std::exchange(other.bytes_, 0)) {}
-        ~Charge() {
+        ~Reservation() {
             if (bytes_ != 0)
-                ledger_.post(account_, nullptr, bytes_);
+                budget_.move_bytes(counter_, nullptr, bytes_);
         }
 
         void set_pooled(bool is_pooled) {
-            uint64_t *account = is_pooled ? &ledger_.state_.pooled : &ledger_.state_.in_use;
-            ledger_.post(std::exchange(account_, account), account, bytes_);
+            uint64_t *counter = is_pooled ? &budget_.state_.pooled : &budget_.state_.in_use;
+            budget_.move_bytes(std::exchange(counter_, counter), counter, bytes_);
         }
         /// The memory has really been had, so that it counts towards the peak.
         void confirm() { set_pooled(false); }
 
     private:
-        friend class Ledger;
-        Charge(Ledger &ledger, uint64_t bytes)
-            : ledger_(ledger), account_(&ledger.state_.in_use), bytes_(bytes) {}
+        friend class MemoryBudget;
+        Reservation(MemoryBudget &budget, uint64_t bytes)
+            : budget_(budget), counter_(&budget.state_.in_use), bytes_(bytes) {}
 
-        Ledger &ledger_;
-        uint64_t *account_;
+        MemoryBudget &budget_;
+        uint64_t *counter_;
         uint64_t bytes_;
     };
 
@@ -51,12 +51,12 @@ public:
     }
 
     /// Nothing if there is no room.
-    std::optional<Charge> charge(uint64_t bytes) {
+    std::optional<Reservation> reserve(uint64_t bytes) {
         const std::lock_guard lock(mutex_);
         if (bytes > room())
             return std::nullopt;
         state_.in_use += bytes;
-        return Charge(*this, bytes);
+        return Reservation(*this, bytes);
     }
 
 private:
@@ -65,7 +65,7 @@ private:
         return state_.total - std::min(taken, state_.total);
     }
 
-    void post(uint64_t *from, uint64_t *to, uint64_t bytes) {
+    void move_bytes(uint64_t *from, uint64_t *to, uint64_t bytes) {
         const std::lock_guard lock(mutex_);
         *from -= bytes;
         if (to)

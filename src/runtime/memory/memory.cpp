@@ -6,18 +6,18 @@ namespace pinion::runtime {
 
 Memory::Memory(Session::Ptr session, const Shape &shape, const void *contents)
     : session_(std::move(session)),
-      block_(session_->attempt([&] { return session_->pool().take(shape); })) {
+      block_(session_->with_health_check([&] { return session_->pool().take(shape); })) {
     if (contents)
         write(contents, first(shape.size()));
 }
 
 Memory::~Memory() {
-    if (!is_lent_ && !*session_->failure())
+    if (!is_exported_ && !*session_->failure())
         session_->pool().put(std::move(block_));
 }
 
-pi_mem Memory::lend() {
-    is_lent_ = true;
+pi_mem Memory::export_handle() {
+    is_exported_ = true;
     return handle();
 }
 
@@ -57,7 +57,7 @@ pinion_part Memory::checked(pinion_part part) const {
 }
 
 void Memory::enqueue(bool is_read, char *host, const pinion_part &part, pi_event *event) const {
-    const Target &pi = session_->pi();
+    const PluginContext &pi = session_->pi();
     const auto put = [&](const char *name, auto function, auto... box) {
         pi.check(function(session_->queue(), handle(), part.is_async ? PI_FALSE : PI_TRUE, box...,
                           host, 0, nullptr, event),
@@ -78,8 +78,8 @@ void Memory::enqueue(bool is_read, char *host, const pinion_part &part, pi_event
 
 void Memory::stage(bool is_read, char *host, const pinion_part &part) const {
     const size_t pixel = shape().pixel_size;
-    const size_t width = std::min(part.extent[0], Staging::piece_size / pixel);
-    const size_t rows = Staging::piece_size / (width * pixel);
+    const size_t width = std::min(part.extent[0], StagingBuffer::piece_size / pixel);
+    const size_t rows = StagingBuffer::piece_size / (width * pixel);
     std::vector<std::pair<pinion_part, char *>> pieces;
     for (size_t z = 0; z < part.extent[2]; ++z)
         for (size_t y = 0; y < part.extent[1]; y += rows)
@@ -105,7 +105,7 @@ void Memory::stage(bool is_read, char *host, const pinion_part &part) const {
                 *logged = *event;
         });
     };
-    session_->attempt(
+    session_->with_health_check(
         [&] { session_->staging().transfer(pieces.size(), is_read, on_host, on_device); });
 }
 

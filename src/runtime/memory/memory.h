@@ -16,7 +16,7 @@ public:
     const Shape &shape() const { return block_.shape; }
     pi_mem handle() const { return block_.mem.get(); }
     /// For use on any queue, which keeps it from the pool.
-    pi_mem lend();
+    pi_mem export_handle();
 
     /// The part that is the first `size` bytes.
     pinion_part first(size_t size) const;
@@ -36,7 +36,7 @@ private:
 
     Session::Ptr session_;
     Block block_;
-    std::atomic<bool> is_lent_ = false;
+    std::atomic<bool> is_exported_ = false;
 };
 
 } // namespace pinion::runtime

@@ -21,38 +21,38 @@ std::vector<pi_device> devices_for(const ProgramManager &manager,
     return devices;
 }
 
-std::vector<std::shared_ptr<const Choice>> choices_for(const ProgramManager &manager,
-                                                       const pinion_bundle_options &options) {
+std::vector<std::shared_ptr<const KernelEntry>> entries_for(const ProgramManager &manager,
+                                                            const pinion_bundle_options &options) {
     if (!options.kernels && options.kernel_count != 0)
         fail(PI_ERROR_INVALID_VALUE, "kernel_count is {}, but kernels is null",
              options.kernel_count);
     if (!options.kernels)
-        return manager.registry().choices();
-    std::vector<std::shared_ptr<const Choice>> choices;
+        return manager.registry().entries();
+    std::vector<std::shared_ptr<const KernelEntry>> entries;
     for (const pinion_kernel_id id : std::span(options.kernels, options.kernel_count))
-        choices.push_back(manager.kernel(id));
-    return choices;
+        entries.push_back(manager.kernel(id));
+    return entries;
 }
 
 // Equal if they are the same images for the same device, whatever their constants.
 auto identity_of(const DeviceImage &image) {
     std::pair<pi_device, std::set<uint64_t>> identity{image.device, {}};
-    for (const Unit &unit : image.units)
+    for (const CompileUnit &unit : image.units)
         identity.second.insert(unit.image->serial());
     return identity;
 }
 
 } // namespace
 
-const Unit *DeviceImage::unit_for(const Choice &kernel) const {
-    for (const Unit &unit : units)
+const CompileUnit *DeviceImage::unit_for(const KernelEntry &kernel) const {
+    for (const CompileUnit &unit : units)
         if (std::ranges::count(manager->images_of(kernel), unit.image) != 0)
             return &unit;
     return nullptr;
 }
 
 bool DeviceImage::has_kernel(pinion_kernel_id id) const {
-    const std::shared_ptr<const Choice> kernel = manager->registry().kernel(id);
+    const std::shared_ptr<const KernelEntry> kernel = manager->registry().kernel(id);
     return kernel && unit_for(*kernel);
 }
 
@@ -64,23 +64,23 @@ Bundle Bundle::gather(std::shared_ptr<ProgramManager> shared,
     Bundle input(std::move(shared), PINION_BUNDLE_INPUT, devices_for(manager, options));
     std::set<std::pair<pi_device, uint64_t>> seen;
     // Gives whether the device can run any of the images.
-    const auto add_best = [&](const Images &images, pi_device device) {
-        const std::shared_ptr<const Image> image = manager.select(images, device);
+    const auto add_best = [&](const CodeImages &images, pi_device device) {
+        const std::shared_ptr<const CodeImage> image = manager.select(images, device);
         if (image && seen.emplace(device, image->serial()).second &&
             (!options.select || options.select(&image->info(), device, options.user_data)))
-            input.images_.push_back({input.manager_, device, {Unit(image)}});
+            input.images_.push_back({input.manager_, device, {CompileUnit(image)}});
         return image != nullptr;
     };
-    for (const auto &choice : choices_for(manager, options)) {
+    for (const auto &entry : entries_for(manager, options)) {
         bool runs = false;
         for (pi_device device : input.devices_) {
-            runs |= add_best(manager.images_of(*choice), device);
-            for (const auto &library : choice->libraries)
+            runs |= add_best(manager.images_of(*entry), device);
+            for (const auto &library : entry->libraries)
                 if (library->form() != PINION_IMAGE_NATIVE)
                     add_best({library}, device);
         }
         if (options.kernels && !runs)
-            manager.fail_to_select(*choice, input.devices_.front());
+            manager.fail_to_select(*entry, input.devices_.front());
     }
     return options.state == PINION_BUNDLE_INPUT    ? input
            : options.state == PINION_BUNDLE_OBJECT ? input.compile("")
@@ -98,7 +98,7 @@ Bundle Bundle::compile(const std::string &options) const {
     Bundle object = *this;
     object.state_ = PINION_BUNDLE_OBJECT;
     for (DeviceImage &image : object.images_) {
-        Unit &unit = image.units.front();
+        CompileUnit &unit = image.units.front();
         unit.options = options;
         if (!image.is_native())
             image.program = unit.object = manager_->compile(image.device, unit);
@@ -106,14 +106,15 @@ Bundle Bundle::compile(const std::string &options) const {
     return object;
 }
 
-void Bundle::add_executable(pi_device device, std::vector<Unit> units, const std::string &options) {
+void Bundle::add_executable(pi_device device, std::vector<CompileUnit> units,
+                            const std::string &options) {
     Program::Ptr program = manager_->executable(device, units, options);
     images_.push_back({manager_, device, std::move(units), std::move(program)});
 }
 
 Bundle Bundle::build(const std::string &options) const {
     require_state(PINION_BUNDLE_INPUT);
-    std::map<pi_device, std::vector<Unit>> libraries;
+    std::map<pi_device, std::vector<CompileUnit>> libraries;
     for (const DeviceImage &image : images_)
         if (image.is_library())
             libraries[image.device].push_back(image.units.front());
@@ -121,9 +122,10 @@ Bundle Bundle::build(const std::string &options) const {
     for (const DeviceImage &image : images_) {
         if (image.is_library())
             continue;
-        std::vector<Unit> units = image.is_native() ? std::vector<Unit>() : libraries[image.device];
+        std::vector<CompileUnit> units =
+            image.is_native() ? std::vector<CompileUnit>() : libraries[image.device];
         units.insert(units.begin(), image.units.front());
-        for (Unit &unit : units)
+        for (CompileUnit &unit : units)
             unit.options = options;
         executable.add_executable(image.device, std::move(units), "");
     }
@@ -147,7 +149,7 @@ Bundle Bundle::link(const std::vector<Bundle> &objects, const std::string &optio
 
     Bundle executable(all.manager_, PINION_BUNDLE_EXECUTABLE, devices);
     for (pi_device device : devices) {
-        std::vector<Unit> units;
+        std::vector<CompileUnit> units;
         for (const DeviceImage &image : all.images_) {
             if (image.device == device && image.is_native())
                 executable.add_executable(device, image.units, options);
@@ -178,15 +180,15 @@ Bundle Bundle::join(const std::vector<Bundle> &bundles) {
 }
 
 std::vector<pinion_kernel_id> Bundle::kernel_ids() const {
-    std::set<std::shared_ptr<const Image>> own;
+    std::set<std::shared_ptr<const CodeImage>> own;
     for (const DeviceImage &image : images_)
-        for (const Unit &unit : image.units)
+        for (const CompileUnit &unit : image.units)
             own.insert(unit.image);
     const auto is_own = [&](const auto &image) { return own.contains(image); };
     std::vector<pinion_kernel_id> ids;
-    for (const auto &choice : manager_->registry().choices())
-        if (choice->id != 0 && std::ranges::any_of(manager_->images_of(*choice), is_own))
-            ids.push_back(choice->id);
+    for (const auto &entry : manager_->registry().entries())
+        if (entry->id != 0 && std::ranges::any_of(manager_->images_of(*entry), is_own))
+            ids.push_back(entry->id);
     std::ranges::sort(ids);
     return ids;
 }
@@ -198,19 +200,19 @@ Kernel Bundle::kernel(pi_device device, pinion_kernel_id id) const {
              devices_.size());
     device = device ? device : devices_.front();
     manager_->require_device(device);
-    const std::shared_ptr<const Choice> choice = manager_->kernel(id);
+    const std::shared_ptr<const KernelEntry> entry = manager_->kernel(id);
     for (const DeviceImage &image : images_)
-        if (const Unit *unit = image.device == device ? image.unit_for(*choice) : nullptr)
-            return {image.program, *unit, choice->name};
-    fail(PI_ERROR_INVALID_KERNEL_NAME, "the bundle has no kernel '{}' for '{}'", choice->name,
-         manager_->target().name_of(device));
+        if (const CompileUnit *unit = image.device == device ? image.unit_for(*entry) : nullptr)
+            return {image.program, *unit, entry->name};
+    fail(PI_ERROR_INVALID_KERNEL_NAME, "the bundle has no kernel '{}' for '{}'", entry->name,
+         manager_->pi().name_of(device));
 }
 
 const ConstantValues &Bundle::constants_with(std::string_view name, size_t size) const {
     const ConstantValues *first = nullptr;
     std::set<std::string> known;
     for (const DeviceImage &image : images_) {
-        for (const Unit &unit : image.units) {
+        for (const CompileUnit &unit : image.units) {
             if (unit.constants.has(name)) {
                 unit.constants.check_size(name, size);
                 first = first ? first : &unit.constants;

@@ -9,13 +9,13 @@ namespace pinion::runtime {
 struct DeviceImage {
     std::shared_ptr<ProgramManager> manager;
     pi_device device;
-    std::vector<Unit> units;
+    std::vector<CompileUnit> units;
     Program::Ptr program; // an object or an executable; null before, and for a native object
 
     bool is_native() const { return units.front().image->form() == PINION_IMAGE_NATIVE; }
     bool is_library() const { return units.front().image->is_library(); }
     /// The unit that has the kernel, or null.
-    const Unit *unit_for(const Choice &kernel) const;
+    const CompileUnit *unit_for(const KernelEntry &kernel) const;
     bool has_kernel(pinion_kernel_id id) const;
 };
 
@@ -47,7 +47,8 @@ private:
         : manager_(std::move(manager)), state_(state), devices_(std::move(devices)) {}
 
     void require_state(pinion_bundle_state wanted) const;
-    void add_executable(pi_device device, std::vector<Unit> units, const std::string &options);
+    void add_executable(pi_device device, std::vector<CompileUnit> units,
+                        const std::string &options);
 
     std::shared_ptr<ProgramManager> manager_;
     pinion_bundle_state state_;

@@ -46,7 +46,7 @@ uint64_t next_serial() {
 
 } // namespace
 
-Image::Image(const pi_device_binary_struct &descriptor, const PlainCode *plain)
+CodeImage::CodeImage(const pi_device_binary_struct &descriptor, const PlainCode *plain)
     : descriptor_(descriptor), digest_(digest_of(descriptor_.code())), serial_(next_serial()),
       is_plain_(plain), is_library_(plain && plain->is_library),
       constants_(ConstantLayout::of(descriptor_)) {
@@ -77,7 +77,7 @@ Image::Image(const pi_device_binary_struct &descriptor, const PlainCode *plain)
     info_.constants = constant_infos_.data();
 }
 
-void Image::read_properties() {
+void CodeImage::read_properties() {
     for (const auto &property :
          descriptor_.properties(__SYCL_PI_PROPERTY_SET_KERNEL_PARAM_OPT_INFO))
         eliminated_.emplace(property.Name, mask_in(property));
@@ -94,7 +94,7 @@ void Image::read_properties() {
 }
 
 // DPC++ lists exported functions and its own service kernels among the entries.
-void Image::list_kernels(const std::optional<spirv::Module> &module) {
+void CodeImage::list_kernels(const std::optional<spirv::Module> &module) {
     const std::set<std::string_view> exports(exports_.begin(), exports_.end());
     if (module)
         kernels_ = module->kernel_names();
@@ -110,11 +110,12 @@ void Image::list_kernels(const std::optional<spirv::Module> &module) {
     has_only_service_kernels_ &= kernels_.empty();
 }
 
-std::shared_ptr<const Image> Image::from_descriptor(const pi_device_binary_struct &descriptor) {
-    return std::shared_ptr<const Image>(new Image(descriptor, nullptr));
+std::shared_ptr<const CodeImage>
+CodeImage::from_descriptor(const pi_device_binary_struct &descriptor) {
+    return std::shared_ptr<const CodeImage>(new CodeImage(descriptor, nullptr));
 }
 
-std::shared_ptr<const Image> Image::from_one(const PlainCode &code) {
+std::shared_ptr<const CodeImage> CodeImage::from_single(const PlainCode &code) {
     std::vector<_pi_offload_entry_struct> entries;
     for (const std::string &name : code.kernels)
         entries.push_back({nullptr, const_cast<char *>(name.c_str())});
@@ -133,19 +134,19 @@ std::shared_ptr<const Image> Image::from_one(const PlainCode &code) {
         .EntriesBegin = entries.data(),
         .EntriesEnd = entries.data() + entries.size(),
     };
-    return std::shared_ptr<const Image>(new Image(descriptor, &code));
+    return std::shared_ptr<const CodeImage>(new CodeImage(descriptor, &code));
 }
 
-Images Image::from_code(const PlainCode &code) {
+CodeImages CodeImage::from_code(const PlainCode &code) {
     check_code_size(code.bytes.size());
     if (!code.is_source)
         check_is_not_source(code.bytes);
     if (code.is_source || !Pack::is_pack(code.bytes))
-        return {from_one(code)};
+        return {from_single(code)};
     const Pack pack = Pack::read(code.bytes);
-    Images images;
+    CodeImages images;
     for (const Pack::Member &member : pack.members)
-        images.push_back(from_one({
+        images.push_back(from_single({
             .bytes = member.code,
             .is_source = member.target == Pack::source_target && !spirv::is_module(member.code),
             .target = member.target,
@@ -157,16 +158,16 @@ Images Image::from_code(const PlainCode &code) {
     return images;
 }
 
-Images Image::from_file(const std::string &path) {
+CodeImages CodeImage::from_file(const std::string &path) {
     return from_code({File::open(path).contents(max_code_size), path.ends_with(".cl")});
 }
 
-std::vector<bool> Image::eliminated_arguments(const std::string &kernel) const {
+std::vector<bool> CodeImage::eliminated_arguments(const std::string &kernel) const {
     const auto found = eliminated_.find(kernel);
     return found == eliminated_.end() ? std::vector<bool>() : found->second;
 }
 
-void Image::dump(const std::string &folder) const {
+void CodeImage::dump(const std::string &folder) const {
     std::string target = descriptor_.get().DeviceTargetSpec;
     std::erase_if(target, [](unsigned char c) { return !std::isalnum(c) && c != '_' && c != '-'; });
     const std::string path = format("{}/{}-{}.{}", folder, target, digest_.substr(0, 16),

@@ -21,17 +21,18 @@ struct PlainCode {
     bool is_library = false;
 };
 
-class Image;
-using Images = std::vector<std::shared_ptr<const Image>>;
+class CodeImage;
+using CodeImages = std::vector<std::shared_ptr<const CodeImage>>;
 
-class Image {
+class CodeImage {
 public:
     /// These throw PI_ERROR_INVALID_VALUE or PI_ERROR_INVALID_BINARY for malformed input.
-    static std::shared_ptr<const Image> from_descriptor(const pi_device_binary_struct &descriptor);
+    static std::shared_ptr<const CodeImage>
+    from_descriptor(const pi_device_binary_struct &descriptor);
     /// A pack gives several.
-    static Images from_code(const PlainCode &code);
+    static CodeImages from_code(const PlainCode &code);
     /// A file whose name ends in .cl is source.
-    static Images from_file(const std::string &path);
+    static CodeImages from_file(const std::string &path);
 
     const pinion_image_info &info() const { return info_; }
     const Descriptor &descriptor() const { return descriptor_; }
@@ -59,8 +60,8 @@ public:
     void dump(const std::string &folder) const;
 
 private:
-    Image(const pi_device_binary_struct &descriptor, const PlainCode *plain);
-    static std::shared_ptr<const Image> from_one(const PlainCode &code);
+    CodeImage(const pi_device_binary_struct &descriptor, const PlainCode *plain);
+    static std::shared_ptr<const CodeImage> from_single(const PlainCode &code);
     void read_properties();
     void list_kernels(const std::optional<spirv::Module> &module);
 

@@ -28,11 +28,11 @@ constexpr Library libraries[] = {
 
 } // namespace
 
-Images DeviceLibraries::needed(uint32_t mask, std::string_view extensions) {
+CodeImages DeviceLibraries::needed(uint32_t mask, std::string_view extensions) {
     const auto has = [all = split(extensions, ' ')](std::string_view one) {
         return std::ranges::count(all, one) != 0;
     };
-    Images images;
+    CodeImages images;
     for (size_t bit = 0; bit < std::size(libraries); ++bit) {
         const Library &library = libraries[bit];
         if (!(mask >> bit & 1) || has(library.extension) ||
@@ -43,7 +43,7 @@ Images DeviceLibraries::needed(uint32_t mask, std::string_view extensions) {
             fail(PI_ERROR_INVALID_VALUE,
                  "the image needs DPC++'s {}; set PINION_DEVICE_LIBRARIES to its folder", file);
         images.push_back(read_.get(
-            file, [&] { return Image::from_file(format("{}/{}", folder_, file)).at(0); }));
+            file, [&] { return CodeImage::from_file(format("{}/{}", folder_, file)).at(0); }));
     }
     return images;
 }

@@ -11,11 +11,11 @@ public:
     explicit DeviceLibraries(std::string folder) : folder_(std::move(folder)) {}
 
     /// Those in the mask that a device with these extensions needs, and can run.
-    Images needed(uint32_t mask, std::string_view extensions);
+    CodeImages needed(uint32_t mask, std::string_view extensions);
 
 private:
     std::string folder_;
-    OnceCache<const Image> read_{SIZE_MAX};
+    OnceCache<const CodeImage> read_{SIZE_MAX};
 };
 
 } // namespace pinion::runtime

@@ -2,20 +2,20 @@
 
 namespace pinion::runtime {
 
-Kernel::Kernel(Program::Ptr program, const Unit &unit, std::string name)
+Kernel::Kernel(Program::Ptr program, const CompileUnit &unit, std::string name)
     : program_(std::move(program)), name_(std::move(name)),
       shared_(program_->kernel(name_, unit.image->is_from_dpcpp())),
       eliminated_(unit.image->eliminated_arguments(name_)),
       argument_count_(shared_->parameter_count +
                       static_cast<size_t>(std::ranges::count(eliminated_, true))),
-      constants_(nullptr, program_->target().piMemRelease) {
+      constants_(nullptr, program_->pi().piMemRelease) {
     if (eliminated_.size() > argument_count_)
         fail(PI_ERROR_INVALID_BINARY, "the mask of kernel '{}' keeps more than its {} parameters",
              name_, shared_->parameter_count);
     const std::string &blob = unit.constants.blob();
     if (unit.image->form() != PINION_IMAGE_NATIVE || blob.empty())
         return;
-    const Target &pi = program_->target();
+    const PluginContext &pi = program_->pi();
     pi_mem buffer = nullptr;
     PINION_CALL(pi, piMemBufferCreate, pi.context.get(),
                 PI_MEM_FLAGS_ACCESS_RW | PI_MEM_FLAGS_HOST_PTR_COPY, blob.size(),
@@ -24,7 +24,7 @@ Kernel::Kernel(Program::Ptr program, const Unit &unit, std::string name)
 }
 
 void Kernel::set(pi_uint32 slot, const pinion_launch_argument &argument) const {
-    const Target &pi = program_->target();
+    const PluginContext &pi = program_->pi();
     void *object = argument.kind == PINION_ARGUMENT_CONSTANTS ? constants_.get()
                                                               : const_cast<void *>(argument.value);
     switch (argument.kind) {
@@ -63,10 +63,9 @@ void Kernel::enqueue(pi_queue queue, const pinion_launch &launch) const {
     const pi_uint32 dimensions = launch.global_size[2] != 0   ? 3
                                  : launch.global_size[1] != 0 ? 2
                                                               : 1;
-    PINION_CALL(program_->target(), piEnqueueKernelLaunch, queue, handle(), dimensions,
-                launch.offset, launch.global_size,
-                launch.local_size[0] != 0 ? launch.local_size : nullptr, launch.wait_count,
-                launch.wait_list, launch.event);
+    PINION_CALL(program_->pi(), piEnqueueKernelLaunch, queue, handle(), dimensions, launch.offset,
+                launch.global_size, launch.local_size[0] != 0 ? launch.local_size : nullptr,
+                launch.wait_count, launch.wait_list, launch.event);
 }
 
 void Kernel::launch(pi_queue queue, const pinion_launch &launch) const {
@@ -74,8 +73,8 @@ void Kernel::launch(pi_queue queue, const pinion_launch &launch) const {
         fail(PI_ERROR_INVALID_KERNEL_ARGS, "kernel '{}' takes {} arguments, not {}", name_,
              argument_count_, launch.arguments ? launch.argument_count : 0);
     // Our plugins' kernels hold their arguments, and a cached one must keep no memory alive.
-    const auto let_go = [&] {
-        if (const auto clear = program_->target().pinionKernelClearArguments)
+    const auto clear_arguments = [&] {
+        if (const auto clear = program_->pi().pinionKernelClearArguments)
             clear(handle());
     };
     const std::lock_guard lock(shared_->mutex);
@@ -86,10 +85,10 @@ void Kernel::launch(pi_queue queue, const pinion_launch &launch) const {
                 set(slot++, launch.arguments[index]);
         enqueue(queue, launch);
     } catch (...) {
-        let_go();
+        clear_arguments();
         throw;
     }
-    let_go();
+    clear_arguments();
 }
 
 } // namespace pinion::runtime

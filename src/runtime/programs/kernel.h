@@ -8,7 +8,7 @@ namespace pinion::runtime {
 class Kernel {
 public:
     /// `unit` is the one in `program` that has the kernel.
-    Kernel(Program::Ptr program, const Unit &unit, std::string name);
+    Kernel(Program::Ptr program, const CompileUnit &unit, std::string name);
 
     pi_kernel handle() const { return shared_->handle.get(); }
     void launch(pi_queue queue, const pinion_launch &launch) const;

@@ -10,9 +10,9 @@
 namespace pinion::runtime {
 
 /// A context of a plugin.
-struct Target : Table {
-    Target(const pi_function_table &pi, const pinion_extension_table *ext, pi_context handle)
-        : Table(pi, ext), context(nullptr, piContextRelease) {
+struct PluginContext : PluginTable {
+    PluginContext(const pi_function_table &pi, const pinion_extension_table *ext, pi_context handle)
+        : PluginTable(pi, ext), context(nullptr, piContextRelease) {
         PINION_CALL(*this, piContextRetain, handle);
         context.reset(handle);
     }
@@ -46,17 +46,19 @@ public:
     using Ptr = std::shared_ptr<Program>;
 
     /// `constants` are those that SPIR-V is to be compiled with.
-    static Ptr compile(std::shared_ptr<const Target> target, pi_device device, const Image &image,
-                       const ConstantValues &constants, const std::string &options);
-    static Ptr build(std::shared_ptr<const Target> target, pi_device device, const Image &image,
-                     const ConstantValues &constants, const std::string &options);
-    static Ptr link(std::shared_ptr<const Target> target, pi_device device,
+    static Ptr compile(std::shared_ptr<const PluginContext> pi, pi_device device,
+                       const CodeImage &image, const ConstantValues &constants,
+                       const std::string &options);
+    static Ptr build(std::shared_ptr<const PluginContext> pi, pi_device device,
+                     const CodeImage &image, const ConstantValues &constants,
+                     const std::string &options);
+    static Ptr link(std::shared_ptr<const PluginContext> pi, pi_device device,
                     const std::vector<Ptr> &objects, const std::string &options);
 
-    Program(std::shared_ptr<const Target> target, pi_device device, pi_program handle)
-        : target_(std::move(target)), device_(device), handle_(handle, target_->piProgramRelease) {}
+    Program(std::shared_ptr<const PluginContext> pi, pi_device device, pi_program handle)
+        : pi_(std::move(pi)), device_(device), handle_(handle, pi_->piProgramRelease) {}
 
-    const Target &target() const { return *target_; }
+    const PluginContext &pi() const { return *pi_; }
     pi_program handle() const { return handle_.get(); }
     /// Whether making it again from its images would give the same code.
     bool is_current() const;
@@ -64,11 +66,11 @@ public:
     std::shared_ptr<SharedKernel> kernel(const std::string &name, bool may_follow_pointers);
 
 private:
-    static Ptr create(std::shared_ptr<const Target> shared_target, pi_device device,
-                      const Image &image, const ConstantValues &constants);
+    static Ptr create(std::shared_ptr<const PluginContext> shared_pi, pi_device device,
+                      const CodeImage &image, const ConstantValues &constants);
     void check_step(pi_result result, const char *call) const;
 
-    std::shared_ptr<const Target> target_;
+    std::shared_ptr<const PluginContext> pi_;
     pi_device device_;
     Held<pi_program> handle_;
     bool is_from_source_ = false;

@@ -13,9 +13,9 @@ std::optional<std::string> given_or_set(const char *given, const char *variable)
     return given ? std::optional<std::string>(given) : setting(variable);
 }
 
-Images read_override(const std::optional<std::string> &path) {
+CodeImages read_override(const std::optional<std::string> &path) {
     try {
-        return path && !path->empty() ? Image::from_file(*path) : Images();
+        return path && !path->empty() ? CodeImage::from_file(*path) : CodeImages();
     } catch (const Error &error) {
         fail(PI_ERROR_INVALID_VALUE, "the overriding image (PINION_OVERRIDE_IMAGE) is unusable: {}",
              error.what());
@@ -27,7 +27,7 @@ std::string joined(std::string_view first, std::string_view second) {
 }
 
 // DPC++ leaves hints for Intel's GPUs among an image's options, and its own runtime takes them out.
-std::string own_options(const Image &image, const char *given) {
+std::string own_options(const CodeImage &image, const char *given) {
     constexpr std::string_view hint = " -ftarget-";
     std::string options = format(" {}", given);
     for (size_t at = options.find(hint); image.is_from_dpcpp() && at != std::string::npos;
@@ -38,12 +38,12 @@ std::string own_options(const Image &image, const char *given) {
 
 } // namespace
 
-ProgramManager::ProgramManager(std::shared_ptr<const Target> target,
+ProgramManager::ProgramManager(std::shared_ptr<const PluginContext> pi,
                                std::shared_ptr<Registry> registry,
                                const pinion_program_manager_options &options)
-    : target_(std::move(target)), registry_(std::move(registry)),
-      devices_(target_->list<pi_device>(target_->piContextGetInfo, target_->context.get(),
-                                        PI_CONTEXT_INFO_DEVICES)),
+    : pi_(std::move(pi)), registry_(std::move(registry)),
+      devices_(
+          pi_->list<pi_device>(pi_->piContextGetInfo, pi_->context.get(), PI_CONTEXT_INFO_DEVICES)),
       requires_jit_(options.requires_jit),
       override_(read_override(given_or_set(options.override_image, "PINION_OVERRIDE_IMAGE"))),
       compile_options_(given_or_set(options.compile_options, "PINION_COMPILE_OPTIONS")),
@@ -59,22 +59,22 @@ void ProgramManager::require_device(pi_device device) const {
              static_cast<void *>(device));
 }
 
-std::shared_ptr<const Choice> ProgramManager::kernel(pinion_kernel_id id) const {
-    std::shared_ptr<const Choice> choice = registry_->kernel(id);
-    if (!choice)
+std::shared_ptr<const KernelEntry> ProgramManager::kernel(pinion_kernel_id id) const {
+    std::shared_ptr<const KernelEntry> entry = registry_->kernel(id);
+    if (!entry)
         fail(PI_ERROR_INVALID_KERNEL_NAME, "the manager's registry has no kernel with ID {}", id);
-    if (choice->images.empty())
+    if (entry->images.empty())
         fail(PI_ERROR_UNSUPPORTED_FEATURE,
-             "kernel '{}' is built in, and PI has no call that makes such a kernel", choice->name);
-    return choice;
+             "kernel '{}' is built in, and PI has no call that makes such a kernel", entry->name);
+    return entry;
 }
 
-const Images &ProgramManager::images_of(const Choice &choice) const {
-    return override_.empty() || choice.images.empty() ? choice.images : override_;
+const CodeImages &ProgramManager::images_of(const KernelEntry &entry) const {
+    return override_.empty() || entry.images.empty() ? entry.images : override_;
 }
 
-bool ProgramManager::can_compile(const Image &image, pi_device device) const {
-    const Target &pi = *target_;
+bool ProgramManager::can_compile(const CodeImage &image, pi_device device) const {
+    const PluginContext &pi = *pi_;
     if (image.form() == PINION_IMAGE_NATIVE ||
         !pi.value<pi_bool>(pi.piDeviceGetInfo, device, PI_DEVICE_INFO_COMPILER_AVAILABLE))
         return false;
@@ -84,11 +84,12 @@ bool ProgramManager::can_compile(const Image &image, pi_device device) const {
 }
 
 // Finished code comes first, and the plugin knows which runs. Then SPIR-V, and then source.
-std::shared_ptr<const Image> ProgramManager::choose(const Images &images, pi_device device) const {
+std::shared_ptr<const CodeImage> ProgramManager::choose(const CodeImages &images,
+                                                        pi_device device) const {
     for (const bool folded : {false, true}) {
-        Images natives;
+        CodeImages natives;
         std::vector<pi_device_binary> descriptors;
-        std::shared_ptr<const Image> portable;
+        std::shared_ptr<const CodeImage> portable;
         for (const auto &image : images) {
             if (image->has_constants_folded() != folded)
                 continue;
@@ -101,9 +102,9 @@ std::shared_ptr<const Image> ProgramManager::choose(const Images &images, pi_dev
             }
         }
         if (pi_uint32 index = 0;
-            !natives.empty() && target_->piextDeviceSelectBinary(
-                                    device, descriptors.data(),
-                                    static_cast<pi_uint32>(natives.size()), &index) == PI_SUCCESS)
+            !natives.empty() && pi_->piextDeviceSelectBinary(device, descriptors.data(),
+                                                             static_cast<pi_uint32>(natives.size()),
+                                                             &index) == PI_SUCCESS)
             return natives.at(index);
         if (portable)
             return portable;
@@ -111,7 +112,8 @@ std::shared_ptr<const Image> ProgramManager::choose(const Images &images, pi_dev
     return nullptr;
 }
 
-std::shared_ptr<const Image> ProgramManager::select(const Images &images, pi_device device) {
+std::shared_ptr<const CodeImage> ProgramManager::select(const CodeImages &images,
+                                                        pi_device device) {
     std::string key = format("{}", static_cast<void *>(device));
     for (const auto &image : images)
         key += format(" {}", image->serial());
@@ -122,28 +124,28 @@ std::shared_ptr<const Image> ProgramManager::select(const Images &images, pi_dev
     return index < images.size() ? images[index] : nullptr;
 }
 
-void ProgramManager::fail_to_select(const Choice &choice, pi_device device) const {
+void ProgramManager::fail_to_select(const KernelEntry &entry, pi_device device) const {
     std::vector<std::string> targets;
     bool needs_compiler = false;
-    for (const auto &image : images_of(choice)) {
+    for (const auto &image : images_of(entry)) {
         targets.emplace_back(image->info().descriptor->DeviceTargetSpec);
         needs_compiler |= image->form() != PINION_IMAGE_NATIVE;
     }
     fail(PI_ERROR_INVALID_BINARY, "{} has images for {}, and none runs on '{}'{}",
-         choice.name.empty() ? "the code" : format("kernel '{}'", choice.name), join(targets, ", "),
-         target_->name_of(device),
+         entry.name.empty() ? "the code" : format("kernel '{}'", entry.name), join(targets, ", "),
+         pi_->name_of(device),
          needs_compiler  ? ", which has no compiler for them"
          : requires_jit_ ? ", since compiling is required"
                          : "");
 }
 
-std::string ProgramManager::compile_options(const Unit &unit) const {
+std::string ProgramManager::compile_options(const CompileUnit &unit) const {
     return compile_options_.value_or(joined(
         unit.options, own_options(*unit.image, unit.image->info().descriptor->CompileOptions)));
 }
 
 // A native image reads its constants at each launch, so they make no difference to its program.
-std::string ProgramManager::key_of(pi_device device, const Unit &unit) const {
+std::string ProgramManager::key_of(pi_device device, const CompileUnit &unit) const {
     std::string key = format("{} {}", static_cast<void *>(device), unit.image->serial());
     if (unit.image->form() == PINION_IMAGE_NATIVE)
         return key;
@@ -153,29 +155,29 @@ std::string ProgramManager::key_of(pi_device device, const Unit &unit) const {
     return key;
 }
 
-Program::Ptr ProgramManager::compile(pi_device device, const Unit &unit) {
+Program::Ptr ProgramManager::compile(pi_device device, const CompileUnit &unit) {
     return programs_.get(
         fields({"object", key_of(device, unit)}),
         [&] {
-            return Program::compile(target_, device, *unit.image, unit.constants,
+            return Program::compile(pi_, device, *unit.image, unit.constants,
                                     compile_options(unit));
         },
         std::mem_fn(&Program::is_current));
 }
 
 // Units are sorted by their code, so that the order of registration makes no difference to a cache.
-Program::Ptr ProgramManager::executable(pi_device device, std::vector<Unit> units,
+Program::Ptr ProgramManager::executable(pi_device device, std::vector<CompileUnit> units,
                                         const std::string &link_options) {
     std::ranges::stable_sort(
-        units, {}, [](const Unit &unit) { return std::string_view(unit.image->digest()); });
+        units, {}, [](const CompileUnit &unit) { return std::string_view(unit.image->digest()); });
     std::string options = link_options;
-    for (const Unit &unit : units)
+    for (const CompileUnit &unit : units)
         options =
             joined(options, own_options(*unit.image, unit.image->info().descriptor->LinkOptions));
     options =
         units.front().image->form() == PINION_IMAGE_NATIVE ? "" : link_options_.value_or(options);
     std::string key = fields({"executable", options});
-    for (const Unit &unit : units) {
+    for (const CompileUnit &unit : units) {
         append_field(key, key_of(device, unit));
         // The caller's object keeps its code, even if its image would now compile to another.
         if (unit.object && !unit.object->is_current())
@@ -186,25 +188,25 @@ Program::Ptr ProgramManager::executable(pi_device device, std::vector<Unit> unit
         std::mem_fn(&Program::is_current));
 }
 
-Program::Ptr ProgramManager::make_executable(pi_device device, std::vector<Unit> units,
+Program::Ptr ProgramManager::make_executable(pi_device device, std::vector<CompileUnit> units,
                                              const std::string &link_options) {
-    const Target &pi = *target_;
+    const PluginContext &pi = *pi_;
     uint32_t mask = 0;
-    for (const Unit &unit : units)
+    for (const CompileUnit &unit : units)
         mask |= unit.image->form() == PINION_IMAGE_SPIRV ? unit.image->info().device_libraries : 0;
     for (auto &library : device_libraries_.needed(
              mask, pi.text(pi.piDeviceGetInfo, device, PI_DEVICE_INFO_EXTENSIONS)))
         units.emplace_back(std::move(library));
 
-    if (const Unit &only = units.front(); units.size() == 1 && !only.object) {
+    if (const CompileUnit &only = units.front(); units.size() == 1 && !only.object) {
         const bool is_native = only.image->form() == PINION_IMAGE_NATIVE;
-        return Program::build(target_, device, *only.image, only.constants,
+        return Program::build(pi_, device, *only.image, only.constants,
                               is_native ? "" : joined(compile_options(only), link_options));
     }
     std::vector<Program::Ptr> objects;
-    for (const Unit &unit : units)
+    for (const CompileUnit &unit : units)
         objects.push_back(unit.object ? unit.object : compile(device, unit));
-    return Program::link(target_, device, objects, link_options);
+    return Program::link(pi_, device, objects, link_options);
 }
 
 } // namespace pinion::runtime

@@ -16,10 +16,10 @@ pinion_kernel_id next_id() {
 
 } // namespace
 
-Registry::ModuleId Registry::add(Images images) {
+Registry::ModuleId Registry::add(CodeImages images) {
     const std::optional<std::string> dump_folder = setting("PINION_DUMP_IMAGES");
     Module module{.images = std::move(images)};
-    std::map<std::string, Images> by_kernel;
+    std::map<std::string, CodeImages> by_kernel;
     for (const auto &image : module.images) {
         if (dump_folder)
             image->dump(*dump_folder);
@@ -36,7 +36,7 @@ Registry::ModuleId Registry::add(Images images) {
     try {
         const Module &added = modules_.emplace(id, std::move(module)).first->second;
         if (!added.unlisted.images.empty())
-            unlisting_.insert(id);
+            with_unlisted_kernels_.insert(id);
         for (auto &[name, having] : by_kernel) {
             const pinion_kernel_id kernel =
                 add_kernel(id, {0, name, std::move(having), added.unlisted.libraries});
@@ -49,9 +49,9 @@ Registry::ModuleId Registry::add(Images images) {
     return id;
 }
 
-pinion_kernel_id Registry::add_kernel(ModuleId owner, Choice choice) {
-    const pinion_kernel_id id = choice.id = next_id();
-    const auto shared = std::make_shared<const Choice>(std::move(choice));
+pinion_kernel_id Registry::add_kernel(ModuleId owner, KernelEntry entry) {
+    const pinion_kernel_id id = entry.id = next_id();
+    const auto shared = std::make_shared<const KernelEntry>(std::move(entry));
     (owner != 0 ? modules_.at(owner).kernels : built_ins_).emplace(shared->name, id);
     kernels_.emplace(id, shared);
     return id;
@@ -66,15 +66,15 @@ void Registry::erase(ModuleId module) noexcept {
     const auto node = modules_.extract(module);
     if (!node)
         return;
-    unlisting_.erase(module);
+    with_unlisted_kernels_.erase(module);
     for (const auto &[name, id] : node.mapped().kernels) {
         kernels_.erase(id);
-        const auto namesakes = listed_.find(name);
-        if (namesakes == listed_.end())
+        const auto same_name = listed_.find(name);
+        if (same_name == listed_.end())
             continue;
-        namesakes->second.erase(id);
-        if (namesakes->second.empty())
-            listed_.erase(namesakes);
+        same_name->second.erase(id);
+        if (same_name->second.empty())
+            listed_.erase(same_name);
     }
 }
 
@@ -83,13 +83,14 @@ pinion_kernel_id Registry::find(ModuleId module, const std::string &name) {
     const std::lock_guard lock(mutex_);
     if (module == 0) {
         const auto listed = listed_.find(name);
-        const size_t count = listed != listed_.end() ? listed->second.size() : unlisting_.size();
+        const size_t count =
+            listed != listed_.end() ? listed->second.size() : with_unlisted_kernels_.size();
         if (count != 1)
             fail(PI_ERROR_INVALID_KERNEL_NAME, "{} modules have, or may have, a kernel '{}'{}",
                  count, name, count == 0 ? "" : "; name one of them");
         if (listed != listed_.end())
             return *listed->second.begin();
-        module = *unlisting_.begin();
+        module = *with_unlisted_kernels_.begin();
     }
     const Module &owner = modules_.at(module);
     if (const auto found = owner.kernels.find(name); found != owner.kernels.end())
@@ -106,7 +107,7 @@ pinion_kernel_id Registry::built_in(const std::string &name) {
     return found != built_ins_.end() ? found->second : add_kernel(0, {0, name});
 }
 
-std::shared_ptr<const Choice> Registry::kernel(pinion_kernel_id id) const {
+std::shared_ptr<const KernelEntry> Registry::kernel(pinion_kernel_id id) const {
     const std::shared_lock lock(mutex_);
     const auto found = kernels_.find(id);
     return found == kernels_.end() ? nullptr : found->second;
@@ -115,27 +116,27 @@ std::shared_ptr<const Choice> Registry::kernel(pinion_kernel_id id) const {
 std::vector<pinion_kernel_id> Registry::kernel_ids() const {
     const std::shared_lock lock(mutex_);
     std::vector<pinion_kernel_id> ids;
-    for (const auto &[id, choice] : kernels_)
-        if (!choice->images.empty())
+    for (const auto &[id, entry] : kernels_)
+        if (!entry->images.empty())
             ids.push_back(id);
     return ids;
 }
 
-std::vector<std::shared_ptr<const Choice>> Registry::choices() const {
+std::vector<std::shared_ptr<const KernelEntry>> Registry::entries() const {
     const std::shared_lock lock(mutex_);
-    std::vector<std::shared_ptr<const Choice>> choices;
+    std::vector<std::shared_ptr<const KernelEntry>> entries;
     for (const auto &[number, module] : modules_) {
         for (const auto &[name, id] : module.kernels)
-            if (const auto &choice = kernels_.at(id); !choice->images.front()->is_unlisted())
-                choices.push_back(choice);
-        choices.push_back(std::make_shared<const Choice>(module.unlisted));
+            if (const auto &entry = kernels_.at(id); !entry->images.front()->is_unlisted())
+                entries.push_back(entry);
+        entries.push_back(std::make_shared<const KernelEntry>(module.unlisted));
     }
-    return choices;
+    return entries;
 }
 
-Images Registry::images() const {
+CodeImages Registry::images() const {
     const std::shared_lock lock(mutex_);
-    Images images;
+    CodeImages images;
     for (const auto &[id, module] : modules_)
         images.insert(images.end(), module.images.begin(), module.images.end());
     return images;

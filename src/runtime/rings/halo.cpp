@@ -26,9 +26,9 @@ Halo::Halo(Session::Ptr session, std::span<const size_t> indices)
             runs_.push_back({index, 0});
         ++runs_.back().length;
     }
-    const Target &pi = session_->pi();
+    const PluginContext &pi = session_->pi();
     if (runs_.size() > max_copied_runs &&
-        pi.value<pi_bool>(pi.piDeviceGetInfo, session_->route().info.handle,
+        pi.value<pi_bool>(pi.piDeviceGetInfo, session_->view().info.handle,
                           PI_DEVICE_INFO_COMPILER_AVAILABLE)) {
         indices_.emplace(session_, Shape::of_buffer(indices.size_bytes()), indices.data());
         runs_ = {};

@@ -30,10 +30,10 @@ Ring::Ring(Session::Ptr session, size_t count, size_t element_size,
 
 // The two mappings line up only if their size is whole granules, and whole elements too.
 size_t Ring::mapped_size(const pinion_ring_options &options) {
-    const Target &pi = session_->pi();
+    const PluginContext &pi = session_->pi();
     size_t granularity = 0;
     pi_bool is_coherent = PI_FALSE;
-    session_->attempt([&] {
+    session_->with_health_check([&] {
         PINION_CALL(pi, pinionVirtualMemGetInfo, session_->context(),
                     PINION_VIRTUAL_MEM_INFO_GRANULARITY, sizeof granularity, &granularity, nullptr);
         PINION_CALL(pi, pinionVirtualMemGetInfo, session_->context(),

@@ -7,7 +7,8 @@ class MappedStore final : public RingStore {
 public:
     MappedStore(Session::Ptr session, size_t size)
         : session_(std::move(session)), size_(size), base_(nullptr, Free{session_.get()}),
-          charge_(session_->attempt([&] { return session_->pool().spend(size, [&] { map(); }); })) {
+          reservation_(session_->with_health_check(
+              [&] { return session_->pool().allocate(size, [&] { map(); }); })) {
         session_->submit("fill", [&](pi_event *event) {
             PINION_CALL(pi(), piextUSMEnqueueMemset, session_->queue(), start(), 0, size, 0,
                         nullptr, event);
@@ -47,13 +48,13 @@ private:
     };
     using Range = std::unique_ptr<void, Free>;
 
-    const Target &pi() const { return session_->pi(); }
+    const PluginContext &pi() const { return session_->pi(); }
     char *start() const { return static_cast<char *>(base_.get()) + shift_; }
 
     void map() {
         pi_context context = session_->context();
         pinion_physical_mem memory = nullptr;
-        PINION_CALL(pi(), pinionPhysicalMemCreate, context, session_->route().info.handle, size_,
+        PINION_CALL(pi(), pinionPhysicalMemCreate, context, session_->view().info.handle, size_,
                     &memory);
         const Held<pinion_physical_mem> held(memory, pi().pinionPhysicalMemRelease);
         void *base = nullptr;
@@ -65,10 +66,10 @@ private:
         base_ = std::move(range);
     }
 
-    void transfer(const char *tag, void *target, const void *source, size_t size) const {
+    void transfer(const char *tag, void *destination, const void *source, size_t size) const {
         session_->submit(tag, [&](pi_event *event) {
-            PINION_CALL(pi(), piextUSMEnqueueMemcpy, session_->queue(), PI_TRUE, target, source,
-                        size, 0, nullptr, event);
+            PINION_CALL(pi(), piextUSMEnqueueMemcpy, session_->queue(), PI_TRUE, destination,
+                        source, size, 0, nullptr, event);
         });
     }
 
@@ -76,7 +77,7 @@ private:
     size_t size_;
     size_t shift_ = 0;
     Range base_;
-    Ledger::Charge charge_;
+    MemoryBudget::Reservation reservation_;
 };
 
 class CopyingStore final : public RingStore {
@@ -95,9 +96,9 @@ public:
     pinion_launch_argument argument() const override {
         return {PINION_ARGUMENT_BUFFER, current_->handle()};
     }
-    void lend() override {
+    void export_handle() override {
         for (Memory &buffer : buffers_)
-            buffer.lend();
+            buffer.export_handle();
     }
 
     void read(void *host, size_t size) const override {

@@ -17,7 +17,7 @@ public:
     virtual void restart_at(size_t offset) = 0;
     virtual pinion_launch_argument argument() const = 0;
     /// The application may use the argument on any queue.
-    virtual void lend() {}
+    virtual void export_handle() {}
     // These two wait.
     virtual void read(void *host, size_t size) const = 0;
     virtual void write(const void *host, size_t size) const = 0;

@@ -6,14 +6,14 @@ namespace pinion::runtime {
 namespace {
 
 // Of a lone binary, the plugin can say best why it does not run.
-std::shared_ptr<const Image> image_for(ProgramManager &manager, pi_device device,
-                                       const Code &code) {
-    const Choice choice{.images = code.images};
-    const Images &images = manager.images_of(choice);
-    const std::shared_ptr<const Image> image =
+std::shared_ptr<const CodeImage> image_for(ProgramManager &manager, pi_device device,
+                                           const Code &code) {
+    const KernelEntry entry{.images = code.images};
+    const CodeImages &images = manager.images_of(entry);
+    const std::shared_ptr<const CodeImage> image =
         images.size() == 1 ? images.front() : manager.select(images, device);
     if (!image)
-        manager.fail_to_select(choice, device);
+        manager.fail_to_select(entry, device);
     return image;
 }
 
@@ -23,7 +23,7 @@ Code::Code(const pinion_code &given) : options(given.options ? given.options : "
     if (!given.source == !given.binary)
         fail(PI_ERROR_INVALID_VALUE, "the code has {} source {} a binary",
              given.source ? "both" : "neither", given.source ? "and" : "nor");
-    images = Image::from_code(
+    images = CodeImage::from_code(
         given.source ? PlainCode{*given.source ? given.source : "\n", true}
                      : PlainCode{{static_cast<const char *>(given.binary), given.binary_size}});
     for (size_t i = 0; i < given.constant_count; ++i) {

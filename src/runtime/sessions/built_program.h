@@ -11,7 +11,7 @@ struct Code {
     /// Copies all of it.
     explicit Code(const pinion_code &given);
 
-    Images images;
+    CodeImages images;
     std::string options;
     std::map<std::string, std::string> constants;
     std::string key; // equal for equal code
@@ -27,7 +27,7 @@ public:
     const Kernel &kernel(std::string_view name);
 
 private:
-    Unit unit_;
+    CompileUnit unit_;
     Program::Ptr program_;
 
     std::mutex mutex_;

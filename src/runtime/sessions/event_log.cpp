@@ -28,8 +28,8 @@ pinion_profile_entry &EventLog::entry_for(std::string_view tag) {
 
 EventLog::Ticket EventLog::announce(std::string_view tag, bool is_on_own_queue) {
     const std::lock_guard lock(mutex_);
-    const bool ends_run = profiles_ || !is_on_own_queue || 2 * (run_ + 1) >= limit_;
-    return {&entry_for(tag), is_on_own_queue, limit_ != 0 && ends_run};
+    const bool ends_batch = profiles_ || !is_on_own_queue || 2 * (batch_ + 1) >= limit_;
+    return {&entry_for(tag), is_on_own_queue, limit_ != 0 && ends_batch};
 }
 
 void EventLog::add(const Ticket &ticket, pi_event event) {
@@ -37,9 +37,9 @@ void EventLog::add(const Ticket &ticket, pi_event event) {
     std::unique_lock lock(mutex_);
     if (event)
         entries_.push_back({std::move(held), ticket.tag,
-                            1 + (ticket.is_on_own_queue ? std::exchange(run_, 0) : 0)});
+                            1 + (ticket.is_on_own_queue ? std::exchange(batch_, 0) : 0)});
     else
-        ++run_;
+        ++batch_;
     ++ticket.tag->count;
     ++counts_.total;
     counts_.most_pending = std::max(counts_.most_pending, pending());
@@ -115,14 +115,14 @@ void EventLog::collect() {
                     std::make_move_iterator(taken.end()));
 }
 
-uint64_t EventLog::end_run() {
+uint64_t EventLog::end_batch() {
     const std::lock_guard lock(mutex_);
-    return std::exchange(run_, 0);
+    return std::exchange(batch_, 0);
 }
 
-void EventLog::note_finish(uint64_t run, const std::optional<Error> &failure) {
+void EventLog::note_finish(uint64_t batch, const std::optional<Error> &failure) {
     const std::lock_guard lock(mutex_);
-    (failure ? counts_.failed : counts_.succeeded) += run;
+    (failure ? counts_.failed : counts_.succeeded) += batch;
     if (!failure_)
         failure_ = failure;
 }

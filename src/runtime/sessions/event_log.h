@@ -25,7 +25,7 @@ public:
         bool wants_event;
     };
 
-    EventLog(const Table &pi, size_t limit, bool profiles)
+    EventLog(const PluginTable &pi, size_t limit, bool profiles)
         : pi_(pi), limit_(limit), profiles_(profiles) {}
 
     Ticket announce(std::string_view tag, bool is_on_own_queue = true);
@@ -36,8 +36,8 @@ public:
     void collect();
 
     /// Gives the commands so far that no event stands for, before their queue is finished.
-    uint64_t end_run();
-    void note_finish(uint64_t run, const std::optional<Error> &failure);
+    uint64_t end_batch();
+    void note_finish(uint64_t batch, const std::optional<Error> &failure);
 
     /// Each gives the first of its kind since it was last called.
     std::optional<Error> take_failure();
@@ -61,13 +61,13 @@ private:
         return counts_.total - counts_.succeeded - counts_.failed - counts_.lost;
     }
 
-    const Table &pi_;
+    const PluginTable &pi_;
     const size_t limit_;
     const bool profiles_;
 
     mutable std::mutex mutex_;
     std::deque<Entry> entries_; // oldest first
-    uint64_t run_ = 0;          // commands since the newest of them
+    uint64_t batch_ = 0;        // commands since the newest of them
     std::map<std::string, pinion_profile_entry, std::less<>> tags_;
     std::vector<pinion_profile_entry *> tag_order_;
     pinion_event_summary counts_{};

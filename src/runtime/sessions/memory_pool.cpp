@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t max_pooled_blocks = 256;
 // Asking what others use takes longer than a smaller allocation does.
-constexpr uint64_t large_block = 1 << 20;
+constexpr uint64_t large_block_size = 1 << 20;
 
 uint64_t available_host_memory() {
     std::ifstream table("/proc/meminfo");
@@ -42,44 +42,45 @@ size_t Shape::size() const {
     return bytes;
 }
 
-pi_mem Pool::create(const Shape &shape) const {
+pi_mem MemoryPool::create(const Shape &shape) const {
     pi_mem mem = nullptr;
     const auto [width, height, depth] = shape.extent;
     const pi_image_format format{shape.order, shape.channel};
     const pi_image_desc layout{shape.type, width, height, depth};
     if (shape.is_image())
-        PINION_CALL(route_.pi, piMemImageCreate, context_, PI_MEM_FLAGS_ACCESS_RW, &format, &layout,
+        PINION_CALL(view_.pi, piMemImageCreate, context_, PI_MEM_FLAGS_ACCESS_RW, &format, &layout,
                     nullptr, &mem);
     else
-        PINION_CALL(route_.pi, piMemBufferCreate, context_, PI_MEM_FLAGS_ACCESS_RW, width, nullptr,
+        PINION_CALL(view_.pi, piMemBufferCreate, context_, PI_MEM_FLAGS_ACCESS_RW, width, nullptr,
                     &mem, nullptr);
     return mem;
 }
 
-Block Pool::take(const Shape &shape) {
+Block MemoryPool::take(const Shape &shape) {
     std::unique_lock lock(mutex_);
     if (const auto found = std::ranges::find(blocks_, shape, &Block::shape);
         found != blocks_.end()) {
         Block block = std::move(*found);
         blocks_.erase(found);
         pooled_ -= shape.size();
-        block.charge.set_pooled(false);
+        block.reservation.set_pooled(false);
         return block;
     }
     lock.unlock();
-    Held<pi_mem> mem(nullptr, route_.pi.piMemRelease);
-    Ledger::Charge charge = spend(shape.size(), [&] { mem.reset(create(shape)); });
-    return {shape, std::move(charge), std::move(mem)};
+    Held<pi_mem> mem(nullptr, view_.pi.piMemRelease);
+    MemoryBudget::Reservation reservation =
+        allocate(shape.size(), [&] { mem.reset(create(shape)); });
+    return {shape, std::move(reservation), std::move(mem)};
 }
 
 // The pool never holds more than the application has had in use at once.
-void Pool::put(Block block) noexcept {
+void MemoryPool::put(Block block) noexcept {
     quietly([&] {
         std::list<Block> evicted; // released after the lock
-        const uint64_t peak = route_.card->ledger.state().peak;
+        const uint64_t peak = view_.physical->budget.state().peak;
         const std::lock_guard lock(mutex_);
         Block &kept = blocks_.emplace_front(std::move(block));
-        kept.charge.set_pooled(true);
+        kept.reservation.set_pooled(true);
         pooled_ += kept.shape.size();
         while (pooled_ > peak || blocks_.size() > max_pooled_blocks) {
             pooled_ -= blocks_.back().shape.size();
@@ -88,7 +89,7 @@ void Pool::put(Block block) noexcept {
     });
 }
 
-bool Pool::trim() {
+bool MemoryPool::trim() {
     std::list<Block> evicted;
     const std::lock_guard lock(mutex_);
     evicted.swap(blocks_);
@@ -97,46 +98,48 @@ bool Pool::trim() {
 }
 
 // With what other programs use taken into account.
-uint64_t Pool::free_memory() const {
+uint64_t MemoryPool::free_memory() const {
     pi_uint64 free = UINT64_MAX; // where the driver does not tell
-    route_.pi.piDeviceGetInfo(route_.info.handle, PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY, sizeof free,
-                              &free, nullptr);
-    return route_.info.shares_host_memory ? std::min(free, available_host_memory()) : free;
+    view_.pi.piDeviceGetInfo(view_.info.handle, PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY, sizeof free,
+                             &free, nullptr);
+    return view_.info.shares_host_memory ? std::min(free, available_host_memory()) : free;
 }
 
-pinion_budget Pool::budget() const {
+pinion_budget MemoryPool::budget() const {
     const uint64_t free = free_memory();
     const std::lock_guard lock(mutex_);
-    pinion_budget budget = route_.card->ledger.state();
+    pinion_budget budget = view_.physical->budget.state();
     const uint64_t unused = saturating_add(free, pooled_);
     budget.available =
         std::min(budget.available + pooled_, unused - std::min(unused, budget.headroom));
     return budget;
 }
 
-Ledger::Charge Pool::charge(uint64_t bytes) const {
-    if (bytes < large_block ||
-        saturating_add(bytes, route_.card->ledger.state().headroom) <= free_memory())
-        if (std::optional<Ledger::Charge> charge = route_.card->ledger.charge(bytes))
-            return std::move(*charge);
+MemoryBudget::Reservation MemoryPool::reserve(uint64_t bytes) const {
+    if (bytes < large_block_size ||
+        saturating_add(bytes, view_.physical->budget.state().headroom) <= free_memory())
+        if (std::optional<MemoryBudget::Reservation> reservation =
+                view_.physical->budget.reserve(bytes))
+            return std::move(*reservation);
     const pinion_budget now = budget();
     fail(PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE,
          "{} bytes do not fit on {}, where {} are available: of its {}, {} are in use here and {} "
          "are headroom",
-         bytes, route_.id, now.available, now.total, now.in_use, now.headroom);
+         bytes, view_.id, now.available, now.total, now.in_use, now.headroom);
 }
 
-Ledger::Charge Pool::spend(uint64_t bytes, const std::function<void()> &create) {
+MemoryBudget::Reservation MemoryPool::allocate(uint64_t bytes,
+                                               const std::function<void()> &create) {
     const auto attempt = [&] {
-        Ledger::Charge spent = charge(bytes);
+        MemoryBudget::Reservation reserved = reserve(bytes);
         create();
-        spent.confirm();
-        return spent;
+        reserved.confirm();
+        return reserved;
     };
     try {
         return attempt();
     } catch (const Error &error) {
-        if (!is_shortage(error))
+        if (!is_out_of_memory(error))
             throw;
     }
     trim();

@@ -27,21 +27,21 @@ struct Shape {
 
 struct Block {
     Shape shape;
-    Ledger::Charge charge;
+    MemoryBudget::Reservation reservation;
     Held<pi_mem> mem;
 };
 
-inline bool is_shortage(const Error &error) {
+inline bool is_out_of_memory(const Error &error) {
     return error.code() == PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE ||
            error.code() == PI_ERROR_OUT_OF_RESOURCES;
 }
 
 /// All of its blocks are used on one in-order queue, so that reusing one needs no wait.
-class Pool {
+class MemoryPool {
 public:
     /// `drain` waits for the work that may still hold released memory.
-    Pool(const Route &route, pi_context context, std::function<void()> drain)
-        : route_(route), context_(context), drain_(std::move(drain)) {}
+    MemoryPool(const BackendView &view, pi_context context, std::function<void()> drain)
+        : view_(view), context_(context), drain_(std::move(drain)) {}
 
     Block take(const Shape &shape);
     void put(Block block) noexcept;
@@ -50,15 +50,15 @@ public:
 
     /// Runs `create`, which makes that much memory. If there is no room, it makes what room it can
     /// and tries once more.
-    Ledger::Charge spend(uint64_t bytes, const std::function<void()> &create);
+    MemoryBudget::Reservation allocate(uint64_t bytes, const std::function<void()> &create);
     pinion_budget budget() const;
 
 private:
-    Ledger::Charge charge(uint64_t bytes) const;
+    MemoryBudget::Reservation reserve(uint64_t bytes) const;
     uint64_t free_memory() const;
     pi_mem create(const Shape &shape) const;
 
-    const Route &route_;
+    const BackendView &view_;
     pi_context context_;
     std::function<void()> drain_;
 

@@ -9,16 +9,16 @@ constexpr size_t program_limit = 1024;
 // The waiter's thread takes longer to wake than a small kernel to run.
 constexpr std::chrono::microseconds spin_time(200);
 
-std::shared_ptr<const Target> create_target(const Route &route) {
+std::shared_ptr<const PluginContext> create_context(const BackendView &view) {
     pi_context context = nullptr;
-    PINION_CALL(route.pi, piContextCreate, nullptr, 1, &route.info.handle, nullptr, nullptr,
+    PINION_CALL(view.pi, piContextCreate, nullptr, 1, &view.info.handle, nullptr, nullptr,
                 &context);
-    const Held<pi_context> held(context, route.pi.piContextRelease);
-    return std::make_shared<const Target>(route.pi, route.info.plugin->ext, context);
+    const Held<pi_context> held(context, view.pi.piContextRelease);
+    return std::make_shared<const PluginContext>(view.pi, view.info.plugin->ext, context);
 }
 
 // OpenCL drivers have no code of their own for a lost device.
-bool may_be_the_device_s(pi_result code) {
+bool may_be_device_loss(pi_result code) {
     constexpr pi_result suspects[] = {
         PI_ERROR_DEVICE_NOT_FOUND,          PI_ERROR_DEVICE_NOT_AVAILABLE,
         PI_ERROR_OUT_OF_RESOURCES,          PI_ERROR_INVALID_QUEUE,
@@ -26,7 +26,7 @@ bool may_be_the_device_s(pi_result code) {
     return code <= PI_ERROR_UNKNOWN || std::ranges::count(suspects, code) != 0;
 }
 
-Held<pi_event> end_of_work(const Table &pi, pi_queue queue) {
+Held<pi_event> enqueue_marker(const PluginTable &pi, pi_queue queue) {
     pi_event marker = nullptr;
     PINION_CALL(pi, piEnqueueEventsWait, queue, 0, nullptr, &marker);
     return {marker, pi.piEventRelease};
@@ -34,15 +34,15 @@ Held<pi_event> end_of_work(const Table &pi, pi_queue queue) {
 
 } // namespace
 
-Session::Session(std::shared_ptr<const Survey> survey, const Route &route, bool profiles,
+Session::Session(std::shared_ptr<const Inventory> inventory, const BackendView &view, bool profiles,
                  OnFailure on_failure)
-    : survey_(std::move(survey)), route_(route),
+    : inventory_(std::move(inventory)), view_(view),
       queue_flags_(profiles ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0),
-      on_failure_(std::move(on_failure)), target_(create_target(route)), queue_(create_queue(0)),
-      events_(route.pi, settings().event_limit, profiles),
-      pool_(route, context(), [this] { drain(); }), staging_(*target_, queue()),
-      builder_(target_, std::make_shared<Registry>(), {.program_limit = 1}),
-      programs_(program_limit), waiter_(std::make_unique<Waiter>(route.pi)) {}
+      on_failure_(std::move(on_failure)), pi_(create_context(view)), queue_(create_queue(0)),
+      events_(view.pi, settings().event_limit, profiles),
+      pool_(view, context(), [this] { drain(); }), staging_(*pi_, queue()),
+      builder_(pi_, std::make_shared<Registry>(), {.program_limit = 1}), programs_(program_limit),
+      waiter_(std::make_unique<Waiter>(view.pi)) {}
 
 Session::~Session() {
     if (has_failed_) {
@@ -56,12 +56,12 @@ Session::~Session() {
 
 Held<pi_queue> Session::create_queue(pi_queue_properties flags) const {
     pi_queue queue = nullptr;
-    PINION_CALL(pi(), piQueueCreate, context(), route_.info.handle, queue_flags_ | flags, &queue);
+    PINION_CALL(pi(), piQueueCreate, context(), view_.info.handle, queue_flags_ | flags, &queue);
     return {queue, pi().piQueueRelease};
 }
 
 pi_queue Session::side_queue(size_t index, pi_queue_properties flags) {
-    return attempt([&] {
+    return with_health_check([&] {
         const std::lock_guard lock(mutex_);
         if (!side_queues_.contains(index))
             side_queues_.emplace(index, create_queue(flags));
@@ -78,9 +78,9 @@ std::vector<pi_queue> Session::queues() {
 }
 
 std::shared_ptr<BuiltProgram> Session::build(const Code &code) {
-    return attempt([&] {
+    return with_health_check([&] {
         return programs_.get(
-            code.key, [&] { return std::make_shared<BuiltProgram>(builder_, route_.info, code); },
+            code.key, [&] { return std::make_shared<BuiltProgram>(builder_, view_.info, code); },
             std::mem_fn(&BuiltProgram::is_current));
     });
 }
@@ -90,7 +90,7 @@ bool Session::is_empty(pi_queue one) const {
 }
 
 // Polling keeps a core from a CPU's driver, so it is tried only if it would have served last time.
-bool Session::empty_by(Waiter::Clock::time_point deadline, std::vector<pi_queue> busy) {
+bool Session::wait_until_empty(Waiter::Clock::time_point deadline, std::vector<pi_queue> busy) {
     const auto is_any_busy = [&] {
         std::erase_if(busy, [&](pi_queue one) { return is_empty(one); });
         return !busy.empty();
@@ -102,10 +102,10 @@ bool Session::empty_by(Waiter::Clock::time_point deadline, std::vector<pi_queue>
             continue;
         if (deadline <= start && !waiter_->is_idle())
             return false; // a caller who only asks must not pile up markers
-        Waiter::Events ends;
+        Waiter::Events markers;
         for (pi_queue one : busy)
-            ends.push_back(end_of_work(pi(), one));
-        const bool has_ended = waiter_->wait_until(deadline, std::move(ends));
+            markers.push_back(enqueue_marker(pi(), one));
+        const bool has_ended = waiter_->wait_until(deadline, std::move(markers));
         was_wait_short_ = has_ended && Waiter::Clock::now() < start + spin_time;
         return has_ended;
     }
@@ -114,12 +114,12 @@ bool Session::empty_by(Waiter::Clock::time_point deadline, std::vector<pi_queue>
 
 // A failure is kept for the next wait. One that has a tag comes first.
 void Session::finish(pi_queue one) {
-    const uint64_t run = one == queue() ? events_.end_run() : 0;
+    const uint64_t batch = one == queue() ? events_.end_batch() : 0;
     std::optional<Error> failure;
     if (const pi_result result = pi().piQueueFinish(one); result != PI_SUCCESS)
         failure.emplace(result, pi().describe(result, "piQueueFinish"));
     events_.collect();
-    events_.note_finish(run, failure);
+    events_.note_finish(batch, failure);
 }
 
 void Session::drain() {
@@ -127,8 +127,8 @@ void Session::drain() {
 }
 
 // Some drivers give memory only at its first use. Draining also lets go of the refused command.
-bool Session::made_room_after(const Error &error) {
-    if (!is_shortage(error))
+bool Session::reclaim_memory_after(const Error &error) {
+    if (!is_out_of_memory(error))
         return false;
     const bool had_blocks = pool_.trim();
     drain();
@@ -138,9 +138,9 @@ bool Session::made_room_after(const Error &error) {
 void Session::wait(uint32_t milliseconds) {
     const bool is_timed = milliseconds != PINION_FOREVER;
     const auto deadline = Waiter::Clock::now() + std::chrono::milliseconds(milliseconds);
-    const bool is_done = attempt([&] {
+    const bool is_done = with_health_check([&] {
         const std::vector<pi_queue> all = queues();
-        if (is_timed && !empty_by(deadline, all))
+        if (is_timed && !wait_until_empty(deadline, all))
             return false;
         // What another thread has enqueued meanwhile may take longer.
         for (pi_queue queue : all)
@@ -153,11 +153,11 @@ void Session::wait(uint32_t milliseconds) {
         return true;
     });
     if (!is_done)
-        fail(PINION_TIMED_OUT, "{} is still at work after {} ms", route_.id, milliseconds);
+        fail(PINION_TIMED_OUT, "{} is still at work after {} ms", view_.id, milliseconds);
 }
 
 void Session::check_earlier_commands() {
-    attempt([&] {
+    with_health_check([&] {
         if (is_empty(queue()))
             drain();
         report_failure();
@@ -170,7 +170,7 @@ void Session::report_failure() {
         throw Error(*failure);
 }
 
-void Session::nap() {
+void Session::pause_before_launch() {
     if (settings().micro_nap == 0)
         return;
     drain();
@@ -194,8 +194,8 @@ void Session::check_health() const {
         fail(PI_ERROR_DEVICE_NOT_AVAILABLE, "its memory gave back {:#x} for {:#x}", read, written);
 }
 
-void Session::examine(const Error &error) {
-    if (has_failed_ || !may_be_the_device_s(error.code()))
+void Session::set_aside_if_unhealthy(const Error &error) {
+    if (has_failed_ || !may_be_device_loss(error.code()))
         return;
     try {
         check_health();
@@ -219,12 +219,12 @@ void Session::set_aside(const std::string &reason) {
 
 void Session::require_usable() const {
     if (has_failed_)
-        fail(PI_ERROR_DEVICE_NOT_AVAILABLE, "{} has been set aside: {}", route_.id, failure_);
+        fail(PI_ERROR_DEVICE_NOT_AVAILABLE, "{} has been set aside: {}", view_.id, failure_);
 }
 
-void Session::refuse_stranger(const Session &other, std::string_view what) const {
-    fail(PI_ERROR_INVALID_CONTEXT, "{} is on {}, not on {}{}", what, other.route_.id, route_.id,
-         other.route_.id == route_.id ? " as it is open here" : "");
+void Session::fail_wrong_device(const Session &other, std::string_view what) const {
+    fail(PI_ERROR_INVALID_CONTEXT, "{} is on {}, not on {}{}", what, other.view_.id, view_.id,
+         other.view_.id == view_.id ? " as it is open here" : "");
 }
 
 } // namespace pinion::runtime

@@ -17,33 +17,33 @@ public:
     /// Called once, when the session is set aside.
     using OnFailure = std::function<void(const Session &)>;
 
-    Session(std::shared_ptr<const Survey> survey, const Route &route, bool profiles,
+    Session(std::shared_ptr<const Inventory> inventory, const BackendView &view, bool profiles,
             OnFailure on_failure);
 
     Session(const Session &) = delete;
     /// Waits for its work, unless it has been set aside.
     ~Session();
 
-    const Route &route() const { return route_; }
-    const pinion_device_settings &settings() const { return *route_.info.settings; }
-    const Target &pi() const { return *target_; }
-    pi_context context() const { return target_->context.get(); }
+    const BackendView &view() const { return view_; }
+    const pinion_device_settings &settings() const { return *view_.info.settings; }
+    const PluginContext &pi() const { return *pi_; }
+    pi_context context() const { return pi_->context.get(); }
     pi_queue queue() const { return queue_.get(); }
     pi_queue side_queue(size_t index, pi_queue_properties flags);
     EventLog &events() { return events_; }
-    Pool &pool() { return pool_; }
-    Staging &staging() { return staging_; }
+    MemoryPool &pool() { return pool_; }
+    StagingBuffer &staging() { return staging_; }
 
     std::shared_ptr<BuiltProgram> build(const Code &code);
 
     /// Runs what uses the device. A failure that may be the device's has it examined.
     template <class Body>
-    auto attempt(Body body) {
+    auto with_health_check(Body body) {
         try {
             require_usable();
             return body();
         } catch (const Error &error) {
-            examine(error);
+            set_aside_if_unhealthy(error);
             throw;
         }
     }
@@ -53,12 +53,12 @@ public:
     void submit(std::string_view tag, Enqueue enqueue) {
         pi_event event = nullptr;
         const EventLog::Ticket ticket = events_.announce(tag);
-        attempt([&] {
+        with_health_check([&] {
             for (bool may_retry = true;; may_retry = false) {
                 try {
                     return enqueue(ticket.wants_event ? &event : nullptr);
                 } catch (const Error &error) {
-                    if (!made_room_after(error) || !may_retry) {
+                    if (!reclaim_memory_after(error) || !may_retry) {
                         events_.add_loss(ticket, error);
                         throw;
                     }
@@ -72,7 +72,7 @@ public:
     /// After a transfer that has waited: throws if a command before it has failed.
     void check_earlier_commands();
     /// Leaves the device idle for a while, if its settings ask for that.
-    void nap();
+    void pause_before_launch();
 
     /// Throws unless a little work succeeds.
     void check_health() const;
@@ -82,31 +82,31 @@ public:
     /// Throws PI_ERROR_INVALID_CONTEXT unless `other`, which has `what`, is this one.
     void require_same(const Session &other, std::string_view what) const {
         if (&other != this) [[unlikely]]
-            refuse_stranger(other, what);
+            fail_wrong_device(other, what);
     }
 
 private:
     Held<pi_queue> create_queue(pi_queue_properties flags) const;
     std::vector<pi_queue> queues();
     void drain();
-    bool made_room_after(const Error &error);
+    bool reclaim_memory_after(const Error &error);
     bool is_empty(pi_queue one) const;
-    bool empty_by(Waiter::Clock::time_point deadline, std::vector<pi_queue> busy);
+    bool wait_until_empty(Waiter::Clock::time_point deadline, std::vector<pi_queue> busy);
     void finish(pi_queue one);
     void report_failure();
     void require_usable() const;
-    void examine(const Error &error);
-    [[noreturn]] void refuse_stranger(const Session &other, std::string_view what) const;
+    void set_aside_if_unhealthy(const Error &error);
+    [[noreturn]] void fail_wrong_device(const Session &other, std::string_view what) const;
 
-    std::shared_ptr<const Survey> survey_; // which keeps the plugin running
-    const Route &route_;
+    std::shared_ptr<const Inventory> inventory_; // which keeps the plugin running
+    const BackendView &view_;
     const pi_queue_properties queue_flags_;
     OnFailure on_failure_;
-    std::shared_ptr<const Target> target_;
+    std::shared_ptr<const PluginContext> pi_;
     Held<pi_queue> queue_;
     EventLog events_;
-    Pool pool_;
-    Staging staging_;
+    MemoryPool pool_;
+    StagingBuffer staging_;
     ProgramManager builder_;
     OnceCache<BuiltProgram> programs_;
 

@@ -4,13 +4,13 @@
 
 namespace pinion::runtime {
 
-Staging::~Staging() {
+StagingBuffer::~StagingBuffer() {
     if (mapped_)
         pi_.piEnqueueMemUnmap(queue_, buffer_.get(), mapped_, 0, nullptr, nullptr);
 }
 
 // A mapped buffer is the one way to pinned memory that every driver has.
-char *Staging::pinned(size_t index) {
+char *StagingBuffer::pinned(size_t index) {
     if (!mapped_) {
         pi_mem buffer = nullptr;
         PINION_CALL(pi_, piMemBufferCreate, pi_.context.get(), PI_MEM_FLAGS_HOST_PTR_ALLOC,
@@ -22,9 +22,9 @@ char *Staging::pinned(size_t index) {
     return static_cast<char *>(mapped_) + index % 2 * piece_size;
 }
 
-void Staging::transfer(size_t count, bool is_read,
-                       const std::function<void(size_t, char *)> &on_host,
-                       const std::function<void(size_t, char *, pi_event *)> &enqueue) {
+void StagingBuffer::transfer(size_t count, bool is_read,
+                             const std::function<void(size_t, char *)> &on_host,
+                             const std::function<void(size_t, char *, pi_event *)> &enqueue) {
     const std::lock_guard lock(mutex_);
     Held<pi_event> earlier(nullptr, pi_.piEventRelease);
     try {

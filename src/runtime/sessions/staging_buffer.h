@@ -5,13 +5,13 @@
 
 namespace pinion::runtime {
 
-class Staging {
+class StagingBuffer {
 public:
     static constexpr size_t piece_size = 4 << 20;
 
-    Staging(const Target &pi, pi_queue queue) : pi_(pi), queue_(queue) {}
-    Staging(const Staging &) = delete;
-    ~Staging();
+    StagingBuffer(const PluginContext &pi, pi_queue queue) : pi_(pi), queue_(queue) {}
+    StagingBuffer(const StagingBuffer &) = delete;
+    ~StagingBuffer();
 
     /// Moves `count` pieces, of which the host handles one while the device has the next.
     /// `on_host(index, pinned)` fills or empties a piece, and `enqueue(index, pinned, event)` has
@@ -22,7 +22,7 @@ public:
 private:
     char *pinned(size_t index);
 
-    const Target &pi_;
+    const PluginContext &pi_;
     pi_queue queue_;
     std::mutex mutex_;
     Held<pi_mem> buffer_{nullptr, pi_.piMemRelease}; // of two pieces, made at first use

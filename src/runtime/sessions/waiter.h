@@ -18,7 +18,7 @@ public:
     using Clock = std::chrono::steady_clock;
     using Events = std::vector<Held<pi_event>>;
 
-    explicit Waiter(const Table &pi) : wait_for_events_(pi.piEventsWait) {}
+    explicit Waiter(const PluginTable &pi) : wait_for_events_(pi.piEventsWait) {}
     Waiter(const Waiter &) = delete;
     /// Blocks until all the events that it was given have ended.
     ~Waiter();
@@ -34,7 +34,7 @@ public:
 private:
     void serve();
 
-    decltype(Table::piEventsWait) wait_for_events_;
+    decltype(PluginTable::piEventsWait) wait_for_events_;
 
     std::mutex mutex_;
     std::condition_variable asked_;
