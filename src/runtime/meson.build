@@ -19,6 +19,7 @@ runtime_sources = files(
   'programs/device_libraries.cpp',
   'programs/kernel.cpp',
   'programs/program.cpp',
+  'programs/program_builder.cpp',
   'programs/program_manager.cpp',
   'programs/registry.cpp',
   'rings/checkpoint.cpp',

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/programs/kernel.h"
+#include "runtime/programs/program_manager.h"
 
 namespace pinion::runtime {
 

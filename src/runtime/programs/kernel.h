@@ -1,7 +1,7 @@
 // A kernel that any threads may launch.
 #pragma once
 
-#include "runtime/programs/program_manager.h"
+#include "runtime/programs/program_builder.h"
 
 namespace pinion::runtime {
 

@@ -6,14 +6,13 @@ namespace pinion::runtime {
 namespace {
 
 // Of a lone binary, the plugin can say best why it does not run.
-std::shared_ptr<const CodeImage> image_for(ProgramManager &manager, pi_device device,
+std::shared_ptr<const CodeImage> image_for(const ProgramBuilder &builder, pi_device device,
                                            const Code &code) {
-    const KernelEntry entry{.images = code.images};
-    const CodeImages &images = manager.images_of(entry);
+    const CodeImages &images = builder.with_override(code.images);
     const std::shared_ptr<const CodeImage> image =
-        images.size() == 1 ? images.front() : manager.select(images, device);
+        images.size() == 1 ? images.front() : builder.select(images, device);
     if (!image)
-        manager.fail_to_select(entry, device);
+        builder.fail_to_select(images, "", device);
     return image;
 }
 
@@ -40,9 +39,9 @@ Code::Code(const pinion_code &given) : options(given.options ? given.options : "
         key += fields({name, value});
 }
 
-BuiltProgram::BuiltProgram(ProgramManager &manager, const pinion_device_info &device,
+BuiltProgram::BuiltProgram(const ProgramBuilder &builder, const pinion_device_info &device,
                            const Code &code)
-    : unit_(image_for(manager, device.handle, code)) {
+    : unit_(image_for(builder, device.handle, code)) {
     const bool is_source = unit_.image->form() == PINION_IMAGE_SOURCE;
     unit_.options = trimmed(format(
         "{} {}", code.options, is_source ? device.build_options : device.settings->build_options));
@@ -52,7 +51,7 @@ BuiltProgram::BuiltProgram(ProgramManager &manager, const pinion_device_info &de
         unit_.constants.check_size(name, value.size());
         unit_.constants.set(name, value);
     }
-    program_ = manager.executable(device.handle, {unit_}, "");
+    program_ = builder.build(device.handle, unit_, builder.link_options({&unit_, 1}, ""));
 }
 
 const Kernel &BuiltProgram::kernel(std::string_view name) {

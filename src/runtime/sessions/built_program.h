@@ -19,7 +19,7 @@ struct Code {
 
 class BuiltProgram {
 public:
-    BuiltProgram(ProgramManager &manager, const pinion_device_info &device, const Code &code);
+    BuiltProgram(const ProgramBuilder &builder, const pinion_device_info &device, const Code &code);
 
     pi_program handle() const { return program_->handle(); }
     bool is_current() const { return program_->is_current(); }

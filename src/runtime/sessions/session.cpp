@@ -40,9 +40,8 @@ Session::Session(std::shared_ptr<const Inventory> inventory, const BackendView &
       queue_flags_(profiles ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0),
       on_failure_(std::move(on_failure)), pi_(create_context(view)), queue_(create_queue(0)),
       events_(view.pi, settings().event_limit, profiles),
-      pool_(view, context(), [this] { drain(); }), staging_(*pi_, queue()),
-      builder_(pi_, std::make_shared<Registry>(), {.program_limit = 1}), programs_(program_limit),
-      waiter_(std::make_unique<Waiter>(view.pi)) {}
+      pool_(view, context(), [this] { drain(); }), staging_(*pi_, queue()), builder_(pi_),
+      programs_(program_limit), waiter_(std::make_unique<Waiter>(view.pi)) {}
 
 Session::~Session() {
     if (has_failed_) {

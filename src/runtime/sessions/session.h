@@ -107,7 +107,7 @@ private:
     EventLog events_;
     MemoryPool pool_;
     StagingBuffer staging_;
-    ProgramManager builder_;
+    const ProgramBuilder builder_;
     OnceCache<BuiltProgram> programs_;
 
     std::mutex mutex_;
