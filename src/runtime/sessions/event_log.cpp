@@ -28,18 +28,27 @@ pinion_profile_entry &EventLog::entry_for(std::string_view tag) {
 
 EventLog::Ticket EventLog::announce(std::string_view tag, bool is_on_own_queue) {
     const std::lock_guard lock(mutex_);
-    const bool ends_batch = profiles_ || !is_on_own_queue || 2 * (batch_ + 1) >= limit_;
-    return {&entry_for(tag), is_on_own_queue, limit_ != 0 && ends_batch};
+    const bool ends_batch =
+        profiles_ || !is_on_own_queue || 2 * (eventless_ - batched_ + 1) >= limit_;
+    return {&entry_for(tag), is_on_own_queue, limit_ != 0 && ends_batch, eventless_};
+}
+
+// Closes a batch after that many of the commands with no event, and gives its size. A command that
+// another thread has added since may be later in the queue, so it must go to the next batch.
+uint64_t EventLog::batch_up_to(uint64_t eventless) {
+    return eventless > batched_ ? eventless - std::exchange(batched_, eventless) : 0;
 }
 
 void EventLog::add(const Ticket &ticket, pi_event event) {
     Held<pi_event> held(event, pi_.piEventRelease);
     std::unique_lock lock(mutex_);
     if (event)
-        entries_.push_back({std::move(held), ticket.tag,
-                            1 + (ticket.is_on_own_queue ? std::exchange(batch_, 0) : 0)});
+        entries_.push_back(
+            {std::move(held), ticket.tag,
+             1 + (ticket.is_on_own_queue ? batch_up_to(ticket.eventless_before) : 0)});
     else
-        ++batch_;
+        ++eventless_;
+    has_other_queues_ |= !ticket.is_on_own_queue;
     ++ticket.tag->count;
     ++counts_.total;
     counts_.most_pending = std::max(counts_.most_pending, pending());
@@ -103,21 +112,29 @@ bool EventLog::account_for(const Entry &entry) {
     return true;
 }
 
+// The session's queue runs in order, so its events are polled only up to the first that has not
+// ended. The cost then does not grow with the work in flight.
 void EventLog::collect() {
     std::unique_lock lock(mutex_);
-    std::vector<Entry> taken(std::make_move_iterator(entries_.begin()),
-                             std::make_move_iterator(entries_.end()));
-    entries_.clear();
+    if (entries_.empty())
+        return;
+    std::deque<Entry> taken;
+    taken.swap(entries_);
+    const bool is_in_order = !has_other_queues_;
     lock.unlock();
-    std::erase_if(taken, [&](const Entry &entry) { return account_for(entry); });
+    if (is_in_order)
+        while (!taken.empty() && account_for(taken.front()))
+            taken.pop_front();
+    else
+        std::erase_if(taken, [&](const Entry &entry) { return account_for(entry); });
     lock.lock();
-    entries_.insert(entries_.begin(), std::make_move_iterator(taken.begin()),
-                    std::make_move_iterator(taken.end()));
+    std::ranges::move(entries_, std::back_inserter(taken)); // those that were added meanwhile
+    taken.swap(entries_);
 }
 
 uint64_t EventLog::end_batch() {
     const std::lock_guard lock(mutex_);
-    return std::exchange(batch_, 0);
+    return batch_up_to(eventless_);
 }
 
 void EventLog::note_finish(uint64_t batch, const std::optional<Error> &failure) {

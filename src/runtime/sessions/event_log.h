@@ -23,6 +23,7 @@ public:
         pinion_profile_entry *tag;
         bool is_on_own_queue;
         bool wants_event;
+        uint64_t eventless_before; // the commands with no event that were enqueued before this one
     };
 
     EventLog(const PluginTable &pi, size_t limit, bool profiles)
@@ -55,6 +56,7 @@ private:
     };
 
     pinion_profile_entry &entry_for(std::string_view tag);
+    uint64_t batch_up_to(uint64_t eventless);
     bool account_for(const Entry &entry);
     void wait_for(const std::vector<Entry> &entries);
     uint64_t pending() const {
@@ -67,7 +69,10 @@ private:
 
     mutable std::mutex mutex_;
     std::deque<Entry> entries_; // oldest first
-    uint64_t batch_ = 0;        // commands since the newest of them
+    // Commands that were enqueued with no event, ever, and how many of them are in a batch so far.
+    uint64_t eventless_ = 0;
+    uint64_t batched_ = 0;
+    bool has_other_queues_ = false; // whether an event has ever come from another queue
     std::map<std::string, pinion_profile_entry, std::less<>> tags_;
     std::vector<pinion_profile_entry *> tag_order_;
     pinion_event_summary counts_{};
