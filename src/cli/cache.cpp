@@ -15,7 +15,7 @@ namespace {
 using runtime::Held;
 using runtime::PluginTable;
 
-// False if the device takes no code of that kind.
+// Builds through the plugin's table. False if the code is SPIR-V and the device takes none.
 bool build(const PluginTable &pi, pi_device device, const std::string &code,
            const std::string &options) {
     const bool is_spirv = spirv::is_module(code);
@@ -35,8 +35,8 @@ bool build(const PluginTable &pi, pi_device device, const std::string &code,
     return true;
 }
 
-// A managed device adds its own options, and so needs an entry of its own. One that is disabled
-// needs none.
+// Builds through the device manager, which adds build options and so has a cache entry of its own.
+// A disabled device is skipped.
 void build_managed(const Manager &manager, const std::string &id, const std::string &bytes,
                    const std::string &options) {
     const pinion_device_info *info = nullptr;

@@ -23,7 +23,7 @@ inline void check(pi_result result) {
         fail(result, "{}", message.substr(message.find(": ") + 2)); // less the function's name
 }
 
-/// A path need not be UTF-8.
+/// Bytes that are not UTF-8, as a path may have, are replaced.
 inline std::string text_of(const Json &json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }
@@ -32,6 +32,7 @@ inline const char *type_name(pi_device_type type) {
     return type & PI_DEVICE_TYPE_GPU ? "gpu" : type & PI_DEVICE_TYPE_CPU ? "cpu" : "accelerator";
 }
 
+/// Owns a device manager, and collects its notices.
 class Manager {
 public:
     explicit Manager(const char *plugins = nullptr) {
@@ -48,7 +49,7 @@ public:
 
     operator pinion_device_manager *() const { return handle_; }
 
-    /// Null is the device that an application would get.
+    /// A null selector opens the device that an application would get.
     Owned<pinion_device> open(const char *selector) const {
         const pinion_choice choice{.size = sizeof choice, .selector = selector};
         pinion_device *device = nullptr;

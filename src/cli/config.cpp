@@ -22,7 +22,7 @@ std::span<const pinion_setting> settings_of(const pinion_device_info &device) {
     return {device.setting_list, device.setting_count};
 }
 
-// What goes into a comment must stay on its line.
+// Replaces control characters, so that the text cannot end the TOML comment that it goes into.
 std::string on_one_line(std::string text) {
     std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
     return text;
@@ -37,7 +37,7 @@ std::string line_of(const std::string &key, const pinion_setting &setting) {
                   on_one_line(setting.source));
 }
 
-// The TOML of these values is JSON too.
+// A setting's value is a TOML boolean, number or string, which also parses as JSON.
 Json json_of(const Manager &manager) {
     const auto described = [](const pinion_setting &setting) {
         return Json{{"value", Json::parse(setting.value, nullptr, false)},

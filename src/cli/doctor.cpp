@@ -15,7 +15,7 @@ struct Remedy {
     const char *advice;
 };
 
-// The first that matches counts. Packages are Debian's.
+// The first remedy whose plugin and symptom match is shown. Packages are Debian's.
 constexpr Remedy remedies[] = {
     {"", "PINION_", "correct or unset that variable"},
     {"", "llvm-spirv", "sudo apt install llvm-spirv-15"},
@@ -39,7 +39,8 @@ void report(std::ostream &out, const std::string &subject, std::string_view plug
     }
 }
 
-// It goes without the cache, so that the compiler is tried too, and its library of mathematics.
+// The kernel bypasses the cache and calls hypot, so that it tests the compiler and its maths
+// library.
 void run_a_kernel(pinion_device *device) {
     constexpr const char *source =
         "kernel void k(global int *x) {"

@@ -19,7 +19,8 @@ fs::path installed_file(const std::string &name) {
     return plugin_folder(fs::canonical(SharedLibrary(PINION_LIBRARY).path()).parent_path()) / name;
 }
 
-// Other plugins' drivers can take longer to open than the whole program takes to run.
+// The one plugin to load, if the selector names one. Opening the others' drivers can take longer
+// than the user's whole program.
 std::optional<std::string> only_plugin_for(const std::string &selector) {
     std::string name = selector.substr(0, selector.find(':'));
     std::error_code ignored;
@@ -37,9 +38,9 @@ void choose_plugin(const std::string &selector) {
         std::cerr << "pinion: " << notice << '\n';
 
     setenv("PINION_SYCL_PLUGIN", fs::absolute(info.plugin->path).c_str(), 1);
-    setenv("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl", 0); // its sycl.conf allows only Intel's
-    setenv("PINION_LOG", "failures", 0);                      // DPC++ itself gives only a code
-    // DPC++ counts a plugin's devices as we do.
+    setenv("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl", 0); // DPC++'s sycl.conf is stricter
+    setenv("PINION_LOG", "failures", 0);                      // DPC++ itself prints only a code
+    // DPC++ numbers a plugin's devices as we do, and knows any of our plugins as "opencl".
     if (selector == info.plugin->name)
         unsetenv("ONEAPI_DEVICE_SELECTOR");
     else

@@ -65,7 +65,7 @@ int main(int argc, char **argv) try {
     exec->add_option("--device", selector, "Such as cuda or cuda:1; by default PINION_DEVICE");
     exec->prefix_command()->footer("The program and its arguments follow, after --.");
 
-    // The parser would take some of a program's arguments apart, so it is not shown them.
+    // CLI11 would split some arguments of the program to run, so it sees nothing after `--`.
     char **const end = argv + argc;
     char **const dashes =
         argc > 1 && exec->check_name(argv[1]) ? std::find(argv, end, std::string_view("--")) : end;

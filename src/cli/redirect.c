@@ -44,7 +44,7 @@ unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie) {
     return 0;
 }
 
-/* DPC++ gives SPIR-V to its OpenCL plugin, so ours takes that place, and the rest are not found. */
+/* Loads our plugin in place of DPC++'s OpenCL one, which is given SPIR-V, and hides its others. */
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
     const struct link_map *asker = (const struct link_map *)*cookie;
     char *plugin = getenv("PINION_SYCL_PLUGIN");

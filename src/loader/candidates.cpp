@@ -41,7 +41,8 @@ std::vector<Candidate> folder_candidates(const fs::path &folder) {
     if (found.empty())
         return {{folder.filename(), folder,
                  error ? error.message() : "the folder holds no libpi_*.so file"}};
-    // Clients may count on the places of the two plugins that run on any machine.
+    // The two plugins that run on any machine sort first, so that their indices do not depend on
+    // which others are installed.
     std::ranges::sort(found, {}, [](const Candidate &candidate) {
         return std::pair(candidate.name != "emulator" && candidate.name != "opencl",
                          candidate.name);
@@ -49,7 +50,8 @@ std::vector<Candidate> folder_candidates(const fs::path &folder) {
     return found;
 }
 
-// A bare word is only ever a name, so that nothing loads from the working folder by accident.
+// A word with no slash always names an installed plugin, so that nothing loads from the working
+// folder by accident.
 std::vector<Candidate> expand(std::string_view item) {
     if (item.find('/') == std::string_view::npos && item != "." && item != "..") {
         const std::string file =

@@ -13,8 +13,8 @@ struct Candidate {
     std::string why_missing; // why there is no file to try, else empty
 };
 
-/// In the list's order, a folder's plugins by name, and each file once. An empty list stands for
-/// the installed plugins.
+/// The files are in the list's order, with a folder's sorted by name, and none comes twice. An
+/// empty list stands for the installed plugins.
 std::vector<Candidate> find_candidates(std::string_view list);
 
 } // namespace pinion::loader

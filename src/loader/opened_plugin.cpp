@@ -10,7 +10,8 @@
 namespace pinion::loader {
 namespace {
 
-// A plugin of another version may have a longer table, and fills it before we can know.
+// A plugin of another PI version may have a longer table, which piPluginInit fills before its
+// version can be checked.
 struct PaddedPlugin {
     pi_plugin plugin{_PI_H_VERSION_STRING, _PI_H_VERSION_STRING, nullptr, {}, {}};
     void *padding[1024]{};
@@ -42,7 +43,7 @@ OpenedPlugin::OpenedPlugin(Candidate candidate) : candidate_(std::move(candidate
 }
 
 OpenedPlugin::~OpenedPlugin() {
-    // Intel's plugins read an int behind the parameter.
+    // Intel's plugins read piTearDown's parameter as a pointer to an int, so it must not be null.
     if (int parameter = 0; record_.pi)
         table_.piTearDown(&parameter);
 }
@@ -74,7 +75,7 @@ pinion_verdict OpenedPlugin::open() {
         reason_ = format("piPluginInit threw: {}", failure_of(std::current_exception()).message);
         return PINION_PLUGIN_INIT_FAILED;
     }
-    // A plugin that leaves its version alone accepts ours, as it does under DPC++.
+    // A plugin that does not write PluginVersion is taken to accept ours, as it is under DPC++.
     const std::string_view version = version_text(padded->plugin.PluginVersion);
     if (!is_our_pi_version(version)) {
         version_ = version;

@@ -1,4 +1,4 @@
-// One candidate's way from a file to a verdict.
+// Loads and initialises one candidate plugin, and records whether that worked.
 #pragma once
 
 #include "loader/candidates.h"
@@ -9,7 +9,7 @@ namespace pinion::loader {
 
 class OpenedPlugin {
 public:
-    /// Whatever is wrong with the candidate ends up in the verdict.
+    /// A candidate that cannot be loaded does not throw: the record's verdict says why.
     explicit OpenedPlugin(Candidate candidate);
     OpenedPlugin(const OpenedPlugin &) = delete;
     ~OpenedPlugin();

@@ -18,6 +18,7 @@ struct Listing {
     std::string reason; // why there are none, or why the plugin was not loaded
 };
 
+/// A failure of the plugin becomes the reason of an empty listing.
 inline Listing list_devices(const pinion_plugin &plugin) try {
     if (!plugin.pi)
         return {{}, plugin.reason};
@@ -51,7 +52,7 @@ inline Listing list_devices(const pinion_plugin &plugin) try {
 
 using Loader = std::unique_ptr<pinion_loader, void (*)(pinion_loader *)>;
 
-/// Null means PINION_PLUGINS.
+/// `plugins` is a list in the form of PINION_PLUGINS, or null for that variable itself.
 inline Loader open_loader(const char *plugins = nullptr) {
     const pinion_loader_options options{sizeof options, plugins};
     pinion_loader *loader = nullptr;

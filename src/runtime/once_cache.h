@@ -1,4 +1,4 @@
-// Values that are slow to make, and wanted by many threads.
+// A thread-safe LRU cache in which each value is computed once, however many threads ask for it.
 #pragma once
 
 #include <functional>
@@ -9,20 +9,21 @@
 
 namespace pinion::runtime {
 
-/// Keeps the `limit` most recently used, and those that somebody else still holds.
+/// Keeps the `limit` most recently used values. One that a caller still holds is never evicted.
 template <class Value>
 class OnceCache {
 public:
     explicit OnceCache(size_t limit) : limit_(limit) {}
 
-    /// The first to ask runs `make`, outside the lock. Those who ask meanwhile share its result or
-    /// its exception; after an exception, the next to ask tries again.
+    /// The first thread to miss runs `make`, outside the lock. Threads that ask meanwhile wait, and
+    /// share its result or its exception. An exception is not cached.
     template <class Make>
     std::shared_ptr<Value> get(const std::string &key, Make make) {
         return get(key, make, [](const Value & /*value*/) { return true; });
     }
 
-    /// The same, but a value that `is_current` rejects is replaced. Those who hold it keep it.
+    /// As above, but a cached value that `is_current` rejects is made again. Callers who hold the
+    /// stale value keep it.
     template <class Make, class IsCurrent>
     std::shared_ptr<Value> get(const std::string &key, Make make, IsCurrent is_current) {
         std::shared_ptr<Value> stale;
@@ -35,7 +36,7 @@ public:
             lock.lock();
             drop(key, stale);
         }
-        // Another thread's replacement was begun during this call, and so needs no check.
+        // An entry that is here now was begun by another thread during this call, so it is current.
         if (const Result result = use(key); result.valid()) {
             lock.unlock();
             return result.get();
@@ -74,7 +75,7 @@ private:
         return result.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     }
 
-    // Not valid if there is no such entry.
+    // Marks an entry as the most recently used. The future is not valid() if there is none.
     Result use(const std::string &key) {
         const auto found = index_.find(key);
         if (found == index_.end())
@@ -91,7 +92,8 @@ private:
         }
     }
 
-    // Looks at only the oldest few, so that a miss costs the same in a cache of any size.
+    // Eviction looks at only the oldest few entries, so that a miss takes constant time. The caller
+    // destroys the evicted ones after it has released the lock.
     Entries evict() {
         Entries evicted;
         for (int tries = 0; tries < 4 && entries_.size() > limit_; ++tries) {

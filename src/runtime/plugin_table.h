@@ -1,4 +1,4 @@
-// Calling a plugin, ours or a foreign one, and holding its handles.
+// Calling a plugin through its function tables, and owning the handles that it returns.
 #pragma once
 
 #include "support/error.h"
@@ -15,7 +15,8 @@ namespace pinion::runtime {
 template <class Handle>
 using Held = std::unique_ptr<std::remove_pointer_t<Handle>, pi_result (*)(Handle)>;
 
-/// Copies of a plugin's tables. A function that the plugin lacks in the second is null.
+/// Copies of a plugin's PI table and of Pinion's extension table. An extension that the plugin
+/// lacks is null. A *foreign* plugin, such as one of DPC++'s own, lacks them all.
 struct PluginTable : pi_function_table, pinion_extension_table {
     PluginTable(const pi_function_table &pi, const pinion_extension_table *ext)
         : pi_function_table(pi), pinion_extension_table{} {
@@ -26,7 +27,8 @@ struct PluginTable : pi_function_table, pinion_extension_table {
 
     bool is_foreign() const { return size == 0; }
 
-    /// A foreign plugin's last error is often not about the call that has just failed.
+    /// The message for a call that has failed. A foreign plugin is not asked for it, since its last
+    /// error is often about an earlier call.
     std::string describe(pi_result result, const char *call) const {
         char *message = nullptr;
         if (is_foreign() || piPluginGetLastError(&message) != result)
@@ -39,7 +41,8 @@ struct PluginTable : pi_function_table, pinion_extension_table {
             fail(result, "{}", describe(result, call));
     }
 
-    // For a query and the arguments before its last three. One that is refused has an empty answer.
+    // `list`, `value` and `text` call a GetInfo function, given its arguments before the size, the
+    // value and the size returned. A query that fails gives an empty list, 0 or an empty string.
     template <class T, class Query, class... Args>
     std::vector<T> list(Query query, Args... arguments) const {
         size_t bytes = 0;
@@ -66,6 +69,7 @@ struct PluginTable : pi_function_table, pinion_extension_table {
     }
 };
 
+/// Calls a function of a PluginTable, and throws the plugin's error if it fails.
 #define PINION_CALL(table, function, ...) (table).check((table).function(__VA_ARGS__), #function)
 
 } // namespace pinion::runtime

@@ -15,7 +15,7 @@ struct pinion_registry {
 
 namespace pinion::runtime {
 
-/// Null is the process's own.
+/// A null handle stands for the process's default registry.
 const std::shared_ptr<Registry> &registry_of(pinion_registry *handle);
 
 template <class T>
@@ -25,7 +25,8 @@ T &required(T *pointer, const char *name) {
     return *pointer;
 }
 
-/// Exit handlers run after the main thread's destructors, and may build. So this is only emptied.
+/// The log of a thread's last failed build. Exit handlers run after the main thread's thread-local
+/// destructors, and may build, so the string is emptied but never destroyed.
 union BuildLog {
     BuildLog() : text() {}
     BuildLog(const BuildLog &) = delete;
@@ -34,14 +35,15 @@ union BuildLog {
 };
 inline thread_local BuildLog last_build_log;
 
-/// In a forked child, what the handle holds is the parent's.
+/// Deletes a handle, except in a forked child, where its threads and driver state are the parent's.
 template <class Handle>
 void discard(Handle *handle) {
     if (!is_forked_child())
         delete handle;
 }
 
-/// Makes a new handle of what `make` gives, and keeps the log if a build fails.
+/// The body of a C function that returns a new handle, made from what `make` gives. A failed build
+/// leaves its log for pinion_last_build_log.
 template <class Handle, class Make>
 pi_result create(const char *call, Handle **handle, Make make) {
     return guarded(call, [&] {
@@ -59,8 +61,8 @@ inline std::string text_or_empty(const char *text) {
     return text ? text : "";
 }
 
-/// A size-prefixed struct, or its defaults for null. `first_size` is its size when it was first
-/// released: a field that was added since is 0 for a caller who does not know it.
+/// Copies a caller's size-prefixed struct, or gives its defaults for null. `first_size` is its size
+/// when it was first released: a field that was added since is 0 for a caller who does not know it.
 template <class Options>
 Options options_from(const Options *given, size_t first_size = sizeof(Options)) {
     Options options{};

@@ -11,6 +11,7 @@ struct pinion_device_manager {
 
 namespace {
 
+// The manager that a null handle stands for. It lives only as long as one of its leases does.
 struct OwnManager {
     std::mutex mutex;
     std::weak_ptr<DeviceManager> manager;

@@ -47,6 +47,7 @@ pinion_launch launch_over(const pinion_grid &grid, const pinion_device_settings 
     return launch;
 }
 
+// Turns a pinion_memory or a pinion_ring among the arguments into its PI handle or pointer.
 pinion_launch_argument resolved(const Session &session, const pinion_launch_argument &argument) {
     if (argument.kind == PINION_ARGUMENT_RING) {
         Ring &ring =

@@ -17,7 +17,7 @@ struct pinion_bundle {
     Bundle bundle;
     std::mutex constants_mutex;
 
-    /// A step works on a copy, so that it holds no lock while a compiler runs.
+    /// Compiling and linking work on a copy, so that no lock is held while a compiler runs.
     Bundle snapshot() {
         const std::lock_guard lock(constants_mutex);
         return bundle;

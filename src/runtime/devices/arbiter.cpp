@@ -29,7 +29,7 @@ BackendView *Arbiter::acquire(const Views &wanted, Deadline deadline) {
     return granted;
 }
 
-// The card goes straight to the waiter, so that no newcomer gets in between.
+// A free device is granted under the lock, so that no later request can take it first.
 void Arbiter::hand_to_oldest_request(const PhysicalDevice &physical) noexcept {
     State &state = states_[physical.index()];
     for (Request &request : requests_) {

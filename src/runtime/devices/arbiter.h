@@ -1,4 +1,5 @@
-// Which cards are held and which have been set aside, and the threads that wait for one.
+// Grants exclusive use of physical devices to threads, first come first served, and knows which
+// devices have been set aside after a failure.
 #pragma once
 
 #include "runtime/devices/selector.h"
@@ -14,14 +15,15 @@ public:
 
     explicit Arbiter(size_t device_count) : states_(device_count) {}
 
-    /// Takes the first free card among `wanted`. If all are held, it waits behind those who came
-    /// earlier for them. Null if the deadline passes, or once they have all been set aside.
+    /// Takes the first free device among `wanted`. If all are held, it waits behind earlier
+    /// requests for them. Null if the deadline passes, or once they have all been set aside.
     BackendView *acquire(const Views &wanted, Deadline deadline);
     void release(const PhysicalDevice &physical) noexcept;
 
-    /// Why the card cannot be used. Empty if it can.
+    /// Says that the device is disabled or set aside. Empty if it is usable, even if it is held.
     std::string why_unusable(const PhysicalDevice &physical) const;
     void set_aside(const PhysicalDevice &physical, const std::string &reason);
+    /// Undoes `set_aside`.
     void restore(const PhysicalDevice &physical);
 
 private:
@@ -39,7 +41,7 @@ private:
 
     mutable std::mutex mutex_;
     std::vector<State> states_;
-    std::list<Request> requests_; // oldest first; none wants a card that is free
+    std::list<Request> requests_; // oldest first; none wants a device that is free
 };
 
 } // namespace pinion::runtime

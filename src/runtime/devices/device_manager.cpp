@@ -90,7 +90,8 @@ std::string DeviceManager::why_unusable(const BackendView &view,
     return "";
 }
 
-// A line for each device that is not suitable or not among `routes`, and each plugin with none.
+// A line for each device that is unsuitable or not among `views`, and for each plugin with no
+// device.
 std::string DeviceManager::explain_rejections(const Views &views,
                                               const pinion_choice &choice) const {
     std::string lines;
@@ -161,7 +162,8 @@ std::string DeviceManager::report_fallback(const BackendView &view, const std::s
     return text;
 }
 
-// One file may serve unlike machines, so an item that names nothing here is no error.
+// One settings file may serve several machines, so an item that names no device here gets only a
+// notice.
 void DeviceManager::check_list(const std::string &name, const std::string &list) const {
     for (const std::string &item : PriorityList(*inventory_, list, selector_).unknown_items)
         notice(format("{:?} in list {} names no device here", item, name));
@@ -189,7 +191,7 @@ Lease DeviceManager::acquire(const char *list_name, uint32_t milliseconds) {
     if (milliseconds != PINION_FOREVER)
         deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
     const std::string text = list_named(list_name);
-    find(nullptr); // an explicit choice that names nothing is not to end on the fallback
+    find(nullptr); // throws if the manager's selector names no device, rather than fall back
     const PriorityList list(*inventory_, text, selector_);
     const auto works = [&](const BackendView *view) { return why_unusable(*view, {}).empty(); };
     for (;;) {
@@ -238,7 +240,8 @@ Session::Ptr DeviceManager::create_session(const BackendView &view) {
         });
 }
 
-// A value that the user can correct, such as a variable's, is no fault of the device.
+// PI_ERROR_INVALID_VALUE means a mistake that the user can correct, such as a bad environment
+// variable, so it does not set the device aside.
 Session::Ptr DeviceManager::open(const BackendView &view) {
     try {
         const std::lock_guard lock(mutex_);
@@ -255,7 +258,7 @@ Session::Ptr DeviceManager::open(const BackendView &view) {
 }
 
 void DeviceManager::set_aside(const BackendView &view, const std::string &reason) {
-    decltype(sessions_)::node_type dropped; // after the lock
+    decltype(sessions_)::node_type dropped; // destroyed after the lock is released
     {
         const std::lock_guard lock(mutex_);
         arbiter_.set_aside(*view.physical, reason);

@@ -1,4 +1,4 @@
-// Gives out devices: by a choice, to share, or by a priority list, to hold.
+// Leases devices to the application: `choose` for shared use, and `acquire` for exclusive use.
 #pragma once
 
 #include "runtime/devices/arbiter.h"
@@ -10,7 +10,8 @@ namespace pinion::runtime {
 
 class DeviceManager;
 
-/// A device in the application's hands.
+/// What a pinion_device is. An exclusive lease frees its device for other threads when it is
+/// destroyed.
 class Lease {
 public:
     Lease(std::shared_ptr<DeviceManager> manager, Session::Ptr session, std::string fallback_reason,
@@ -35,10 +36,12 @@ public:
     const Inventory &inventory() const { return *inventory_; }
     const std::string &config_path() const { return config_path_; }
     const std::vector<pinion_setting> &configured_lists() const { return configured_lists_; }
-    /// The application's function is not running, and is never called again.
+    /// Once this returns, the application's notice function is not running and is never called
+    /// again.
     void stop_notices();
 
-    /// Throws with each plugin's reason if there is none. Null is the manager's own selector.
+    /// The devices that `selector` names, or that the manager's own does if it is null. If there is
+    /// none, it throws with each plugin's reason.
     Views find(const char *selector) const;
     Lease choose(const pinion_choice &choice);
     void set_list(const std::string &name, const std::string &list);
@@ -59,7 +62,8 @@ private:
     std::string explain_rejections(const Views &views, const pinion_choice &choice) const;
     BackendView &by_local_rank(const Views &suitable, const pinion_choice &choice) const;
     Session::Ptr create_session(const BackendView &view);
-    /// Null if it cannot be opened, and has been set aside.
+    /// The view's session, which is created at its first use. Null if the device is set aside, as
+    /// it is if that fails.
     Session::Ptr open(const BackendView &view);
     void set_aside(const BackendView &view, const std::string &reason);
     std::string report_fallback(const BackendView &view, const std::string &why) const;

@@ -19,7 +19,7 @@ bool is_named(const BackendView &view, std::string_view item) {
                              word == canonical(view.name) || word == canonical(view.identity));
 }
 
-// Beside a GPU, the processor is only the fallback.
+// Every device, except that CPUs are left out if there is an enabled device of another kind.
 Views preferred_devices(const Inventory &inventory) {
     const auto is_cpu = [](const auto &physical) {
         return physical->best().tier >= Tier::emulator;

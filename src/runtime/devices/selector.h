@@ -7,16 +7,19 @@ namespace pinion::runtime {
 
 using Views = std::vector<BackendView *>;
 
-/// What one item names: at most one route for each card, the best card first.
+/// The devices that one selector names, the best first, with one view of each.
 Views select(const Inventory &inventory, std::string_view item);
 
 struct PriorityList {
-    /// `*` stands for what `star` selects or, if that is empty, for the better kind of device.
+    /// `*` stands for what `star` selects or, if that is empty, for the GPUs and accelerators, or
+    /// for the CPUs on a machine with none.
     PriorityList(const Inventory &inventory, std::string_view text, std::string_view star);
 
     bool is_mandatory = false;
     Views views;
-    Views fallbacks; // the emulator's other devices, those that the list leaves out last
+    // The emulator's devices that are not in `views`. Those that the list excludes with `!` come
+    // last.
+    Views fallbacks;
     size_t excluded_fallbacks = 0;
     std::vector<std::string> unknown_items;
 };

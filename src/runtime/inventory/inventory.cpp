@@ -3,7 +3,7 @@
 namespace pinion::runtime {
 namespace {
 
-// Some drivers' UUIDs are text. The others are written as nvidia-smi does.
+// Some drivers' UUIDs are text. The others are formatted as nvidia-smi shows them.
 std::string uuid_text(const std::vector<unsigned char> &bytes) {
     if (bytes.size() != 16 || std::ranges::count(bytes, 0) == 16)
         return "";
@@ -25,7 +25,8 @@ Tier tier_of(const pinion_device_info &info) {
     return std::string_view(info.plugin->name) == "emulator" ? Tier::emulator : Tier::other_cpu;
 }
 
-// One driver lists no card twice, though the parts of a split card share its address.
+// Two views on one platform are never the same hardware, although the partitions of a GPU share its
+// PCI address.
 bool is_same_hardware(const BackendView &a, const BackendView &b) {
     return a.platform != b.platform && ((!a.uuid.empty() && a.uuid == b.uuid) ||
                                         (!a.pci_address.empty() && a.pci_address == b.pci_address));
@@ -154,7 +155,7 @@ Inventory::Inventory(const char *plugins, const Config &config) : loader(open_lo
     }
     for (const auto &physical : devices)
         std::ranges::stable_sort(physical->views, {}, is_through_opencl);
-    // Like cards may differ by a few MiB, which is not to change their order.
+    // Memory is compared in whole GiB, since identical GPUs may report sizes a few MiB apart.
     std::ranges::stable_sort(devices, {}, [](const auto &physical) {
         const auto gibibytes =
             static_cast<int64_t>((physical->best().info.memory_size + (1 << 29)) >> 30);

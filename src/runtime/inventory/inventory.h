@@ -1,5 +1,5 @@
-// The machine's devices: each card once, ranked, with its settings. Nothing here changes, except
-// the count of a card's memory.
+// The machine's physical devices, ranked, with their settings. Once it is made, an inventory is
+// immutable but for the memory budgets, which have locks of their own.
 #pragma once
 
 #include "runtime/inventory/memory_budget.h"
@@ -13,7 +13,8 @@ struct PhysicalDevice;
 /// The kinds of device, the best first.
 enum class Tier : uint8_t { discrete_gpu, integrated_gpu, accelerator, emulator, other_cpu };
 
-/// A card as one plugin shows it.
+/// A physical device as one plugin shows it. A GPU may have a view through CUDA and another through
+/// OpenCL.
 struct BackendView {
     BackendView(const pinion_plugin &plugin, const ListedDevice &listed);
     BackendView(const BackendView &) = delete;
@@ -24,8 +25,8 @@ struct BackendView {
     Tier tier;
     std::string id, name, vendor, driver, aliases, build_options;
     std::string uuid, pci_address; // empty if the driver does not tell
-    std::string identity;
-    pinion_device_info info{}; // points into the rest
+    std::string identity;          // the same in every run, and the key in the settings file
+    pinion_device_info info{};     // its strings point into the fields above
 };
 
 struct PhysicalDevice {
@@ -39,15 +40,15 @@ struct PhysicalDevice {
 };
 
 struct Inventory {
-    /// `plugins` is as for the loader.
+    /// `plugins` is as for `open_loader`.
     Inventory(const char *plugins, const Config &config);
 
     Loader loader;
     std::vector<std::unique_ptr<PhysicalDevice>> devices; // the best first
-    std::vector<std::string> empty_plugins;               // for each plugin without a device, why
+    std::vector<std::string> empty_plugins;               // "NAME: reason" for each with no device
 };
 
-/// Only the letters and digits, in lower case.
+/// The letters and digits of `name`, in lower case, which is how names are compared.
 std::string canonical(std::string_view name);
 
 } // namespace pinion::runtime

@@ -1,4 +1,5 @@
-// The count of one card's memory.
+// How much of a physical device's memory is in use or pooled, over all of its sessions.
+// Thread-safe.
 #pragma once
 
 #include <pinion/memory.h>
@@ -12,7 +13,7 @@ namespace pinion::runtime {
 
 class MemoryBudget {
 public:
-    /// Bytes that count as in use, or as pooled, until this goes.
+    /// Bytes that count as in use, or as pooled, until the reservation is destroyed.
     class Reservation {
     public:
         Reservation(Reservation &&other) noexcept
@@ -27,7 +28,7 @@ public:
             uint64_t *counter = is_pooled ? &budget_.state_.pooled : &budget_.state_.in_use;
             budget_.move_bytes(std::exchange(counter_, counter), counter, bytes_);
         }
-        /// The memory has really been had, so that it counts towards the peak.
+        /// Says that the allocation has succeeded. Only then does it count towards the peak.
         void confirm() { set_pooled(false); }
 
     private:
@@ -42,7 +43,8 @@ public:
 
     void set_limits(uint64_t total, uint64_t headroom) { state_ = {0, total, headroom}; }
 
-    /// Its `available` counts neither the pool nor other programs.
+    /// The result's `available` treats pooled bytes as taken, and ignores other processes.
+    /// MemoryPool::budget corrects both.
     pinion_budget state() const {
         const std::lock_guard lock(mutex_);
         pinion_budget state = state_;
@@ -50,7 +52,7 @@ public:
         return state;
     }
 
-    /// Nothing if there is no room.
+    /// Empty if the bytes do not fit.
     std::optional<Reservation> reserve(uint64_t bytes) {
         const std::lock_guard lock(mutex_);
         if (bytes > room())

@@ -36,7 +36,8 @@ pinion_part Memory::first(size_t size) const {
     return {.extent = {width, height, depth}};
 }
 
-// Fills in what was left 0.
+// Checks the part against the memory's extent, and gives the fields that were left 0 their
+// defaults.
 pinion_part Memory::checked(pinion_part part) const {
     for (size_t d = 0; d < 3; ++d) {
         part.extent[d] = std::max<size_t>(part.extent[d], d == 0 ? 0 : 1);
@@ -76,6 +77,7 @@ void Memory::enqueue(bool is_read, char *host, const pinion_part &part, pi_event
         put("writing", pi.piEnqueueMemBufferWrite, origin.x, region.width);
 }
 
+// Transfers through the session's staging buffer, in pieces of whole rows where those fit.
 void Memory::stage(bool is_read, char *host, const pinion_part &part) const {
     const size_t pixel = shape().pixel_size;
     const size_t width = std::min(part.extent[0], StagingBuffer::piece_size / pixel);

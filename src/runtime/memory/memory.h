@@ -1,4 +1,4 @@
-// A buffer or an image from a device's pool.
+// A buffer or an image, which comes from its session's pool and goes back there.
 #pragma once
 
 #include "runtime/sessions/session.h"
@@ -15,10 +15,11 @@ public:
     Session &session() const { return *session_; }
     const Shape &shape() const { return block_.shape; }
     pi_mem handle() const { return block_.mem.get(); }
-    /// For use on any queue, which keeps it from the pool.
+    /// The handle, for the application to use on any queue. The block then never returns to the
+    /// pool, whose reuse is safe on one queue only.
     pi_mem export_handle();
 
-    /// The part that is the first `size` bytes.
+    /// The first `size` bytes as a part. For an image, that must be all of it.
     pinion_part first(size_t size) const;
     void read(void *host, const pinion_part &part) const;
     void write(const void *host, const pinion_part &part) const;

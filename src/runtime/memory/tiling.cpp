@@ -10,6 +10,7 @@
 namespace pinion::runtime {
 namespace {
 
+// Whether a tile of some size fits the device's image sizes, largest allocation and free memory.
 class Limits {
 public:
     Limits(const pinion_picture &picture, const pinion_device_info &device, uint64_t available)
@@ -23,8 +24,9 @@ public:
     }
 
     bool allow(size_t width, size_t height) const {
-        return is_addressable(width, height) && one(width, height) <= device_.max_allocation &&
-               all(width, height) <= available_;
+        return is_addressable(width, height) &&
+               image_bytes(width, height) <= device_.max_allocation &&
+               job_bytes(width, height) <= available_;
     }
 
     void require(const char *what, size_t width, size_t height) const {
@@ -35,10 +37,10 @@ public:
              !is_addressable(width, height)
                  ? format("its images have at most {}x{}", device_.max_image_width,
                           device_.max_image_height)
-             : one(width, height) > device_.max_allocation
+             : image_bytes(width, height) > device_.max_allocation
                  ? format("an image takes {} bytes, and its largest allocation is {}",
-                          one(width, height), device_.max_allocation)
-                 : format("the job takes {} bytes, and {} are available", all(width, height),
+                          image_bytes(width, height), device_.max_allocation)
+                 : format("the job takes {} bytes, and {} are available", job_bytes(width, height),
                           available_));
     }
 
@@ -49,13 +51,13 @@ private:
                (width <= device_.max_image_width && height <= device_.max_image_height);
     }
 
-    uint64_t one(size_t width, size_t height) const {
+    uint64_t image_bytes(size_t width, size_t height) const {
         return saturating_multiply(saturating_multiply(width, height), picture_.pixel_size);
     }
 
-    // A long double holds every 64-bit number.
-    uint64_t all(size_t width, size_t height) const {
-        const long double images = std::ceil(static_cast<long double>(one(width, height)) *
+    // The product is a long double, which holds every 64-bit integer exactly.
+    uint64_t job_bytes(size_t width, size_t height) const {
+        const long double images = std::ceil(static_cast<long double>(image_bytes(width, height)) *
                                              (picture_.factor == 0 ? 1 : picture_.factor));
         return saturating_add(static_cast<uint64_t>(std::min<long double>(images, UINT64_MAX)),
                               picture_.overhead);
@@ -66,7 +68,7 @@ private:
     uint64_t available_;
 };
 
-// One side of the picture, cut into steps of whole units of alignment.
+// One axis of the picture. Each `count` is a tile's output length, in units of the alignment.
 struct Side {
     size_t length, unit, margin;
 
@@ -76,11 +78,11 @@ struct Side {
         return std::min(saturating_add(step(count), saturating_multiply(margin, 2)), length);
     }
     size_t tiles(size_t count) const { return divide_up(units(), count); }
-    /// As many tiles, but of like size.
+    /// The smallest count that needs no more tiles, so that the last tile is not a sliver.
     size_t evened(size_t count) const { return divide_up(units(), tiles(count)); }
 };
 
-// The most, from 1 to `limit`, for which `holds`. It does for 1.
+// A binary search for the largest number from 1 to `limit` that `holds`. 1 must hold.
 template <class Test>
 size_t largest(size_t limit, Test holds) {
     size_t least = 1;
@@ -101,7 +103,8 @@ void require_fit(const pinion_picture &picture, const pinion_device_info &device
     Limits(picture, device, available).require("a picture", picture.width, picture.height);
 }
 
-// A square has the least overlap for its area. What evening it out saves goes to the height.
+// Tiles start as the largest square that fits, which has the least overlap for its area. The
+// columns are then made equally wide, and the memory which that saves makes the tiles taller.
 pinion_tile_plan plan_tiles(const pinion_picture &picture, const pinion_device_info &device,
                             uint64_t available) {
     const Limits limits(picture, device, available);

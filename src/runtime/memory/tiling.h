@@ -5,7 +5,7 @@
 
 namespace pinion::runtime {
 
-/// These throw PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE, naming the limit that is in the way.
+/// These two throw PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE, naming the limit that is in the way.
 void require_fit(const pinion_picture &picture, const pinion_device_info &device,
                  uint64_t available);
 pinion_tile_plan plan_tiles(const pinion_picture &picture, const pinion_device_info &device,

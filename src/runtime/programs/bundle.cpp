@@ -34,7 +34,8 @@ std::vector<std::shared_ptr<const KernelEntry>> entries_for(const ProgramManager
     return entries;
 }
 
-// Equal if they are the same images for the same device, whatever their constants.
+// Device images have one identity if they come from the same code images and are for the same
+// device, whatever their constants.
 auto identity_of(const DeviceImage &image) {
     std::pair<pi_device, std::set<uint64_t>> identity{image.device, {}};
     for (const CompileUnit &unit : image.units)
@@ -63,7 +64,8 @@ Bundle Bundle::gather(std::shared_ptr<ProgramManager> shared,
         fail(PI_ERROR_INVALID_VALUE, "{} is no state of a bundle", static_cast<int>(options.state));
     Bundle input(std::move(shared), PINION_BUNDLE_INPUT, devices_for(manager, options));
     std::set<std::pair<pi_device, uint64_t>> seen;
-    // Gives whether the device can run any of the images.
+    // Adds the device's best image, unless the bundle has it or the caller's selector rejects it.
+    // False if none of the images runs on the device.
     const auto add_best = [&](const CodeImages &images, pi_device device) {
         const std::shared_ptr<const CodeImage> image = manager.select(images, device);
         if (image && seen.emplace(device, image->serial()).second &&

@@ -1,4 +1,5 @@
-// Bundles: device images in one state, and the steps from one state to the next.
+// Kernel bundles, as in SYCL: a set of device images that are all in the input, the object or the
+// executable state, and the steps from one state to the next.
 #pragma once
 
 #include "runtime/programs/kernel.h"
@@ -6,12 +7,12 @@
 
 namespace pinion::runtime {
 
-/// One registered image for one device, or several once they are linked.
+/// A bundle's code for one device. It has one unit, or several once they have been linked.
 struct DeviceImage {
     std::shared_ptr<ProgramManager> manager;
     pi_device device;
     std::vector<CompileUnit> units;
-    Program::Ptr program; // an object or an executable; null before, and for a native object
+    Program::Ptr program; // null in the input state, and for native code in the object state
 
     bool is_native() const { return units.front().image->form() == PINION_IMAGE_NATIVE; }
     bool is_library() const { return units.front().image->is_library(); }
@@ -20,7 +21,8 @@ struct DeviceImage {
     bool has_kernel(pinion_kernel_id id) const;
 };
 
-/// A value: each step makes a new one. Only its constants change, and the caller guards those.
+/// A bundle is a value: compiling, linking and joining each return a new one. Only `set_constant`
+/// changes it, and the caller must lock around that.
 class Bundle {
 public:
     static Bundle gather(std::shared_ptr<ProgramManager> shared_manager,
@@ -34,12 +36,12 @@ public:
     const std::vector<pi_device> &devices() const { return devices_; }
     const std::vector<DeviceImage> &images() const { return images_; }
     std::vector<pinion_kernel_id> kernel_ids() const;
-    /// `device` may be null if there is only one.
+    /// `device` may be null if the bundle is for only one.
     Kernel kernel(pi_device device, pinion_kernel_id id) const;
 
     void set_constant(std::string_view name, std::string_view value);
-    /// The values of the first image that has the constant. Throws if none has, or not of that
-    /// size.
+    /// The constants of the first unit that has one of this name. Throws if no unit has, or if the
+    /// constant's size is not `size`.
     const ConstantValues &constants_with(std::string_view name, size_t size) const;
 
 private:

@@ -93,7 +93,8 @@ void CodeImage::read_properties() {
             has_constants_folded_ = number_in(property) != 0;
 }
 
-// DPC++ lists exported functions and its own service kernels among the entries.
+// DPC++'s entries also name exported functions and its runtime's own service kernels. Neither
+// counts as a kernel here.
 void CodeImage::list_kernels(const std::optional<spirv::Module> &module) {
     const std::set<std::string_view> exports(exports_.begin(), exports_.end());
     if (module)

@@ -1,4 +1,5 @@
-// A registered image: code in one form, and what its properties say. It never changes.
+// A code image: OpenCL C, SPIR-V or a native binary, with its metadata. It is immutable, so any
+// threads may share it. The public headers call it an image.
 #pragma once
 
 #include "runtime/programs/constants.h"
@@ -10,7 +11,7 @@
 
 namespace pinion::runtime {
 
-/// Code that comes with no descriptor.
+/// Code that does not come from DPC++, and so has no descriptor.
 struct PlainCode {
     std::string_view bytes;
     bool is_source = false;
@@ -26,10 +27,11 @@ using CodeImages = std::vector<std::shared_ptr<const CodeImage>>;
 
 class CodeImage {
 public:
-    /// These throw PI_ERROR_INVALID_VALUE or PI_ERROR_INVALID_BINARY for malformed input.
+    /// The three factories throw PI_ERROR_INVALID_VALUE or PI_ERROR_INVALID_BINARY for malformed
+    /// input.
     static std::shared_ptr<const CodeImage>
     from_descriptor(const pi_device_binary_struct &descriptor);
-    /// A pack gives several.
+    /// A pack gives an image for each of its members, and any other code gives one.
     static CodeImages from_code(const PlainCode &code);
     /// A file whose name ends in .cl is source.
     static CodeImages from_file(const std::string &path);
@@ -37,19 +39,19 @@ public:
     const pinion_image_info &info() const { return info_; }
     const Descriptor &descriptor() const { return descriptor_; }
     pinion_image_form form() const { return info_.form; }
-    /// Of the code alone.
+    /// A hash of the code, without its options or properties.
     const std::string &digest() const { return digest_; }
-    /// Differs for every image of the process.
+    /// A number that no other image of the process has, for the keys of caches.
     uint64_t serial() const { return serial_; }
 
     const std::vector<std::string> &kernels() const { return kernels_; }
     bool is_library() const { return is_library_; }
-    /// Whether it may have kernels that `kernels` does not list.
+    /// Whether the image's kernels are unknown until it is built, as for source with no list.
     bool is_unlisted() const {
         return kernels_.empty() && !is_library_ && !has_only_service_kernels_;
     }
     bool is_from_dpcpp() const { return !is_plain_; }
-    /// DPC++ may add a copy of an image in which the constants cannot be set.
+    /// Whether this is DPC++'s extra copy of an image, with its constants fixed at their defaults.
     bool has_constants_folded() const { return has_constants_folded_; }
     const ConstantLayout &constants() const { return constants_; }
     bool uses_assert(const std::string &kernel) const { return asserting_.contains(kernel); }
@@ -77,7 +79,7 @@ private:
     std::set<std::string> asserting_;
     std::map<std::string, std::vector<bool>> eliminated_;
 
-    // What `info_` points at.
+    // The arrays that `info_` points to.
     std::vector<const char *> kernel_names_;
     std::vector<const char *> exports_;
     std::vector<pinion_constant_info> constant_infos_;

@@ -86,7 +86,7 @@ void ConstantValues::get(std::string_view name, char *value) const {
         blob_.copy(value + leaf.offset, leaf.size, constant.offset + leaf.offset);
 }
 
-// A value that equals the default is no change, and so needs no program of its own.
+// A value that equals its default is left out, so that setting it does not cause another build.
 std::map<uint32_t, std::string_view> ConstantValues::changes() const {
     std::map<uint32_t, std::string_view> changes;
     for (const auto &[offset, constant] : set_) {

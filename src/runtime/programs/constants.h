@@ -9,9 +9,10 @@
 
 namespace pinion::runtime {
 
-/// All constants lie end to end in one blob, which is also what a native image reads.
+/// An image's constants lie end to end in one blob. SPIR-V is compiled with their values, but a
+/// native image from DPC++ reads the blob at run time, as a kernel argument.
 struct ConstantLayout {
-    /// One scalar, with an ID of its own in SPIR-V.
+    /// A scalar member of a constant. SPIR-V has an ID for each scalar, not for a whole struct.
     struct Leaf {
         uint32_t id;
         uint32_t offset; // within the constant
@@ -23,7 +24,7 @@ struct ConstantLayout {
         std::vector<Leaf> leaves;
     };
 
-    /// From DPC++'s properties. Throws PI_ERROR_INVALID_VALUE if they do not add up.
+    /// Reads DPC++'s property sets. Throws PI_ERROR_INVALID_VALUE if they are inconsistent.
     static ConstantLayout of(const Descriptor &descriptor);
     static ConstantLayout of(const spirv::Module &module);
 
@@ -32,6 +33,8 @@ struct ConstantLayout {
     bool has_defaults = false;
 };
 
+/// The values of one image's constants. The layout must outlive them, and every name that is passed
+/// in must be one that `has` accepts.
 class ConstantValues {
 public:
     explicit ConstantValues(const ConstantLayout &layout)
@@ -39,14 +42,14 @@ public:
 
     bool has(std::string_view name) const { return layout_->by_name.contains(name); }
     bool is_set(std::string_view name) const { return set_.contains(find(name).offset); }
-    /// Throws unless the constant, which it has, is of that size.
+    /// Throws unless the constant has `size` bytes.
     void check_size(std::string_view name, size_t size) const;
-    // These two never touch padding.
+    // `set` and `get` copy the leaves, and leave a struct's padding alone.
     void set(std::string_view name, std::string_view value);
     void get(std::string_view name, char *value) const;
 
     const std::string &blob() const { return blob_; }
-    /// The leaves that SPIR-V must be told about, by ID.
+    /// The leaves whose values differ from the image's defaults, by SPIR-V ID.
     std::map<uint32_t, std::string_view> changes() const;
 
 private:
@@ -56,7 +59,8 @@ private:
 
     const ConstantLayout *layout_;
     std::string blob_;
-    std::map<size_t, const ConstantLayout::Constant *> set_; // by offset, as one may have two names
+    // The constants that have been set. The key is the offset, since a constant may have two names.
+    std::map<size_t, const ConstantLayout::Constant *> set_;
 };
 
 } // namespace pinion::runtime

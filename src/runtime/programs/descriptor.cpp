@@ -28,7 +28,7 @@ const char *checked_name(const char *name, const char *what) {
 } // namespace
 
 Descriptor::Descriptor(const pi_device_binary_struct &original) {
-    // For one layout, DPC++'s header says 1 and its compiler writes 2.
+    // Versions 1 and 2 are the same layout: DPC++'s header says 1, and its compiler writes 2.
     if (original.Version < 1 || original.Version > 2 ||
         original.Kind != PI_DEVICE_BINARY_OFFLOAD_KIND_SYCL)
         fail(PI_ERROR_INVALID_VALUE,

@@ -1,4 +1,5 @@
-// DPC++'s descriptor of an image, checked and copied, so that it outlives whoever embedded it.
+// A checked, deep copy of the struct by which DPC++ describes a code image. The library that embeds
+// the original may be unloaded.
 #pragma once
 
 #include <pinion/pi.h>
@@ -18,11 +19,11 @@ public:
     explicit Descriptor(const pi_device_binary_struct &original);
     Descriptor(const Descriptor &) = delete;
 
-    /// No string of it is null.
+    /// The copy, in which no string is null.
     const pi_device_binary_struct &get() const { return copy_; }
     std::string_view code() const;
     std::span<const _pi_offload_entry_struct> entries() const { return entries_; }
-    /// Of the first set of that name.
+    /// The properties in the first set of that name. Empty if there is no such set.
     std::span<const Property> properties(std::string_view set) const;
 
 private:

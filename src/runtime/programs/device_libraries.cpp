@@ -9,10 +9,10 @@ namespace {
 
 struct Library {
     std::string_view name;
-    std::string_view extension; // of a device that has the functions itself
+    std::string_view extension; // a device that reports it has the library's functions built in
 };
 
-// In the order of the mask's bits.
+// Bit N of an image's DeviceLibReqMask property asks for entry N.
 constexpr Library libraries[] = {
     {"cassert", "cl_intel_devicelib_assert"},
     {"cmath", "cl_intel_devicelib_math"},

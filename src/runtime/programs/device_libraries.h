@@ -10,7 +10,8 @@ class DeviceLibraries {
 public:
     explicit DeviceLibraries(std::string folder) : folder_(std::move(folder)) {}
 
-    /// Those in the mask that a device with these extensions needs, and can run.
+    /// The libraries in an image's `mask`, less those that a device with these extensions has built
+    /// in or cannot run. Each file is read once.
     CodeImages needed(uint32_t mask, std::string_view extensions);
 
 private:

@@ -72,7 +72,8 @@ void Kernel::launch(pi_queue queue, const pinion_launch &launch) const {
     if (launch.argument_count != argument_count_ || (argument_count_ != 0 && !launch.arguments))
         fail(PI_ERROR_INVALID_KERNEL_ARGS, "kernel '{}' takes {} arguments, not {}", name_,
              argument_count_, launch.arguments ? launch.argument_count : 0);
-    // Our plugins' kernels hold their arguments, and a cached one must keep no memory alive.
+    // In our plugins a kernel retains its arguments. They are cleared after each launch, so that a
+    // cached kernel keeps no memory alive.
     const auto clear_arguments = [&] {
         if (const auto clear = program_->pi().pinionKernelClearArguments)
             clear(handle());

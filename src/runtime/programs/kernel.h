@@ -1,4 +1,4 @@
-// A kernel that any threads may launch.
+// A kernel whose launch sets the arguments and enqueues as one step, so that threads may share it.
 #pragma once
 
 #include "runtime/programs/program_builder.h"
@@ -7,7 +7,7 @@ namespace pinion::runtime {
 
 class Kernel {
 public:
-    /// `unit` is the one in `program` that has the kernel.
+    /// `unit` is the input of `program` that defines the kernel.
     Kernel(Program::Ptr program, const CompileUnit &unit, std::string name);
 
     pi_kernel handle() const { return shared_->handle.get(); }
@@ -21,9 +21,9 @@ private:
     Program::Ptr program_;
     std::string name_;
     std::shared_ptr<SharedKernel> shared_;
-    std::vector<bool> eliminated_;
-    size_t argument_count_;  // as the source declares them
-    Held<pi_mem> constants_; // null unless the image is native and has some
+    std::vector<bool> eliminated_; // for each declared argument, whether DPC++ optimised it away
+    size_t argument_count_;        // as the source declares them
+    Held<pi_mem> constants_;       // the specialization constants of a native image, or null
 };
 
 } // namespace pinion::runtime

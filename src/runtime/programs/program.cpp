@@ -39,7 +39,8 @@ Program::Ptr Program::create(std::shared_ptr<const PluginContext> shared_pi, pi_
     return program;
 }
 
-// Our plugins put the log's first error in their message. For a foreign one, the log follows it.
+// Throws a BuildError if a compile, link or build has failed. Our plugins' messages quote the log's
+// first error. A foreign plugin's do not, so the whole log is appended.
 void Program::check_step(pi_result result, const char *call) const {
     if (result == PI_SUCCESS)
         return;
@@ -90,7 +91,8 @@ Program::Ptr Program::link(std::shared_ptr<const PluginContext> pi, pi_device de
     return program;
 }
 
-// Where the plugin cannot be asked, only source is taken to depend on files.
+// With a plugin that cannot be asked, source always counts as stale, since it may include headers,
+// and other code as current.
 bool Program::is_current() const {
     pi_bool answer = !is_from_source_;
     if (pi_->pinionProgramIsCurrent)
@@ -104,7 +106,7 @@ std::shared_ptr<SharedKernel> Program::kernel(const std::string &name, bool may_
         pi_kernel handle = nullptr;
         PINION_CALL(pi, piKernelCreate, handle_.get(), name.c_str(), &handle);
         Held<pi_kernel> held(handle, pi.piKernelRelease);
-        // A plugin with no USM may refuse this, and then has no need of it.
+        // The result is ignored: a plugin with no USM may refuse the setting, and does not need it.
         if (const pi_bool yes = PI_TRUE; may_follow_pointers)
             pi.piKernelSetExecInfo(handle, PI_USM_INDIRECT_ACCESS, sizeof yes, &yes);
         return std::make_shared<SharedKernel>(

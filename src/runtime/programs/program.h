@@ -9,7 +9,7 @@
 
 namespace pinion::runtime {
 
-/// A context of a plugin.
+/// A retained PI context, with the tables of the plugin that it belongs to.
 struct PluginContext : PluginTable {
     PluginContext(const pi_function_table &pi, const pinion_extension_table *ext, pi_context handle)
         : PluginTable(pi, ext), context(nullptr, piContextRelease) {
@@ -24,7 +24,7 @@ struct PluginContext : PluginTable {
     Held<pi_context> context;
 };
 
-/// A failure with all that the compiler said.
+/// A failed build, with the compiler's whole log.
 class BuildError : public Error {
 public:
     BuildError(pi_result code, const std::string &message, std::string log)
@@ -35,6 +35,7 @@ private:
     std::shared_ptr<const std::string> log_; // shared, since copying an exception must not throw
 };
 
+/// The one PI kernel of that name in a program, which all of its users share.
 struct SharedKernel {
     Held<pi_kernel> handle;
     size_t parameter_count;
@@ -45,7 +46,7 @@ class Program {
 public:
     using Ptr = std::shared_ptr<Program>;
 
-    /// `constants` are those that SPIR-V is to be compiled with.
+    /// Each of these three throws a BuildError if its step fails. Only SPIR-V uses `constants`.
     static Ptr compile(std::shared_ptr<const PluginContext> pi, pi_device device,
                        const CodeImage &image, const ConstantValues &constants,
                        const std::string &options);
@@ -60,9 +61,11 @@ public:
 
     const PluginContext &pi() const { return *pi_; }
     pi_program handle() const { return handle_.get(); }
-    /// Whether making it again from its images would give the same code.
+    /// Whether a new build would give the same code. An edited header or a new compiler makes it
+    /// false.
     bool is_current() const;
-    /// `may_follow_pointers` says that it may reach USM which is not among its arguments.
+    /// Creates the kernel at its first use. `may_follow_pointers` asks for indirect access: the
+    /// kernel may reach USM that is not among its arguments.
     std::shared_ptr<SharedKernel> kernel(const std::string &name, bool may_follow_pointers);
 
 private:
@@ -74,7 +77,7 @@ private:
     pi_device device_;
     Held<pi_program> handle_;
     bool is_from_source_ = false;
-    std::vector<Ptr> objects_; // that it was linked from
+    std::vector<Ptr> objects_; // what the program was linked from
     OnceCache<SharedKernel> kernels_{SIZE_MAX};
 };
 

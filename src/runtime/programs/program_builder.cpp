@@ -22,7 +22,8 @@ std::string joined(std::string_view first, std::string_view second) {
     return format("{}{}{}", first, first.empty() || second.empty() ? "" : " ", second);
 }
 
-// DPC++ leaves hints for Intel's GPUs among an image's options, and its own runtime takes them out.
+// An image's own options, less the -ftarget- hints that DPC++ leaves there for Intel's GPUs. Its
+// own runtime removes them too.
 std::string own_options(const CodeImage &image, const char *given) {
     constexpr std::string_view hint = " -ftarget-";
     std::string options = format(" {}", given);
@@ -55,7 +56,8 @@ bool ProgramBuilder::can_compile(const CodeImage &image, pi_device device) const
                : !pi.text(pi.piDeviceGetInfo, device, PI_DEVICE_INFO_IL_VERSION).empty();
 }
 
-// Finished code comes first, and the plugin knows which runs. Then SPIR-V, and then source.
+// The order of preference is a native binary that the plugin accepts, then SPIR-V, then source. An
+// image whose constants cannot be set is the last resort.
 std::shared_ptr<const CodeImage> ProgramBuilder::select(const CodeImages &images,
                                                         pi_device device) const {
     for (const bool folded : {false, true}) {

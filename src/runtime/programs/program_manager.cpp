@@ -50,7 +50,8 @@ std::shared_ptr<const CodeImage> ProgramManager::select(const CodeImages &images
     return index < images.size() ? images[index] : nullptr;
 }
 
-// A native image reads its constants at each launch, so they make no difference to its program.
+// A unit's part of a cache key. A native image reads its constants at each launch, so they are not
+// in its key.
 std::string ProgramManager::key_of(pi_device device, const CompileUnit &unit) const {
     std::string key = format("{} {}", static_cast<void *>(device), unit.image->serial());
     if (unit.image->form() == PINION_IMAGE_NATIVE)
@@ -67,7 +68,8 @@ Program::Ptr ProgramManager::compile(pi_device device, const CompileUnit &unit) 
         std::mem_fn(&Program::is_current));
 }
 
-// Units are sorted by their code, so that the order of registration makes no difference to a cache.
+// The units are sorted by their code's hash, so that neither this cache nor the one on disk depends
+// on the order of registration.
 Program::Ptr ProgramManager::executable(pi_device device, std::vector<CompileUnit> units,
                                         const std::string &link_options) {
     std::ranges::stable_sort(
@@ -76,7 +78,8 @@ Program::Ptr ProgramManager::executable(pi_device device, std::vector<CompileUni
     std::string key = fields({"executable", options});
     for (const CompileUnit &unit : units) {
         append_field(key, key_of(device, unit));
-        // The caller's object keeps its code, even if its image would now compile to another.
+        // A stale object that the caller holds must be linked as it is, so its address joins the
+        // key.
         if (unit.object && !unit.object->is_current())
             append_field(key, format("{}", static_cast<void *>(unit.object.get())));
     }

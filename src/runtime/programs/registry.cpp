@@ -78,7 +78,7 @@ void Registry::erase(ModuleId module) noexcept {
     }
 }
 
-// A module that lists the name comes before any that merely might have it.
+// A module that lists the name is preferred to one whose kernels are unknown.
 pinion_kernel_id Registry::find(ModuleId module, const std::string &name) {
     const std::lock_guard lock(mutex_);
     if (module == 0) {

@@ -1,4 +1,5 @@
-// A list of places in rings, and copying between them and a packed buffer.
+// A halo: a list of indices into a ring, whose elements are gathered into a packed buffer or
+// scattered from one.
 #pragma once
 
 #include "runtime/rings/ring.h"
@@ -21,12 +22,13 @@ private:
     Session::Ptr session_;
     size_t count_;
     size_t end_ = 0; // past the highest index
-    // A few runs of consecutive places are plain copies. More take a kernel, if one can be built.
+    // A few runs of consecutive indices are enqueued as copies. With more, and a device that has a
+    // compiler, a kernel reads `indices_` instead.
     std::vector<Run> runs_;
     std::optional<Memory> indices_;
 
     std::mutex mutex_;
-    std::map<size_t, std::shared_ptr<BuiltProgram>> programs_; // by the size of their words
+    std::map<size_t, std::shared_ptr<BuiltProgram>> programs_; // by the bytes copied at a time
 };
 
 } // namespace pinion::runtime

@@ -7,7 +7,8 @@
 namespace pinion::runtime {
 namespace {
 
-// Rounding may always add this much. Beyond it, a second buffer is the smaller waste.
+// A ring is mapped if rounding its size up adds at most this much, or at most doubles it. Beyond
+// that, the second buffer of a copying ring wastes less.
 constexpr size_t tolerated_slack = 64 << 20;
 
 } // namespace
@@ -28,7 +29,8 @@ Ring::Ring(Session::Ptr session, size_t count, size_t element_size,
     info_.copy_reason = copy_reason_.c_str();
 }
 
-// The two mappings line up only if their size is whole granules, and whole elements too.
+// The two mappings line up only if their size is a multiple of both the mapping granularity and the
+// element size.
 size_t Ring::mapped_size(const pinion_ring_options &options) {
     const PluginContext &pi = session_->pi();
     size_t granularity = 0;

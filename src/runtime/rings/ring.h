@@ -1,4 +1,4 @@
-// A ring: its shape, its rotation and its mirror.
+// A ring buffer on a device, with an optional copy on the host, its mirror. Thread-safe.
 #pragma once
 
 #include "runtime/rings/store.h"
@@ -14,13 +14,13 @@ public:
 
     Session &session() const { return *session_; }
     const pinion_ring_info &info() const { return info_; }
-    /// Of the `count` elements.
+    /// The bytes of the `count` elements, without what rounding has added.
     size_t size() const { return info_.count * info_.element_size; }
 
     void rotate(int64_t steps);
     void *mirror();
 
-    /// Gives `use` the store, which does not rotate meanwhile.
+    /// Calls `use` with the store, under the lock that keeps it from rotating.
     template <class Use>
     auto with_store(Use use) {
         const std::lock_guard lock(mutex_);
@@ -31,7 +31,7 @@ public:
     }
 
 private:
-    /// 0 if it has to copy.
+    /// The bytes to map twice. 0, with `copy_reason_` set, if the ring must rotate by copying.
     size_t mapped_size(const pinion_ring_options &options);
 
     Session::Ptr session_;

@@ -26,7 +26,8 @@ public:
         transfer("write", start(), host, size);
     }
 
-    // Where there is virtual memory, a buffer's transfers take a device's pointer too.
+    // In a plugin with virtual memory, a buffer's reads and writes accept a device pointer as the
+    // host's.
     void exchange(bool is_gather, size_t offset, const Memory &packed, size_t packed_offset,
                   size_t size) const override {
         session_->submit(is_gather ? "gather" : "scatter", [&](pi_event *event) {

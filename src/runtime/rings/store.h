@@ -5,8 +5,8 @@
 
 namespace pinion::runtime {
 
-/// Offsets are in bytes from the first element, as it is rotated now. Its ring has one thread call
-/// at a time.
+/// Offsets are in bytes from the element that is first in the current rotation. A store is not
+/// thread-safe: its Ring locks around every call.
 class RingStore {
 public:
     RingStore() = default;
@@ -16,17 +16,17 @@ public:
     /// The byte at `offset` becomes the first.
     virtual void restart_at(size_t offset) = 0;
     virtual pinion_launch_argument argument() const = 0;
-    /// The application may use the argument on any queue.
+    /// Says that the application may now use `argument` on any queue. See Memory::export_handle.
     virtual void export_handle() {}
-    // These two wait.
+    // `read` and `write` block until the transfer is done.
     virtual void read(void *host, size_t size) const = 0;
     virtual void write(const void *host, size_t size) const = 0;
-    /// Enqueues a copy to a buffer, or from it.
+    /// Enqueues a copy from the ring to `packed` for a gather, or back for a scatter.
     virtual void exchange(bool is_gather, size_t offset, const Memory &packed, size_t packed_offset,
                           size_t size) const = 0;
 };
 
-/// These start as zeros. For the first, `size` is a multiple of the granularity.
+/// Both stores start as zeros. `mapped_twice` needs a multiple of the mapping granularity.
 std::unique_ptr<RingStore> mapped_twice(Session::Ptr session, size_t size);
 std::unique_ptr<RingStore> in_two_buffers(const Session::Ptr &session, size_t size);
 

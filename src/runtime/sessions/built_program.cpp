@@ -5,7 +5,7 @@
 namespace pinion::runtime {
 namespace {
 
-// Of a lone binary, the plugin can say best why it does not run.
+// A single image is built without selection: if it does not run, the plugin's error says why.
 std::shared_ptr<const CodeImage> image_for(const ProgramBuilder &builder, pi_device device,
                                            const Code &code) {
     const CodeImages &images = builder.with_override(code.images);

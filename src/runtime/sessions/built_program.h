@@ -1,4 +1,4 @@
-// Code as an application gives it, and what one device has made of it.
+// The code that an application passes to pinion_build, and the program that a session builds of it.
 #pragma once
 
 #include "runtime/programs/kernel.h"
@@ -8,13 +8,13 @@
 namespace pinion::runtime {
 
 struct Code {
-    /// Copies all of it.
+    /// Makes a deep copy.
     explicit Code(const pinion_code &given);
 
     CodeImages images;
     std::string options;
     std::map<std::string, std::string> constants;
-    std::string key; // equal for equal code
+    std::string key; // for the session's cache: it covers all of the above
 };
 
 class BuiltProgram {
@@ -23,7 +23,7 @@ public:
 
     pi_program handle() const { return program_->handle(); }
     bool is_current() const { return program_->is_current(); }
-    /// It lasts as long as the program.
+    /// Creates the kernel at its first use. The reference lasts as long as the program.
     const Kernel &kernel(std::string_view name);
 
 private:

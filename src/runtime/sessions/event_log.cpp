@@ -66,7 +66,7 @@ void EventLog::wait_for(const std::vector<Entry> &entries) {
         pi_event event = entry.event.get();
         pi_.piEventsWait(1, &event);
     };
-    wait(entries.back()); // which in one queue covers the rest
+    wait(entries.back()); // on an in-order queue, this covers the earlier ones
     for (const Entry &entry : entries)
         while (!account_for(entry))
             wait(entry);
@@ -81,7 +81,7 @@ void EventLog::add_loss(const Ticket &ticket, const Error &cause) {
                       format("'{}' was not enqueued: {}", ticket.tag->tag, cause.what()));
 }
 
-// False if the command has not ended.
+// Adds the entry's outcome and time to the counts. False if its command has not ended yet.
 bool EventLog::account_for(const Entry &entry) {
     pi_event event = entry.event.get();
     pi_int32 status = 0;

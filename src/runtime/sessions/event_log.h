@@ -1,4 +1,4 @@
-// The commands of one device, each with a tag, until it is known how they ended.
+// Counts a session's commands in flight, limits their number, and keeps their failures and times.
 #pragma once
 
 #include "runtime/plugin_table.h"
@@ -12,8 +12,9 @@
 
 namespace pinion::runtime {
 
-/// An event costs about as much as a launch. So unless commands are timed, one event stands for a
-/// whole run of them on the device's in-order queue.
+/// An event costs about as much as a launch. So unless commands are timed, only the last of a
+/// *batch* on the session's in-order queue gets one, and the whole batch succeeds or fails with it.
+/// A command is *lost* if the call that should have enqueued it failed.
 ///
 /// The plugin is never called under the lock, since it may run the application's callbacks.
 class EventLog {
@@ -29,18 +30,21 @@ public:
     EventLog(const PluginTable &pi, size_t limit, bool profiles)
         : pi_(pi), limit_(limit), profiles_(profiles) {}
 
+    /// Comes before each enqueue, and `add` or `add_loss` after it.
     Ticket announce(std::string_view tag, bool is_on_own_queue = true);
-    /// Takes over `event`, which may be null. At the limit, it waits for the older commands.
+    /// Takes ownership of `event`, which may be null. With `limit` commands in flight, it blocks
+    /// until the older half have ended.
     void add(const Ticket &ticket, pi_event event);
     void add_loss(const Ticket &ticket, const Error &cause);
     /// Accounts for the commands whose events have ended.
     void collect();
 
-    /// Gives the commands so far that no event stands for, before their queue is finished.
+    /// These two go around piQueueFinish. `end_batch` closes the open batch, which has no event,
+    /// and gives its size. `note_finish` then records how that batch ended.
     uint64_t end_batch();
     void note_finish(uint64_t batch, const std::optional<Error> &failure);
 
-    /// Each gives the first of its kind since it was last called.
+    /// Each gives the first failure, or loss, since it was last called.
     std::optional<Error> take_failure();
     std::optional<Error> take_loss();
 
@@ -51,7 +55,7 @@ public:
 private:
     struct Entry {
         Held<pi_event> event;
-        pinion_profile_entry *tag; // of the event's own command
+        pinion_profile_entry *tag; // of the last command in the batch
         uint64_t commands;
     };
 

@@ -9,7 +9,8 @@ namespace pinion::runtime {
 namespace {
 
 constexpr size_t max_pooled_blocks = 256;
-// Asking what others use takes longer than a smaller allocation does.
+// Below this size the driver is not asked for its free memory, since that would take longer than
+// the allocation.
 constexpr uint64_t large_block_size = 1 << 20;
 
 uint64_t available_host_memory() {
@@ -97,7 +98,7 @@ bool MemoryPool::trim() {
     return !evicted.empty();
 }
 
-// With what other programs use taken into account.
+// The free memory as the driver or the kernel reports it, which allows for other processes.
 uint64_t MemoryPool::free_memory() const {
     pi_uint64 free = UINT64_MAX; // where the driver does not tell
     view_.pi.piDeviceGetInfo(view_.info.handle, PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY, sizeof free,

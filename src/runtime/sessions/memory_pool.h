@@ -1,4 +1,4 @@
-// A device's memory within its budget, and the released blocks that wait to be used again.
+// Allocates a session's memory within the device's budget, and keeps released blocks for reuse.
 #pragma once
 
 #include "runtime/inventory/inventory.h"
@@ -8,13 +8,15 @@
 
 namespace pinion::runtime {
 
+/// The size of a buffer, or the extent and format of an image. A block is reused only for an equal
+/// shape.
 struct Shape {
     static Shape of_buffer(size_t size) { return {1, {size, 1, 1}}; }
     /// A dimension that the image lacks is given as 0.
     static Shape of_image(const pi_image_format &format, std::array<size_t, 3> extent);
 
     bool is_image() const { return type != PI_MEM_TYPE_BUFFER; }
-    /// SIZE_MAX if it overflows.
+    /// In bytes, or SIZE_MAX if that overflows.
     size_t size() const;
     bool operator==(const Shape &) const = default;
 
@@ -36,7 +38,8 @@ inline bool is_out_of_memory(const Error &error) {
            error.code() == PI_ERROR_OUT_OF_RESOURCES;
 }
 
-/// All of its blocks are used on one in-order queue, so that reusing one needs no wait.
+/// Thread-safe. Pooled blocks are only ever used on the session's in-order queue, so one can be
+/// reused without waiting for the commands that still use it.
 class MemoryPool {
 public:
     /// `drain` waits for the work that may still hold released memory.
@@ -48,8 +51,8 @@ public:
     /// Frees the pooled blocks. False if there were none.
     bool trim();
 
-    /// Runs `create`, which makes that much memory. If there is no room, it makes what room it can
-    /// and tries once more.
+    /// Reserves `bytes` of the budget and runs `create`, which allocates them. If either runs out
+    /// of memory, it empties the pool, drains the queue and tries once more.
     MemoryBudget::Reservation allocate(uint64_t bytes, const std::function<void()> &create);
     pinion_budget budget() const;
 

@@ -6,7 +6,8 @@ namespace pinion::runtime {
 namespace {
 
 constexpr size_t program_limit = 1024;
-// The waiter's thread takes longer to wake than a small kernel to run.
+// A timed wait first polls for this long, since waking the Waiter's thread takes longer than a
+// small kernel does.
 constexpr std::chrono::microseconds spin_time(200);
 
 std::shared_ptr<const PluginContext> create_context(const BackendView &view) {
@@ -17,7 +18,7 @@ std::shared_ptr<const PluginContext> create_context(const BackendView &view) {
     return std::make_shared<const PluginContext>(view.pi, view.info.plugin->ext, context);
 }
 
-// OpenCL drivers have no code of their own for a lost device.
+// OpenCL has no error code for a lost device, so drivers report it as any of these.
 bool may_be_device_loss(pi_result code) {
     constexpr pi_result suspects[] = {
         PI_ERROR_DEVICE_NOT_FOUND,          PI_ERROR_DEVICE_NOT_AVAILABLE,
@@ -88,7 +89,8 @@ bool Session::is_empty(pi_queue one) const {
     return pi().value<pi_bool>(pi().piQueueGetInfo, one, PI_EXT_ONEAPI_QUEUE_INFO_EMPTY) != 0;
 }
 
-// Polling keeps a core from a CPU's driver, so it is tried only if it would have served last time.
+// False if the deadline passes first. Polling takes a core away from a CPU driver, so the wait
+// starts with it only if the previous wait was short enough to end that way.
 bool Session::wait_until_empty(Waiter::Clock::time_point deadline, std::vector<pi_queue> busy) {
     const auto is_any_busy = [&] {
         std::erase_if(busy, [&](pi_queue one) { return is_empty(one); });
@@ -100,7 +102,7 @@ bool Session::wait_until_empty(Waiter::Clock::time_point deadline, std::vector<p
         if (Waiter::Clock::now() < last_spin)
             continue;
         if (deadline <= start && !waiter_->is_idle())
-            return false; // a caller who only asks must not pile up markers
+            return false; // repeated waits of 0 ms must not pile up markers
         Waiter::Events markers;
         for (pi_queue one : busy)
             markers.push_back(enqueue_marker(pi(), one));
@@ -111,7 +113,8 @@ bool Session::wait_until_empty(Waiter::Clock::time_point deadline, std::vector<p
     return true;
 }
 
-// A failure is kept for the next wait. One that has a tag comes first.
+// Keeps a failure for the next `wait` to throw. That of an event is preferred to the queue's, since
+// it names the command.
 void Session::finish(pi_queue one) {
     const uint64_t batch = one == queue() ? events_.end_batch() : 0;
     std::optional<Error> failure;
@@ -125,7 +128,9 @@ void Session::drain() {
     finish(queue());
 }
 
-// Some drivers give memory only at its first use. Draining also lets go of the refused command.
+// Whether a failed enqueue is worth retrying, now that pooled memory has been freed. Some drivers
+// allocate a buffer only at its first use, so an enqueue can run out of memory. Draining also makes
+// the plugin release what the refused command held.
 bool Session::reclaim_memory_after(const Error &error) {
     if (!is_out_of_memory(error))
         return false;
@@ -141,7 +146,7 @@ void Session::wait(uint32_t milliseconds) {
         const std::vector<pi_queue> all = queues();
         if (is_timed && !wait_until_empty(deadline, all))
             return false;
-        // What another thread has enqueued meanwhile may take longer.
+        // A timed wait must not block on what another thread has enqueued meanwhile.
         for (pi_queue queue : all)
             if (!is_timed || is_empty(queue))
                 finish(queue);
@@ -176,7 +181,7 @@ void Session::pause_before_launch() {
     std::this_thread::sleep_for(std::chrono::microseconds(settings().micro_nap));
 }
 
-// On a queue of its own, since the session's may be stuck behind the very fault.
+// The check has a queue of its own, since the session's may be stuck behind the command at fault.
 void Session::check_health() const {
     const Held<pi_queue> fresh = create_queue(0);
     const uint32_t written = 0x600D;

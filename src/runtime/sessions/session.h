@@ -1,4 +1,5 @@
-// A device that is open: its context and queue, from when it is first used until it is set aside.
+// An open device: one context, one in-order queue, and the pool, programs and event log that go
+// with them.
 #pragma once
 
 #include "runtime/sessions/built_program.h"
@@ -11,6 +12,9 @@
 
 namespace pinion::runtime {
 
+/// Thread-safe. Leases, memory, programs and rings share ownership of their session. One whose
+/// device has failed is *set aside*: it refuses all work for good, and the device gets a new
+/// session once a probe finds that it works again.
 class Session {
 public:
     using Ptr = std::shared_ptr<Session>;
@@ -36,7 +40,8 @@ public:
 
     std::shared_ptr<BuiltProgram> build(const Code &code);
 
-    /// Runs what uses the device. A failure that may be the device's has it examined.
+    /// Runs `body`, which calls the plugin, unless the session has been set aside. After an error
+    /// that could mean a lost device, it checks the device's health before it rethrows.
     template <class Body>
     auto with_health_check(Body body) {
         try {
@@ -48,7 +53,8 @@ public:
         }
     }
 
-    /// `enqueue` puts one command in the queue. It gets the place for its event, which may be null.
+    /// Counts one command, which `enqueue(pi_event *)` puts in the queue. The pointer is null if no
+    /// event is wanted. An enqueue that runs out of memory may be retried once.
     template <class Enqueue>
     void submit(std::string_view tag, Enqueue enqueue) {
         pi_event event = nullptr;
@@ -69,17 +75,19 @@ public:
     }
 
     void wait(uint32_t milliseconds);
-    /// After a transfer that has waited: throws if a command before it has failed.
+    /// Throws if a command has failed. A blocking read calls it, so that bad data is never returned
+    /// silently.
     void check_earlier_commands();
-    /// Leaves the device idle for a while, if its settings ask for that.
+    /// Leaves the device idle for as long as its micro_nap setting asks.
     void pause_before_launch();
 
-    /// Throws unless a little work succeeds.
+    /// Writes a word to the device and reads it back. Throws if that fails.
     void check_health() const;
     void set_aside(const std::string &reason);
-    /// "" unless it has been set aside.
+    /// Why the session has been set aside, or "".
     const char *failure() const { return has_failed_ ? failure_.c_str() : ""; }
-    /// Throws PI_ERROR_INVALID_CONTEXT unless `other`, which has `what`, is this one.
+    /// Throws PI_ERROR_INVALID_CONTEXT unless `other` is this session. `what` names the object that
+    /// belongs to `other`, for the message.
     void require_same(const Session &other, std::string_view what) const {
         if (&other != this) [[unlikely]]
             fail_wrong_device(other, what);
@@ -98,7 +106,7 @@ private:
     void set_aside_if_unhealthy(const Error &error);
     [[noreturn]] void fail_wrong_device(const Session &other, std::string_view what) const;
 
-    std::shared_ptr<const Inventory> inventory_; // which keeps the plugin running
+    std::shared_ptr<const Inventory> inventory_; // keeps `view_` and its plugin alive
     const BackendView &view_;
     const pi_queue_properties queue_flags_;
     OnFailure on_failure_;
@@ -114,7 +122,7 @@ private:
     std::map<size_t, Held<pi_queue>> side_queues_;
     std::string failure_; // written once, before `has_failed_`
     std::atomic<bool> has_failed_ = false;
-    std::atomic<bool> was_wait_short_ = true; // the latest timed one that found work
+    std::atomic<bool> was_wait_short_ = true; // of the last timed wait that found work
     std::unique_ptr<Waiter> waiter_;
 };
 

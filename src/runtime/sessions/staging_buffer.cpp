@@ -44,7 +44,7 @@ void StagingBuffer::transfer(size_t count, bool is_read,
         }
     } catch (...) {
         if (pi_event handle = earlier.get())
-            pi_.piEventsWait(1, &handle); // before anybody uses its piece again
+            pi_.piEventsWait(1, &handle); // the next transfer will reuse its piece
         throw;
     }
 }

@@ -1,4 +1,4 @@
-// Pinned host memory, for transfers to go through in pieces.
+// Pinned host memory through which a transfer goes in pieces, with double buffering.
 #pragma once
 
 #include "runtime/programs/program.h"
@@ -13,9 +13,9 @@ public:
     StagingBuffer(const StagingBuffer &) = delete;
     ~StagingBuffer();
 
-    /// Moves `count` pieces, of which the host handles one while the device has the next.
-    /// `on_host(index, pinned)` fills or empties a piece, and `enqueue(index, pinned, event)` has
-    /// the device do the opposite.
+    /// Transfers `count` pieces, and blocks until all have arrived. `on_host(index, pinned)` copies
+    /// a piece between pinned memory and the caller's, and `enqueue(index, pinned, event)` between
+    /// pinned memory and the device. The two overlap, on neighbouring pieces.
     void transfer(size_t count, bool is_read, const std::function<void(size_t, char *)> &on_host,
                   const std::function<void(size_t, char *, pi_event *)> &enqueue);
 

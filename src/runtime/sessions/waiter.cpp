@@ -52,7 +52,8 @@ void Waiter::serve() {
     }
 }
 
-// A thread that is still in the driver stays until a later call finds it idle.
+// A thread that is blocked in the driver cannot be joined. So its waiter is kept in a list, until a
+// later call finds it idle.
 void Waiter::abandon(std::unique_ptr<Waiter> waiter) {
     auto &[mutex, waiters] = immortal<Abandoned>();
     const std::lock_guard lock(mutex);

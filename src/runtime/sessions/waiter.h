@@ -23,8 +23,8 @@ public:
     /// Blocks until all the events that it was given have ended.
     ~Waiter();
 
-    /// Whether these events, and those of earlier calls, have ended by then, well or badly. After
-    /// the deadline the thread goes on waiting for them.
+    /// Whether these events, and those of earlier calls, have completed or failed by the deadline.
+    /// After the deadline the thread goes on waiting for them.
     bool wait_until(Clock::time_point deadline, Events events);
     bool is_idle();
 
@@ -43,7 +43,7 @@ private:
     uint64_t asked_count_ = 0;
     uint64_t answered_count_ = 0;
     bool is_stopping_ = false;
-    std::optional<Thread> thread_; // started on demand, and joined before the rest goes
+    std::optional<Thread> thread_; // started on demand, and joined before the other fields go
 };
 
 } // namespace pinion::runtime

@@ -16,12 +16,13 @@ constexpr size_t max_size = 1 << 20;
 constexpr int max_bad_lines = 32;
 constexpr std::string_view dropped_table = "dropped at line ";
 
-// One reading of one text.
+// Parses one settings text. Each problem goes to `notify`, with its origin and line.
 class Reader {
 public:
     Reader(const std::string &origin, const Notify &notify) : origin_(origin), notify_(notify) {}
 
-    // A parser stops at the first fault. So that line is dropped, and the rest parsed again.
+    // toml++ stops at the first error. So the bad line is dropped and the text parsed again, and
+    // one mistake does not cost the user the whole file.
     toml::table parse(std::string text) const {
         for (int bad_lines = 0; bad_lines < max_bad_lines; ++bad_lines) {
             try {
@@ -45,7 +46,7 @@ public:
         return !is_later;
     }
 
-    /// Calls `visit` for each key of what must be a table.
+    /// Calls `visit` for each key of `node`, or complains that it is not a table.
     template <class Visit>
     void for_each(const toml::node &node, std::string_view name, Visit visit) const {
         if (!node.is_table())
@@ -77,7 +78,8 @@ public:
     }
 
 private:
-    // The keys under a bad header must not pass to the table before it.
+    // Blanks a line, and returns false if it was blank already. A bad header becomes that of a
+    // dummy table, so that its keys do not pass to the table before it.
     bool drop_line(std::string &text, size_t number, std::string_view cause) const {
         size_t start = 0;
         for (size_t line = 1; line < number && start < text.size(); ++line)

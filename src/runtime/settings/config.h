@@ -16,19 +16,22 @@ public:
         std::string source;
     };
 
-    /// From PINION_CONFIG, or else XDG's rules. Empty if there is no home.
+    /// The file's path, from PINION_CONFIG or else XDG's rules. Empty if there is no home folder.
     static std::string default_path();
 
-    // What is read later overrides the rest. A fault goes to `notify`, and costs only its field.
+    // Each text that is read overrides the earlier ones. A bad field is reported to `notify` and
+    // ignored, and the others still apply.
     void read_text(std::string_view text, const std::string &origin, const Notify &notify);
-    /// A file that does not exist is no fault, unless it `is_required`.
+    /// A missing file is reported only if it `is_required`.
     void read_file(const std::string &path, bool is_required, const Notify &notify);
 
-    /// For a device that has all of these identities, of which the first counts most.
+    /// The settings given for a device, which has an identity in each plugin that shows it. An
+    /// earlier identity overrides a later one, and each overrides [defaults].
     Settings::Entries entries_for(const std::vector<std::string> &identities) const;
     const std::map<std::string, List> &lists() const { return lists_; }
 
 private:
+    /// What one text has set.
     struct Layer {
         Settings::Entries defaults;
         std::map<std::string, Settings::Entries> devices;

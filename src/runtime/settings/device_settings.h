@@ -1,4 +1,4 @@
-// The settings that a device has, and their values for one.
+// The list of per-device settings, and their values for one device.
 #pragma once
 
 #include <pinion/device.h>
@@ -10,10 +10,10 @@
 
 namespace pinion::runtime {
 
-/// As a string of TOML.
+/// `text`, quoted and escaped for TOML.
 std::string toml_string(const std::string &text);
 
-/// What holds for one device, and where each value came from.
+/// The values in effect for one device, and where each came from.
 class Settings {
 public:
     using Value = std::variant<bool, uint32_t, std::string>;
@@ -23,7 +23,8 @@ public:
     };
     using Entries = std::map<std::string, Entry, std::less<>>;
 
-    /// What `given` lacks has its default.
+    /// A setting that `given` lacks gets its default. That of the headroom depends on
+    /// `memory_size`.
     Settings(const Entries &given, uint64_t memory_size);
     Settings(const Settings &) = delete;
 
@@ -37,11 +38,12 @@ private:
     std::vector<pinion_setting> list_;
 };
 
+/// Describes one setting. The alternatives of `member` are in the order of Settings::Value.
 struct SettingField {
     using Values = pinion_device_settings;
 
     const char *name;
-    std::variant<bool Values::*, uint32_t Values::*, const char * Values::*> member; // as in Value
+    std::variant<bool Values::*, uint32_t Values::*, const char * Values::*> member;
     Settings::Value by_default;
     const char *description;
     uint32_t least = 0;
