@@ -1,120 +1,73 @@
-"""libpinion's structs and functions, as ctypes needs them."""
+"""libpinion through ctypes, declared from tables.json, which the build makes of the headers."""
 
 import ctypes
 import json
 import struct
 from collections.abc import Callable
-from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
 from .errors import BuildError, Error, OutOfMemoryError
 
 TABLES = json.loads(Path(__file__).with_name("tables.json").read_text())
-CONSTANTS: dict[str, int] = TABLES["constants"]
+CONSTANTS: dict[str, int] = TABLES["constants"]  # of the plugins' headers
 LIBRARY: Path = Path(__file__).parent / TABLES["library"]
-TIMED_OUT = -2001
-FOREVER = 0xFFFFFFFF
+TIMED_OUT: int = TABLES["runtime_constants"]["PINION_TIMED_OUT"]
+FOREVER: int = TABLES["runtime_constants"]["PINION_FOREVER"]
 SIZE_LIMIT = 1 << 63
 
 lib = ctypes.CDLL(str(LIBRARY))
-
-# A pinion_launch_argument, and its kinds.
-ARGUMENT = struct.Struct("<i4xQQ")
-VALUE, POINTER_KIND, LOCAL, SAMPLER, MEMORY, RING, INLINE = 0, 2, 3, 5, 7, 8, 9
-
-NOTIFY = ctypes.CFUNCTYPE(None, c_char_p, c_void_p)
+TYPES: dict[str, Any] = {}  # the structs and callbacks, by their names in C
 
 
-def fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
-    return [(name, ctype) for ctype, names in groups for name in names.split()]
+def _ctype(name: str | None) -> Any:
+    if name is None:
+        return None
+    if name.endswith("*"):
+        return ctypes.POINTER(TYPES[name[:-1]])
+    return TYPES[name] if name in TYPES else getattr(ctypes, name)
 
 
-class Sized(ctypes.Structure):
-    _fields_ = fields((c_size_t, "size"))
-
-    def __init__(self, **values: Any) -> None:
-        super().__init__(ctypes.sizeof(self), **values)
-
-
-class Plugin(ctypes.Structure):
-    _fields_ = fields(
-        (c_char_p, "name path"),
-        (c_int, "verdict"),
-        (c_char_p, "reason version"),
-        (c_void_p, "pi ext"),
-    )
+def _declare() -> None:
+    for name, signature in TABLES["callbacks"].items():
+        TYPES[name] = ctypes.CFUNCTYPE(*map(_ctype, signature))
+    for name, described in TABLES["structs"].items():
+        fields = [(field, _ctype(of) * n if n else _ctype(of)) for field, of, n in described]
+        TYPES[name] = type(name, (ctypes.Structure,), {"_fields_": fields})
+    for name, signature in TABLES["functions"].items():
+        function = getattr(lib, name)
+        function.restype, *function.argtypes = map(_ctype, signature)
 
 
-class Info(ctypes.Structure):
-    _fields_ = fields(
-        (c_size_t, "index"),
-        (c_char_p, "id aliases identity name vendor driver"),
-        (c_uint64, "type"),
-        (c_bool, "shares_host_memory has_doubles has_images"),
-        (c_uint32, "compute_units"),
-        (c_uint64, "memory_size max_allocation local_memory_size"),
-        (c_size_t, "max_group_size max_image_width max_image_height"),
-        (c_char_p, "build_options"),
-        (c_void_p, "settings"),
-        (c_size_t, "setting_count"),
-        (c_void_p, "setting_list"),
-        (POINTER(Plugin), "plugin"),
-        (c_void_p, "handle"),
-    )
+_declare()
 
 
-class ManagerOptions(Sized):
-    _fields_ = fields(
-        (c_char_p, "plugins device config settings"),
-        (c_bool, "profiles"),
-        (NOTIFY, "notify"),
-        (c_void_p, "user_data"),
-    )
+def sized(name: str, **values: Any) -> Any:
+    """A struct that starts with its own size. The fields that are not given are 0."""
+    return TYPES[name](ctypes.sizeof(TYPES[name]), **values)
 
 
-class Choice(Sized):
-    _fields_ = fields(
-        (c_char_p, "selector"),
-        (c_bool, "needs_doubles needs_images"),
-        (c_uint64, "needs_memory"),
-        (c_bool, "by_local_rank"),
-        (c_void_p, "local_rank"),
-    )
+def layout_of(name: str, **letters: str) -> str:
+    """A format for the struct module that packs those fields of a C struct, and zeros the rest.
+
+    A launch packs its structs this way, since making ctypes objects would cost more than it does.
+    """
+    layout = ""
+    for field, letter in letters.items():
+        layout += f"{getattr(TYPES[name], field).offset - struct.calcsize(f'<{layout}')}x{letter}"
+    return f"{layout}{ctypes.sizeof(TYPES[name]) - struct.calcsize(f'<{layout}')}x"
 
 
-class Constant(ctypes.Structure):
-    _fields_ = fields((c_char_p, "name value"), (c_size_t, "size"))
+ARGUMENT = struct.Struct("<" + layout_of("pinion_launch_argument", kind="i", value="Q", size="Q"))
+VALUE, POINTER_KIND, LOCAL, SAMPLER, MEMORY, RING, INLINE = (
+    TABLES["runtime_constants"][f"PINION_ARGUMENT_{kind}"]
+    for kind in ("VALUE", "POINTER", "LOCAL", "SAMPLER", "MEMORY", "RING", "INLINE")
+)
 
 
-class Code(Sized):
-    _fields_ = fields(
-        (c_char_p, "source binary"),
-        (c_size_t, "binary_size"),
-        (c_char_p, "options"),
-        (c_size_t, "constant_count"),
-        (POINTER(Constant), "constants"),
-    )
-
-
-class Budget(Sized):
-    _fields_ = fields((c_uint64, "total headroom in_use peak pooled available"))
-
-
-class ProfileEntry(ctypes.Structure):
-    _fields_ = fields((c_char_p, "tag"), (c_uint64, "count nanoseconds"))
-
-
-class ImageFormat(ctypes.Structure):
-    _fields_ = fields((c_uint32, "order channel"))
-
-
-class RingOptions(Sized):
-    _fields_ = fields((c_bool, "wraps_exactly always_copies"))
-
-
-class RingInfo(ctypes.Structure):
-    _fields_ = fields((c_size_t, "count element_size period"), (c_char_p, "copy_reason"))
+def pointer_to(data: bytes) -> ctypes.c_void_p:
+    """The pointer, and any struct that it is stored in, keeps `data` alive."""
+    return ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p)
 
 
 def text(data: bytes) -> str:
@@ -149,42 +102,6 @@ def check(code: int) -> None:
 
 def made(create: Callable[..., int], *arguments: Any) -> int:
     """The handle that a function leaves in its last parameter."""
-    handle = c_void_p()
+    handle = ctypes.c_void_p()
     check(create(*arguments, ctypes.byref(handle)))
     return handle.value or 0
-
-
-def _declare() -> None:
-    """Gives each function its result, and its parameters as a letter each."""
-    letters = {
-        "p": c_void_p,
-        "s": c_char_p,
-        "z": c_size_t,
-        "u": c_uint32,
-        "i": ctypes.c_int64,
-        "f": ImageFormat,
-    }
-    results = {
-        c_int: "loader_open:pp device_manager_create:pp choose:ppp wait:pu device_trim:p "
-        "device_get_budget:pp device_get_profile:pzpp device_reset_profile:p build_code:ppp "
-        "program_get_kernel:psp run:pppzp allocate:pzpp allocate_image:pfzzzpp read:ppz write:ppz "
-        "fill:ppz ring_create:pzzpp ring_rotate:pi ring_get_mirror:pp ring_download:p "
-        "ring_upload:p halo_create:pzpp ring_gather:pppz ring_scatter:pppz checkpoint_save:szppz "
-        "checkpoint_open:sp checkpoint_restore:pzp",
-        None: "device_manager_release:p close:p program_release:p memory_release:p ring_release:p "
-        "halo_release:p checkpoint_close:p",
-        c_char_p: "last_error: last_build_log: device_get_fallback_reason:p",
-        c_void_p: "device_get_context:p device_get_queue:p program_get_handle:p "
-        "memory_get_handle:p",
-        POINTER(Plugin): "loader_get:pz",
-        POINTER(Info): "device_get_info:p device_manager_get_info:pz",
-        POINTER(RingInfo): "ring_get_info:p",
-    }
-    for result, functions in results.items():
-        for name, parameters in (function.split(":") for function in functions.split()):
-            function = getattr(lib, f"pinion_{name}")
-            function.restype = result
-            function.argtypes = [letters[letter] for letter in parameters]
-
-
-_declare()

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _library
-from ._library import CONSTANTS, c_text, check, lib, made, text
+from ._library import CONSTANTS, SIZE_LIMIT, TYPES, c_text, check, lib, made, sized, text
 from .array import Array, Shape
 from .image import Addressing, Image, Sampler
 from .kernel import Program
@@ -56,7 +55,7 @@ class Timing(NamedTuple):
     seconds: float  # on the device; 0 unless it was opened with profile=True
 
 
-def _describe(info: _library.Info) -> DeviceInfo:
+def _describe(info: Any) -> DeviceInfo:
     values = {field.name: getattr(info, field.name) for field in dataclasses.fields(DeviceInfo)}
     types = [
         name for name in ("gpu", "cpu") if info.type & CONSTANTS[f"PI_DEVICE_TYPE_{name.upper()}"]
@@ -69,10 +68,11 @@ def _describe(info: _library.Info) -> DeviceInfo:
 def _manager(profile: bool) -> Iterator[int]:
     """The problems of the settings file become warnings."""
     notices: list[bytes] = []
-    options = _library.ManagerOptions(
+    options = sized(
+        "pinion_device_manager_options",
         settings=f"defaults.event_limit = {EVENT_LIMIT}".encode(),
         profiles=profile,
-        notify=_library.NOTIFY(lambda notice, _: notices.append(notice)),
+        notify=TYPES["pinion_notice_function"](lambda notice, _: notices.append(notice)),
     )
     manager = made(lib.pinion_device_manager_create, ctypes.byref(options))
     try:
@@ -147,7 +147,7 @@ class Device:
         self._queue.wait(timeout)
 
     def budget(self) -> Budget:
-        budget = _library.Budget()
+        budget = sized("pinion_budget")
         check(lib.pinion_device_get_budget(self._queue.handle, ctypes.byref(budget)))
         return Budget(*(getattr(budget, name) for name in Budget._fields))
 
@@ -156,7 +156,7 @@ class Device:
         self.wait()
         handle, count = self._queue.handle, ctypes.c_size_t()
         check(lib.pinion_device_get_profile(handle, 0, None, ctypes.byref(count)))
-        entries = (_library.ProfileEntry * count.value)()
+        entries = (TYPES["pinion_profile_entry"] * count.value)()
         check(lib.pinion_device_get_profile(handle, len(entries), entries, None))
         if reset:
             check(lib.pinion_device_reset_profile(handle))
@@ -204,11 +204,12 @@ def open(
     profile: bool = False,
 ) -> Device:
     """The best device that `selector`, or else PINION_DEVICE, names and that has what is needed."""
-    choice = _library.Choice(
+    choice = sized(
+        "pinion_choice",
         selector=None if selector is None else c_text(selector, "the selector"),
         needs_doubles=doubles,
         needs_images=images,
-        needs_memory=min(max(memory, 0), _library.SIZE_LIMIT),
+        needs_memory=min(max(memory, 0), SIZE_LIMIT),
         by_local_rank=by_local_rank,
     )
     with _manager(profile) as manager:

@@ -18,7 +18,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import fields
 from .lifetime import Finalizer
 from .queue import Queue
 
@@ -39,6 +38,10 @@ DTYPES: dict[tuple[str, int], np.dtype[Any]] = {
     (np.dtype(letter).kind, 8 * np.dtype(letter).itemsize): np.dtype(letter)
     for letter in "bhiqBHIQefdFD?"
 }
+
+
+def fields(*groups: tuple[Any, str]) -> list[tuple[str, Any]]:
+    return [(name, ctype) for ctype, names in groups for name in names.split()]
 
 
 class Tensor(ctypes.Structure):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from numpy.typing import DTypeLike
 
-from ._library import ARGUMENT, CONSTANTS, SAMPLER, ImageFormat, lib, made
+from ._library import ARGUMENT, CONSTANTS, SAMPLER, TYPES, lib, made
 from .array import Memory, Shape, plain_dtype, shape_of, size_of
 from .lifetime import owned
 from .queue import Queue
@@ -32,7 +32,7 @@ class Image(Memory):
             raise TypeError(
                 f"no image has {'normalized ' if normalized else ''}channels of {channel}"
             )
-        pixel = ImageFormat(
+        pixel = TYPES["pi_image_format"](
             CONSTANTS[f"PI_IMAGE_CHANNEL_ORDER_{ORDERS[channels]}"],
             CONSTANTS[f"PI_IMAGE_CHANNEL_TYPE_{name}"],
         )

@@ -9,8 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from . import _library
-from ._library import CONSTANTS, SIZE_LIMIT, c_text, check, lib, made, text
+from ._library import (
+    CONSTANTS,
+    SIZE_LIMIT,
+    TYPES,
+    c_text,
+    check,
+    layout_of,
+    lib,
+    made,
+    pointer_to,
+    sized,
+    text,
+)
 from .array import Shape
 from .lifetime import owned
 from .parameter import Parameter, quick_packer
@@ -21,8 +32,8 @@ KINDS = {
     CONSTANTS[f"PINION_PARAMETER_{kind.upper()}"]: kind
     for kind in ("value", "global", "constant", "local", "image", "sampler")
 }
-# A pinion_grid: its size, three times three sizes, the dimensions, no rounding, and no tag.
-GRID = struct.Struct("<10QI12x")
+GRID_FIELDS = {"size": "Q", "global": "3Q", "local": "3Q", "offset": "3Q", "dimensions": "I"}
+GRID = struct.Struct("<" + layout_of("pinion_grid", **GRID_FIELDS))
 NO_SIZES = (0, 0, 0)
 
 # With no declared parameters: converting them would take longer than the launch itself.
@@ -129,11 +140,13 @@ class Kernel:
         return f"<pinion.Kernel {self._signature()} on {self._queue.id}>"
 
 
-def _constant(name: str | int, value: Any) -> _library.Constant:
+def _constant(name: str | int, value: Any) -> Any:
     if not isinstance(value, bytes | bool | np.generic):
         raise TypeError(f"constant {name!r} needs a size: give a NumPy scalar, a bool or bytes")
     data = value if isinstance(value, bytes) else np.asarray(value).tobytes()
-    return _library.Constant(c_text(str(name), "a constant's name"), data, len(data))
+    return TYPES["pinion_constant"](
+        c_text(str(name), "a constant's name"), pointer_to(data), len(data)
+    )
 
 
 class Program:
@@ -143,17 +156,18 @@ class Program:
         self, queue: Queue, code: str | bytes, options: str, constants: Mapping[str | int, Any]
     ) -> None:
         values = [_constant(name, value) for name, value in constants.items()]
-        given = _library.Code(
+        given = sized(
+            "pinion_code",
             options=c_text(options, "options"),
             constant_count=len(values),
-            constants=(_library.Constant * len(values))(*values),
+            constants=(TYPES["pinion_constant"] * len(values))(*values),
         )
         if not isinstance(code, str | bytes):
             raise TypeError(f"code is source or a binary, as a str or bytes, not {code!r:.200}")
         if (source := source_in(code)) is not None:
             given.source = source
-        else:
-            given.binary, given.binary_size = code, len(code)
+        elif isinstance(code, bytes):
+            given.binary, given.binary_size = pointer_to(code), len(code)
         self._queue = queue
         self._kernels: dict[str, Kernel] = {}
         self._handle = owned(

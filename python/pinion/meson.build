@@ -25,15 +25,27 @@ foreach name : [
   endif
 endforeach
 
+described_headers = []
+foreach name : [
+  'device.h',
+  'device_manager.h',
+  'kernel.h',
+  'loader.h',
+  'memory.h',
+  'pi.h',
+  'pi_ext.h',
+  'pi_ext_functions.def',
+  'pi_functions.def',
+  'program.h',
+  'program_manager.h',
+  'registry.h',
+  'ring.h',
+]
+  described_headers += files('../../include/pinion' / name)
+endforeach
 custom_target(
   output: 'tables.json',
-  depend_files: files(
-    '../../include/pinion/kernel.h',
-    '../../include/pinion/pi.h',
-    '../../include/pinion/pi_ext.h',
-    '../../include/pinion/pi_ext_functions.def',
-    '../../include/pinion/pi_functions.def',
-  ),
+  depend_files: described_headers,
   command: [
     python,
     files('../generate_tables.py'),

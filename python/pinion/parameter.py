@@ -1,6 +1,5 @@
 """A kernel's parameters, and turning Python's values into their arguments."""
 
-import ctypes
 import re
 import struct
 import traceback
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._library import ARGUMENT, CONSTANTS, INLINE, LOCAL, MEMORY, VALUE
+from ._library import ARGUMENT, CONSTANTS, INLINE, LOCAL, MEMORY, VALUE, layout_of, pointer_to
 from .array import Array, Shape, shape_of, size_of
 from .image import Image, Sampler
 from .queue import Queue
@@ -131,8 +130,7 @@ class Parameter:
         else:
             data = self._number(value) if self._lanes == 1 else self._vector(value)
         held.append(data)
-        address = ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value
-        return ARGUMENT.pack(VALUE, address, len(data))
+        return ARGUMENT.pack(VALUE, pointer_to(data).value, len(data))
 
     def _is_given_whole(self, value: Any) -> bool:
         """Whether it is the bytes of a type under a typedef, or a NumPy value that has them."""
@@ -220,7 +218,9 @@ def quick_packer(parameters: Sequence[Parameter]) -> Callable[..., bytes | None]
             layout += f"{ARGUMENT.size}s"
             words.append(f"p{i}._object(a{i})")
         elif parameter._letter and parameter._lanes == 1:
-            layout += f"i4x{parameter._letter}{8 - parameter._size}xQ"
+            layout += layout_of(
+                "pinion_launch_argument", kind="i", value=parameter._letter, size="Q"
+            )
             words.append(f"{INLINE}, a{i}, {parameter._size}")
         else:
             return lambda *_: None

@@ -18,7 +18,8 @@ def __getattr__(name: str) -> int:
 class Plugin:
     """Has each function of both tables as an attribute, which gives the PI result."""
 
-    def __init__(self, record: _library.Plugin) -> None:
+    def __init__(self, record: Any) -> None:
+        """`record` is a pinion_plugin."""
         self.name = text(record.name)
         self._slots: dict[str, tuple[int, list[str]]] = {}
         self._add_slots(record.pi, TABLES["pi"], len(TABLES["pi"]))

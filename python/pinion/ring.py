@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _library
-from ._library import ARGUMENT, RING, check, lib, made, text
+from ._library import ARGUMENT, RING, c_text, check, lib, made, sized, text
 from .array import Array, packed, plain_dtype, shape_of, size_of
 from .lifetime import owned
 from .queue import Queue
@@ -20,7 +19,7 @@ MOST_COMMANDS = 2  # of a rotation that copies, or of a gather or a scatter
 
 
 def _c_path(path: Path) -> bytes:
-    return _library.c_text(os.fspath(path), "the path")
+    return c_text(os.fspath(path), "the path")
 
 
 class Halo:
@@ -51,7 +50,7 @@ class Ring:
         element = plain_dtype(dtype)
         self._shape, self._dtype = shape_of(operator.index(count)) + element.shape, element.base
         size_of(self._shape, self._dtype)
-        options = ctypes.byref(_library.RingOptions(wraps_exactly=wraps_exactly))
+        options = ctypes.byref(sized("pinion_ring_options", wraps_exactly=wraps_exactly))
         queue.count_commands(1)
         handle = made(lib.pinion_ring_create, queue.handle, count, element.itemsize, options)
         self._queue = queue

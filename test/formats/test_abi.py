@@ -1,9 +1,54 @@
 """What compiled programs rely on. Lines are added to abi.txt, and none may change or go."""
 
+import ctypes
+import importlib
 import re
+import sys
 from pathlib import Path
+from types import ModuleType
 
 from tools import BUILD, ROOT, ToolTest
+
+# The same description of a type as `described` gives, from the C++ compiler.
+DESCRIBED = """
+#include <pinion/pinion.h>
+#include <string>
+#include <type_traits>
+template <class T> constexpr std::string described() {
+    using Plain = std::conditional_t<std::is_void_v<T>, char, T>;
+    const char kind = std::is_void_v<T>                 ? 'v'
+                      : std::is_same_v<T, const char *> ? 's'
+                      : std::is_pointer_v<T>            ? 'p'
+                      : std::is_floating_point_v<T>     ? 'f'
+                      : std::is_same_v<T, bool>         ? 'b'
+                      : std::is_scalar_v<T>             ? 'i'
+                                                        : 'a';
+    return std::string(sizeof(Plain), kind) + ' ';
+}
+template <class R, class... A> constexpr std::string signature(R (*)(A...)) {
+    return (described<R>() + ... + described<A>());
+}
+"""
+
+
+def described(ctype):
+    """A letter for each byte: void, string, pointer, float, bool, integer or aggregate."""
+    if ctype is None:
+        return "v "
+    if issubclass(ctype, ctypes.Structure | ctypes.Array):
+        kind = "a"
+    elif isinstance(letter := getattr(ctype, "_type_", None), str):
+        kind = {"z": "s", "P": "p", "f": "f", "d": "f", "?": "b"}.get(letter, "i")
+    else:
+        kind = "p"
+    return kind * ctypes.sizeof(ctype) + " "
+
+
+def python_declarations():
+    """The module that has them, without the rest of the package, which needs NumPy."""
+    package = sys.modules["bare_pinion"] = ModuleType("bare_pinion")
+    package.__path__ = [str(BUILD / "python/pinion")]
+    return importlib.import_module("bare_pinion._library")
 
 
 class Abi(ToolTest):
@@ -45,3 +90,26 @@ class Abi(ToolTest):
         )
         for plugin in BUILD.glob("libpi_*.so"):
             self.assertEqual(self.exports(plugin), {"piPluginInit", "pinionPluginExtensions"})
+
+    def test_python_declares_each_struct_function_and_constant_as_the_headers_do(self):
+        library = python_declarations()
+        self.assertEqual(set(library.TABLES["functions"]), self.exports("libpinion.so"))
+        facts = [f"{name} == {n}" for name, n in library.TABLES["runtime_constants"].items()]
+        for name in library.TABLES["structs"]:
+            struct = library.TYPES[name]
+            facts.append(f"sizeof({name}) == {ctypes.sizeof(struct)}")
+            for field, ctype in struct._fields_:
+                facts.append(f"offsetof({name}, {field}) == {getattr(struct, field).offset}")
+                facts.append(f'described<decltype({name}::{field})>() == "{described(ctype)}"')
+        for name in library.TABLES["functions"]:
+            function = getattr(library.lib, name)
+            types = "".join(map(described, [function.restype, *function.argtypes]))
+            facts.append(f'signature({name}) == "{types}"')
+        for name in library.TABLES["callbacks"]:
+            callback = library.TYPES[name]
+            types = "".join(map(described, [callback._restype_, *callback._argtypes_]))
+            facts.append(f'signature({name}()) == "{types}"')
+        self.assertGreater(len(facts), 400)
+        source = DESCRIBED + "".join(f"static_assert({fact});\n" for fact in facts)
+        compiler = "c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", "-xc++", "-"
+        self.run_tool(*compiler, stdin=source)
