@@ -114,7 +114,7 @@ class Array(Memory):
 
     def _clear(self) -> None:
         if self._handle:
-            self._queue.count_commands(1)
+            self._queue.throttle()
             check(lib.pinion_fill(self._handle, b"\0", 1))
 
     def _view(self) -> NDArray[Any]:

@@ -25,7 +25,7 @@ from ._library import (
 from .array import Shape
 from .lifetime import owned
 from .parameter import Parameter, quick_packer
-from .queue import LAUNCH_LIMIT, Queue
+from .queue import Queue
 from .source import source_in
 
 KINDS = {
@@ -81,6 +81,7 @@ class Kernel:
             self._parameter(handle, i) for i in range(int.from_bytes(count, "little"))
         )
         self._pack_quickly = quick_packer(self.parameters)
+        self._is_throttle_due = self._queue.is_throttle_due
         self._c_program = ctypes.c_void_p.from_param(program._handle)
         self._c_count = ctypes.c_size_t.from_param(len(self.parameters))
 
@@ -123,14 +124,9 @@ class Kernel:
         if block is None:
             held: list[bytes] = []
             block, shape = self._pack(arguments, held), _grid_of(grid, local, offset)
-        queue = self._queue
-        if queue.launched - queue.waited_for >= LAUNCH_LIMIT:
-            queue.wait()
-        try:
-            result = _run(self._c_program, self._c_name, shape, self._c_count, block)
-        finally:  # Ctrl-C may come as the call returns
-            queue.launched += 1
-        if result:
+        if self._is_throttle_due():
+            self._queue.throttle()
+        if result := _run(self._c_program, self._c_name, shape, self._c_count, block):
             check(result)
 
     def _signature(self) -> str:

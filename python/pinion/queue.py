@@ -2,50 +2,58 @@
 
 import contextlib
 import ctypes
+import itertools
 import math
 import time
 from typing import Any
 
-from ._library import TIMED_OUT, check, lib, text
+from ._library import TIMED_OUT, check, lib, sized, text
 from .lifetime import closer_of
 from .pi import Plugin
 
-# The library's own wait at its event limit cannot be interrupted, so this one comes first.
+# At its event limit the library waits in the driver, where Ctrl-C cannot reach. So Python waits
+# first, at a lower limit. The gap holds the launches between two looks at the library's count.
 EVENT_LIMIT = 4096
-LAUNCH_LIMIT = 4000
+WAIT_LIMIT = 4000
+LAUNCHES_PER_LOOK = 64
 SLICE_MILLISECONDS = 50
 
 
 class Queue:
     def __init__(self, handle: int) -> None:
         self.handle = handle
-        self.lent: dict[object, Any] = {}  # others' memory, which kernels may be using
+        self.lent: dict[object, Any] = {}  # other libraries' memory, which kernels may be using
         self._closer = closer_of(self)
         info = lib.pinion_device_get_info(handle).contents
         self.id = text(info.id)
         self.plugin = Plugin(info.plugin.contents)
         self.device: int = info.handle
-        self.launched = 0
-        self.waited_for = 0  # of those launches
-        self._returns: list[tuple[int, object]] = []  # keys of `lent`, each after a launch
+        # A launch calls `throttle` only if this gives True, since that costs more than the launch.
+        self.is_throttle_due = itertools.cycle([True] + [False] * (LAUNCHES_PER_LOOK - 1)).__next__
+        self._to_give_back: set[object] = set()  # keys of `lent` that no new launch can use
+
+    def _commands_in_flight(self) -> int:
+        summary = sized("pinion_event_summary")
+        lib.pinion_device_get_summary(self.handle, ctypes.byref(summary))
+        count: int = summary.pending
+        return count
 
     def give_back(self, key: object) -> None:
-        """Drops what was lent under that key, once the launches so far have been waited for."""
-        if self.launched > self.waited_for:
-            self._returns.append((self.launched, key))
+        """Drops what is under that key of `lent`: now, or after the next wait if work is left."""
+        if self._commands_in_flight():
+            self._to_give_back.add(key)
         else:
             self.lent.pop(key, None)
 
-    def count_commands(self, count: int) -> None:
-        """Comes before commands that are no launches, but count towards the event limit too."""
-        if self.launched - self.waited_for >= LAUNCH_LIMIT:
+    def throttle(self) -> None:
+        """Comes before an enqueue, and waits if too much work, or too much lent memory, is held."""
+        if max(self._commands_in_flight(), len(self._to_give_back)) >= WAIT_LIMIT:
             self.wait()
-        self.launched += count
 
     def wait(self, timeout: float | None = None) -> None:
-        """In slices, between which Python handles signals."""
+        """Waits in short slices, between which Python handles signals."""
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-        launched = self.launched
+        covered = self._to_give_back.copy()  # a later key may be for a launch that this wait misses
         while True:
             left = max(deadline - time.monotonic(), 0)
             result = lib.pinion_wait(self.handle, math.ceil(min(1000 * left, SLICE_MILLISECONDS)))
@@ -53,17 +61,10 @@ class Queue:
                 break
             if left == 0:
                 raise TimeoutError(f"{self.id} is still at work after {timeout} s")
-        self.waited_for = max(self.waited_for, launched)
-        if self._returns:
-            self._drop_returns(launched)
+        for key in covered:
+            self._to_give_back.discard(key)
+            self.lent.pop(key, None)
         check(result)
-
-    def _drop_returns(self, launched: int) -> None:
-        """Another thread may be doing the same, so each entry is looked at once it is taken."""
-        with contextlib.suppress(IndexError):
-            while (entry := self._returns.pop(0))[0] <= launched:
-                self.lent.pop(entry[1], None)
-            self._returns.insert(0, entry)
 
     def native_stream(self) -> int:
         plugin, stream = self.plugin, ctypes.c_size_t()

@@ -15,7 +15,7 @@ from .queue import Queue
 from .sharing import view_of
 
 Path = str | os.PathLike[str]
-MOST_COMMANDS = 2  # of a rotation that copies, or of a gather or a scatter
+MAX_COPIED_RUNS = 2  # of consecutive indices; the library sends a halo with more to the device
 
 
 def _c_path(path: Path) -> bytes:
@@ -30,8 +30,8 @@ class Halo:
         if given.size and (given.dtype.kind not in "iu" or given.min() < 0):
             raise ValueError("a halo's indices are whole numbers from 0 up")
         places = np.ascontiguousarray(given, np.uint64)
-        if np.count_nonzero(np.diff(places.ravel()) != 1) >= MOST_COMMANDS:
-            queue.wait()  # so many runs go to the device, in a write that Ctrl-C cannot interrupt
+        if np.count_nonzero(np.diff(places.ravel()) != 1) >= MAX_COPIED_RUNS:
+            queue.wait()  # the library's write of the indices would wait where Ctrl-C cannot reach
         handle = made(lib.pinion_halo_create, queue.handle, places.size, places.ctypes.data)
         self._handle = owned(self, lib.pinion_halo_release, handle)
         self._count = places.size
@@ -51,7 +51,7 @@ class Ring:
         self._shape, self._dtype = shape_of(operator.index(count)) + element.shape, element.base
         size_of(self._shape, self._dtype)
         options = ctypes.byref(sized("pinion_ring_options", wraps_exactly=wraps_exactly))
-        queue.count_commands(1)
+        queue.throttle()
         handle = made(lib.pinion_ring_create, queue.handle, count, element.itemsize, options)
         self._queue = queue
         self._handle = owned(self, lib.pinion_ring_release, handle)
@@ -70,7 +70,7 @@ class Ring:
     def rotate(self, steps: int) -> None:
         """As np.roll. Unless the period is the length, what enters at the end is unspecified."""
         if self.copy_reason:
-            self._queue.count_commands(MOST_COMMANDS)
+            self._queue.throttle()
         check(lib.pinion_ring_rotate(self._handle, operator.index(steps) % self.period))
 
     def _mirror(self) -> NDArray[Any]:
@@ -91,7 +91,7 @@ class Ring:
     def gather(self, halo: Halo) -> Array:
         result = Array(self._queue, (len(halo), *self._shape[1:]), self._dtype)
         if len(halo):
-            self._queue.count_commands(MOST_COMMANDS)
+            self._queue.throttle()
             check(lib.pinion_ring_gather(self._handle, halo._handle, result._handle, 0))
         return result
 
@@ -100,7 +100,7 @@ class Ring:
         if not isinstance(values, Array) or (values.shape, values.dtype) != (wanted, self._dtype):
             raise TypeError(f"values must be an Array {wanted} of {self._dtype}, not {values!r}")
         if len(halo):
-            self._queue.count_commands(MOST_COMMANDS)
+            self._queue.throttle()
             check(lib.pinion_ring_scatter(self._handle, halo._handle, values._handle, 0))
 
     def save(self, path: Path) -> None:

@@ -64,12 +64,19 @@ log.write("flushed")
 
 @pytest.mark.parametrize(
     "call",
-    ["device.zeros(1, 'i')", "ring.rotate(1)", "ring.gather(halo)", "device.halo([0, 2, 4])"],
+    [
+        "spin(shared, grid=1)",
+        "device.zeros(1, 'i')",
+        "ring.rotate(1)",
+        "ring.gather(halo)",
+        "device.halo([0, 2, 4])",
+    ],
 )
 def test_ctrl_c_interrupts_commands_that_pile_up_behind_a_kernel(call):
     script = f"""
 ring, halo = device.ring(5, np.int32, wraps_exactly=True), device.halo([0, 2])
-device.build(SPIN).spin(device.share(values), grid=1)
+spin, shared = device.build(SPIN).spin, device.share(values)
+spin(shared, grid=1)
 try:
     print(flush=True)
     while True:
@@ -77,6 +84,20 @@ try:
 except KeyboardInterrupt:
     values[0] = 1"""
     assert run(script, 1) == (0, "", "")
+
+
+def test_a_loop_that_shares_and_never_waits_holds_a_bounded_number_of_arrays():
+    script = """
+import weakref
+kernel = device.build("kernel void k(global int *x) { *x = 1; }").k
+arrays = weakref.WeakValueDictionary()
+for i in range(10000):
+    arrays[i] = array = np.zeros(1, np.int32)
+    kernel(device.share(array), grid=1)
+    assert len(arrays) < 4100
+device.wait()
+print(list(arrays))"""
+    assert run(script) == (0, "[9999]\n", "")
 
 
 def test_exit_waits_for_a_device_that_was_collected():
