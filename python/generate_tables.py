@@ -73,7 +73,8 @@ class Types:
             self.structs[name] = [f for line in body.split(";")[:-1] for f in self.fields(line)]
 
     def of(self, spelling: str) -> Type:
-        name, stars = re.findall(r"\b(?!const\b)\w+", spelling)[0], spelling.count("*")
+        name: str = re.findall(r"\b(?!const\b)\w+", spelling)[0]
+        stars = spelling.count("*")
         if stars == 1 and name in self.structs:
             return f"{name}*"
         if stars:

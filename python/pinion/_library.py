@@ -100,8 +100,8 @@ def check(code: int) -> None:
     raise error
 
 
-def made(create: Callable[..., int], *arguments: Any) -> int:
-    """The handle that a function leaves in its last parameter."""
+def new_handle(create: Callable[..., int], *arguments: Any) -> int:
+    """Calls a C function that returns a new handle through its last parameter, and gives that."""
     handle = ctypes.c_void_p()
     check(create(*arguments, ctypes.byref(handle)))
     return handle.value or 0

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import dlpack, sharing
-from ._library import ARGUMENT, MEMORY, SIZE_LIMIT, check, lib, made
+from ._library import ARGUMENT, MEMORY, SIZE_LIMIT, check, lib, new_handle
 from .lifetime import owned
 from .queue import Queue
 
@@ -25,7 +25,7 @@ def shape_of(shape: Shape) -> tuple[int, ...]:
 
 
 def plain_dtype(dtype: DTypeLike) -> np.dtype[Any]:
-    """In this machine's byte order."""
+    """The dtype in native byte order. One that holds Python objects, or no bytes, is refused."""
     chosen = np.dtype(dtype)
     if chosen.hasobject or chosen.itemsize == 0:
         raise TypeError(f"a device cannot hold the dtype {chosen}")
@@ -40,14 +40,14 @@ def size_of(shape: tuple[int, ...], dtype: np.dtype[Any]) -> int:
 
 
 def packed(values: ArrayLike, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
-    """Converted and broadcast as by an assignment, but never from one kind to a lower one."""
+    """Converts and broadcasts as an assignment does, but refuses an array of a higher kind."""
     if isinstance(values, np.ndarray) and not np.can_cast(values.dtype, dtype, "same_kind"):
         raise TypeError(f"values of {values.dtype} do not convert to {dtype}")
     return np.ascontiguousarray(np.broadcast_to(np.asarray(values, dtype), shape))
 
 
 class Memory:
-    """What arrays and images share. An empty one has no handle."""
+    """The base of Array and Image. Memory of no bytes has no handle."""
 
     def __init__(
         self, queue: Queue, shape: tuple[int, ...], dtype: np.dtype[Any], handle: int
@@ -104,7 +104,7 @@ class Array(Memory):
         element = plain_dtype(dtype)
         sides = shape_of(shape) + element.shape
         size = size_of(sides, element.base)
-        handle = made(lib.pinion_allocate, queue.handle, size, None) if size else 0
+        handle = new_handle(lib.pinion_allocate, queue.handle, size, None) if size else 0
         super().__init__(queue, sides, element.base, handle)
 
     def __len__(self) -> int:
@@ -118,7 +118,7 @@ class Array(Memory):
             check(lib.pinion_fill(self._handle, b"\0", 1))
 
     def _view(self) -> NDArray[Any]:
-        """Of the device's own addresses, which on a GPU only other libraries may touch."""
+        """A NumPy view of the device's addresses, for export. On a GPU it must not be read."""
         self._queue.wait()
         if not self._handle:
             return np.empty(self._shape, self._dtype)

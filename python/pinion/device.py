@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._library import CONSTANTS, SIZE_LIMIT, TYPES, c_text, check, lib, made, sized, text
+from ._library import CONSTANTS, SIZE_LIMIT, TYPES, c_text, check, lib, new_handle, sized, text
 from .array import Array, Shape
 from .image import Addressing, Image, Sampler
 from .kernel import Program
@@ -66,7 +66,7 @@ def _describe(info: Any) -> DeviceInfo:
 
 @contextlib.contextmanager
 def _manager(profile: bool) -> Iterator[int]:
-    """The problems of the settings file become warnings."""
+    """A device manager for the block. Problems in the settings file become warnings."""
     notices: list[bytes] = []
     options = sized(
         "pinion_device_manager_options",
@@ -74,7 +74,7 @@ def _manager(profile: bool) -> Iterator[int]:
         profiles=profile,
         notify=TYPES["pinion_notice_function"](lambda notice, _: notices.append(notice)),
     )
-    manager = made(lib.pinion_device_manager_create, ctypes.byref(options))
+    manager = new_handle(lib.pinion_device_manager_create, ctypes.byref(options))
     try:
         for notice in notices:
             warnings.warn(text(notice), stacklevel=4)
@@ -94,7 +94,7 @@ class Device:
     def build(
         self, code: str | bytes, options: str = "", constants: Mapping[str | int, Any] | None = None
     ) -> Program:
-        """From OpenCL C text, or from the bytes of that, SPIR-V, a pack or a binary."""
+        """Builds OpenCL C, as text or bytes, or the bytes of SPIR-V, a pack or a binary."""
         return Program(self._queue, code, options, constants or {})
 
     def empty(self, shape: Shape, dtype: DTypeLike) -> Array:
@@ -106,14 +106,18 @@ class Device:
         return array
 
     def array(self, values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
-        """Always a copy."""
+        """Copies the values to a new array on the device."""
         source = np.asarray(values, dtype)
         array = self.empty(source.shape, source.dtype)
         array.write(source)
         return array
 
     def share(self, owner: object) -> SharedArray:
-        """Never a copy. Launches follow the owner's work so far. Wait before it uses it again."""
+        """Lets kernels use another library's array in place.
+
+        Launches run after the work that the owner has enqueued so far. Call `wait` before the owner
+        uses the array again.
+        """
         return SharedArray(self._queue, owner)
 
     def empty_image(self, shape: Shape, dtype: DTypeLike, *, normalized: bool = False) -> Image:
@@ -136,14 +140,14 @@ class Device:
         return Sampler(self._queue, normalized, addressing, linear)
 
     def ring(self, count: int, dtype: DTypeLike, *, wraps_exactly: bool = False) -> Ring:
-        """Of zeros. One that `wraps_exactly` may have to copy as it rotates."""
+        """A ring of zeros. One that `wraps_exactly` may have to copy as it rotates."""
         return Ring(self._queue, count, dtype, wraps_exactly)
 
     def halo(self, indices: ArrayLike) -> Halo:
         return Halo(self._queue, indices)
 
     def wait(self, timeout: float | None = None) -> None:
-        """Until the work so far is done. After `timeout` seconds it raises TimeoutError."""
+        """Waits for the work so far, or raises TimeoutError after `timeout` seconds."""
         self._queue.wait(timeout)
 
     def budget(self) -> Budget:
@@ -152,7 +156,7 @@ class Device:
         return Budget(*(getattr(budget, name) for name in Budget._fields))
 
     def profile(self, *, reset: bool = False) -> dict[str, Timing]:
-        """By kernel or kind of transfer, once the work enqueued so far is done."""
+        """Waits, and gives the counts and times of commands, by kernel or kind of transfer."""
         self.wait()
         handle, count = self._queue.handle, ctypes.c_size_t()
         check(lib.pinion_device_get_profile(handle, 0, None, ctypes.byref(count)))
@@ -170,7 +174,7 @@ class Device:
         return queue.plugin, queue.device, context, lib.pinion_device_get_queue(queue.handle)
 
     def close(self) -> None:
-        """Waits, and empties the pool. The device itself goes with the last object on it."""
+        """Waits, and empties the pool. The context is released with the last object on it."""
         self.wait()
         check(lib.pinion_device_trim(self._queue.handle))
 
@@ -186,7 +190,7 @@ class Device:
 
 
 def devices() -> list[DeviceInfo]:
-    """All of the machine's, the best first."""
+    """Lists the machine's devices, the best first."""
     found: list[DeviceInfo] = []
     with _manager(False) as manager:
         while info := lib.pinion_device_manager_get_info(manager, len(found)):
@@ -213,4 +217,4 @@ def open(
         by_local_rank=by_local_rank,
     )
     with _manager(profile) as manager:
-        return Device(made(lib.pinion_choose, manager, ctypes.byref(choice)))
+        return Device(new_handle(lib.pinion_choose, manager, ctypes.byref(choice)))

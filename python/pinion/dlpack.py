@@ -25,7 +25,7 @@ Device = tuple[int, int]
 
 CPU, CUDA, CUDA_HOST, ROCM, ROCM_HOST, CUDA_MANAGED = 1, 2, 3, 10, 11, 13
 HOST = (CPU, 0)
-# By plugin: the kind of its own memory, and then the others that its kernels reach.
+# By plugin: DLPack's device type for its own memory, then the others that its kernels can access.
 KINDS = {
     "emulator": (CPU, CUDA_HOST, ROCM_HOST, CUDA_MANAGED),
     "cuda": (CUDA, CUDA_HOST, CUDA_MANAGED),
@@ -98,7 +98,7 @@ def device_of(queue: Queue) -> Device:
     return HOST if name == "emulator" else (KINDS[name][0], int(ordinal))
 
 
-def require_reach(queue: Queue, device: Device) -> None:
+def require_access(queue: Queue, device: Device) -> None:
     (kind, index), (own_kind, own_index) = map(int, device), device_of(queue)
     is_other_gpu = kind == own_kind != CPU and index != own_index
     if kind not in KINDS[queue.plugin.name] or is_other_gpu:
@@ -106,7 +106,7 @@ def require_reach(queue: Queue, device: Device) -> None:
 
 
 def capsule_of(view: NDArray[Any], device: Device, **options: Any) -> object:
-    """NumPy makes it, so that its deleter needs no Python. `view` has the device's addresses."""
+    """Exports `view`, of the device's addresses. NumPy makes the capsule, so its deleter is C."""
     wanted = options.pop("dl_device", None)
     if wanted is not None and tuple(wanted) != device:
         raise BufferError(f"memory of DLPack's device {device} is not copied to {wanted}")
@@ -122,11 +122,11 @@ def capsule_of(view: NDArray[Any], device: Device, **options: Any) -> object:
 
 
 def _ask_for_capsule(queue: Queue, owner: Any) -> object:
-    """A GPU's producer orders its own work before that on the stream."""
+    """On a GPU the producer is given our stream, which it makes wait for its own work."""
     kind = CPU
     if hasattr(owner, "__dlpack_device__"):
         kind, _ = device = owner.__dlpack_device__()
-        require_reach(queue, device)
+        require_access(queue, device)
     has_streams = device_of(queue) != HOST and kind in (CUDA, CUDA_MANAGED, ROCM)
     options = {"stream": queue.native_stream()} if has_streams else {}
     try:
@@ -147,14 +147,14 @@ def borrow(queue: Queue, owner: object) -> tuple[dict[str, Any], Finalizer | Non
     if managed.flags & IS_COPIED:
         raise BufferError("the array's owner gives only a copy, which cannot be shared")
     tensor = managed.tensor
-    require_reach(queue, (tensor.device_kind, tensor.device_index))
+    require_access(queue, (tensor.device_kind, tensor.device_index))
     dtype = DTYPES.get((DTYPE_KINDS.get(tensor.code, ""), tensor.bits))
     if dtype is None:
         raise TypeError(f"NumPy has no dtype for DLPack's code {tensor.code} of {tensor.bits} bits")
     shape = tensor.shape[: tensor.ndim]
     size = dtype.itemsize * tensor.lanes
     strides = [size * step for step in tensor.strides[: tensor.ndim]] if tensor.strides else []
-    if tensor.lanes != 1:  # a vector's lanes become the last dimension
+    if tensor.lanes != 1:  # a vector's components become the last dimension
         shape, strides = [*shape, tensor.lanes], strides and [*strides, dtype.itemsize]
     start = tensor.data + tensor.byte_offset if tensor.data else 0
     return {

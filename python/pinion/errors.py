@@ -10,7 +10,7 @@ class Error(RuntimeError):
 
 
 class BuildError(Error):
-    """`log` is all that the compiler said."""
+    """`log` is the compiler's whole output."""
 
     log = ""
 

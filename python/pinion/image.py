@@ -5,7 +5,7 @@ from typing import Literal
 
 from numpy.typing import DTypeLike
 
-from ._library import ARGUMENT, CONSTANTS, SAMPLER, TYPES, lib, made
+from ._library import ARGUMENT, CONSTANTS, SAMPLER, TYPES, lib, new_handle
 from .array import Memory, Shape, plain_dtype, shape_of, size_of
 from .lifetime import owned
 from .queue import Queue
@@ -37,7 +37,9 @@ class Image(Memory):
             CONSTANTS[f"PI_IMAGE_CHANNEL_TYPE_{name}"],
         )
         width, height, depth = [*reversed(extent), 0][:3]
-        handle = made(lib.pinion_allocate_image, queue.handle, pixel, width, height, depth, None)
+        handle = new_handle(
+            lib.pinion_allocate_image, queue.handle, pixel, width, height, depth, None
+        )
         super().__init__(queue, sides, channel, handle)
 
 

@@ -17,14 +17,14 @@ from ._library import (
     check,
     layout_of,
     lib,
-    made,
+    new_handle,
     pointer_to,
     sized,
     text,
 )
 from .array import Shape
 from .lifetime import owned
-from .parameter import Parameter, quick_packer
+from .parameter import Parameter, fast_packer
 from .queue import Queue
 from .source import source_in
 
@@ -36,7 +36,7 @@ GRID_FIELDS = {"size": "Q", "global": "3Q", "local": "3Q", "offset": "3Q", "dime
 GRID = struct.Struct("<" + layout_of("pinion_grid", **GRID_FIELDS))
 NO_SIZES = (0, 0, 0)
 
-# With no declared parameters: converting them would take longer than the launch itself.
+# This copy of pinion_run has no argtypes, since converting arguments takes longer than a launch.
 _run = lib["pinion_run"]
 
 
@@ -73,14 +73,14 @@ class Kernel:
         self.name = name
         self._program, self._queue = program, program._queue
         self._c_name = c_text(name, "the name")
-        handle = made(lib.pinion_program_get_kernel, program._handle, self._c_name)
+        handle = new_handle(lib.pinion_program_get_kernel, program._handle, self._c_name)
         count = self._queue.plugin.query(
             "piKernelGetInfo", handle, CONSTANTS["PI_KERNEL_INFO_NUM_ARGS"]
         )
         self.parameters = tuple(
             self._parameter(handle, i) for i in range(int.from_bytes(count, "little"))
         )
-        self._pack_quickly = quick_packer(self.parameters)
+        self._pack_fast = fast_packer(self.parameters)
         self._is_throttle_due = self._queue.is_throttle_due
         self._c_program = ctypes.c_void_p.from_param(program._handle)
         self._c_count = ctypes.c_size_t.from_param(len(self.parameters))
@@ -118,7 +118,7 @@ class Kernel:
     ) -> None:
         """`grid` counts work-items, the fastest dimension first. `local`, if given, divides it."""
         try:
-            shape, block = _recent_grid(grid, local, offset), self._pack_quickly(*arguments)
+            shape, block = _recent_grid(grid, local, offset), self._pack_fast(*arguments)
         except (TypeError, OverflowError, struct.error):
             block = None
         if block is None:
@@ -169,7 +169,7 @@ class Program:
         self._handle = owned(
             self,
             lib.pinion_program_release,
-            made(lib.pinion_build_code, queue.handle, ctypes.byref(given)),
+            new_handle(lib.pinion_build_code, queue.handle, ctypes.byref(given)),
         )
 
     def __getitem__(self, name: str) -> Kernel:

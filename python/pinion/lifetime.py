@@ -22,7 +22,7 @@ from .errors import Error
 
 
 class Finalizer:
-    """Makes a call when it is collected. What is left at exit stays, for other exit handlers."""
+    """Makes a call when it is collected, but not after exit has begun to free objects."""
 
     __slots__ = ("_call",)
     __del__ = property(operator.attrgetter("_call"))
@@ -37,29 +37,29 @@ def owned(owner: object, release: Callable[[int], object], handle: int) -> int:
     return handle
 
 
-class Lender(Protocol):
-    """A device's queue. `lent` holds the memory of others that its kernels may be using."""
+class Borrower(Protocol):
+    """A Queue. `borrowed` holds other libraries' memory, which its kernels may be using."""
 
     handle: int
-    lent: dict[object, Any]
+    borrowed: dict[object, Any]
 
     def wait(self) -> None: ...
 
 
-class _Lease(NamedTuple):
-    queue: weakref.ref[Lender]
-    lent: dict[object, Any]
+class _OpenDevice(NamedTuple):
+    queue: weakref.ref[Borrower]
+    borrowed: dict[object, Any]
     is_open: _thread.LockType  # held until the device has been closed
 
 
-_leases: dict[object, _Lease] = {}
+_open_devices: dict[object, _OpenDevice] = {}
 # Python's last act is to free all objects, and a kernel may still be running then.
-ctypes.pythonapi.Py_IncRef(ctypes.py_object(_leases))
-os.register_at_fork(after_in_child=_leases.clear)
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(_open_devices))
+os.register_at_fork(after_in_child=_open_devices.clear)
 
 
 def _later(function: Callable[..., Any], *arguments: object) -> Iterator[Any]:
-    """Calls it when its one item is taken."""
+    """An iterator of one item, which calls the function when that item is taken."""
     return itertools.starmap(function, [arguments])
 
 
@@ -68,17 +68,19 @@ def _close_when_done(handle: int, close: Iterable[object]) -> None:
     list(close)
 
 
-def closer_of(queue: Lender) -> Finalizer:
-    """It closes an idle device at once, and leaves one that is at work to a new thread.
+def closer_of(queue: Borrower) -> Finalizer:
+    """A finalizer that closes an idle device at once, and leaves a busy one to a new thread.
 
-    The steps are lazy iterators, which C alone runs. They mean: `postpone` if a wait of no time
-    times out, and else `close`.
+    The steps are lazy iterators, so that no Python code runs. They mean: `postpone` if a wait of
+    no time times out, and else `close`.
     """
     key, handle, is_open = object(), queue.handle, _thread.allocate_lock()
     is_open.acquire()
-    _leases[key] = _Lease(weakref.ref(queue), queue.lent, is_open)
+    _open_devices[key] = _OpenDevice(weakref.ref(queue), queue.borrowed, is_open)
     close = itertools.chain(
-        _later(lib.pinion_close, handle), _later(_leases.pop, key, None), _later(is_open.release)
+        _later(lib.pinion_close, handle),
+        _later(_open_devices.pop, key, None),
+        _later(is_open.release),
     )
     postpone = _later(_thread.start_new_thread, _close_when_done, (handle, close))
     chosen = map({TIMED_OUT: postpone}.get, _later(lib.pinion_wait, handle, 0), [close])
@@ -95,13 +97,13 @@ def _end_as_interrupted() -> None:
 def _finish_work() -> None:
     """Waits for the devices that have been collected, and for those that use others' memory."""
     try:
-        for reference, lent, is_open in list(_leases.values()):
+        for reference, borrowed, is_open in list(_open_devices.values()):
             if (queue := reference()) is None:
                 is_open.acquire()
-            elif lent:
+            elif borrowed:
                 with contextlib.suppress(Error):
                     queue.wait()
-                lent.clear()
+                borrowed.clear()
     except KeyboardInterrupt:
         _end_as_interrupted()
     finally:

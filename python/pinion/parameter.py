@@ -27,11 +27,13 @@ NULL_POINTER = ARGUMENT.pack(MEMORY, 0, 0)
 ALIASED, SIGNLESS, UNRESOLVED = (
     CONSTANTS[f"PINION_TYPE_{flag}"] for flag in ("ALIASED", "SIGNLESS", "UNRESOLVED")
 )
-NUMERIC_TYPE = re.compile(r"(?P<atomic>atomic_|_Atomic\()?(?P<scalar>[a-z]+)(?P<lanes>\d*)\)?\*?")
+NUMERIC_TYPE = re.compile(
+    r"(?P<atomic>atomic_|_Atomic\()?(?P<scalar>[a-z]+)(?P<components>\d*)\)?\*?"
+)
 
 
 def _leaves(dtype: np.dtype[Any]) -> set[np.dtype[Any]]:
-    """What a record is made of. Any other dtype is made of itself."""
+    """The scalar dtypes in a record, at any depth. A dtype that is no record gives itself."""
     if not dtype.base.fields:
         return {dtype.base}
     return {leaf for field in dtype.base.fields.values() for leaf in _leaves(field[0])}
@@ -44,7 +46,7 @@ def _depth_of_launch() -> int:
 
 
 class Local:
-    """Room in each work-group, for a parameter that is a local pointer."""
+    """Local memory for each work-group, for a parameter that is a local pointer."""
 
     def __init__(self, shape: Shape, dtype: DTypeLike = np.uint8) -> None:
         self.nbytes = size_of(shape_of(shape), np.dtype(dtype))
@@ -70,7 +72,7 @@ class Parameter:
         self._queue, self._kernel = queue, kernel
         base = NUMERIC_TYPE.fullmatch(type_name.replace("unsigned ", "u"))
         self._letter = LETTERS.get(base["scalar"]) if base else None  # None for a struct
-        self._lanes = int(base["lanes"] or 1) if base and self._letter else 1
+        self._components = int(base["components"] or 1) if base and self._letter else 1
         is_atomic_integer = bool(base and base["atomic"] and self._letter in tuple("iIqQ"))
         self._is_signless = bool(flags & SIGNLESS) or is_atomic_integer
         self._is_aliased = bool(flags & ALIASED)
@@ -79,11 +81,11 @@ class Parameter:
         letter = self._letter or ""
         self._letters = letter.lower() + letter.upper() if self._is_signless else letter
         self._dtypes = self._pointee_dtypes()
-        self._is_picky = bool(self._letter) or self._is_unresolved  # about what it points to
-        self._stored_lanes = 4 if self._lanes == 3 else self._lanes
-        # Of a value. 0 if the driver does not tell.
+        self._checks_dtype = bool(self._letter) or self._is_unresolved  # of an array argument
+        self._stored_components = 4 if self._components == 3 else self._components
+        # The bytes of a by-value argument, or 0 if the driver does not tell.
         self._size = (
-            struct.calcsize(f"<{self._stored_lanes}{self._letter}") if self._letter else size
+            struct.calcsize(f"<{self._stored_components}{self._letter}") if self._letter else size
         )
 
     def __repr__(self) -> str:
@@ -93,12 +95,12 @@ class Parameter:
         if not self._letter:
             return frozenset()
         alike = {"b": "?", "B": "?"}.get(self._letter, "")
-        if self._lanes == 2:
+        if self._components == 2:
             alike = {"f": "F", "d": "D"}.get(self._letter, "")
         return frozenset(np.dtype(letter) for letter in self._letters + alike)
 
     def _is_made_of_elements(self, dtype: np.dtype[Any]) -> bool:
-        """Under a typedef, a record of the right numbers will do, as PyOpenCL has for vectors."""
+        """A typedef also takes a record of its scalars, such as PyOpenCL's dtypes for vectors."""
         return self._is_aliased and _leaves(dtype) <= self._dtypes
 
     def _why_unchecked(self) -> str:
@@ -108,7 +110,7 @@ class Parameter:
         )
 
     def _warn_if_unchecked(self, dtype: np.dtype[Any]) -> None:
-        """Whoever gives a record has said what the layout is."""
+        """Warns that the type is unknown, unless the caller has given its layout as a record."""
         if self._is_unresolved and dtype.kind != "V":
             warnings.warn(
                 f"{self._kernel}: parameter '{self}' is taken to be of {dtype}, since "
@@ -116,24 +118,26 @@ class Parameter:
                 stacklevel=_depth_of_launch(),
             )
 
-    def _refusal(self, wanted: str, value: object, error: type[Exception] = TypeError) -> Exception:
+    def _bad_argument(
+        self, wanted: str, value: object, error: type[Exception] = TypeError
+    ) -> Exception:
         shown = f"a NumPy array of {value.dtype}" if isinstance(value, np.ndarray) else repr(value)
         return error(f"{self._kernel}: parameter '{self}' takes {wanted}, not {shown:.200}")
 
     def _argument(self, value: Any, held: list[bytes]) -> bytes:
-        """A pinion_launch_argument. What it points to is added to `held`."""
+        """Packs a pinion_launch_argument. `held` keeps the bytes that it points to alive."""
         if self.kind != "value":
             is_pointer = self.kind in ("global", "constant")
             return self._pointer(value) if is_pointer else self._object(value)
         if not self._letter or self._is_given_whole(value):
             data = self._bytes(value)
         else:
-            data = self._number(value) if self._lanes == 1 else self._vector(value)
+            data = self._number(value) if self._components == 1 else self._vector(value)
         held.append(data)
         return ARGUMENT.pack(VALUE, pointer_to(data).value, len(data))
 
     def _is_given_whole(self, value: Any) -> bool:
-        """Whether it is the bytes of a type under a typedef, or a NumPy value that has them."""
+        """Whether a typedef's value comes as raw bytes, or as a NumPy value of its size."""
         if isinstance(value, np.generic | np.ndarray):
             return self._is_made_of_elements(value.dtype) and value.nbytes == self._size
         return self._is_aliased and isinstance(value, bytes)
@@ -149,16 +153,16 @@ class Parameter:
         if not isinstance(
             value, (int, np.integer, float, np.floating) if is_real else (int, np.integer)
         ):
-            raise self._refusal("a real number" if is_real else "a whole number", value)
+            raise self._bad_argument("a real number" if is_real else "a whole number", value)
         limits: Any = np.finfo if is_real else np.iinfo
-        raise self._refusal(f"{limits(first).min} to {limits(last).max}", value, OverflowError)
+        raise self._bad_argument(f"{limits(first).min} to {limits(last).max}", value, OverflowError)
 
     def _vector(self, value: Any) -> bytes:
         is_list = isinstance(value, tuple | list) or (
             isinstance(value, np.ndarray) and value.ndim == 1
         )
-        if not is_list or len(value) != self._lanes:
-            raise self._refusal(f"{self._lanes} numbers", value)
+        if not is_list or len(value) != self._components:
+            raise self._bad_argument(f"{self._components} numbers", value)
         return b"".join(map(self._number, value)).ljust(self._size, b"\0")
 
     def _bytes(self, value: Any) -> bytes:
@@ -168,41 +172,41 @@ class Parameter:
         if not isinstance(value, bytes) or not value or self._size not in (0, len(value)):
             wanted = f"{self._size or 'its'} bytes, or a NumPy scalar or record of them"
             why = f" ({self._why_unchecked()})" if self._is_unresolved else ""
-            raise self._refusal(wanted + why, value)
+            raise self._bad_argument(wanted + why, value)
         return value
 
-    def _check_odd_elements(self, value: Array | Ring | SharedArray) -> None:
+    def _check_other_dtype(self, value: Array | Ring | SharedArray) -> None:
         self._warn_if_unchecked(value._dtype)
         if self._letter and not self._is_made_of_elements(value._dtype):
             wanted = " or ".join(np.dtype(letter).name for letter in self._letters)
-            raise self._refusal(f"elements of {wanted}", value)
+            raise self._bad_argument(f"elements of {wanted}", value)
 
     def _pointer(self, value: Any) -> bytes:
         if isinstance(value, (Array, Ring, SharedArray)):
-            if self._is_picky and value._dtype not in self._dtypes:
-                self._check_odd_elements(value)
+            if self._checks_dtype and value._dtype not in self._dtypes:
+                self._check_other_dtype(value)
             if value._queue is not self._queue:
-                raise self._refusal("memory of its own Device", value, ValueError)
+                raise self._bad_argument("memory of its own Device", value, ValueError)
             return value._argument
         if value is None:
             return NULL_POINTER
-        raise self._refusal("an array of the device's, as from device.array()", value)
+        raise self._bad_argument("an array of the device's, as from device.array()", value)
 
     def _object(self, value: Any) -> bytes:
         wanted = {"local": "Local", "image": "Image", "sampler": "Sampler"}[self.kind]
         if not isinstance(value, Local | Image | Sampler) or type(value).__name__ != wanted:
-            raise self._refusal(f"a pinion.{wanted}", value)
+            raise self._bad_argument(f"a pinion.{wanted}", value)
         if isinstance(value, Local):
             return ARGUMENT.pack(LOCAL, 0, value.nbytes)
         if value._queue is not self._queue:
-            raise self._refusal("one of its own Device", value, ValueError)
+            raise self._bad_argument("one of its own Device", value, ValueError)
         return value._argument
 
 
-def quick_packer(parameters: Sequence[Parameter]) -> Callable[..., bytes | None]:
+def fast_packer(parameters: Sequence[Parameter]) -> Callable[..., bytes | None]:
     """A function that packs all of a kernel's arguments, or gives None or raises if it cannot.
 
-    It is written out for these parameters, since a loop over them costs more than the launch.
+    Its code is generated for these parameters, since a loop over them costs more than the launch.
     """
     names: dict[str, Any] = {"Array": Array}
     layout, words = "<", []
@@ -217,7 +221,7 @@ def quick_packer(parameters: Sequence[Parameter]) -> Callable[..., bytes | None]
         elif parameter.kind != "value":
             layout += f"{ARGUMENT.size}s"
             words.append(f"p{i}._object(a{i})")
-        elif parameter._letter and parameter._lanes == 1:
+        elif parameter._letter and parameter._components == 1:
             layout += layout_of(
                 "pinion_launch_argument", kind="i", value=parameter._letter, size="Q"
             )

@@ -65,8 +65,8 @@ class Plugin:
 
 @functools.cache
 def plugins() -> dict[str, Plugin]:
-    """Those that load, by name. They stay loaded for good."""
-    loader = _library.made(lib.pinion_loader_open, None)
+    """The plugins that can be loaded, by name. They are never unloaded."""
+    loader = _library.new_handle(lib.pinion_loader_open, None)
     found: dict[str, Plugin] = {}
     index = 0
     while record := lib.pinion_loader_get(loader, index):

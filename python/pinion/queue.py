@@ -1,4 +1,4 @@
-"""What a device and everything on it share: its handle, and waiting for its work."""
+"""A pinion_device and its in-order queue. Each object on the device keeps it open."""
 
 import contextlib
 import ctypes
@@ -22,7 +22,7 @@ SLICE_MILLISECONDS = 50
 class Queue:
     def __init__(self, handle: int) -> None:
         self.handle = handle
-        self.lent: dict[object, Any] = {}  # other libraries' memory, which kernels may be using
+        self.borrowed: dict[object, Any] = {}  # other libraries' memory, which kernels may be using
         self._closer = closer_of(self)
         info = lib.pinion_device_get_info(handle).contents
         self.id = text(info.id)
@@ -30,7 +30,7 @@ class Queue:
         self.device: int = info.handle
         # A launch calls `throttle` only if this gives True, since that costs more than the launch.
         self.is_throttle_due = itertools.cycle([True] + [False] * (LAUNCHES_PER_LOOK - 1)).__next__
-        self._to_give_back: set[object] = set()  # keys of `lent` that no new launch can use
+        self._to_give_back: set[object] = set()  # keys of `borrowed` that no new launch can use
 
     def _commands_in_flight(self) -> int:
         summary = sized("pinion_event_summary")
@@ -39,14 +39,14 @@ class Queue:
         return count
 
     def give_back(self, key: object) -> None:
-        """Drops what is under that key of `lent`: now, or after the next wait if work is left."""
+        """Drops that entry of `borrowed`: now, or after the next wait if work is in flight."""
         if self._commands_in_flight():
             self._to_give_back.add(key)
         else:
-            self.lent.pop(key, None)
+            self.borrowed.pop(key, None)
 
     def throttle(self) -> None:
-        """Comes before an enqueue, and waits if too much work, or too much lent memory, is held."""
+        """Comes before an enqueue. Waits if too many commands, or arrays to give back, pile up."""
         if max(self._commands_in_flight(), len(self._to_give_back)) >= WAIT_LIMIT:
             self.wait()
 
@@ -63,7 +63,7 @@ class Queue:
                 raise TimeoutError(f"{self.id} is still at work after {timeout} s")
         for key in covered:
             self._to_give_back.discard(key)
-            self.lent.pop(key, None)
+            self.borrowed.pop(key, None)
         check(result)
 
     def native_stream(self) -> int:

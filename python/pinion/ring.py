@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._library import ARGUMENT, RING, c_text, check, lib, made, sized, text
+from ._library import ARGUMENT, RING, c_text, check, lib, new_handle, sized, text
 from .array import Array, packed, plain_dtype, shape_of, size_of
 from .lifetime import owned
 from .queue import Queue
@@ -23,7 +23,7 @@ def _c_path(path: Path) -> bytes:
 
 
 class Halo:
-    """A list of places in rings. Device.halo makes one."""
+    """A list of indices into rings. Device.halo makes one."""
 
     def __init__(self, queue: Queue, indices: ArrayLike) -> None:
         given = np.asarray(indices)
@@ -32,7 +32,7 @@ class Halo:
         places = np.ascontiguousarray(given, np.uint64)
         if np.count_nonzero(np.diff(places.ravel()) != 1) >= MAX_COPIED_RUNS:
             queue.wait()  # the library's write of the indices would wait where Ctrl-C cannot reach
-        handle = made(lib.pinion_halo_create, queue.handle, places.size, places.ctypes.data)
+        handle = new_handle(lib.pinion_halo_create, queue.handle, places.size, places.ctypes.data)
         self._handle = owned(self, lib.pinion_halo_release, handle)
         self._count = places.size
 
@@ -52,7 +52,7 @@ class Ring:
         size_of(self._shape, self._dtype)
         options = ctypes.byref(sized("pinion_ring_options", wraps_exactly=wraps_exactly))
         queue.throttle()
-        handle = made(lib.pinion_ring_create, queue.handle, count, element.itemsize, options)
+        handle = new_handle(lib.pinion_ring_create, queue.handle, count, element.itemsize, options)
         self._queue = queue
         self._handle = owned(self, lib.pinion_ring_release, handle)
         self._argument = ARGUMENT.pack(RING, handle, 0)
@@ -76,7 +76,7 @@ class Ring:
     def _mirror(self) -> NDArray[Any]:
         self._queue.wait()
         return view_of(
-            self, made(lib.pinion_ring_get_mirror, self._handle), self._shape, self._dtype
+            self, new_handle(lib.pinion_ring_get_mirror, self._handle), self._shape, self._dtype
         )
 
     def numpy(self) -> NDArray[Any]:
@@ -112,7 +112,7 @@ class Ring:
     def load(self, path: Path, index: int = 0) -> None:
         """Takes the contents of one of a checkpoint's rings, which has this one's shape."""
         self._queue.wait()
-        checkpoint = made(lib.pinion_checkpoint_open, _c_path(path))
+        checkpoint = new_handle(lib.pinion_checkpoint_open, _c_path(path))
         try:
             check(lib.pinion_checkpoint_restore(checkpoint, index, self._handle))
         finally:

@@ -18,7 +18,7 @@ LEGACY_STREAM = 1
 
 
 def _view(interface: Mapping[str, Any], owner: object) -> NDArray[Any]:
-    """It keeps `owner` alive, and does not touch the memory."""
+    """A NumPy array over that memory, which is not read. The array keeps `owner` alive."""
     return np.asarray(SimpleNamespace(__array_interface__={**interface, "version": 3}, owner=owner))
 
 
@@ -31,7 +31,7 @@ def view_of(
 
 
 def cuda_interface_of(view: NDArray[Any]) -> dict[str, Any]:
-    """Of memory whose work is done, so that there is no stream to wait for."""
+    """The CUDA array interface of memory whose work is done, so that it names no stream."""
     data = (view.ctypes.data if view.size else 0, False)
     return view.__array_interface__ | {
         "data": data,
@@ -41,7 +41,7 @@ def cuda_interface_of(view: NDArray[Any]) -> dict[str, Any]:
 
 
 def _checked_view(interface: Mapping[str, Any], owner: object) -> NDArray[Any]:
-    """An empty array may have a null pointer, which NumPy does not take."""
+    """As `_view`, but an empty array may have a null pointer, which NumPy would refuse."""
     if interface["data"][0]:
         return _view(interface, owner)
     if 0 not in interface["shape"]:
@@ -60,7 +60,7 @@ def _borrow_cuda_array(queue: Queue, owner: Any, interface: Mapping[str, Any]) -
     if interface.get("mask") is not None:
         raise ValueError("a masked array cannot be shared")
     if hasattr(owner, "__dlpack_device__"):  # a peer's memory may be in reach, so any index will do
-        dlpack.require_reach(queue, (owner.__dlpack_device__()[0], dlpack.device_of(queue)[1]))
+        dlpack.require_access(queue, (owner.__dlpack_device__()[0], dlpack.device_of(queue)[1]))
     view = _checked_view({**interface, "shape": tuple(interface["shape"])}, owner)
     if (stream := interface.get("stream")) is not None:
         if operator.index(stream) <= 0:
@@ -104,7 +104,7 @@ class SharedArray:
         self.owner = owner
         self._argument = ARGUMENT.pack(POINTER_KIND, view.ctypes.data if view.size else 0, 0)
         key = object()
-        queue.lent[key] = view
+        queue.borrowed[key] = view
         weakref.finalize(self, queue.give_back, key).atexit = False  # type: ignore[misc]
 
     def __repr__(self) -> str:
