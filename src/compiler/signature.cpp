@@ -71,7 +71,8 @@ Parameter parameter_of(const Argument &argument) {
     // SPIR-V has no list of names, but may name the arguments themselves.
     const std::string name = text_at(kernel, "kernel_arg_name", argument.getArgNo());
     return {name.empty() ? argument.getName().str() : name, noted_type_of(argument, type_name),
-            kind, static_cast<uint32_t>(size)};
+            kind, static_cast<uint32_t>(size),
+            text_at(kernel, "kernel_arg_access_qual", argument.getArgNo()) == "read_write"};
 }
 
 } // namespace

@@ -14,7 +14,8 @@ struct Parameter {
     std::string name;
     std::string type_name;
     pinion_parameter_kind kind;
-    uint32_t size; // of a by-value parameter, else 0
+    uint32_t size;      // of a by-value parameter, else 0
+    bool is_read_write; // for an image that the kernel may both read and write
 };
 
 struct Signature {

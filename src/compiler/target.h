@@ -31,7 +31,7 @@ public:
 std::unique_ptr<Target> make_host_target(const std::string &name);
 /// Null if `name` is not sm_50 or later.
 std::unique_ptr<Target> make_nvidia_target(const std::string &name);
-/// Null if `name` is not an architecture from gfx800 on that LLVM knows.
+/// Null if `name` is not one of AMD's architectures. Throws for one that is out of LLVM's reach.
 std::unique_ptr<Target> make_amd_target(const std::string &name);
 
 } // namespace pinion::compiler

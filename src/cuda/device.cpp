@@ -62,6 +62,12 @@ ArrayLimits vendor::array_limits(int ordinal) {
              read(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH)}};
 }
 
+bool vendor::has_small_parameter_space(int ordinal) {
+    return cu.version.get<int>() < 12010 ||
+           driver.device_attribute.get<int>(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, ordinal) <
+               7;
+}
+
 Selection vendor::selection_of(Handle context, int /*ordinal*/) {
     return reinterpret_cast<Selection>(context);
 }

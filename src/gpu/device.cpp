@@ -34,7 +34,7 @@ plugin::DeviceFacts facts_of(int ordinal, const std::string &version, const Arra
         !has_grain && read(numbers().concurrent_managed) ? exclusive | fine : exclusive;
     const auto memory = driver.device_memory.get<size_t>(ordinal);
     const bool has_arrays = arrays.flat[0] != 0;
-    return {
+    plugin::DeviceFacts facts{
         .type = PI_DEVICE_TYPE_GPU,
         .name = text_from(driver.device_name, ordinal),
         .vendor = vendor::traits.vendor,
@@ -62,6 +62,12 @@ plugin::DeviceFacts facts_of(int ordinal, const std::string &version, const Arra
                       : has_grain               ? fine
                                                 : managed,
     };
+    // An image counts as a pointer towards the limit, but takes a whole pinion_gpu_image.
+    if (vendor::has_small_parameter_space(ordinal)) {
+        facts.max_parameter_size = 1024;
+        facts.max_image_arguments = 24;
+    }
+    return facts;
 }
 
 bool has_array_calls() {

@@ -142,8 +142,26 @@ void Function::launch(const plugin::Grid &grid, const plugin::Arguments &argumen
         room.pointers.resize(arguments.size() + 1);
     }
     const size_t shared_size = lay_out(arguments, room);
-    submit(grid, grid.has_local_size() ? grid.local : choose_local_size(grid.global), shared_size,
-           std::span(room.pointers).first(arguments.size() + 1), stream);
+    const Size3 local = grid.has_local_size() ? grid.local : choose_local_size(grid.global);
+    const auto parameters = std::span(room.pointers).first(arguments.size() + 1);
+    if (entry_.linear_images.empty())
+        return submit(grid, local, shared_size, parameters, stream);
+
+    const auto for_each_array = [&](auto act) {
+        for (const size_t index : entry_.linear_images)
+            if (const auto *image = static_cast<const Image *>(arguments[index].object);
+                image->array())
+                act(*image, room.values[index]);
+    };
+    try {
+        for_each_array(
+            [&](const Image &image, auto &value) { value.image = image.copy_to_rows(stream); });
+        submit(grid, local, shared_size, parameters, stream);
+        for_each_array([&](const Image &image, auto & /*value*/) { image.copy_from_rows(stream); });
+    } catch (...) {
+        driver.synchronize_stream.raw(stream); // the images may be released once this throws
+        throw;
+    }
 }
 
 void Function::submit(const plugin::Grid &grid, const Size3 &local, size_t shared_size,

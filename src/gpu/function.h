@@ -26,7 +26,7 @@ public:
     /// The module's context is current. `offset_clone` is null unless `entry` names one.
     Function(const Device &device, const KernelEntry &entry, Handle function, Handle offset_clone);
 
-    /// The stream's context is current.
+    /// The stream's context is current. If this throws, it leaves no work on the stream.
     void launch(const plugin::Grid &grid, const plugin::Arguments &arguments, Parameters &room,
                 Handle stream) const;
 

@@ -24,6 +24,11 @@ KernelEntry entry_of(const nlohmann::json &kernel) {
                                     static_cast<pinion_parameter_kind>(kind),
                                     parameter.at("size")});
     }
+    entry.linear_images = kernel.value("linear_images", entry.linear_images);
+    for (const size_t index : entry.linear_images)
+        if (index >= entry.parameters.size() ||
+            entry.parameters[index].kind != PINION_PARAMETER_IMAGE)
+            fail(PI_ERROR_INVALID_BINARY, "the manifest takes parameter {} for an image", index);
     return entry;
 }
 
@@ -53,7 +58,7 @@ void fold_offset_clones(KernelList &kernels) {
 
 } // namespace
 
-KernelList read_manifest(std::string_view text) try {
+Manifest read_manifest(std::string_view text) try {
     const Document document(text, nlohmann::json::input_format_t::json);
     const nlohmann::json &manifest = document.root();
     if (const int version = manifest.at("version");
@@ -61,10 +66,11 @@ KernelList read_manifest(std::string_view text) try {
         fail(PI_ERROR_INVALID_BINARY,
              "the program has format version {}, but this plugin reads {} to {}", version,
              PINION_GPU_ABI_VERSION, PINION_GPU_LATEST_ABI_VERSION);
-    KernelList kernels;
+    Manifest read;
     for (const nlohmann::json &kernel : manifest.at("kernels"))
-        kernels.emplace(kernel.at("name"), entry_of(kernel));
-    return kernels;
+        read.kernels.emplace(kernel.at("name"), entry_of(kernel));
+    read.symbols = manifest.value("symbols", read.symbols);
+    return read;
 } catch (const nlohmann::json::exception &error) {
     fail(PI_ERROR_INVALID_BINARY, "the program's manifest is malformed: {}", error.what());
 }

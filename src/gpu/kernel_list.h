@@ -20,6 +20,8 @@ struct KernelEntry {
     size_t dimensions =
         3; // it asks about no later one, and cannot tell which threads are idle there
     size_t dynamic_local_size = 0;
+    /// The indices of the image parameters whose pixels it must be given in linear memory.
+    std::vector<size_t> linear_images;
 
     /// From DPC++: a copy that also takes a global offset. Empty if there is none.
     std::string offset_clone;
@@ -30,8 +32,19 @@ struct KernelEntry {
 
 using KernelList = std::map<std::string, KernelEntry, std::less<>>;
 
+struct Manifest {
+    KernelList kernels;
+    /// For each kernel or variable whose symbol is not its name.
+    std::map<std::string, std::string> symbols;
+
+    const char *symbol_of(const std::string &name) const {
+        const auto found = symbols.find(name);
+        return (found == symbols.end() ? name : found->second).c_str();
+    }
+};
+
 /// Reads the text that pinion-cc leaves in a module. Throws PI_ERROR_INVALID_BINARY.
-KernelList read_manifest(std::string_view text);
+Manifest read_manifest(std::string_view text);
 
 /// Folds DPC++'s clones into the kernels that they are copies of, and applies its metadata.
 void apply_dpcpp_conventions(KernelList &kernels, const plugin::Metadata &metadata);

@@ -133,4 +133,24 @@ size_t Image::pitched_size(const plugin::ImageLayout &layout) {
     return row_pitch_of(layout) * layout.extent[1] * layout.extent[2];
 }
 
+BoxSide Image::rows_side() const {
+    const std::lock_guard lock(rows_mutex_);
+    if (!rows_)
+        rows_.emplace(array_.context(), allocate_block(PI_MEM_TYPE_DEVICE, layout().size(), 0),
+                      driver.free);
+    return {MemoryKind::device, rows_->get(), {}, layout().row_size(), layout().extent[1]};
+}
+
+pinion_gpu_image Image::copy_to_rows(gpu::Handle stream) const {
+    const BoxSide rows = rows_side();
+    vendor::copy_box(rows, array_side(), layout().extent_in_bytes(), stream);
+    pinion_image image = descriptor();
+    image.pixels = rows.start;
+    return {image, 0};
+}
+
+void Image::copy_from_rows(gpu::Handle stream) const {
+    vendor::copy_box(array_side(), rows_side(), layout().extent_in_bytes(), stream);
+}
+
 } // namespace pinion::gpu

@@ -6,6 +6,8 @@
 
 #include <pinion/gpu_kernel.h>
 
+#include <mutex>
+
 namespace pinion::gpu {
 
 using plugin::Ref;
@@ -39,13 +41,23 @@ public:
     pinion_gpu_image argument() const { return {descriptor(), surface_.native()}; }
     pi_native_handle native() override { return array() ? array_.native() : Mem::native(); }
 
+    /// Enqueues a copy of the array into rows, and gives those as a kernel's argument. The rows are
+    /// allocated on first use, and kept. The array's context is current.
+    pinion_gpu_image copy_to_rows(gpu::Handle stream) const;
+    /// Enqueues the copy back.
+    void copy_from_rows(gpu::Handle stream) const;
+
 private:
     Image(plugin::Context &context, pi_mem_flags flags, const plugin::ImageLayout &layout,
           size_t row_pitch, Ref<plugin::Allocation> storage, Owned array, Owned surface);
+    BoxSide rows_side() const;
+    BoxSide array_side() const { return {MemoryKind::array, array(), {}, 0, 0}; }
 
     Ref<plugin::Allocation> storage_;
     Owned array_;
     Owned surface_;
+    mutable std::mutex rows_mutex_;
+    mutable std::optional<Owned> rows_;
 };
 
 } // namespace pinion::gpu

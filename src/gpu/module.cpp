@@ -24,39 +24,39 @@ Module::Module(const Device &device, ActiveDevice &active, std::string binary,
                const plugin::Metadata &metadata, std::string &log)
     : device_(device), active_(active), binary_(std::move(binary)),
       code_(device.select_code(binary_).bytes), module_(load(active, code_, log)),
-      kernels_(list_kernels(module_.get(), metadata)) {}
+      manifest_(list_kernels(module_.get(), metadata)) {}
 
 Module::Module(const Device &device, ActiveDevice &active, pi_native_handle native, bool owned)
     : device_(device), active_(active),
       module_(Owned::import(active, native, driver.unload_module, owned)) {
     try {
-        kernels_ = list_kernels(module_.get(), {});
+        manifest_ = list_kernels(module_.get(), {});
     } catch (...) {
         module_.disown();
         throw;
     }
 }
 
-KernelList Module::list_kernels(Handle module, const plugin::Metadata &metadata) const {
+Manifest Module::list_kernels(Handle module, const plugin::Metadata &metadata) const {
     const Current current(active_);
-    KernelList kernels;
+    Manifest listed;
     if (const auto manifest = variable_of(module, PINION_GPU_MANIFEST_SYMBOL)) {
         std::string text(manifest->size, '\0');
         active_.run_now([&](Handle stream) {
             vendor::copy_bytes(text.data(), manifest->address, text.size(), stream);
         });
-        kernels = read_manifest(text);
+        listed = read_manifest(text);
     } else {
-        kernels = vendor::list_kernels(code_, module);
+        listed.kernels = vendor::list_kernels(code_, module);
     }
-    apply_dpcpp_conventions(kernels, metadata);
-    return kernels;
+    apply_dpcpp_conventions(listed.kernels, metadata);
+    return listed;
 }
 
 std::optional<std::string> Module::name_of(pi_native_handle function) const {
     const Current current(active_);
-    for (const auto &[name, entry] : kernels_)
-        if (driver.find_function.get<Handle>(module_.get(), name.c_str()) ==
+    for (const auto &[name, entry] : manifest_.kernels)
+        if (driver.find_function.get<Handle>(module_.get(), manifest_.symbol_of(name)) ==
             reinterpret_cast<Handle>(function))
             return name;
     return std::nullopt;
@@ -64,24 +64,25 @@ std::optional<std::string> Module::name_of(pi_native_handle function) const {
 
 std::vector<std::string> Module::kernel_names() {
     std::vector<std::string> names;
-    for (const auto &[name, entry] : kernels_)
+    for (const auto &[name, entry] : manifest_.kernels)
         names.push_back(name);
     return names;
 }
 
 std::unique_ptr<plugin::Function> Module::create_function(const std::string &name) {
     const Current current(active_);
-    const KernelEntry &entry = kernels_.at(name);
-    const auto find = [&](const std::string &symbol) {
-        return symbol.empty() ? nullptr
-                              : driver.find_function.get<Handle>(module_.get(), symbol.c_str());
+    const KernelEntry &entry = manifest_.kernels.at(name);
+    const auto find = [&](const std::string &kernel) {
+        return kernel.empty()
+                   ? nullptr
+                   : driver.find_function.get<Handle>(module_.get(), manifest_.symbol_of(kernel));
     };
     return std::make_unique<Function>(device_, entry, find(name), find(entry.offset_clone));
 }
 
 std::optional<plugin::Variable> Module::find_variable(const std::string &name) {
     const Current current(active_);
-    return variable_of(module_.get(), name.c_str());
+    return variable_of(module_.get(), manifest_.symbol_of(name));
 }
 
 } // namespace pinion::gpu

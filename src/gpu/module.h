@@ -23,14 +23,14 @@ public:
     pi_native_handle native() override { return module_.native(); }
 
 private:
-    KernelList list_kernels(Handle module, const plugin::Metadata &metadata) const;
+    Manifest list_kernels(Handle module, const plugin::Metadata &metadata) const;
 
     const Device &device_;
     ActiveDevice &active_;
     std::string binary_;
     std::string code_; // the part that the driver was given, and may still read
     Owned module_;
-    KernelList kernels_;
+    Manifest manifest_;
 };
 
 } // namespace pinion::gpu

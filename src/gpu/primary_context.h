@@ -69,6 +69,7 @@ public:
             });
     }
 
+    const PrimaryContext &context() const { return *context_; }
     Handle get() const { return handle_; }
     pi_native_handle native() const { return reinterpret_cast<pi_native_handle>(handle_); }
     /// Leaves the object to the client after all, when an import fails.

@@ -20,7 +20,7 @@ public:
         if (fence && is_timed_)
             fence->record_start(stream_.get(), active_.clock());
 
-        // A launch is one call, so if it is refused there is nothing to wait for.
+        // A launch that is refused leaves nothing to wait for.
         const auto *launch = std::get_if<plugin::Launch>(&operation);
         if (launch)
             enqueue(*launch, arguments);

@@ -91,6 +91,8 @@ std::string name_of_result(int result);
 /// Such as "sm_90" or "gfx90a:sramecc+:xnack-". Up to the first colon, it is pinion-cc's target.
 std::string architecture(int ordinal);
 ArrayLimits array_limits(int ordinal);
+/// Whether a kernel's parameters may take only about 4 KiB.
+bool has_small_parameter_space(int ordinal);
 
 Selection selection_of(Handle context, int ordinal);
 Selection selected();

@@ -70,6 +70,10 @@ ArrayLimits vendor::array_limits(int ordinal) {
          read(hipDeviceAttributeMaxTexture3DDepth)}};
 }
 
+bool vendor::has_small_parameter_space(int /*ordinal*/) {
+    return false;
+}
+
 Selection vendor::selection_of(Handle /*context*/, int ordinal) {
     return static_cast<Selection>(ordinal);
 }

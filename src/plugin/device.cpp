@@ -55,7 +55,7 @@ bool describe_execution(const DeviceFacts &facts, pi_device_info query, const Re
     case PI_EXT_ONEAPI_DEVICE_INFO_MAX_WORK_GROUPS_2D:
         reply.set_bytes(facts.max_group_count.data(), 2 * sizeof(size_t));
         break;
-    case PI_DEVICE_INFO_MAX_PARAMETER_SIZE: reply.set<size_t>(4096); break;
+    case PI_DEVICE_INFO_MAX_PARAMETER_SIZE: reply.set<size_t>(facts.max_parameter_size); break;
     case PI_DEVICE_INFO_PRINTF_BUFFER_SIZE: reply.set<size_t>(1 << 20); break;
     case PI_DEVICE_INFO_PROFILING_TIMER_RESOLUTION: reply.set<size_t>(1); break;
     case PI_DEVICE_INFO_EXECUTION_CAPABILITIES: reply.set<pi_bitfield>(PI_EXEC_KERNEL); break;
@@ -137,7 +137,9 @@ bool describe_memory(const DeviceFacts &facts, pi_device_info query, const Reply
     case PI_DEVICE_INFO_IMAGE3D_MAX_DEPTH: reply.set<size_t>(facts.max_image_3d[2]); break;
     case PI_DEVICE_INFO_MAX_READ_IMAGE_ARGS:
     case PI_DEVICE_INFO_MAX_WRITE_IMAGE_ARGS:
-    case PI_DEVICE_INFO_MAX_SAMPLERS: reply.set<pi_uint32>(facts.has_images() ? 32 : 0); break;
+    case PI_DEVICE_INFO_MAX_SAMPLERS:
+        reply.set<pi_uint32>(facts.has_images() ? facts.max_image_arguments : 0);
+        break;
     default: return false;
     }
     return true;

@@ -54,6 +54,10 @@ struct DeviceFacts {
     Size3 max_group_count{SIZE_MAX, SIZE_MAX, SIZE_MAX};
     std::vector<size_t> sub_group_sizes; // smallest first; empty if the device has no sub-groups
 
+    // A kernel may reach all of these limits at once.
+    size_t max_parameter_size = 4096;
+    pi_uint32 max_image_arguments = 32; // that are read, and as many that are written, and samplers
+
     // In pixels, and all 0 on a device with no images.
     Size3 max_image_2d{};
     Size3 max_image_3d{};

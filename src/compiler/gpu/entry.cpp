@@ -43,6 +43,10 @@ public:
             argument.replaceAllUsesWith(receive(argument));
         answer_queries();
         enter(body);
+        if (target_.may_miss_surface_writes(*entry_))
+            for (const auto [index, parameter] : enumerate(signature_.parameters))
+                if (parameter.is_read_write)
+                    facts_.linear_images.push_back(index);
         entry_->takeName(&kernel_);
         entry_->setSubprogram(kernel_.getSubprogram());
         kernel_.eraseFromParent();
@@ -68,6 +72,9 @@ private:
         for (const auto [argument, parameter] : zip(kernel_.args(), signature_.parameters)) {
             if (const size_t size = struct_size(argument))
                 add_struct(size, argument.getParamAlign().value_or(Align(8)));
+            // As a vector, LLVM 19 would misread a uchar2 on NVIDIA (llvm#128853).
+            else if (argument.getType()->isVectorTy())
+                add_struct(parameter.size, Align(parameter.size));
             else if (parameter.kind == PINION_PARAMETER_VALUE)
                 add(argument.getType());
             else if (parameter.kind == PINION_PARAMETER_LOCAL)
@@ -113,6 +120,9 @@ private:
             return flat(
                 dynamic_local(is_first ? prologue_.getInt32(0) : static_cast<Value *>(received)));
         }
+        if (argument.getType()->isVectorTy())
+            return prologue_.CreateAlignedLoad(argument.getType(), received,
+                                               received->getParamAlign());
         const size_t size = struct_size(argument);
         if (size == 0)
             return parameter.kind == PINION_PARAMETER_VALUE ? received : flat(received);

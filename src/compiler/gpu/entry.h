@@ -12,6 +12,8 @@ struct EntryFacts {
     unsigned dimensions = 1;
     /// The bytes that its own variables take at the start of dynamic shared memory.
     uint64_t dynamic_local_size = 0;
+    /// The indices of the images that it must be given in linear memory, to see its own writes.
+    std::vector<unsigned> linear_images;
 };
 
 /// Replaces the kernel's function by one that takes what gpu_kernel.h lists, and has no queries.

@@ -3,11 +3,16 @@
 #include "compiler/gpu/member_masks.h"
 #include "compiler/gpu/nvidia_approximations.h"
 #include "compiler/gpu/nvidia_atomics.h"
+#include "compiler/gpu/nvidia_printing.h"
+#include "compiler/gpu/nvidia_vectors.h"
 #include "compiler/gpu/target.h"
 #include "compiler/passes.h"
 #include "support/seal.h"
 #include "support/text.h"
 
+#include <pinion/gpu_kernel.h>
+
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -25,6 +30,21 @@ constexpr uint8_t nvidia_builtins[] = {
 };
 // Those that LLVM knows, newest first. PTX for one also runs on every later one.
 constexpr unsigned architectures[] = {90, 89, 87, 86, 80, 75, 72, 70, 62, 61, 60, 53, 52, 50};
+// Bytes of parameters that a kernel may have: in PTX 7.8, and in PTX 8.1 from sm_70 on.
+constexpr uint64_t small_parameter_space = 4352, large_parameter_space = 32764;
+constexpr StringLiteral surface_prefix = "__pinion_nvvm.";
+
+uint64_t parameter_space_of(const Function &entry) {
+    const DataLayout &layout = entry.getDataLayout();
+    uint64_t size = 0;
+    for (const Argument &argument : entry.args()) {
+        Type *type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+        const Align alignment =
+            argument.hasByValAttr() ? *argument.getParamAlign() : layout.getABITypeAlign(type);
+        size = alignTo(size, alignment) + layout.getTypeAllocSize(type);
+    }
+    return size;
+}
 
 // A shuffle from a lane at a fixed distance has an instruction that needs no index. Past the end of
 // the warp that gives the lane's own value, where the language leaves the result open.
@@ -74,12 +94,16 @@ void access_surface(CallInst &call, StringRef name) {
     replace(call, words);
 }
 
+// Every driver since CUDA 11.8 reads version 78 of PTX.
+std::unique_ptr<TargetMachine> create_nvptx_machine(unsigned architecture, unsigned ptx_version) {
+    return create_machine("nvptx64-nvidia-cuda", format("sm_{}", architecture),
+                          format("+ptx{}", ptx_version));
+}
+
 class NvidiaTarget final : public gpu::GpuTarget {
 public:
-    // Every driver since CUDA 11.8 reads this version of PTX.
     explicit NvidiaTarget(unsigned architecture)
-        : GpuTarget(create_machine("nvptx64-nvidia-cuda", format("sm_{}", architecture), "+ptx78")),
-          architecture_(architecture) {}
+        : GpuTarget(create_nvptx_machine(architecture, 78)), architecture_(architecture) {}
 
 private:
     ArrayRef<uint8_t> builtins() const override { return nvidia_builtins; }
@@ -138,6 +162,16 @@ private:
     uint64_t max_static_local_size() const override { return 48 << 10; }
 
     void mark_entry(Function &entry, const Signature &signature) override {
+        const uint64_t size = parameter_space_of(entry);
+        const uint64_t limit = architecture_ >= 70 ? large_parameter_space : small_parameter_space;
+        if (size > limit)
+            fail_at(entry.front().front(),
+                    format("the parameters of kernel '{}' take {} bytes, over this target's limit "
+                           "of {}. An image takes {}, and the grid {}",
+                           signature.name, size, limit, sizeof(pinion_gpu_image),
+                           sizeof(pinion_gpu_grid)));
+        has_large_parameters_ |= size > small_parameter_space;
+
         LLVMContext &context = entry.getContext();
         const auto annotate = [&](StringRef key, uint64_t value) {
             Metadata *const fields[] = {
@@ -152,31 +186,28 @@ private:
             annotate(format("reqntid{}", "xyz"[d]), signature.required_local_size.at(d));
     }
 
-    // The driver's vprintf takes the arguments as a struct.
+    // The cache that a surface is read through does not see the launch's own writes.
+    bool may_miss_surface_writes(const Function &entry) const override {
+        SmallVector<const Instruction *> loads, stores;
+        for (const Instruction &instruction : instructions(entry))
+            if (StringRef name = callee_of(instruction); name.consume_front(surface_prefix))
+                (name.starts_with("suld") ? loads : stores).push_back(&instruction);
+        return any_of(stores, [&](const Instruction *store) {
+            return any_of(loads, [&](const Instruction *load) {
+                return isPotentiallyReachable(store, load);
+            });
+        });
+    }
+
     Value *print(IRBuilder<> &builder, ArrayRef<Value *> arguments) override {
-        constexpr size_t most = 32;
-        if (arguments.size() > 1 + most)
-            fail_at(*builder.GetInsertPoint(),
-                    format("printf has {} values, over this target's limit of {}",
-                           arguments.size() - 1, most));
-        const auto types =
-            to_vector(map_range(arguments.drop_front(), [](Value *v) { return v->getType(); }));
-        StructType *type = StructType::get(builder.getContext(), types);
-        Function &kernel = *builder.GetInsertBlock()->getParent();
-        AllocaInst *values = IRBuilder<>(&kernel.front().front()).CreateAlloca(type);
-        values->setAlignment(Align(8));
-        for (unsigned i = 0; i < types.size(); ++i)
-            builder.CreateStore(arguments[i + 1], builder.CreateStructGEP(type, values, i));
-        const FunctionCallee vprintf = kernel.getParent()->getOrInsertFunction(
-            "vprintf", builder.getInt32Ty(), builder.getPtrTy(), builder.getPtrTy());
-        return builder.CreateCall(vprintf, {arguments.front(), values});
+        return gpu::call_vprintf(builder, arguments);
     }
 
     void legalize(Module &module) override {
         for (Function &function : module) {
             gpu::compute_member_masks(function, machine());
             for (Instruction &instruction : make_early_inc_range(instructions(function)))
-                if (StringRef name = callee_of(instruction); name.consume_front("__pinion_nvvm."))
+                if (StringRef name = callee_of(instruction); name.consume_front(surface_prefix))
                     access_surface(cast<CallInst>(instruction), name);
         }
     }
@@ -189,12 +220,16 @@ private:
     }
 
     std::string generate(Module &module) override {
-        std::string ptx = generate_code(module, machine(), CodeGenFileType::AssemblyFile);
+        gpu::avoid_vector_faults(module);
+        // Only a program that needs the later PTX asks for it, and so for a driver of CUDA 12.1.
+        const auto writer = create_nvptx_machine(architecture_, has_large_parameters_ ? 81 : 78);
+        std::string ptx = generate_code(module, *writer, CodeGenFileType::AssemblyFile);
         seal_as_comment(ptx);
         return ptx;
     }
 
     unsigned architecture_;
+    bool has_large_parameters_ = false;
 };
 
 } // namespace

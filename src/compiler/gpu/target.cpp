@@ -4,6 +4,7 @@
 #include "compiler/gpu/approximations.h"
 #include "compiler/gpu/entry.h"
 #include "compiler/gpu/memory_model.h"
+#include "compiler/gpu/symbols.h"
 #include "compiler/passes.h"
 #include "compiler/printing.h"
 
@@ -31,16 +32,16 @@ json::Object describe(const Signature &signature, const EntryFacts &facts) {
                         {"requires_sub_group_size", signature.required_sub_group_size != 0},
                         {"ignores_groups", facts.ignores_groups},
                         {"dimensions", facts.dimensions},
-                        {"dynamic_local_size", facts.dynamic_local_size}};
+                        {"dynamic_local_size", facts.dynamic_local_size},
+                        {"linear_images", json::Array(facts.linear_images)}};
 }
 
 // A variable, unlike a comment or a section, survives ptxas and can be read from a loaded module.
-void add_manifest(Module &module, json::Array kernels) {
+void add_manifest(Module &module, json::Array kernels, json::Object symbols) {
     std::string text;
-    raw_string_ostream(text) << json::Value(
-        json::Object{{"version", PINION_GPU_LATEST_ABI_VERSION}, {"kernels", std::move(kernels)}});
-    if (GlobalValue *namesake = module.getNamedValue(PINION_GPU_MANIFEST_SYMBOL))
-        namesake->setName(PINION_GPU_MANIFEST_SYMBOL "_of_user");
+    raw_string_ostream(text) << json::Value(json::Object{{"version", PINION_GPU_LATEST_ABI_VERSION},
+                                                         {"kernels", std::move(kernels)},
+                                                         {"symbols", std::move(symbols)}});
     Constant *bytes = ConstantDataArray::getString(module.getContext(), text, false);
     new GlobalVariable(module, bytes->getType(), false, GlobalValue::ExternalLinkage, bytes,
                        PINION_GPU_MANIFEST_SYMBOL, nullptr, GlobalValue::NotThreadLocal,
@@ -60,14 +61,14 @@ void GpuTarget::substitute_builtins(Module &module) {
 
 std::string GpuTarget::emit(Module &module, const std::vector<Signature> &kernels,
                             const Options &options) {
+    json::Array manifest;
+    for (const Signature &kernel : kernels)
+        manifest.push_back(describe(kernel, make_entry(module, kernel, *this)));
+    add_manifest(module, std::move(manifest), rename_unsafe_symbols(module));
     lower_printf(module, variable_space(),
                  [&](IRBuilder<> &builder, ArrayRef<Value *> all) { return print(builder, all); });
     if (!options.keep_line_tables)
         StripDebugInfo(module);
-    json::Array manifest;
-    for (const Signature &kernel : kernels)
-        manifest.push_back(describe(kernel, make_entry(module, kernel, *this)));
-    add_manifest(module, std::move(manifest));
     // Clang has marked the quotients and roots that may be inexact, in the library's code too.
     if (is_contained(options.frontend, "-cl-fp32-correctly-rounded-divide-sqrt"))
         for (Function &function : module)

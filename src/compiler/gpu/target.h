@@ -27,6 +27,8 @@ public:
     virtual llvm::Value *lane(llvm::IRBuilder<> &builder) = 0;
     /// Given a pointer to a pinion_gpu_image, builtins/surface.h's descriptor, or null for none.
     virtual llvm::Value *surface_descriptor(llvm::IRBuilder<> &builder, llvm::Value *image) = 0;
+    /// Whether the kernel could read a pixel of a surface and miss its own write of it.
+    virtual bool may_miss_surface_writes(const llvm::Function & /*entry*/) const { return false; }
     virtual void barrier(llvm::IRBuilder<> &builder) = 0;
     virtual unsigned sub_group_size() = 0;
     /// For a call of one of calls.h's three functions for sub-groups. Null if it gives nothing.
@@ -35,6 +37,7 @@ public:
     virtual std::pair<unsigned, llvm::Attribute::AttrKind> struct_passing() const = 0;
     /// The most local memory that a kernel may declare. It takes more from the dynamic part.
     virtual uint64_t max_static_local_size() const = 0;
+    /// Fails the build if the target cannot launch the entry.
     virtual void mark_entry(llvm::Function &entry, const Signature &signature) = 0;
 
 protected:
