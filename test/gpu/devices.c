@@ -3,11 +3,14 @@
 
 #include "../conformance/images.h"
 
+#include <pinion/gpu_kernel.h>
+
 static void restore_mock(void) {
     gpu_mock.memory_size = 8ULL << 30;
     gpu_mock.registers = 32;
     gpu_mock.init_result = 0;
     gpu_mock.has_xnack = false;
+    unsetenv("MOCK_CUDA_VERSION");
     restart_plugin();
 }
 
@@ -22,6 +25,25 @@ TEST(a_device_reports_what_the_driver_says) {
     assert_int_equal(
         ASK(pi_platform_backend, piPlatformGetInfo, platform, PI_EXT_PLATFORM_INFO_BACKEND),
         EITHER(PI_EXT_PLATFORM_BACKEND_CUDA, PI_EXT_PLATFORM_BACKEND_HIP));
+}
+
+TEST(the_limits_on_arguments_can_all_be_reached_at_once) {
+    at_test_end(restore_mock);
+    const struct {
+        const char *version;
+        size_t space; // by PTX's manual
+    } drivers[] = {{"12000", 4352}, {"12010", 32764}};
+    for (size_t i = 0; i < LENGTH(drivers); ++i) {
+        setenv("MOCK_CUDA_VERSION", drivers[i].version, 1);
+        restart_plugin();
+        const size_t images = DEVICE_INFO(pi_uint32, MAX_READ_IMAGE_ARGS) +
+                              DEVICE_INFO(pi_uint32, MAX_WRITE_IMAGE_ARGS);
+        // Each image and sampler counts as a pointer towards the size, but takes more.
+        const size_t most = DEVICE_INFO(size_t, MAX_PARAMETER_SIZE) + sizeof(pinion_gpu_grid) +
+                            images * (sizeof(pinion_gpu_image) - sizeof(void *)) +
+                            DEVICE_INFO(pi_uint32, MAX_SAMPLERS) * sizeof(void *);
+        assert_in_range(most, 1024, EITHER(drivers[i].space, SIZE_MAX));
+    }
 }
 
 TEST(memory_sizes_are_exact) {

@@ -59,6 +59,31 @@ class Targets(ToolTest):
         self.assemble(self.compile(LANGUAGE, "sm_120", "-O0 -g"), "sm_120")
         self.check_linked(self.compile(LANGUAGE, "gfx942", "-O0 -g"))
 
+    def test_names_that_ptxas_reserves_are_avoided(self):
+        names = (
+            "größe vprintf _ WARP_SZ A7 inlined_at function_name k k_param_0 __cuda_sm20_div_u64"
+        )
+        source = self.folder / "names.cl"
+        body = '(global ulong *x) { printf("%lu", x[0] / x[1]); }\n'
+        source.write_text("".join(f"kernel void {name}{body}" for name in names.split()))
+        self.assemble(self.compile(source, "sm_90", "-g"), "sm_90")
+        self.check_linked(self.compile(source, "gfx90a", "-g"))
+
+    def test_parameters_fill_their_space_and_no_more(self):
+        source = self.folder / "large.cl"
+        text = "typedef struct {{ char x[{}]; }} S;"
+        text += "kernel void k(S s, global char *p) {{ *p = s.x[9]; }}"
+        # The limits are those of PTX's manual. A pointer and the grid take 88 bytes.
+        for target, version, limit in (("sm_61", "7.8", 4352), ("sm_75", "8.1", 32760)):
+            source.write_text(text.format(limit - 88))
+            ptx = self.compile(source, target)
+            self.assertIn(f".version {version}", ptx.read_text())
+            self.assemble(ptx, "sm_75")
+            source.write_text(text.format(limit - 80))
+            command = (BUILD / "pinion-cc", "--target", target, source, "-o", "x")
+            message = self.run_tool(*command, status=1).stderr
+            self.assertIn(f"kernel 'k' take {limit + 8} bytes, over this target's limit", message)
+
     def test_the_demo_uses_global_and_shared_memory_directly(self):
         ptx = self.compile(ROOT / "examples/demo.cl", "sm_90").read_text()
         self.assertRegex(ptx, r"ld\.global")

@@ -3,7 +3,8 @@
 // The mocks are harsher than real drivers. Work runs only when the host waits for it, and then no
 // more than it must. Device memory faults on the host. What a vendor leaves undefined counts as a
 // broken rule, and a process that ends with broken rules or leaks exits with status 1. For a
-// client that is not ours to mend, MOCK_FORGIVES_LEAKS lets the leaks pass.
+// client that is not ours to mend, MOCK_FORGIVES_LEAKS lets the leaks pass. Kernels run in the
+// executors of executor/, and what one of those refuses is a fault or a broken rule.
 #ifndef PINION_TEST_GPU_MOCK_H
 #define PINION_TEST_GPU_MOCK_H
 

@@ -21,8 +21,13 @@ std::string converted(std::string conversion, const PrintRules &rules, PrintValu
     if (rules.conversions.find(kind) == std::string_view::npos ||
         (!rules.has_variable_precision && conversion.find(".*") != std::string::npos))
         throw Fault{format("the driver's printf does not document {}", conversion)};
-    for (size_t star = 0; (star = conversion.find('*')) != std::string::npos;)
-        conversion.replace(star, 1, std::to_string(static_cast<int>(values.number(4))));
+    for (size_t star = 0; (star = conversion.find('*')) != std::string::npos;) {
+        const auto size = static_cast<int>(values.number(4));
+        if (size < 0 && conversion[star - 1] == '.')
+            conversion.erase(star - 1, 2);
+        else
+            conversion.replace(star, 1, std::to_string(size));
+    }
     if (kind == '%')
         return "%";
     if (kind == 's')
