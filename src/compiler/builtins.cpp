@@ -31,7 +31,8 @@ void link_needed(Module &module, std::unique_ptr<Module> library) {
         fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "the program clashes with a built-in function");
 }
 
-std::unique_ptr<MemoryBuffer> read_library(const char *path, const char *need) {
+std::unique_ptr<MemoryBuffer> read_library(Resource library, const char *need) {
+    const std::string path = path_of(library);
     inputs.add_tool(path);
     auto file = MemoryBuffer::getFile(path, false, false);
     if (!file)
@@ -75,13 +76,13 @@ void link_builtins(Module &module, ArrayRef<uint8_t> own_library) {
         return;
 
     // This build of libclc is its generic code, with nothing of NVPTX in it but the name.
-    const auto file = read_library(PINION_LIBCLC, "the program needs libclc (libclc-19)");
+    const auto file = read_library(Resource::libclc, "the program needs libclc (libclc-19)");
     link_with_overloads(module, open_libclc(*file, module));
     link_needed(module, open_library(own, module)); // for the work-item functions that libclc calls
 }
 
-void link_library(Module &module, const char *path, const char *need) {
-    link_needed(module, open_library(*read_library(path, need), module));
+void link_library(Module &module, Resource library, const char *need) {
+    link_needed(module, open_library(*read_library(library, need), module));
 }
 
 } // namespace pinion::compiler

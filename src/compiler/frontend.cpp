@@ -1,6 +1,7 @@
 #include "compiler/frontend.h"
 
 #include "compiler/inputs.h"
+#include "compiler/resources.h"
 #include "support/error.h"
 
 #include <clang/CodeGen/CodeGenAction.h>
@@ -80,13 +81,14 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
                                            std::string_view source, const Options &options,
                                            std::string *included) {
     const std::string extensions = extension_list();
-    if (access(PINION_CLANG_HEADERS "/opencl-c-base.h", R_OK) != 0)
+    const std::string clang_headers = path_of(Resource::clang_headers);
+    if (access((clang_headers + "/opencl-c-base.h").c_str(), R_OK) != 0)
         fail(PI_ERROR_COMPILER_NOT_AVAILABLE,
-             "OpenCL C needs Clang's headers in " PINION_CLANG_HEADERS " (libclang-common-19-dev)");
+             "OpenCL C needs Clang's headers in {} (libclang-common-19-dev)", clang_headers);
     // clang-format off
     std::vector<const char *> arguments{
         "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=CL1.2", extensions.c_str(),
-        "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", PINION_CLANG_HEADERS,
+        "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", clang_headers.c_str(),
         "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1", "-cl-kernel-arg-info", "-fgnu89-inline", "-ferror-limit", "20",
         "-O2", "-disable-llvm-passes", "-debug-info-kind=line-tables-only", "-dwarf-version=4"};
     // clang-format on

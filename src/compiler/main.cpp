@@ -1,6 +1,7 @@
 // pinion-cc. It exits with 1 if the program is at fault, and with 2 if the options are.
 #include "compiler/driver.h"
 #include "compiler/inputs.h"
+#include "compiler/resources.h"
 #include "support/command_line.h"
 #include "support/error.h"
 #include "support/fields.h"
@@ -44,6 +45,13 @@ void describe_options(CLI::App &app, Request &request) {
         return value.empty() ? "the value is empty" : "";
     };
     app.set_version_flag("--version", PINION_VERSION);
+    app.add_flag_callback(
+        "--resources",
+        [] {
+            llvm::outs() << list_resources();
+            throw CLI::Success();
+        },
+        "List the headers, libraries and translator that it would use, and exit");
     app.add_option("INPUT", request.inputs,
                    "OpenCL C, SPIR-V or objects to link; - is standard input")
         ->required();

@@ -80,6 +80,7 @@ compiler_sources = back_end_sources + files(
   'overloads.cpp',
   'partial_stores.cpp',
   'printing.cpp',
+  'resources.cpp',
   'signature.cpp',
   'space_casts.cpp',
   'spirv_reader.cpp',

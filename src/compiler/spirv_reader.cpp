@@ -2,6 +2,7 @@
 
 #include "compiler/inputs.h"
 #include "compiler/objects.h"
+#include "compiler/resources.h"
 #include "support/error.h"
 #include "support/process.h"
 #include "support/spirv_preparation.h"
@@ -80,14 +81,10 @@ void correct_name(Function &function) {
         function.setName(format("_Z{}{}{}", name.size(), name, rest.substr(length).str()));
 }
 
-// Our LLVM reads the bitcode of its own version and of older ones.
 std::string find_translator(const Options &options) {
     if (!options.translator.empty())
         return options.translator;
-    if (std::string path =
-            inputs.add_program("llvm-spirv-19 llvm-spirv-18 llvm-spirv-17 "
-                               "llvm-spirv-16 llvm-spirv-15 llvm-spirv llvm-spirv-14");
-        !path.empty())
+    if (std::string path = path_of(Resource::translator); !path.empty())
         return path;
     fail(PI_ERROR_COMPILER_NOT_AVAILABLE,
          "SPIR-V needs the program llvm-spirv; install llvm-spirv-15 or a later one up to 19");

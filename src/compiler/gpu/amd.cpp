@@ -182,7 +182,7 @@ private:
 
     // ROCm's library hands the text to the HIP runtime. Its settings are constants that we supply.
     void link_printing(Module &module) {
-        link_library(module, PINION_ROCM_LIBRARIES "/ockl.bc",
+        link_library(module, Resource::rocm_library,
                      "printf on AMD needs ROCm's device libraries (rocm-device-libs)");
         const AMDGPU::IsaVersion isa = AMDGPU::getIsaVersion(name_);
         const std::pair<StringRef, unsigned> settings[] = {
