@@ -34,8 +34,9 @@ foreach name : ['barriers', 'basic', 'builtins', 'images']
 endforeach
 # Clang 15 makes bitcode that Debian's translator reads.
 spirv_tools = [find_program('clang-15', required: false), find_program('llvm-spirv-15', required: false)]
-to_spirv = '"$0" --target=spir64 -O0 -fno-discard-value-names -c -emit-llvm "$2" -o - | "$1" -o "$3"'
-foreach source : spirv_tools[0].found() and spirv_tools[1].found() ? [
+to_spirv = '"$0" --target=spir64 -O0 -fno-discard-value-names -c -emit-llvm "$2" -o - | "$1" -o "$3" $4'
+makes_spirv = spirv_tools[0].found() and spirv_tools[1].found()
+foreach source : makes_spirv ? [
   'conformance/kernels/barriers.cl',
   'conformance/kernels/basic.cl',
   'conformance/kernels/builtins.cl',
@@ -44,6 +45,7 @@ foreach source : spirv_tools[0].found() and spirv_tools[1].found() ? [
   'conformance/spirv/helper_one.cl',
   'conformance/spirv/helper_two.cl',
   'conformance/spirv/needs_helpers.cl',
+  'python/integers.cl',
 ] : []
   custom_target(
     input: source,
@@ -52,6 +54,15 @@ foreach source : spirv_tools[0].found() and spirv_tools[1].found() ? [
     build_by_default: true,
   )
 endforeach
+if makes_spirv
+  keep_signs = '--preserve-ocl-kernel-arg-type-metadata-through-string'
+  custom_target(
+    input: 'python/integers.cl',
+    output: 'integers_with_signs.spv',
+    command: ['sh', '-c', to_spirv, spirv_tools, '@INPUT@', '@OUTPUT@', keep_signs],
+    build_by_default: true,
+  )
+endif
 
 conformance = executable(
   'conformance',

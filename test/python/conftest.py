@@ -16,10 +16,13 @@ os.environ |= {
     "PINION_CACHE_DIR": str(BUILD / "test/cache"),
     "OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd",
     "POCL_CACHE_DIR": str(BUILD / "pocl-cache"),
-    "PINION_CUDA_DRIVER": str(MOCKS / "libcuda_mock.so"),
-    "PINION_HIP_DRIVER": str(MOCKS / "libhip7_mock.so"),
-    "PINION_EMBED_IR": "1",
 }
+if MOCKS.exists():  # the pack for a GPU machine has none
+    os.environ |= {
+        "PINION_CUDA_DRIVER": str(MOCKS / "libcuda_mock.so"),
+        "PINION_HIP_DRIVER": str(MOCKS / "libhip7_mock.so"),
+        "PINION_EMBED_IR": "1",
+    }
 
 
 @pytest.fixture(params=["emulator", "opencl", "cuda", "hip"])

@@ -1,10 +1,6 @@
 """Programs in other forms than source."""
 
 import ctypes
-import shutil
-import subprocess
-
-import pytest
 
 from pinion import pi
 from pinion._library import lib
@@ -17,15 +13,6 @@ def binary_of(program):
     places = (ctypes.c_void_p * 1)(ctypes.addressof(binary))
     plugin.check(plugin.piProgramGetInfo(handle, pi.PI_PROGRAM_INFO_BINARIES, 8, places, None))
     return binary.raw
-
-
-def spirv_of(source, *options):
-    """`options` are the translator's."""
-    if not (shutil.which("clang-15") and shutil.which("llvm-spirv-15")):
-        pytest.skip("clang-15 and llvm-spirv-15 are needed to make SPIR-V")
-    clang = "clang-15", "--target=spir64", "-O0", "-c", "-emit-llvm", "-xcl", "-", "-o", "-"
-    bitcode = subprocess.check_output(clang, input=source.encode())
-    return subprocess.check_output(["llvm-spirv-15", *options, "-o", "-"], input=bitcode)
 
 
 def takes_spirv(device):

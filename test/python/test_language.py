@@ -266,6 +266,7 @@ FUNCTIONS = {
 
 
 def exactly(name, x):
+    name = f"arc{name[1:]}" if name.startswith("a") else name  # NumPy 1 has no shorter names
     return getattr(np, name, lambda x: 10**x)(x.astype(np.longdouble))
 
 

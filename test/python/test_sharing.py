@@ -117,13 +117,16 @@ def test_a_gpu_takes_dlpack_on_its_own_stream(device, kind):
 def test_an_exported_capsule_keeps_to_the_specification(device):
     array, plugin = device.zeros(2, np.int32), device.info.id.split(":")[0]
     kind = {"emulator": 1, "cuda": 2, "hip": 10}[plugin]
-    for version, name in (None, '"dltensor"'), ((0, 8), '"dltensor"'), ((1, 1), "versioned"):
-        capsule = array.__dlpack__(max_version=version, dl_device=(kind, 0), copy=False)
+    versions, copy = [(None, '"dltensor"')], None
+    if np.lib.NumpyVersion(np.__version__) >= "2.1.0":  # which makes the capsules
+        versions, copy = [*versions, ((0, 8), '"dltensor"'), ((1, 1), "versioned")], False
+    for version, name in versions:
+        capsule = array.__dlpack__(max_version=version, dl_device=(kind, 0), copy=copy)
         assert name in repr(capsule) and field(capsule, "kind")[0] == kind
         assert field(capsule, "data")[0] != 0
         empty = device.empty((3, 0), np.int32).__dlpack__(max_version=version)
         assert field(empty, "data")[0] == 0
-    assert field(capsule, "flags")[0] == 0
+        assert name != "versioned" or field(capsule, "flags")[0] == 0
     for stream in None, -1, 0, 1, 2:
         assert "dltensor" in repr(array.__dlpack__(stream=stream))
     with pytest.raises(BufferError):

@@ -4,7 +4,8 @@ import struct
 
 import numpy as np
 import pytest
-from programs import binary_of, spirv_of, takes_spirv
+from conftest import BUILD
+from programs import binary_of, takes_spirv
 
 import pinion
 
@@ -123,12 +124,6 @@ def test_an_atomic_is_checked_as_its_integer(device):
         atomic(device.zeros(1, np.int64), grid=1)
 
 
-INTEGERS = """
-kernel void k(global ulong *out, global uint *p, global ushort2 *q, uchar a, short b, uint c,
-              ulong d, uint2 e, int f) {
-    out[0] = *p, out[1] = q->y, out[2] = a, out[3] = -b, out[4] = c, out[5] = d, out[6] = e.y;
-    out[7] = -f;
-}"""
 VALUES = [200, -5, 3_000_000_000, 2**64 - 1, (0, 2**32 - 1), -7]
 
 
@@ -144,7 +139,7 @@ def run_integers(device, code, index=None, value=None):
 
 
 def test_spirv_takes_either_sign_where_it_has_none(device):
-    code = spirv_of(INTEGERS)
+    code = (BUILD / "test/integers.spv").read_bytes()
     expected = [2**32 - 2, 65535, 200, 5, 3_000_000_000, 2**64 - 1, 2**32 - 1, 7]
     assert run_integers(device, code) == expected
     assert run_integers(device, binary_of(device.build(code))) == expected
@@ -162,7 +157,7 @@ def test_spirv_takes_either_sign_where_it_has_none(device):
 
 
 def test_spirv_keeps_the_signs_that_it_records(device):
-    code = spirv_of(INTEGERS, "--preserve-ocl-kernel-arg-type-metadata-through-string")
+    code = (BUILD / "test/integers_with_signs.spv").read_bytes()
     assert run_integers(device, code)[4] == 3_000_000_000
     for index, value, message in (
         (1, device.zeros(1, np.int32), "takes elements of uint32"),
