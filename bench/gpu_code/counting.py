@@ -1,4 +1,4 @@
-"""Counts the instructions and registers of GPU code: compare.py PINION_CC [KERNEL...].
+"""Counts the instructions and registers of GPU code: counting.py PINION_CC [KERNEL...].
 
 The peers are nvcc on kernels.cu, and Clang with ROCm's device libraries on our own source.
 """
