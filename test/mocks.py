@@ -12,12 +12,20 @@ from tools import BUILD, ToolTest
 MOCKS = BUILD / "test/mock/gpu"
 # Where ./dev puts NVIDIA's compilers on a machine that lacks them.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-WHEEL = Path(os.environ.get("PINION_DEV_TOOLS") or CACHE / "pinion-dev") / "nvcc/nvidia/cu13/bin"
+TOOLS = Path(os.environ.get("PINION_DEV_TOOLS") or CACHE / "pinion-dev")
+WHEEL = TOOLS / "nvcc/nvidia/cu13/bin"
 
 
 def require(test, program):
     path = shutil.which(program) or shutil.which(program, path=f"/usr/local/cuda/bin:{WHEEL}")
     return path or test.skipTest(f"{program} is not installed")
+
+
+def python_with_numpy(test):
+    """That of ./dev, which has pytest too."""
+    if not any(TOOLS.glob("linters/lib/*/site-packages/pytest")):
+        test.skipTest("./dev has not installed NumPy and pytest")
+    return TOOLS / "linters/bin/python"
 
 
 def mock_path(test, name):

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from dpcpp import INTEL_DRIVER, PREFIX
-from mocks import ForeignTest, require
+from mocks import ForeignTest, python_with_numpy, require
 from tools import BUILD, ROOT
 
 SOURCES = ROOT / "test/interop/sycl/programs"
@@ -164,11 +164,11 @@ class Sycl(ForeignTest):
                 len(re.findall("Aspects.* fp64 .*usm_shared_allocations", text)), count
             )
 
-    def test_the_folder_for_a_gpu_machine_runs_them_with_no_compiler(self):
+    def test_the_folder_for_a_gpu_machine_runs_them(self):
         if QUICK:
             self.skipTest("it builds every program again")
-        settings = self.settings("cuda") | LEAKY
-        self.run_tool(ROOT / "test/gpu/pack", BUILD, "packed", PREFIX, **settings)
-        self.assertGreater(
-            self.run_tool("packed/run", "sycl", **settings).stdout.count(": passed"), 60
-        )
+        path = f"{os.environ['PATH']}:{Path(require(self, 'nvcc')).parent}"
+        self.run_tool(ROOT / "test/gpu/pack/gather", BUILD, "packed", "", PREFIX, PATH=path)
+        command = python_with_numpy(self), "packed/run", "sycl"
+        self.run_tool(*command, **self.settings("cuda") | LEAKY)
+        self.assertGreater((self.folder / "packed/log.txt").read_text().count(": passed"), 60)
