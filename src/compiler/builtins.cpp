@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -61,6 +62,24 @@ std::unique_ptr<Module> open_libclc(MemoryBufferRef bitcode, const Module &clien
     return library;
 }
 
+// libclc declares the bits of 2/pi as 158 bytes, but reads them as ten aligned vectors of 16.
+void pad_table_of_pi(Module &module) {
+    GlobalVariable *table = module.getNamedGlobal("PIBITS_TBL");
+    if (!table || !table->hasLinkOnceLinkage())
+        return;
+    constexpr Align alignment = Align::Constant<16>();
+    std::string bytes = cast<ConstantDataArray>(table->getInitializer())->getAsString().str();
+    bytes.resize(alignTo(bytes.size(), alignment));
+    Constant *value = ConstantDataArray::getString(module.getContext(), bytes, false);
+    auto *padded =
+        new GlobalVariable(module, value->getType(), true, GlobalValue::InternalLinkage, value, "",
+                           table, GlobalValue::NotThreadLocal, table->getAddressSpace());
+    padded->setAlignment(alignment);
+    padded->takeName(table);
+    table->replaceAllUsesWith(padded);
+    table->eraseFromParent();
+}
+
 void link_with_overloads(Module &module, std::unique_ptr<Module> library) {
     forward_to_overloads(module, *library);
     link_needed(module, std::move(library));
@@ -78,6 +97,7 @@ void link_builtins(Module &module, ArrayRef<uint8_t> own_library) {
     // This build of libclc is its generic code, with nothing of NVPTX in it but the name.
     const auto file = read_library(Resource::libclc, "the program needs libclc (libclc-19)");
     link_with_overloads(module, open_libclc(*file, module));
+    pad_table_of_pi(module);
     link_needed(module, open_library(own, module)); // for the work-item functions that libclc calls
 }
 

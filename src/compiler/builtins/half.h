@@ -27,6 +27,18 @@ BUILTIN int isnormal(half a) {
 
 EACH_VECTOR_SIZE(IS_NORMAL, )
 
+// Widening a NaN loses its sign on NVIDIA.
+BUILTIN int signbit(half a) {
+    return as_short(a) < 0;
+}
+
+#define SIGN_BIT(n, unused)               \
+    BUILTIN short##n signbit(half##n a) { \
+        return as_short##n(a) < (short)0; \
+    }
+
+EACH_VECTOR_SIZE(SIGN_BIT, )
+
 BUILTIN half sincos(half a, global half *cosine) {
     *cosine = cos((float)a);
     return sin((float)a);
