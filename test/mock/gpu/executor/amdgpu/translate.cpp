@@ -45,7 +45,8 @@ bool is_convergent(const Instruction &at) {
     const auto *call = dyn_cast<CallInst>(&at);
     const Function *callee = call ? call->getCalledFunction() : nullptr;
     return callee && callee->isTargetIntrinsic() &&
- Intrinsic::getAttributes(at.getContext(), callee->getIntrinsicID()).hasFnAttr(Attribute::Convergent);
+           Intrinsic::getAttributes(at.getContext(), callee->getIntrinsicID())
+               .hasFnAttr(Attribute::Convergent);
 }
 
 // Only the back edges of loops lead back in this order, and each loop's blocks are adjacent.
@@ -299,9 +300,8 @@ private:
                                               {}, size);
             return builder_.CreateMemSet(target, cast<MemSetInst>(change)->getValue(), size, {});
         }
-        if (call.getIntrinsicID() == Intrinsic::fmuladd)
-            return builder_.CreateIntrinsic(Intrinsic::fma, {call.getType()},
-                                            to_vector_of<Value *>(call.args()));
+        if (is_contained({Intrinsic::fma, Intrinsic::fmuladd}, call.getIntrinsicID()))
+            return fuse(call);
         const Function *callee = call.getCalledFunction();
         if (!callee)
             throw std::runtime_error("the IR has inline assembly, or a call through a pointer");
@@ -317,6 +317,18 @@ private:
                                       : argument);
         call_intrinsic(callee->getName(), is_convergent(call));
         return call.getType()->isVoidTy() ? nullptr : take_words(call.getType());
+    }
+
+    // The host would round a sum of halves to a float first. A double is too fine for that to show.
+    Value *fuse(CallInst &call) {
+        Type *type = call.getType();
+        if (type->getScalarType()->isHalfTy())
+            type = type->getWithNewType(builder_.getDoubleTy());
+        const auto widen = [&](Value *value) { return builder_.CreateFPExt(value, type); };
+        return builder_.CreateFPTrunc(
+            builder_.CreateIntrinsic(Intrinsic::fma, {type},
+                                     to_vector(map_range(call.args(), widen))),
+            call.getType());
     }
 
     static unsigned length_of(const Type *type) {

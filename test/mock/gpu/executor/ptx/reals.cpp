@@ -97,8 +97,11 @@ void add_approximations(Forms &forms) {
     };
     add("rcp.approx", [](X x) { return within_ulps(1 / x.real(1), 1); });
     add("sqrt.approx", [](X x) { return within_share(std::sqrt(x.real(1)), 0x1p-23); });
-    add("rsqrt.approx",
-        [](X x) { return within_share(1 / std::sqrt(x.real(1)), std::exp2(-22.9)); });
+    // The CUDA guide also gives this one, as rsqrtf, a bound of 2 ulps.
+    add("rsqrt.approx", [](X x) {
+        const double exact = 1 / std::sqrt(x.real(1));
+        return within(exact, std::min(std::abs(exact) * std::exp2(-22.9), 2 * ulp_of(exact)));
+    });
     add("ex2.approx", [](X x) { return within_ulps(std::exp2(x.real(1)), 2); });
     add("lg2.approx", [](X x) {
         const double exact = std::log2(x.real(1));
