@@ -87,7 +87,6 @@ compiler_sources = back_end_sources + files(
 )
 
 # One library of built-in functions for each family of targets, which the program embeds.
-builtin_libraries = {}
 foreach family : ['amd', 'host', 'nvidia']
   bitcode = custom_target(
     input: 'builtins' / family + '.cl',
@@ -100,7 +99,6 @@ foreach family : ['amd', 'host', 'nvidia']
       ['-MD', '-MF', '@DEPFILE@', '-c', '-emit-llvm', '@INPUT@', '-o', '@OUTPUT@'],
     ],
   )
-  builtin_libraries += {family: bitcode}
   compiler_sources += embed.process(bitcode)
 endforeach
 

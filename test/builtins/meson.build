@@ -14,17 +14,3 @@ custom_target(
   ],
   build_by_default: true,
 )
-
-# See gpu_library.cpp. The symbol is the mangled name of link_builtins.
-symbol = '_ZN6pinion8compiler13link_builtinsERN4llvm6ModuleENS1_8ArrayRefIhEE'
-executable(
-  'gpu-library-cc',
-  'gpu_library.cpp',
-  objects: compiler.extract_all_objects(recursive: false),
-  cpp_args: compiler_arguments + [
-    '-DLINK_BUILTINS="@0@"'.format(symbol),
-    '-DGPU_LIBRARY="@0@"'.format(builtin_libraries['nvidia'].full_path()),
-  ],
-  link_args: '-Wl,--wrap=' + symbol,
-  dependencies: compiler_dependencies,
-)

@@ -4,6 +4,7 @@ It needs only Python, NumPy, the pinion package, declarations.txt and libmpfr.so
 """
 
 import argparse
+import gc
 import itertools
 import random
 import shlex
@@ -27,7 +28,7 @@ from kernel import kernels_of, program_source
 
 import pinion
 
-IN_LANES, ALONE, AS_BUILT, NOT_RUN = "in lanes", "alone", "as built", "only compiled"
+IN_LANES, ALONE, AS_BUILT = "in lanes", "alone", "as built"
 OVERLOADS_AT_A_TIME = 256
 
 
@@ -53,8 +54,6 @@ class Round:
         if self.compiler:
             command = [*shlex.split(self.compiler), "--options", options, "-", "-o", "-"]
             code, options = subprocess.check_output(command, input=code.encode()), ""
-        if self.mode == NOT_RUN:
-            return
         program = device.build(code, options)
         for i, kernel in enumerate(kernels):
             yield from kernel.faults(device, program[f"k{i}"])
@@ -80,8 +79,7 @@ def plan(overloads, is_emulator, given):
     if is_emulator:
         rounds = [Round(ALONE, every), Round(IN_LANES, every if given.every else sample)]
     modes = [round.mode for round in rounds]
-    rounds += [Round(mode, narrowest, compiler) for compiler in given.also for mode in modes]
-    return rounds + [Round(NOT_RUN, narrowest, compiler) for compiler in given.compile]
+    return rounds + [Round(mode, narrowest, compiler) for compiler in given.also for mode in modes]
 
 
 @np.errstate(all="ignore")
@@ -105,7 +103,6 @@ def parse_arguments():
     option("--declarations", type=Path, required=True, help="a build's declarations.txt")
     option("--device", default="emulator", help="a selector")
     option("--also", **commands, help="run the narrowest forms as this pinion-cc builds them too")
-    option("--compile", **commands, help="see that this pinion-cc builds the narrowest forms")
     option("--short", action="store_true", help="a few overloads of each function")
     option("--every", action="store_true", help="every overload in lanes too")
     option("--cases", type=int, default=8192, help="how many random ones, beside the edges")
@@ -138,4 +135,6 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    has_faults = main()
+    gc.collect()  # a mock fails the process if anything of its own is left at exit
+    sys.exit(has_faults)

@@ -12,8 +12,6 @@ from conftest import BUILD
 SWEEP = Path(__file__).parents[1] / "builtins/sweep.py"
 DECLARATIONS = BUILD / "test/builtins/declarations.txt"
 COMPILER = shlex.quote(str(BUILD / "pinion-cc"))
-GPU_LIBRARY = shlex.quote(str(BUILD / "test/builtins/gpu-library-cc"))
-ELEMENTARY = "*cos *sin *tan ?[io][ns]h e* l[go]* pow* rootn rsqrt native_* fmod tgamma"
 
 
 def sweep(*arguments, declarations=DECLARATIONS):
@@ -29,18 +27,10 @@ def sweep(*arguments, declarations=DECLARATIONS):
     return subprocess.run([*command, *arguments], capture_output=True, text=True)
 
 
-def check_sweep(*arguments):
-    done = sweep(*arguments)
+@pytest.mark.parametrize("device", ["emulator", "cuda", "hip"], indirect=True)
+def test_a_few_overloads_of_every_function(device):
+    done = sweep("--device", device.info.id)
     assert done.returncode == 0, done.stdout + done.stderr
-
-
-def test_a_few_overloads_of_every_function():
-    check_sweep()
-
-
-def test_the_elementary_functions_of_gpus():
-    targets = [f"--compile={COMPILER} --target {target}" for target in ("sm_90", "gfx90a")]
-    check_sweep(*ELEMENTARY.split(), f"--also={GPU_LIBRARY}", *targets)
 
 
 def test_the_sweep_sees_a_wrong_function():
@@ -65,7 +55,7 @@ NAMES = {
 }
 
 
-@pytest.mark.parametrize("device", ["emulator"], indirect=True)
+@pytest.mark.parametrize("device", ["emulator", "cuda", "hip"], indirect=True)
 @pytest.mark.parametrize(
     "statement, x, right",
     [
@@ -78,6 +68,8 @@ NAMES = {
         ("*out = ldexp(x, -3)", np.float64("nan"), np.float64("nan")),
         ("*out = sinpi(x)", np.float32(1), np.float32(0)),
         ("*out = fma(12.5h, 16.625h, (half)x)", np.float32(2.0**-20), np.float32(207.875)),
+        ("*out = signbit(as_half(x))", np.uint16(0xFE00), np.int32(1)),
+        ("*out = cos(x) < 0", np.float64(2.0**50 + 3), np.int32(np.cos(2.0**50 + 3) < 0)),
         ("*out = sub_sat(0, x)", np.int32(-(2**31)), np.int32(2**31 - 1)),
     ],
 )
@@ -92,7 +84,7 @@ def test_a_result_that_is_easy_to_get_wrong(device, statement, x, right):
     np.testing.assert_equal(out.numpy()[0], right)  # of scalars, it tells the zeros apart
 
 
-@pytest.mark.parametrize("device", ["emulator"], indirect=True)
+@pytest.mark.parametrize("device", ["emulator", "cuda", "hip"], indirect=True)
 def test_halves_may_be_stored_into_shorts(device):
     program = device.build("""
         kernel void k(global ushort *bits, global ushort *again, float x) {
@@ -107,7 +99,7 @@ def test_halves_may_be_stored_into_shorts(device):
     assert list(bits.numpy()) == [0x3C00, 0x7800, 0x3C00, 0x3C00]
 
 
-@pytest.mark.parametrize("device", ["emulator"], indirect=True)
+@pytest.mark.parametrize("device", ["emulator", "cuda", "hip"], indirect=True)
 def test_a_group_copies_single_halves(device):
     program = device.build("""
         #pragma OPENCL EXTENSION cl_khr_fp16 : enable

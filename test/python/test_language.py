@@ -294,7 +294,7 @@ def test_the_commonest_functions_over_all_floats(run, name):
 
 
 @np.errstate(all="ignore")
-def test_powers(run):
+def test_powers(run, device):
     random = np.random.default_rng(1)
     bases = np.float32(2 ** (random.uniform(-1, 1, 8192) ** 5 * 140))
     exponents = random.uniform(-150, 130, 8192) / np.log2(bases)
@@ -302,7 +302,8 @@ def test_powers(run):
     pairs = np.concatenate([(bases, exponents), edges], axis=1, dtype=np.float32)
     body = f"out(0) = pow(x, in[(get_global_id(0) + {pairs.shape[1]}) % {pairs.size}]);"
     [got] = run(body, pairs.ravel(), 1, "float", 256)
-    check_ulps(got[: pairs.shape[1]], np.power(*pairs.astype(np.longdouble)), 1)
+    bound = 1 if "emulator" in device.info.id else 16  # a GPU keeps only to the specification's
+    check_ulps(got[: pairs.shape[1]], np.power(*pairs.astype(np.longdouble)), bound)
 
 
 @pytest.mark.parametrize("kind", ["float", "double"])
