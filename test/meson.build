@@ -12,6 +12,7 @@ harness = declare_dependency(
     'harness/main.c',
     'harness/managed.c',
     'harness/scene.c',
+    'harness/skips.c',
     dependencies: [pinion, cmocka],
     include_directories: 'harness',
   ),
@@ -23,6 +24,7 @@ settings = {
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'PINION_EMULATOR_DEVICES': '3',
   'PINION_CACHE_DIR': meson.current_build_dir() / 'cache',
+  'TEST_DEVICE': 'emulator', # as skips.txt calls it
 }
 if get_option('test_compiler') != ''
   settings += {'PINION_CC': get_option('test_compiler')}
@@ -200,7 +202,11 @@ if 'opencl' in plugins
       link_with: opencl_mock,
     ),
     args: 'opencl',
-    env: settings + {'PINION_OPENCL_DRIVER': opencl_mock.full_path(), 'PINION_CACHE_SIZE': '0'},
+    env: settings + {
+      'PINION_OPENCL_DRIVER': opencl_mock.full_path(),
+      'PINION_CACHE_SIZE': '0',
+      'TEST_DEVICE': 'opencl_mock',
+    },
     suite: 'faults',
   )
 
@@ -210,6 +216,7 @@ if 'opencl' in plugins
     'POCL_DEVICES': 'pthread pthread',
     'POCL_CACHE_DIR': meson.project_source_root() / 'build/pocl-cache',
     'ASAN_OPTIONS': 'detect_leaks=0',
+    'TEST_DEVICE': 'pocl',
   }
   plugin_settings += {'opencl': pocl}
   test('conformance on PoCL', conformance, args: 'opencl', env: pocl, timeout: 1200, priority: 1)

@@ -8,6 +8,7 @@ foreach name, mock : gpu_mocks
   on_mock = settings + {
     'PINION_@0@_DRIVER'.format(vendor.to_upper()): mock.full_path(),
     'PINION_EMBED_IR': '1',
+    'TEST_DEVICE': name,
     'PINION_CC': compiler_found ? compiler.full_path() : get_option('test_compiler'),
   }
   # Drivers may treat pageable memory in two ways, and each vendor's plugin meets both.

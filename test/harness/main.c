@@ -1,5 +1,6 @@
 // Runs the registered tests on one plugin, and reports what passed and what was skipped.
 #include "harness.h"
+#include "skips.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -19,6 +20,7 @@ static struct Test {
     const char *name;
     CMUnitTestFunction function;
     const char *skip_reason;
+    bool is_chosen, may_skip, must_skip;
     bool left_out[FAULT_COUNT];
 } tests[MAX_TESTS], *current;
 static size_t test_count;
@@ -157,10 +159,16 @@ static int tear_down(void **state) {
 static int run_matching(const char *label, const char *pattern) {
     struct CMUnitTest chosen[MAX_TESTS];
     size_t count = 0;
-    for (struct Test *test = tests; test < tests + test_count; ++test)
-        if (fnmatch(pattern, test->name, 0) == 0)
+    for (struct Test *test = tests; test < tests + test_count; ++test) {
+        test->is_chosen = fnmatch(pattern, test->name, 0) == 0;
+        if (test->is_chosen)
             chosen[count++] =
                 (struct CMUnitTest){test->name, test->function, set_up, tear_down, test};
+    }
+    if (count == 0) {
+        fprintf(stderr, "%s: no test matches '%s'\n", label, pattern);
+        return 1;
+    }
     const int failed = _cmocka_run_group_tests(label, chosen, count, NULL, NULL);
 
     int skipped = 0;
@@ -177,6 +185,44 @@ static int run_matching(const char *label, const char *pattern) {
     printf("# %s: %d passed, %d failed, %d skipped\n", label, (int)count - failed - skipped, failed,
            skipped);
     return failed;
+}
+
+static char skips_label[1024];
+static bool skips_differ;
+
+static void report_difference(const char *name, const char *difference) {
+    fprintf(stderr, "%s: %s %s\n", skips_label, name, difference);
+    skips_differ = true;
+}
+
+static void note_listed_skip(const char *name, bool must_skip) {
+    for (struct Test *test = tests; test < tests + test_count; ++test) {
+        if (strcmp(test->name, name) == 0) {
+            test->may_skip = true;
+            test->must_skip = must_skip;
+            return;
+        }
+    }
+    report_difference(name, "is listed, but there is no such test");
+}
+
+// Only a device that the build's tests name has a list, so a run on other hardware is not judged.
+static bool skips_are_as_listed(void) {
+    const char *path = getenv("TEST_SKIPS"), *device_name = getenv("TEST_DEVICE");
+    if (!path || !*path || !device_name)
+        return true;
+    char suite[256];
+    snprintf(suite, sizeof suite, "%s on %s", program_invocation_short_name, device_name);
+    snprintf(skips_label, sizeof skips_label, "%s, under [%s]", path, suite);
+    if (!visit_listed_skips(path, suite, note_listed_skip))
+        report_difference("the list", "cannot be read");
+    for (const struct Test *test = tests; test < tests + test_count; ++test) {
+        if (test->skip_reason && !test->may_skip)
+            report_difference(test->name, "was skipped, but is not listed");
+        if (test->is_chosen && !test->skip_reason && test->must_skip)
+            report_difference(test->name, "is listed, but was not skipped");
+    }
+    return !skips_differ;
 }
 
 int main(int argc, char **argv) {
@@ -205,5 +251,5 @@ int main(int argc, char **argv) {
              platform_name);
     const int failed = run_matching(label, argc > 2 ? argv[2] : "*");
     pinion_loader_close(loader);
-    return failed == 0 ? 0 : 1;
+    return skips_are_as_listed() && failed == 0 ? 0 : 1;
 }

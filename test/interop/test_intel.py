@@ -2,13 +2,15 @@
 
 import json
 
+import skips
 from dpcpp import INTEL_DRIVER, PREFIX
 from tools import BUILD, ToolTest
 
 
 class Intel(ToolTest):
     def run_suite(self, *command):
-        output = self.run_tool(*command, **INTEL_DRIVER).stdout
+        pinned = {"TEST_SKIPS": skips.LIST, "TEST_DEVICE": "intel"}
+        output = self.run_tool(*command, **INTEL_DRIVER, **pinned).stdout
         counts = [line for line in output.splitlines() if line.startswith("# ")]
         print("", *counts, sep="\n", flush=True)
         return counts[-1]
