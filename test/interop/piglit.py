@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,14 @@ DTYPES = dict(
         strict=True,
     )
 )
+
+
+class Mismatch(NamedTuple):
+    """One value of a test's output that is not what the test expects."""
+
+    inputs: tuple[float, ...]  # of each input, the value in the same place, or its only one
+    got: float
+    wanted: float
 
 
 def read_sections(path):
@@ -61,7 +70,7 @@ class Argument:
         index, *words = line.split()
         self.index = int(index)
         self.kind = words.pop(0) if words[0] in ("buffer", "image", "sampler") else "value"
-        self.settings = {}
+        self.settings, self.values = {}, None
         if self.kind in ("image", "sampler"):
             start = words.index("image_type") if self.kind == "image" else 0
             self.settings = dict(zip(words[start::2], words[start + 1 :: 2], strict=False))
@@ -78,7 +87,6 @@ class Argument:
             (float(tolerance[1]), tolerance[2]) if tolerance else (0, None)
         )
         words = words[: words.index("tolerance")] if "tolerance" in words else words
-        self.values = None
         if words != ["NULL"]:
             given = numbers([word for word in words if word != "repeat"], self.dtype)
             self.values = np.resize(given, (self.count, self.lanes))
@@ -113,7 +121,10 @@ class Argument:
             memory if declared is None else memory[0] if self.lanes == 1 else memory[: self.lanes]
         )
 
-    def check(self, result):
+    def value_at(self, place):
+        return self.values[place[0] % self.count, place[1] % self.lanes].item()
+
+    def mismatches(self, result, inputs):
         got = np.frombuffer(result.numpy().tobytes(), self.dtype, self.count * self.stored_lanes)
         got, wanted = got.reshape(self.count, -1)[:, : self.lanes], self.values
         is_right = got == wanted
@@ -123,7 +134,10 @@ class Argument:
                 is_right |= np.isnan(got) & np.isnan(wanted) | (np.abs(got - wanted) <= allowed)
             else:
                 is_right |= np.maximum(got, wanted) - np.minimum(got, wanted) <= self.tolerance
-        assert is_right.all(), f"got {got[~is_right][:4]}, not {wanted[~is_right][:4]}"
+        return [
+            Mismatch(tuple(one.value_at(at) for one in inputs), got[at].item(), wanted[at].item())
+            for at in zip(*np.nonzero(~is_right), strict=True)
+        ]
 
 
 def run_test(device, program, config, lines):
@@ -147,8 +161,8 @@ def run_test(device, program, config, lines):
         local=sizes("local_size"),
         offset=sizes("global_offset"),
     )
-    for output in outputs:
-        output.check(arguments[output.index])
+    given = [one for one in inputs if one.values is not None]
+    return [one for output in outputs for one in output.mismatches(arguments[output.index], given)]
 
 
 def why_not(path, extensions, max_group_size):
@@ -164,7 +178,7 @@ def why_not(path, extensions, max_group_size):
 
 
 def failures(device, path):
-    """What went wrong, by the name of the test."""
+    """By the name of each test that fails, its mismatches or the text of its error."""
     config, *tests = read_sections(path)
     config = dict(config)
     source = path.parent / config.get("program_source_file", path.name)
@@ -178,7 +192,9 @@ def failures(device, path):
     found = {}
     for lines in tests:
         try:
-            run_test(device, program, config, lines)
-        except (AssertionError, pinion.Error) as error:
-            found[dict(lines).get("name", "")] = str(error)
+            failure = run_test(device, program, config, lines)
+        except pinion.Error as error:
+            failure = str(error)
+        if failure:
+            found[dict(lines).get("name", "")] = failure
     return found

@@ -1,12 +1,12 @@
 """darktable's kernels: all are built for each target, and some are run beside PoCL."""
 
 import os
-import random
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from mocks import require
+from sample import sample
 from tools import BUILD, ToolTest
 
 import pinion
@@ -40,8 +40,7 @@ class Darktable(ToolTest):
     def test_every_file_builds_for_each_target(self):
         paths = sorted(FOLDER.glob("*.cl"))
         self.assertEqual(len(paths), 36)
-        if "PINION_QUICK" in os.environ:
-            paths = random.Random(1).sample(paths, 3)
+        paths = sample("darktable's files", paths, 3)
         ptxas = require(self, "ptxas")
 
         def build(path):
@@ -58,7 +57,7 @@ class Darktable(ToolTest):
     def test_image_kernels_agree_with_pocl(self):
         pixels = np.random.default_rng(1).random((HEIGHT, WIDTH, 4), np.float32)
         devices = [pinion.open("emulator"), pinion.open("opencl")]
-        for file, name, arguments in RUNS[-2:] if "PINION_QUICK" in os.environ else RUNS:
+        for file, name, arguments in sample("darktable's kernels", RUNS, 2):
             results = []
             for device in devices:
                 program = device.build((FOLDER / f"{file}.cl").read_text(), OPTIONS)

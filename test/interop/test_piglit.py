@@ -1,12 +1,15 @@
 """piglit's OpenCL program tests on the emulator."""
 
 import os
-import random
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from math import inf, nan
 from pathlib import Path
+from typing import NamedTuple
 
 import piglit
+import skips
+from sample import sample
 
 import pinion
 
@@ -17,27 +20,52 @@ def in_each_width(*names):
     return [f"{name} float{width}" for name in names for width in (1, 2, 4, 8, 16)]
 
 
-# The tests that expect what the specification does not, by file. Each must fail. OpenCL C takes
-# its edge cases from annex F of C99, whose clauses are named here.
+class Wrong(NamedTuple):
+    """The one value that some tests of a file get wrong: what `inputs` should give is `right`."""
+
+    tests: list[str]
+    inputs: tuple[float, ...]
+    right: float
+
+
+# Where piglit expects what the specification does not. Each of these tests must give the right
+# value there, and what piglit expects everywhere else. OpenCL C takes its edge cases from annex F
+# of C99, whose clauses are named here.
 WRONG = {
-    # It expects a NaN of copysign(-4, NaN), but only the sign is copied (7.12.11.1).
-    "builtin-float-copysign-1.0.generated.cl": in_each_width("copysign"),
-    # It expects a NaN of fmod(3, inf), which is 3 (F.9.7.1).
-    "builtin-float-fmod-1.0.generated.cl": in_each_width("fmod"),
-    # These expect a NaN at 0, where the functions are infinite (F.9.5.3 and F.9.5.4).
-    "builtin-float-lgamma-1.0.generated.cl": in_each_width("lgamma"),
-    "builtin-float-lgamma_r-1.0.generated.cl": in_each_width(
-        "lgamma_r_private", "lgamma_r_local", "lgamma_r_global"
+    # It expects a NaN, but only the sign is copied (7.12.11.1).
+    "builtin-float-copysign-1.0.generated.cl": Wrong(in_each_width("copysign"), (-4, nan), 4),
+    # These four expect a NaN (F.9.7.1, F.9.5.3 and F.9.5.4).
+    "builtin-float-fmod-1.0.generated.cl": Wrong(in_each_width("fmod"), (3, inf), 3),
+    "builtin-float-lgamma-1.0.generated.cl": Wrong(in_each_width("lgamma"), (0,), inf),
+    "builtin-float-lgamma_r-1.0.generated.cl": Wrong(
+        in_each_width("lgamma_r_private", "lgamma_r_local", "lgamma_r_global"), (0,), inf
     ),
-    "builtin-float-tgamma-1.0.generated.cl": in_each_width("tgamma"),
-    # It expects infinity of pow(2147483647, -inf), which is 0 (F.9.4.4).
-    "builtin-float-pow-1.0.generated.cl": in_each_width("pow"),
+    "builtin-float-tgamma-1.0.generated.cl": Wrong(in_each_width("tgamma"), (0,), inf),
+    # It expects infinity (F.9.4.4).
+    "builtin-float-pow-1.0.generated.cl": Wrong(in_each_width("pow"), (2**31, -inf), 0),
     # It expects 0 of 0 plus a denormal, which a device that reports CL_FP_DENORM must keep.
-    "amdgcn-f32-inline-immediates.cl": ["add integer 64"],
+    "amdgcn-f32-inline-immediates.cl": Wrong(["add integer 64"], (0,), 64 * 2**-149),
     # These expect a NaN of 4 / 0, which is infinite in IEEE 754.
-    "fdiv-modifiers-f32.cl": ["fdiv 4.0, y"],
-    "fdiv-modifiers-f64.cl": ["fdiv 4.0, y"],
+    "fdiv-modifiers-f32.cl": Wrong(["fdiv 4.0, y"], (0,), inf),
+    "fdiv-modifiers-f64.cl": Wrong(["fdiv 4.0, y"], (0,), inf),
 }
+
+
+def shown(inputs, result):
+    """As text, in which a NaN equals itself and a zero keeps its sign."""
+    return f"{', '.join(str(float(value)) for value in inputs)} gives {float(result)}"
+
+
+def found_in(failures):
+    return {
+        test: failure if isinstance(failure, str) else {shown(m.inputs, m.got) for m in failure}
+        for test, failure in failures.items()
+    }
+
+
+def excused_in(name):
+    wrong = WRONG.get(name)
+    return dict.fromkeys(wrong.tests, {shown(wrong.inputs, wrong.right)}) if wrong else {}
 
 
 class Piglit(unittest.TestCase):
@@ -51,8 +79,7 @@ class Piglit(unittest.TestCase):
             if path.suffix in (".cl", ".program_test")
         )
         self.assertEqual(len(paths), 639)
-        if "PINION_QUICK" in os.environ:
-            paths = random.Random(1).sample(paths, 60)
+        self.assertLessEqual(set(WRONG), {path.name for path in paths})
         device = pinion.open("emulator")
         plugin, handle, *_ = device.handles
         extensions = plugin.query("piDeviceGetInfo", handle, pinion.pi.PI_DEVICE_INFO_EXTENSIONS)
@@ -60,11 +87,14 @@ class Piglit(unittest.TestCase):
         reasons = {path: piglit.why_not(path, *offered) for path in paths}
         for path in filter(reasons.get, paths):
             print(f"# piglit: skipped {path.name}: {reasons[path]}")
-        paths = [path for path in paths if not reasons[path]]
+        names = {path.name for path in paths}
+        skipped = {path.name for path in paths if reasons[path]}
+        self.assertEqual(skips.differences("piglit", names, skipped), [])
+        paths = sample("piglit's files", [path for path in paths if not reasons[path]], 60)
         with ThreadPoolExecutor(2) as pool:
             results = pool.map(lambda path: piglit.failures(pinion.open("emulator"), path), paths)
         for path, failures in zip(paths, results, strict=True):
             with self.subTest(path.name):
-                self.assertEqual(set(failures), set(WRONG.get(path.name, ())), failures)
+                self.assertEqual(found_in(failures), excused_in(path.name), failures)
         wrong = sum(path.name in WRONG for path in paths)
-        print(f"# piglit: ran {len(paths)} files, {wrong} with a wrong test")
+        print(f"# piglit: ran {len(paths)} files, {wrong} with a wrong value")

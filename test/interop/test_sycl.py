@@ -1,7 +1,6 @@
 """Unmodified SYCL programs under the real DPC++ runtime, through pinion exec."""
 
 import os
-import random
 import re
 import signal
 import subprocess
@@ -9,16 +8,17 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import skips
 from dpcpp import INTEL_DRIVER, PREFIX
 from mocks import ForeignTest, python_with_numpy, require
+from sample import QUICK, sample
 from tools import BUILD, ROOT
 
 SOURCES = ROOT / "test/interop/sycl/programs"
-QUICK = "PINION_QUICK" in os.environ
 BUILDS = [(path.stem, level) for path in sorted(SOURCES.glob("*.cpp")) for level in ("-O0", "-O2")]
 BUILDS += [("kernels", "-g"), ("numbers", "-g")]
-if QUICK:
-    BUILDS = [*random.Random(1).sample(BUILDS, 2), ("output", "-O2")]
+BUILDS.remove(OUTPUT := ("output", "-O2"))  # several tests need this one, so every sample has it
+BUILDS = [*sample("SYCL builds", BUILDS, 2), OUTPUT]
 
 
 def builds_of(*names):
@@ -111,6 +111,9 @@ class Sycl(ForeignTest):
         for skip in sorted(set(re.findall(".*: skipped.*", text))):
             print(f"# SYCL on {label}: {skip}")
         print(f"# SYCL on {label}: {text.count(': passed')} cases pass")
+        ran = re.findall(r"^(\w+): (?:passed|skipped)", text, re.M)
+        skipped = re.findall(r"^(\w+): skipped", text, re.M)
+        self.assertEqual(skips.differences(f"SYCL on {label}", ran, skipped, is_whole=False), [])
 
     def test_on_the_emulator(self):
         self.check_all("the emulator", "emulator")
@@ -151,7 +154,7 @@ class Sycl(ForeignTest):
         self.assertGreaterEqual(len(in_parallel(assemble, self.folder.glob("*.spv"))), len(BUILDS))
 
     def test_a_failed_assertion_ends_the_program_and_says_where(self):
-        program = self.path_of(("output", "-O2"))
+        program = self.path_of(OUTPUT)
         done = self.execute("emulator", program, status=-signal.SIGABRT, FAIL_THE_ASSERTION=1)
         self.assertRegex(done.stderr, r"output.cpp:\d+.*global id: \[5,0,0\].*i\[0\] < limit")
 
