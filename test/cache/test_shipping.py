@@ -9,13 +9,11 @@ OPTIONS = ("-D", "V=20 + 1")
 
 class Shipping(BuildTest):
     def pack(self, *arguments, status=0):
-        return self.run_tool(BUILD / "pinion-cc", *OPTIONS, *arguments, status=status)
+        command = BUILD / "pinion-cc", *OPTIONS, *arguments
+        return self.run_tool(*command, status=status, PINION_EMBED_IR=1)  # which the HIP mocks run
 
     def test_a_pack_runs_everywhere_with_no_compiler(self):
         self.pack("--target", TARGETS, self.source("V"), "-o", "k.pack")
-        for target in ("sm_75", "gfx1100"):
-            self.pack("--target", target, "k.cl", "-o", target)
-            self.register(self.folder / target, "k.cl", *OPTIONS)
         for plugin in ("emulator", "cuda", "hip", "opencl"):
             with self.subTest(plugin):
                 self.check(self.store("k.pack", plugin=plugin, PINION_CC="removed"), 21, 0)
