@@ -48,6 +48,7 @@ foreach source : makes_spirv ? [
   'conformance/spirv/helper_two.cl',
   'conformance/spirv/needs_helpers.cl',
   'python/integers.cl',
+  'python/renamed.cl',
 ] : []
   custom_target(
     input: source,

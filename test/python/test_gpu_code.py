@@ -4,7 +4,7 @@ import ctypes
 
 import numpy as np
 import pytest
-from programs import spirv_of
+from conftest import BUILD
 
 TYPES = {"uchar": "B", "ushort": "H", "uint": "I", "ulong": "Q", "float": "f", "double": "d"}
 WIDTHS = (2, 3, 4, 8, 16)
@@ -82,7 +82,7 @@ def test_any_name_serves_for_a_kernel_or_a_variable(ours):
 
 @pytest.mark.parametrize("name", ["a@b", "a.b", "1 %"])
 def test_so_does_a_name_that_only_spirv_allows(ours, name):
-    spirv = spirv_of("kernel void xyz(global int *out) { *out = 7; }")
+    spirv = (BUILD / "test/renamed.spv").read_bytes()
     out = ours.zeros(1, np.int32)
     ours.build(spirv.replace(b"xyz", name.encode()))[name](out, grid=1)
     assert out.numpy()[0] == 7
