@@ -438,6 +438,9 @@ std::string shared_object_of(Module &module) {
     const auto machine = create_machine("x86_64-linux-gnu", "x86-64", "");
     machine->setOptLevel(CodeGenOptLevel::None);
     StripDebugInfo(module);
+    for (Function &function : module)
+        for (const StringRef attribute : {"target-cpu", "target-features"})
+            function.removeFnAttr(attribute);
     run_passes(module, *machine, "function(loop-simplify)");
     translate(module);
     module.setTargetTriple(machine->getTargetTriple().str());
