@@ -1,6 +1,7 @@
 #include "cli/exec.h"
 
 #include "cli/common.h"
+#include "support/install_folders.h"
 #include "support/process.h"
 #include "support/settings.h"
 #include "support/shared_library.h"

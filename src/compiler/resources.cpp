@@ -1,7 +1,7 @@
 #include "compiler/resources.h"
 
 #include "compiler/inputs.h"
-#include "support/shared_library.h"
+#include "support/install_folders.h"
 #include "support/text.h"
 
 #include <array>

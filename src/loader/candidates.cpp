@@ -1,6 +1,6 @@
 #include "loader/candidates.h"
 
-#include "support/shared_library.h"
+#include "support/install_folders.h"
 #include "support/text.h"
 
 #include <algorithm>

@@ -3,12 +3,12 @@
 #include "support/build_inputs.h"
 #include "support/fields.h"
 #include "support/file.h"
+#include "support/install_folders.h"
 #include "support/log.h"
 #include "support/process.h"
 #include "support/resource_limits.h"
 #include "support/seal.h"
 #include "support/settings.h"
-#include "support/shared_library.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -17,6 +17,7 @@ support = declare_dependency(
     'error.cpp',
     'file.cpp',
     'fork.cpp',
+    'install_folders.cpp',
     'log.cpp',
     'object_code.cpp',
     'pack.cpp',

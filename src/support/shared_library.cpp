@@ -10,8 +10,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <climits>
-#include <cstdlib>
 
 namespace pinion {
 namespace {
@@ -42,17 +40,6 @@ bool is_spare(const File &file) {
     rlimit limit{};
     getrlimit(RLIMIT_NOFILE, &limit);
     return static_cast<rlim_t>(file.descriptor()) < std::min<rlim_t>(limit.rlim_cur / 16, 256);
-}
-
-// The name that this library was opened by may be relative, so resolve it while it loads.
-char own_path[PATH_MAX];
-
-[[gnu::constructor]] void remember_own_path() {
-    Dl_info symbol{};
-    link_map *library = nullptr;
-    if (dladdr1(own_path, &symbol, reinterpret_cast<void **>(&library), RTLD_DL_LINKMAP) == 0 ||
-        !realpath(*library->l_name ? library->l_name : "/proc/self/exe", own_path))
-        own_path[0] = '\0';
 }
 
 } // namespace
@@ -93,17 +80,6 @@ void *SharedLibrary::address_of(const char *name) const {
 void SharedLibrary::Close::operator()(void *handle) const noexcept {
     if (!pinned)
         dlclose(handle);
-}
-
-std::filesystem::path own_folder() {
-    return std::filesystem::path(own_path).parent_path();
-}
-
-// An installation has a folder for them; a build tree and a wheel have them right there.
-std::filesystem::path plugin_folder(const std::filesystem::path &library_folder) {
-    std::error_code ignored;
-    const std::filesystem::path folder = library_folder / "pinion";
-    return is_directory(folder, ignored) ? folder : library_folder;
 }
 
 } // namespace pinion

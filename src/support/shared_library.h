@@ -3,7 +3,6 @@
 
 #include "support/file.h"
 
-#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -41,11 +40,5 @@ private:
     std::unique_ptr<File> file_; // of a copy in memory, for debuggers to read
     std::unique_ptr<void, Close> handle_;
 };
-
-/// The folder that really holds the calling library or program, with symbolic links followed.
-std::filesystem::path own_folder();
-
-/// Where the plugins are, given the folder of libpinion.
-std::filesystem::path plugin_folder(const std::filesystem::path &library_folder);
 
 } // namespace pinion
