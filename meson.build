@@ -67,6 +67,7 @@ embed = generator(
 
 # Each folder lists its sources. What users run is linked here, and so lands at the top of build/.
 subdir('src/support')
+subdir('src/formats')
 subdir('src/compiler')
 subdir('src/plugin')
 backends = {}
@@ -109,7 +110,7 @@ libpinion = shared_library(
   'pinion',
   loader_sources,
   runtime_sources,
-  dependencies: [support, toml],
+  dependencies: [formats, toml],
   gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=@0@'.format(loader_exports),
   link_depends: loader_exports,

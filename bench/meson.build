@@ -4,13 +4,13 @@ if get_option('benchmarks').disabled()
 endif
 
 measuring = declare_dependency(
-  dependencies: [pinion, support],
+  dependencies: [pinion, formats],
   link_with: static_library(
     'measuring',
     'measure.cpp',
     'plugin_runner.cpp',
     'rows.cpp',
-    dependencies: [pinion, support],
+    dependencies: [pinion, formats],
   ),
 )
 
@@ -27,7 +27,7 @@ if opencl_loader.found()
   opencl_peer = declare_dependency(
     dependencies: [measuring, opencl_loader],
     include_directories: '.',
-    link_with: static_library('opencl_peer', 'opencl_runner.cpp', dependencies: support),
+    link_with: static_library('opencl_peer', 'opencl_runner.cpp', dependencies: formats),
   )
   executable('bench_opencl', 'opencl_main.cpp', dependencies: opencl_peer)
   executable('bench_cpu', 'cpu/main.cpp', 'cpu/workloads.cpp', dependencies: opencl_peer)

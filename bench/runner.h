@@ -1,7 +1,7 @@
 // One way of running work, so that the same code can time a plugin and its peer.
 #pragma once
 
-#include "support/shared_library.h"
+#include "formats/shared_library.h"
 
 #include <cstdint>
 #include <memory>

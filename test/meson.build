@@ -115,7 +115,7 @@ runtime_tests = executable(
 )
 executable('store', 'cache/store.c', dependencies: pinion)
 executable('open_sample', 'formats/open_sample.c', dependencies: pinion)
-executable('read_sample', 'formats/read_sample.cpp', '../src/opencl/stored_binary.cpp', dependencies: support)
+executable('read_sample', 'formats/read_sample.cpp', '../src/opencl/stored_binary.cpp', dependencies: formats)
 
 plugin_settings = {} # with which each plugin has a device
 if 'emulator' in plugins
@@ -147,7 +147,7 @@ if 'emulator' in plugins
     'emulator/memory.c',
     'emulator/threads.c',
     'emulator/units.cpp',
-    dependencies: [harness, support],
+    dependencies: [harness, formats],
     objects: emulator_code.extract_objects('host.cpp', 'tiling.cpp'),
   )
   test('emulator', emulator_tests, args: 'emulator', env: settings, timeout: 600)

@@ -1,11 +1,11 @@
 #include "cli/cache.h"
 
 #include "cli/common.h"
+#include "formats/code_size.h"
+#include "formats/disk_cache.h"
+#include "formats/spirv.h"
 #include "runtime/listing.h"
-#include "support/code_size.h"
-#include "support/disk_cache.h"
 #include "support/file.h"
-#include "support/spirv.h"
 
 #include <unistd.h>
 

@@ -1,10 +1,10 @@
 #include "cli/exec.h"
 
 #include "cli/common.h"
+#include "formats/shared_library.h"
 #include "support/install_folders.h"
 #include "support/process.h"
 #include "support/settings.h"
-#include "support/shared_library.h"
 
 #include <unistd.h>
 

@@ -8,4 +8,4 @@ cli_sources = files(
   'main.cpp',
 )
 redirect_sources = files('redirect.c')
-cli_dependencies = [support, json, dependency('CLI11')]
+cli_dependencies = [formats, json, dependency('CLI11')]

@@ -4,10 +4,10 @@
 #include "compiler/lowering.h"
 #include "compiler/objects.h"
 #include "compiler/spirv_reader.h"
+#include "formats/object_code.h"
+#include "formats/pack.h"
+#include "formats/spirv.h"
 #include "support/error.h"
-#include "support/object_code.h"
-#include "support/pack.h"
-#include "support/spirv.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DiagnosticInfo.h>

@@ -1,7 +1,7 @@
 #include "compiler/inputs.h"
 
+#include "formats/checksum.h"
 #include "support/file.h"
-#include "support/seal.h"
 
 #include <link.h>
 

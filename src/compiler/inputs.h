@@ -1,7 +1,7 @@
 // What this run of the compiler has looked at, for the cache.
 #pragma once
 
-#include "support/build_inputs.h"
+#include "formats/build_inputs.h"
 
 #include <llvm/Support/VirtualFileSystem.h>
 

@@ -2,10 +2,10 @@
 #include "compiler/driver.h"
 #include "compiler/inputs.h"
 #include "compiler/resources.h"
+#include "formats/fields.h"
+#include "formats/pack.h"
 #include "support/command_line.h"
 #include "support/error.h"
-#include "support/fields.h"
-#include "support/pack.h"
 #include "support/settings.h"
 
 #include <llvm/Support/raw_ostream.h>

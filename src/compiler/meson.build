@@ -12,7 +12,7 @@ endforeach
 
 clang = find_program(llvm['bindir'] / 'clang', required: wanted)
 libclc = dependency('libclc', required: wanted)
-compiler_dependencies = [support, dependency('CLI11')]
+compiler_dependencies = [formats, dependency('CLI11')]
 foreach name : ['lldELF', 'lldCommon', 'clang-cpp', 'LLVM']
   compiler_dependencies += cpp.find_library(name, dirs: llvm['libdir'], required: wanted)
 endforeach

@@ -1,7 +1,7 @@
 #include "compiler/objects.h"
 
+#include "formats/object_code.h"
 #include "support/error.h"
-#include "support/object_code.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>

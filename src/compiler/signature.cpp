@@ -1,8 +1,8 @@
 #include "compiler/signature.h"
 
 #include "compiler/frontend.h"
-#include "support/parameter_type.h"
-#include "support/spirv_preparation.h"
+#include "formats/parameter_type.h"
+#include "formats/spirv_preparation.h"
 #include "support/text.h"
 
 #include <llvm/IR/Constants.h>

@@ -3,9 +3,9 @@
 #include "compiler/inputs.h"
 #include "compiler/objects.h"
 #include "compiler/resources.h"
+#include "formats/spirv_preparation.h"
 #include "support/error.h"
 #include "support/process.h"
-#include "support/spirv_preparation.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>

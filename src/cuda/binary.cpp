@@ -3,8 +3,8 @@
 #include "cuda/binary.h"
 
 #include "cuda/ptx.h"
-#include "support/bytes.h"
-#include "support/elf_file.h"
+#include "formats/bytes.h"
+#include "formats/elf_file.h"
 
 #include <algorithm>
 #include <charconv>

@@ -14,7 +14,7 @@ if cpp.has_header_symbol(
     'memory.cpp',
     'module.cpp',
     'ptx.cpp',
-    dependencies: [support, cuda_headers],
+    dependencies: [formats, cuda_headers],
     gnu_symbol_visibility: 'inlineshidden',
   )
   backends += {'cuda': declare_dependency(link_whole: cuda_binding, dependencies: gpu_backend)}

@@ -12,7 +12,7 @@ if get_option('emulator').allowed()
     'tiling.cpp',
     'transfer.cpp',
     'virtual_memory.cpp',
-    dependencies: support,
+    dependencies: formats,
     gnu_symbol_visibility: 'inlineshidden',
   )
   backends += {'emulator': declare_dependency(link_whole: emulator_code)}

@@ -1,8 +1,8 @@
 #include "emulator/module.h"
 
 #include "emulator/host.h"
-#include "support/elf_file.h"
-#include "support/seal.h"
+#include "formats/checksum.h"
+#include "formats/elf_file.h"
 #include "support/settings.h"
 
 #include <algorithm>

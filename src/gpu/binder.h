@@ -1,8 +1,8 @@
 // Looking a driver's functions up by name, with their types checked against the vendor's header.
 #pragma once
 
+#include "formats/shared_library.h"
 #include "gpu/driver.h"
-#include "support/shared_library.h"
 
 #include <type_traits>
 

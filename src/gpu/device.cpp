@@ -1,8 +1,8 @@
 #include "gpu/device.h"
 
+#include "formats/checksum.h"
 #include "plugin/compiler.h"
 #include "plugin/session.h"
-#include "support/seal.h"
 
 namespace pinion::gpu {
 namespace {

@@ -15,7 +15,7 @@ gpu_code = static_library(
   'stream.cpp',
   'transfer.cpp',
   'virtual_memory.cpp',
-  dependencies: [support, json],
+  dependencies: [formats, json],
   gnu_symbol_visibility: 'inlineshidden',
   build_by_default: false,
 )

@@ -9,7 +9,7 @@ if cpp.has_header('hip/hip_runtime_api.h', dependencies: hip_headers, required: 
     'driver.cpp',
     'memory.cpp',
     'module.cpp',
-    dependencies: [support, json, hip_headers],
+    dependencies: [formats, json, hip_headers],
     gnu_symbol_visibility: 'inlineshidden',
   )
   backends += {'hip': declare_dependency(link_whole: hip_binding, dependencies: gpu_backend)}

@@ -1,10 +1,10 @@
 // AMD's code objects and Clang's bundles of them, as LLVM's AMDGPUUsage and ClangOffloadBundler
 // documents describe them.
+#include "formats/amd_families.h"
+#include "formats/bytes.h"
+#include "formats/elf_file.h"
 #include "gpu/document.h"
 #include "hip/driver.h"
-#include "support/amd_families.h"
-#include "support/bytes.h"
-#include "support/elf_file.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 #include "loader/opened_plugin.h"
 
+#include "formats/shared_library.h"
 #include "support/error.h"
 #include "support/log.h"
 #include "support/plugin_version.h"
-#include "support/shared_library.h"
 
 #include <optional>
 

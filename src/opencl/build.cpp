@@ -1,6 +1,6 @@
 #include "opencl/build.h"
 
-#include "support/object_code.h"
+#include "formats/object_code.h"
 
 #include <algorithm>
 

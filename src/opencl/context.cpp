@@ -1,12 +1,12 @@
 #include "opencl/context.h"
 
+#include "formats/object_code.h"
 #include "opencl/build.h"
 #include "opencl/function.h"
 #include "opencl/memory.h"
 #include "opencl/module.h"
 #include "opencl/signatures.h"
 #include "opencl/stream.h"
-#include "support/object_code.h"
 
 #include <algorithm>
 

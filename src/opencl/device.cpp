@@ -1,7 +1,7 @@
 #include "opencl/device.h"
 
+#include "formats/fields.h"
 #include "opencl/stored_binary.h"
-#include "support/fields.h"
 
 #include <algorithm>
 

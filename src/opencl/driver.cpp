@@ -1,7 +1,7 @@
 #include "opencl/driver.h"
 
+#include "formats/shared_library.h"
 #include "support/settings.h"
-#include "support/shared_library.h"
 
 namespace pinion::opencl {
 namespace {

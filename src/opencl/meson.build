@@ -18,7 +18,7 @@ if opencl_headers
         'submission.cpp',
         'type_probe.cpp',
         'usm.cpp',
-        dependencies: support,
+        dependencies: formats,
         gnu_symbol_visibility: 'inlineshidden',
       ),
     ),

@@ -1,8 +1,8 @@
 #include "opencl/signatures.h"
 
+#include "formats/parameter_type.h"
+#include "formats/spirv_types.h"
 #include "opencl/type_probe.h"
-#include "support/parameter_type.h"
-#include "support/spirv_types.h"
 
 #include <algorithm>
 

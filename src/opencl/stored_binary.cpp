@@ -1,7 +1,7 @@
 #include "opencl/stored_binary.h"
 
-#include "support/parameter_type.h"
-#include "support/seal.h"
+#include "formats/checksum.h"
+#include "formats/parameter_type.h"
 
 #include <algorithm>
 #include <charconv>

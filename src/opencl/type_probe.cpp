@@ -1,8 +1,8 @@
 #include "opencl/type_probe.h"
 
+#include "formats/parameter_type.h"
 #include "opencl/build.h"
 #include "support/log.h"
-#include "support/parameter_type.h"
 
 #include <algorithm>
 

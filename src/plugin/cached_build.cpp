@@ -1,11 +1,11 @@
 #include "plugin/cached_build.h"
 
+#include "formats/build_inputs.h"
+#include "formats/checksum.h"
+#include "formats/disk_cache.h"
+#include "formats/fields.h"
 #include "plugin/source_scan.h"
-#include "support/build_inputs.h"
-#include "support/disk_cache.h"
-#include "support/fields.h"
 #include "support/log.h"
-#include "support/seal.h"
 
 namespace pinion::plugin {
 namespace {

@@ -1,13 +1,13 @@
 #include "plugin/compiler.h"
 
-#include "support/build_inputs.h"
-#include "support/fields.h"
+#include "formats/build_inputs.h"
+#include "formats/checksum.h"
+#include "formats/fields.h"
 #include "support/file.h"
 #include "support/install_folders.h"
 #include "support/log.h"
 #include "support/process.h"
 #include "support/resource_limits.h"
-#include "support/seal.h"
 #include "support/settings.h"
 
 #include <sys/wait.h>

@@ -1,10 +1,10 @@
 #include "plugin/device.h"
 
+#include "formats/fields.h"
+#include "formats/spirv.h"
 #include "plugin/compiler.h"
 #include "plugin/platform.h"
 #include "support/clock.h"
-#include "support/fields.h"
-#include "support/spirv.h"
 
 #include <algorithm>
 

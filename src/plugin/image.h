@@ -1,8 +1,8 @@
 // Images and their pixel formats.
 #pragma once
 
+#include "formats/pixel_format.h"
 #include "plugin/memory.h"
-#include "support/pixel_format.h"
 
 #include <pinion/kernel.h>
 

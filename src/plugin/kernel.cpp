@@ -1,9 +1,9 @@
 #include "plugin/kernel.h"
 
+#include "formats/parameter_type.h"
 #include "plugin/image.h"
 #include "plugin/sampler.h"
 #include "support/arithmetic.h"
-#include "support/parameter_type.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 plugin_exports = meson.current_source_dir() / 'exports.map'
 
 plugin_layer = declare_dependency(
-  dependencies: support,
+  dependencies: formats,
   # Never unloaded: a client may dlclose a plugin whose threads or handles are still alive.
   link_args: ['-Wl,--version-script=' + plugin_exports, '-Wl,-z,nodelete'],
   link_whole: static_library(
@@ -43,7 +43,7 @@ plugin_layer = declare_dependency(
     'tracing.cpp',
     'virtual_memory.cpp',
     'watcher.cpp',
-    dependencies: [support, json],
+    dependencies: [formats, json],
     gnu_symbol_visibility: 'inlineshidden',
   ),
 )

@@ -1,7 +1,7 @@
 #include "plugin/program.h"
 
+#include "formats/spirv_check.h"
 #include "plugin/cached_build.h"
-#include "support/spirv_check.h"
 
 namespace pinion::plugin {
 namespace {

@@ -1,7 +1,7 @@
 #include "plugin/source_scan.h"
 
-#include "support/build_inputs.h"
-#include "support/code_size.h"
+#include "formats/build_inputs.h"
+#include "formats/code_size.h"
 #include "support/file.h"
 #include "support/log.h"
 

@@ -1,12 +1,12 @@
 #include "plugin/tracing.h"
 
+#include "formats/trace_file.h"
 #include "plugin/call.h"
 #include "plugin/queue.h"
 #include "support/clock.h"
 #include "support/immortal.h"
 #include "support/log.h"
 #include "support/settings.h"
-#include "support/trace_file.h"
 
 #include <nlohmann/json.hpp>
 #include <unistd.h>

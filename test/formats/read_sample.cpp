@@ -1,6 +1,6 @@
 // read_sample opencl FILE | cache KEY: prints what is in a file that only one machine can run.
+#include "formats/disk_cache.h"
 #include "opencl/stored_binary.h"
-#include "support/disk_cache.h"
 #include "support/file.h"
 
 #include <iostream>

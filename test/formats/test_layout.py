@@ -5,22 +5,24 @@ import unittest
 
 from tools import ROOT
 
-BACKEND = ["support", "plugin"]
+BASE = ["support", "formats"]
+BACKEND = [*BASE, "plugin"]
 RUNTIME_PARTS = ["programs", "settings", "inventory", "sessions", "memory", "devices", "rings"]
-RUNTIME = ["support", "runtime", *(f"runtime/{part}" for part in RUNTIME_PARTS)]
+RUNTIME = [*BASE, "runtime", *(f"runtime/{part}" for part in RUNTIME_PARTS)]
 MAY_USE = {
     "support": [],
-    "compiler": ["support"],
-    "plugin": ["support"],
+    "formats": ["support"],
+    "compiler": BASE,
+    "plugin": BASE,
     "emulator": BACKEND,
     "opencl": BACKEND,
     "gpu": BACKEND,
     "cuda": [*BACKEND, "gpu"],
     "hip": [*BACKEND, "gpu"],
-    "loader": ["support"],
-    **{part: RUNTIME[:index] for index, part in enumerate(RUNTIME) if index},
+    "loader": BASE,
+    **{part: RUNTIME[:index] for index, part in enumerate(RUNTIME) if part not in BASE},
     "runtime/api": RUNTIME,
-    "cli": ["support", "runtime"],
+    "cli": [*BASE, "runtime"],
 }
 
 

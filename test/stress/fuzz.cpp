@@ -1,10 +1,10 @@
 // libFuzzer's entry to each parser, which FUZZ_TARGET names. Bad input may only give an error.
 #include "cuda/binary.h"
-#include "support/build_inputs.h"
-#include "support/disk_cache.h"
+#include "formats/build_inputs.h"
+#include "formats/checksum.h"
+#include "formats/disk_cache.h"
+#include "formats/spirv_preparation.h"
 #include "support/error.h"
-#include "support/seal.h"
-#include "support/spirv_preparation.h"
 
 #include <fuzzer/FuzzedDataProvider.h>
 #include <pinion/pinion.h>

@@ -30,7 +30,7 @@ if 'cuda' in plugins and cpp.get_id() == 'clang'
     'fuzz',
     'fuzz.cpp',
     objects: [cuda_binding.extract_objects('binary.cpp', 'ptx.cpp'), gpu_code.extract_objects('document.cpp', 'kernel_list.cpp')],
-    dependencies: [support, pinion],
+    dependencies: [formats, pinion],
     link_args: '-fsanitize=fuzzer',
     build_by_default: false,
   )

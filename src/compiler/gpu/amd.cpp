@@ -6,9 +6,9 @@
 #include "compiler/gpu/target.h"
 #include "compiler/linker.h"
 #include "compiler/passes.h"
-#include "support/amd_families.h"
+#include "formats/amd_families.h"
+#include "formats/checksum.h"
 #include "support/error.h"
-#include "support/seal.h"
 #include "support/settings.h"
 #include "support/text.h"
 

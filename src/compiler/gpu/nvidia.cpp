@@ -7,7 +7,7 @@
 #include "compiler/gpu/nvidia_vectors.h"
 #include "compiler/gpu/target.h"
 #include "compiler/passes.h"
-#include "support/seal.h"
+#include "formats/checksum.h"
 #include "support/text.h"
 
 #include <pinion/gpu_kernel.h>

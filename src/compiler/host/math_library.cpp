@@ -1,7 +1,7 @@
 #include "compiler/host/math_library.h"
 
+#include "formats/shared_library.h"
 #include "support/immortal.h"
-#include "support/shared_library.h"
 #include "support/text.h"
 
 #include <llvm/IR/IRBuilder.h>

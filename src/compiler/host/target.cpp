@@ -10,7 +10,7 @@
 #include "compiler/linker.h"
 #include "compiler/passes.h"
 #include "compiler/printing.h"
-#include "support/seal.h"
+#include "formats/checksum.h"
 #include "support/text.h"
 
 #include <llvm/IR/DebugInfo.h>

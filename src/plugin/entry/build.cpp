@@ -1,6 +1,6 @@
 // Building, compiling and linking programs.
+#include "formats/object_code.h"
 #include "plugin/entry/binding.h"
-#include "support/object_code.h"
 
 #include <algorithm>
 

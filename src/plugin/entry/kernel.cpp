@@ -1,8 +1,8 @@
 // Calls on kernels.
+#include "formats/parameter_type.h"
 #include "plugin/entry/binding.h"
 #include "plugin/sampler.h"
 #include "support/arithmetic.h"
-#include "support/parameter_type.h"
 
 namespace pinion::plugin {
 namespace {

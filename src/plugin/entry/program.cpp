@@ -1,11 +1,11 @@
 // Making programs, and asking about them.
+#include "formats/code_size.h"
+#include "formats/object_code.h"
+#include "formats/property.h"
+#include "formats/source_text.h"
+#include "formats/spirv.h"
 #include "plugin/entry/binding.h"
 #include "plugin/entry/memory_checks.h"
-#include "support/code_size.h"
-#include "support/object_code.h"
-#include "support/property.h"
-#include "support/source_text.h"
-#include "support/spirv.h"
 
 #include <algorithm>
 

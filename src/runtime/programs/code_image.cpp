@@ -1,12 +1,12 @@
 #include "runtime/programs/code_image.h"
 
-#include "support/bytes.h"
-#include "support/code_size.h"
+#include "formats/bytes.h"
+#include "formats/checksum.h"
+#include "formats/code_size.h"
+#include "formats/pack.h"
+#include "formats/property.h"
+#include "formats/source_text.h"
 #include "support/file.h"
-#include "support/pack.h"
-#include "support/property.h"
-#include "support/seal.h"
-#include "support/source_text.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,7 +1,7 @@
 #include "runtime/programs/constants.h"
 
-#include "support/bytes.h"
-#include "support/property.h"
+#include "formats/bytes.h"
+#include "formats/property.h"
 
 namespace pinion::runtime {
 namespace {

@@ -1,8 +1,8 @@
 // Specialization constants: where an image keeps them, and the values that a bundle gives them.
 #pragma once
 
+#include "formats/spirv.h"
 #include "runtime/programs/descriptor.h"
-#include "support/spirv.h"
 
 #include <map>
 #include <set>

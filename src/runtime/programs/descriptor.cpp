@@ -1,7 +1,7 @@
 #include "runtime/programs/descriptor.h"
 
-#include "support/code_size.h"
-#include "support/property.h"
+#include "formats/code_size.h"
+#include "formats/property.h"
 
 namespace pinion::runtime {
 namespace {

@@ -1,6 +1,6 @@
 #include "runtime/programs/program_manager.h"
 
-#include "support/fields.h"
+#include "formats/fields.h"
 #include "support/settings.h"
 
 namespace pinion::runtime {

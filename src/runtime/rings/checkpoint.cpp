@@ -1,8 +1,8 @@
 #include "runtime/rings/checkpoint.h"
 
-#include "support/fields.h"
+#include "formats/checksum.h"
+#include "formats/fields.h"
 #include "support/file.h"
-#include "support/seal.h"
 
 #include <unistd.h>
 

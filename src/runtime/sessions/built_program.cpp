@@ -1,6 +1,6 @@
 #include "runtime/sessions/built_program.h"
 
-#include "support/fields.h"
+#include "formats/fields.h"
 
 namespace pinion::runtime {
 namespace {

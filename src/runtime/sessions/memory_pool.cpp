@@ -1,7 +1,7 @@
 #include "runtime/sessions/memory_pool.h"
 
+#include "formats/pixel_format.h"
 #include "support/arithmetic.h"
-#include "support/pixel_format.h"
 
 #include <fstream>
 

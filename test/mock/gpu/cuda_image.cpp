@@ -1,8 +1,8 @@
 #include "cuda_image.h"
 
 #include "executor/ptx/program.h"
-#include "support/bytes.h"
-#include "support/elf_file.h"
+#include "formats/bytes.h"
+#include "formats/elf_file.h"
 
 #include <zstd.h>
 

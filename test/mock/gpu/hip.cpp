@@ -4,8 +4,8 @@
 #include "core.h"
 
 #include "executor/amdgpu/program.h"
-#include "support/bytes.h"
-#include "support/elf_file.h"
+#include "formats/bytes.h"
+#include "formats/elf_file.h"
 #include "support/file.h"
 
 #include <fnmatch.h>
@@ -198,11 +198,13 @@ std::shared_ptr<Code> code_of(std::string_view elf) {
 
 // By the table in LLVM's guide to its AMDGPU back end, and the cards that ROCm has added since.
 bool is_own_family(std::string_view generic) {
-    const std::map<std::string_view, const char *> families{
-        {"gfx9-generic", "gfx90[02469c]*"}, {"gfx10-1-generic", "gfx101[0-3]*"},
-        {"gfx10-3-generic", "gfx103[0-6]*"}, {"gfx11-generic", "gfx11[05][0-3]*"},
-        {"gfx12-generic", "gfx120[01]*"}};
-    return release() >= 604 && families.contains(generic) && fnmatch(families.at(generic), architecture(), 0) == 0;
+    const std::map<std::string_view, const char *> families{{"gfx9-generic", "gfx90[02469c]*"},
+                                                            {"gfx10-1-generic", "gfx101[0-3]*"},
+                                                            {"gfx10-3-generic", "gfx103[0-6]*"},
+                                                            {"gfx11-generic", "gfx11[05][0-3]*"},
+                                                            {"gfx12-generic", "gfx120[01]*"}};
+    return release() >= 604 && families.contains(generic) &&
+           fnmatch(families.at(generic), architecture(), 0) == 0;
 }
 
 // The metadata is the first note, after a header of 12 bytes and the name "AMDGPU".
@@ -215,7 +217,8 @@ Image read_code_object(const void *start) {
         nlohmann::json::from_msgpack(notes.substr(at + 8, read_at<uint32_t>(notes, at - 8)));
     const std::string target = metadata.at("amdhsa.target");
     for (const std::string_view part : pinion::split(&target[target.find("gfx")], ':'))
-        require(std::ranges::count(pinion::split(architecture(), ':'), part) != 0 || is_own_family(part),
+        require(std::ranges::count(pinion::split(architecture(), ':'), part) != 0 ||
+                    is_own_family(part),
                 no_binary_for_gpu);
 
     Image image{elf, {}, code_of(elf)};

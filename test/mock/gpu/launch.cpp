@@ -1,7 +1,7 @@
 // Checking a launch against the kernel's own limits, and handing it to an executor.
 #include "module.h"
 
-#include "support/bytes.h"
+#include "formats/bytes.h"
 
 #include <optional>
 

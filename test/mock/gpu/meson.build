@@ -6,7 +6,7 @@ mock_core = static_library(
   'module.cpp',
   'streams.cpp',
   'virtual_memory.cpp',
-  dependencies: support,
+  dependencies: formats,
 )
 subdir('executor')
 
@@ -14,7 +14,7 @@ subdir('executor')
 mock_parts = {}
 if 'cuda' in plugins
   zstd = dependency('libzstd')
-  code = static_library('mock_cuda', 'cuda.cpp', 'cuda_image.cpp', dependencies: [support, cuda_headers, zstd], link_with: ptx_executor)
+  code = static_library('mock_cuda', 'cuda.cpp', 'cuda_image.cpp', dependencies: [formats, cuda_headers, zstd], link_with: ptx_executor)
   mock_parts += {
     'cuda': [code, 'exports.map'],
     'cuda_minimal': [code, 'cuda_minimal.map'],
@@ -26,7 +26,7 @@ foreach version : 'hip' in plugins ? ['5', '6', '7'] : []
     'mock_hip' + version,
     'hip.cpp',
     cpp_args: '-DMOCK_HIP=' + version,
-    dependencies: [support, json, hip_headers],
+    dependencies: [formats, json, hip_headers],
     link_with: amdgpu_executor,
   )
   mock_parts += {'hip' + version: [code, 'exports.map']}

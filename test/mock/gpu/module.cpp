@@ -1,8 +1,8 @@
 // Modules, and their functions and variables.
 #include "module.h"
 
-#include "support/bytes.h"
-#include "support/elf_file.h"
+#include "formats/bytes.h"
+#include "formats/elf_file.h"
 
 namespace mock {
 namespace {

@@ -1,6 +1,6 @@
 # They check each access themselves, and would crawl if they were built for the sanitizers.
 executing = {
-  'dependencies': [support, json],
+  'dependencies': [formats, json],
   'include_directories': include_directories('..'),
   'override_options': ['b_sanitize=none', 'b_coverage=false', 'optimization=2', 'debug=false'],
 }

@@ -1,9 +1,9 @@
 #include "executor/amdgpu/program.h"
 
 #include "executor/amdgpu/lane.h"
+#include "formats/shared_library.h"
 #include "support/immortal.h"
 #include "support/process.h"
-#include "support/shared_library.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 // The parameters of a SPIR-V module's kernels.
 #pragma once
 
-#include "support/spirv.h"
+#include "formats/spirv.h"
 
 #include <pinion/pi_ext.h>
 

@@ -1,4 +1,4 @@
-#include "support/spirv_check.h"
+#include "formats/spirv_check.h"
 
 #include "support/error.h"
 

@@ -1,8 +1,8 @@
-#include "support/spirv_preparation.h"
+#include "formats/spirv_preparation.h"
 
+#include "formats/spirv_check.h"
+#include "formats/spirv_types.h"
 #include "support/error.h"
-#include "support/spirv_check.h"
-#include "support/spirv_types.h"
 
 #include <cstring>
 #include <map>

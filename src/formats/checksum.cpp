@@ -1,4 +1,4 @@
-#include "support/seal.h"
+#include "formats/checksum.h"
 
 #include "support/error.h"
 

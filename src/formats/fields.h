@@ -2,7 +2,7 @@
 // 8 little-endian bytes, and then itself.
 #pragma once
 
-#include "support/bytes.h"
+#include "formats/bytes.h"
 
 #include <initializer_list>
 

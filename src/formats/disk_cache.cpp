@@ -1,9 +1,9 @@
-#include "support/disk_cache.h"
+#include "formats/disk_cache.h"
 
-#include "support/fields.h"
+#include "formats/checksum.h"
+#include "formats/fields.h"
 #include "support/file.h"
 #include "support/log.h"
-#include "support/seal.h"
 #include "support/settings.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "support/elf_file.h"
+#include "formats/elf_file.h"
 
-#include "support/bytes.h"
+#include "formats/bytes.h"
 
 namespace pinion {
 namespace {

@@ -1,10 +1,10 @@
-#include "support/build_inputs.h"
+#include "formats/build_inputs.h"
 
-#include "support/fields.h"
+#include "formats/checksum.h"
+#include "formats/fields.h"
 #include "support/file.h"
 #include "support/log.h"
 #include "support/process.h"
-#include "support/seal.h"
 
 #include <sys/stat.h>
 

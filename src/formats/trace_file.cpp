@@ -1,4 +1,4 @@
-#include "support/trace_file.h"
+#include "formats/trace_file.h"
 
 #include "support/error.h"
 

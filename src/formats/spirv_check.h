@@ -1,7 +1,7 @@
 // What must hold of SPIR-V before a translator or a driver, which take much on trust, may see it.
 #pragma once
 
-#include "support/spirv.h"
+#include "formats/spirv.h"
 
 namespace pinion::spirv {
 

@@ -1,4 +1,4 @@
-#include "support/pixel_format.h"
+#include "formats/pixel_format.h"
 
 #include "support/error.h"
 

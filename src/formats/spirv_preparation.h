@@ -1,7 +1,7 @@
 // Making SPIR-V fit for llvm-spirv, whose older versions are easily upset.
 #pragma once
 
-#include "support/spirv.h"
+#include "formats/spirv.h"
 
 namespace pinion::spirv {
 

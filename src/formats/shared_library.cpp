@@ -1,6 +1,6 @@
-#include "support/shared_library.h"
+#include "formats/shared_library.h"
 
-#include "support/elf_file.h"
+#include "formats/elf_file.h"
 #include "support/error.h"
 
 #include <dlfcn.h>

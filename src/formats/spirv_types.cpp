@@ -1,6 +1,6 @@
-#include "support/spirv_types.h"
+#include "formats/spirv_types.h"
 
-#include "support/parameter_type.h"
+#include "formats/parameter_type.h"
 #include "support/text.h"
 
 #include <set>

@@ -1,4 +1,4 @@
-#include "support/spirv.h"
+#include "formats/spirv.h"
 
 #include "support/error.h"
 

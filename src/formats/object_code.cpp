@@ -1,7 +1,7 @@
-#include "support/object_code.h"
+#include "formats/object_code.h"
 
-#include "support/fields.h"
-#include "support/seal.h"
+#include "formats/checksum.h"
+#include "formats/fields.h"
 
 namespace pinion {
 namespace {
