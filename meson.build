@@ -69,7 +69,8 @@ embed = generator(
 subdir('src/support')
 subdir('src/formats')
 subdir('src/compiler')
-subdir('src/plugin')
+subdir('src/core')
+subdir('src/front')
 backends = {}
 subdir('src/emulator')
 subdir('src/opencl')
@@ -97,7 +98,7 @@ foreach name, backend : backends
   plugins += {
     name: shared_module(
       'pi_' + name,
-      dependencies: [backend, plugin_layer],
+      dependencies: [backend, fronts],
       gnu_symbol_visibility: 'inlineshidden',
       link_depends: plugin_exports,
       install: true,

@@ -1,5 +1,5 @@
 // How CUDA describes a device, and directs a thread's calls at one.
-#include "cuda/driver.h"
+#include "cuda/libcuda.h"
 #include "gpu/primary_context.h"
 
 namespace pinion::gpu {

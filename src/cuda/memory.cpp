@@ -1,5 +1,5 @@
 // CUDA's forms of the calls on memory.
-#include "cuda/driver.h"
+#include "cuda/libcuda.h"
 
 namespace pinion::gpu {
 namespace {

@@ -10,7 +10,7 @@ if cpp.has_header_symbol(
     'cuda',
     'binary.cpp',
     'device.cpp',
-    'driver.cpp',
+    'libcuda.cpp',
     'memory.cpp',
     'module.cpp',
     'ptx.cpp',

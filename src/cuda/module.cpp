@@ -1,6 +1,6 @@
 // Choosing and loading code for CUDA, and learning its kernels' parameters.
 #include "cuda/binary.h"
-#include "cuda/driver.h"
+#include "cuda/libcuda.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // The emulator's context, which makes its queues, memory and modules.
 #pragma once
 
+#include "core/objects/context.h"
 #include "emulator/platform.h"
-#include "plugin/context.h"
 
 #include <set>
 

@@ -1,9 +1,9 @@
 #include "emulator/launch.h"
 
+#include "core/memory/sampler.h"
 #include "emulator/block.h"
 #include "emulator/module.h"
 #include "emulator/tiling.h"
-#include "plugin/sampler.h"
 #include "support/arithmetic.h"
 
 #include <xmmintrin.h>

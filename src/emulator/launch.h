@@ -1,7 +1,7 @@
 // Running a kernel's work-groups.
 #pragma once
 
-#include "emulator/pool.h"
+#include "emulator/thread_pool.h"
 
 namespace pinion::emulator {
 

@@ -1,8 +1,8 @@
 // A program's shared object, laid out as kernel.h describes.
 #pragma once
 
+#include "core/programs/module.h"
 #include "formats/shared_library.h"
-#include "plugin/module.h"
 
 #include <span>
 

@@ -1,9 +1,9 @@
 #include "emulator/platform.h"
 
+#include "core/programs/compiler.h"
 #include "emulator/context.h"
 #include "emulator/host.h"
 #include "emulator/module.h"
-#include "plugin/compiler.h"
 #include "support/settings.h"
 
 #include <unistd.h>

@@ -1,8 +1,8 @@
 // The emulator's platform and devices.
 #pragma once
 
-#include "emulator/pool.h"
-#include "plugin/platform.h"
+#include "core/objects/platform.h"
+#include "emulator/thread_pool.h"
 
 namespace pinion::emulator {
 

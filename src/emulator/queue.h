@@ -1,7 +1,7 @@
 // The emulator's queue: it gives each command that is ready to the pool.
 #pragma once
 
-#include "emulator/pool.h"
+#include "emulator/thread_pool.h"
 
 namespace pinion::emulator {
 

@@ -1,7 +1,7 @@
 // Cutting a grid into the boxes that one call of a kernel runs.
 #pragma once
 
-#include "plugin/operation.h"
+#include "core/scheduling/operation.h"
 
 namespace pinion::emulator {
 

@@ -1,7 +1,7 @@
 // Copies and fills in host memory.
 #pragma once
 
-#include "emulator/pool.h"
+#include "emulator/thread_pool.h"
 
 namespace pinion::emulator {
 

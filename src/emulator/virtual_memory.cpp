@@ -1,6 +1,6 @@
 // Virtual memory on the host. Physical memory is a shared mapping, which mremap can repeat at any
 // address, so that none of it needs a descriptor.
-#include "plugin/virtual_memory.h"
+#include "core/memory/virtual_memory.h"
 
 #include "emulator/context.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/shared_library.h"
-#include "gpu/driver.h"
+#include "gpu/shared_api.h"
 
 #include <type_traits>
 

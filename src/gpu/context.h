@@ -1,8 +1,8 @@
 // A context: the primary contexts of one or several devices.
 #pragma once
 
+#include "core/objects/context.h"
 #include "gpu/device.h"
-#include "plugin/context.h"
 
 namespace pinion::gpu {
 

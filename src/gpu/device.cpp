@@ -1,8 +1,8 @@
 #include "gpu/device.h"
 
+#include "core/objects/discovery.h"
+#include "core/programs/compiler.h"
 #include "formats/checksum.h"
-#include "plugin/compiler.h"
-#include "plugin/session.h"
 
 namespace pinion::gpu {
 namespace {

@@ -1,8 +1,8 @@
 // Fences made of a driver's events, which are pooled.
 #pragma once
 
+#include "core/scheduling/event.h"
 #include "gpu/clock.h"
-#include "plugin/event.h"
 
 namespace pinion::gpu {
 

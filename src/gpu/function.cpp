@@ -1,8 +1,8 @@
 #include "gpu/function.h"
 
+#include "core/memory/sampler.h"
 #include "gpu/group_size.h"
 #include "gpu/memory.h"
-#include "plugin/sampler.h"
 
 #include <algorithm>
 #include <bit>

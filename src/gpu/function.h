@@ -1,8 +1,8 @@
 // One kernel of a module, and launching it.
 #pragma once
 
+#include "core/scheduling/operation.h"
 #include "gpu/device.h"
-#include "plugin/operation.h"
 
 #include <pinion/gpu_kernel.h>
 

@@ -1,7 +1,7 @@
 // Choosing the work-group for a launch that names none.
 #pragma once
 
-#include "plugin/device.h"
+#include "core/objects/device.h"
 
 namespace pinion::gpu {
 

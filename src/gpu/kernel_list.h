@@ -1,7 +1,7 @@
 // What must be known about a module's kernels to launch them.
 #pragma once
 
-#include "plugin/module.h"
+#include "core/programs/module.h"
 
 #include <map>
 

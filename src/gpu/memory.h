@@ -1,8 +1,8 @@
 // Linear memory and images on a GPU.
 #pragma once
 
+#include "core/memory/image.h"
 #include "gpu/primary_context.h"
-#include "plugin/image.h"
 
 #include <pinion/gpu_kernel.h>
 

@@ -1,6 +1,6 @@
 // The one platform of a vendor's driver.
+#include "core/objects/discovery.h"
 #include "gpu/context.h"
-#include "plugin/session.h"
 #include "support/log.h"
 
 namespace pinion::gpu {

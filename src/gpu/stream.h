@@ -1,8 +1,8 @@
 // A driver's stream, for DriverQueue.
 #pragma once
 
+#include "core/scheduling/driver_queue.h"
 #include "gpu/device.h"
-#include "plugin/driver_queue.h"
 
 namespace pinion::gpu {
 

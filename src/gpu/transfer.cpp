@@ -1,8 +1,8 @@
 #include "gpu/transfer.h"
 
+#include "core/memory/split_transfer.h"
 #include "gpu/memory.h"
 #include "gpu/virtual_memory.h"
-#include "plugin/split_transfer.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // Turns operations on memory into a driver's calls. The stream's context is current.
 #pragma once
 
+#include "core/scheduling/operation.h"
 #include "gpu/vendor.h"
-#include "plugin/operation.h"
 
 namespace pinion::gpu {
 

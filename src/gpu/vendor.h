@@ -1,9 +1,9 @@
 // Where CUDA and HIP really differ. src/cuda and src/hip each define all of this.
 #pragma once
 
-#include "gpu/driver.h"
+#include "core/objects/platform.h"
 #include "gpu/kernel_list.h"
-#include "plugin/platform.h"
+#include "gpu/shared_api.h"
 
 namespace pinion::gpu {
 

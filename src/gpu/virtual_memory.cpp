@@ -1,8 +1,8 @@
 // Virtual memory on a GPU. Drivers miscount a call that spans several mappings, so none does.
 #include "gpu/virtual_memory.h"
 
+#include "core/memory/virtual_memory.h"
 #include "gpu/context.h"
-#include "plugin/virtual_memory.h"
 #include "support/immortal.h"
 
 #include <set>

@@ -1,6 +1,6 @@
 // How HIP describes a device, and directs a thread's calls at one.
 #include "gpu/primary_context.h"
-#include "hip/driver.h"
+#include "hip/libamdhip.h"
 
 namespace pinion::gpu {
 namespace {

@@ -1,5 +1,5 @@
 // HIP's forms of the calls on memory.
-#include "hip/driver.h"
+#include "hip/libamdhip.h"
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@ if cpp.has_header('hip/hip_runtime_api.h', dependencies: hip_headers, required: 
   hip_binding = static_library(
     'hip',
     'device.cpp',
-    'driver.cpp',
+    'libamdhip.cpp',
     'memory.cpp',
     'module.cpp',
     dependencies: [formats, json, hip_headers],

@@ -4,7 +4,7 @@
 #include "formats/bytes.h"
 #include "formats/elf_file.h"
 #include "gpu/document.h"
-#include "hip/driver.h"
+#include "hip/libamdhip.h"
 
 #include <algorithm>
 

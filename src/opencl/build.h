@@ -1,8 +1,8 @@
 // Having the driver compile and link.
 #pragma once
 
+#include "core/programs/module.h"
 #include "opencl/context.h"
-#include "plugin/module.h"
 
 namespace pinion::opencl {
 

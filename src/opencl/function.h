@@ -1,8 +1,8 @@
 // A driver's kernel. It has one set of arguments, while each held launch has its own.
 #pragma once
 
+#include "core/programs/module.h"
 #include "opencl/usm.h"
-#include "plugin/module.h"
 
 namespace pinion::opencl {
 

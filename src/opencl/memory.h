@@ -1,9 +1,9 @@
 // Buffers, images and samplers, each around the driver's object.
 #pragma once
 
-#include "opencl/driver.h"
-#include "plugin/image.h"
-#include "plugin/sampler.h"
+#include "core/memory/image.h"
+#include "core/memory/sampler.h"
+#include "opencl/icd_loader.h"
 
 namespace pinion::opencl {
 

@@ -1,10 +1,10 @@
 // A driver's program, built for one device.
 #pragma once
 
+#include "core/programs/program.h"
 #include "opencl/context.h"
 #include "opencl/function.h"
 #include "opencl/stored_binary.h"
-#include "plugin/program.h"
 
 namespace pinion::opencl {
 

@@ -1,8 +1,8 @@
 // An OpenCL platform, and the functions that only it can supply.
 #pragma once
 
-#include "opencl/driver.h"
-#include "plugin/platform.h"
+#include "core/objects/platform.h"
+#include "opencl/icd_loader.h"
 
 namespace pinion::opencl {
 

@@ -2,7 +2,7 @@
 // forgets. docs/formats.md describes it.
 #pragma once
 
-#include "plugin/module.h"
+#include "core/programs/module.h"
 
 namespace pinion::opencl {
 

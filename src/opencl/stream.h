@@ -1,9 +1,9 @@
 // A command queue as a stream, and its events as fences.
 #pragma once
 
+#include "core/scheduling/driver_queue.h"
 #include "opencl/device.h"
 #include "opencl/usm.h"
-#include "plugin/driver_queue.h"
 
 namespace pinion::opencl {
 

@@ -1,8 +1,8 @@
 #include "opencl/submission.h"
 
+#include "core/memory/split_transfer.h"
 #include "opencl/function.h"
 #include "opencl/memory.h"
-#include "plugin/split_transfer.h"
 
 #include <bit>
 

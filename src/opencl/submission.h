@@ -1,8 +1,8 @@
 // Turns one operation into clEnqueue calls.
 #pragma once
 
+#include "core/scheduling/operation.h"
 #include "opencl/usm.h"
-#include "plugin/operation.h"
 
 #include <span>
 

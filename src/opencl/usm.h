@@ -1,8 +1,8 @@
 // USM for one context: Intel's extension where the platform has it, and SVM otherwise.
 #pragma once
 
+#include "core/objects/context.h"
 #include "opencl/platform.h"
-#include "plugin/context.h"
 
 #include <set>
 

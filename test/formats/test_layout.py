@@ -6,14 +6,15 @@ import unittest
 from tools import ROOT
 
 BASE = ["support", "formats"]
-BACKEND = [*BASE, "plugin"]
+BACKEND = [*BASE, "core"]
 RUNTIME_PARTS = ["programs", "settings", "inventory", "sessions", "memory", "devices", "rings"]
 RUNTIME = [*BASE, "runtime", *(f"runtime/{part}" for part in RUNTIME_PARTS)]
 MAY_USE = {
     "support": [],
     "formats": ["support"],
     "compiler": BASE,
-    "plugin": BASE,
+    "core": BASE,
+    "front": [*BASE, "core"],
     "emulator": BACKEND,
     "opencl": BACKEND,
     "gpu": BACKEND,

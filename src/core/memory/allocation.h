@@ -1,0 +1,58 @@
+// USM allocations, and finding one from a pointer into it.
+#pragma once
+
+#include "core/objects/device.h"
+
+#include <pinion/pi_ext.h>
+
+#include <cstddef>
+#include <map>
+#include <shared_mutex>
+
+namespace pinion::plugin {
+
+class Context;
+
+/// A backend's subclass owns the memory. It keeps its context alive.
+class Allocation : public Object {
+public:
+    static constexpr Kind kind{"allocation", PI_ERROR_INVALID_VALUE};
+
+    Context &context() const { return *context_; }
+    pi_usm_type type() const { return type_; }
+    Device *device() const { return device_; }
+    std::byte *address() const { return address_; }
+    size_t size() const { return size_; }
+    /// The bytes from `inside` to the end.
+    virtual size_t size_from(const std::byte *inside, pinion_access /*access*/) const {
+        return size_ - static_cast<size_t>(inside - address_);
+    }
+
+protected:
+    Allocation(Context &context, pi_usm_type type, Device *device, void *address, size_t size);
+    ~Allocation() override;
+
+private:
+    Ref<Context> context_;
+    pi_usm_type type_;
+    Device *device_;
+    std::byte *address_;
+    size_t size_;
+};
+
+/// The allocations of one context that the client has not freed.
+class Allocations {
+public:
+    void add(const Ref<Allocation> &allocation);
+    /// The caller holds the allocation.
+    void remove(const Allocation &allocation) noexcept;
+
+    /// The allocation that holds the byte at `pointer`, or null.
+    Ref<Allocation> find(const void *pointer) const;
+
+private:
+    mutable std::shared_mutex mutex_;
+    std::map<uintptr_t, Ref<Allocation>> by_address_;
+};
+
+} // namespace pinion::plugin

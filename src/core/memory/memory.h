@@ -1,0 +1,92 @@
+// Memory objects: what buffers and images share, and buffers.
+#pragma once
+
+#include "core/memory/bindable.h"
+#include "core/memory/mapping.h"
+
+namespace pinion::plugin {
+
+class Mem : public Bindable {
+public:
+    using Handle = pi_mem;
+    static constexpr Kind kind{"memory object", PI_ERROR_INVALID_MEM_OBJECT};
+
+    bool is_image() const { return is_image_; }
+    pi_mem_flags flags() const { return flags_; }
+    size_t size() const { return size_; }
+    /// The first byte as the device sees it. Null where the driver keeps addresses to itself.
+    std::byte *address() const { return address_; }
+
+    pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(address_); }
+
+protected:
+    Mem(Context &context, bool is_image, pi_mem_flags flags, size_t size, std::byte *address)
+        : Bindable(kind, context), is_image_(is_image), flags_(flags), size_(size),
+          address_(address) {}
+
+private:
+    bool is_image_;
+    pi_mem_flags flags_;
+    size_t size_;
+    std::byte *address_;
+};
+
+/// A backend's subclass owns the storage. A sub-buffer is a view that keeps its parent alive.
+class Buffer : public Mem {
+public:
+    /// `host` is where every mapping of the buffer must appear, or null to leave that open.
+    Buffer(Context &context, pi_mem_flags flags, size_t size, std::byte *address, std::byte *host)
+        : Mem(context, false, flags, size, address), host_(host) {}
+
+    Buffer(Buffer &parent, pi_mem_flags flags, size_t origin, size_t size)
+        : Mem(parent.context(), false, flags, size, advance(parent.address(), origin)),
+          parent_(parent), origin_(origin), host_(advance(parent.host_, origin)) {}
+
+    virtual Ref<Buffer> partition(pi_mem_flags flags, size_t origin, size_t size) {
+        return make<Buffer>(*this, flags, origin, size);
+    }
+
+    bool is_sub_buffer() const { return static_cast<bool>(parent_); }
+    /// The buffer that owns the storage, and where this one starts in it.
+    Buffer &root() { return parent_ ? *parent_ : *this; }
+    size_t origin() const { return origin_; }
+
+    std::byte *host(size_t offset = 0) const { return advance(host_, offset); }
+    /// One table serves a buffer and all its sub-buffers.
+    Mappings &mappings() { return root().mappings_; }
+
+private:
+    static std::byte *advance(std::byte *pointer, size_t offset) {
+        return pointer ? pointer + offset : nullptr;
+    }
+
+    Ref<Buffer> parent_;
+    size_t origin_ = 0;
+    std::byte *host_;
+    Mappings mappings_;
+};
+
+/// What keeps a memory object's bytes alive. Empty where they are the client's.
+struct Storage {
+    Ref<Allocation> allocation;
+    bool frees_usm = false; // the allocation is USM that the client has handed over
+
+    void free() const noexcept {
+        if (frees_usm)
+            allocation->context().allocations().remove(*allocation);
+    }
+};
+
+/// A buffer of a backend whose memory all has addresses.
+class StoredBuffer : public Buffer {
+public:
+    StoredBuffer(Context &context, pi_mem_flags flags, size_t size, std::byte *address,
+                 std::byte *host, Storage storage)
+        : Buffer(context, flags, size, address, host), storage_(std::move(storage)) {}
+    ~StoredBuffer() override { storage_.free(); }
+
+private:
+    Storage storage_;
+};
+
+} // namespace pinion::plugin

@@ -1,0 +1,145 @@
+#include "core/objects/context.h"
+
+#include "core/memory/sampler.h"
+#include "core/memory/virtual_memory.h"
+#include "core/programs/compiler.h"
+#include "core/programs/kernel.h"
+#include "core/scheduling/queue.h"
+
+#include <algorithm>
+
+namespace pinion::plugin {
+namespace {
+
+template <class T>
+T &own_native(pi_native_handle native) {
+    T *object = object_of<T>(reinterpret_cast<typename T::Handle>(native));
+    if (!object)
+        fail(PI_ERROR_INVALID_VALUE, "{:#x} is not the native handle of a {}", native,
+             T::kind.noun);
+    return *object;
+}
+
+template <class T>
+Ref<T> own_native_in(const Context &context, pi_native_handle native) {
+    T &object = own_native<T>(native);
+    object.require_context(context, "the native handle");
+    return object;
+}
+
+} // namespace
+
+Ref<Context> Platform::import_context(pi_native_handle native, const Devices & /*devices*/,
+                                      bool /*owned*/) {
+    return own_native<Context>(native);
+}
+
+Ref<Queue> Context::import_queue(pi_native_handle native, Device * /*device*/,
+                                 pi_queue_properties /*flags*/, bool /*owned*/) {
+    return own_native_in<Queue>(*this, native);
+}
+
+Ref<Program> Context::import_program(pi_native_handle native, bool /*owned*/) {
+    return own_native_in<Program>(*this, native);
+}
+
+Ref<Kernel> Context::import_kernel(pi_native_handle native, Program * /*program*/, bool /*owned*/) {
+    return own_native_in<Kernel>(*this, native);
+}
+
+Ref<Event> Context::import_event(pi_native_handle native, bool /*owned*/) {
+    return own_native_in<Event>(*this, native);
+}
+
+Ref<Sampler> Context::create_sampler(const SamplerState &state) {
+    return make<Sampler>(*this, state);
+}
+
+Ref<Reservation> Context::reserve(size_t /*size*/, size_t /*alignment*/) {
+    fail(PI_ERROR_UNSUPPORTED_FEATURE, "this plugin has no virtual memory");
+}
+
+Ref<PhysicalMemory> Context::create_physical_memory(Device & /*device*/, size_t /*size*/) {
+    fail(PI_ERROR_UNSUPPORTED_FEATURE, "this plugin has no virtual memory");
+}
+
+std::unique_ptr<Module> Context::build(Device &device, const Code &code, const std::string &options,
+                                       BuildReport &report) {
+    if (code.form == Code::Form::binary)
+        return load(device, code, report.log);
+    const Code binary{Code::Form::binary,
+                      run_compiler(code, device.compiler_target(), options, report)};
+    try {
+        return load(device, binary, report.log);
+    } catch (const Error &error) {
+        const bool is_refused = error.code() == PI_ERROR_INVALID_BINARY;
+        fail(is_refused ? PI_ERROR_BUILD_PROGRAM_FAILURE : error.code(), "{}", error.what());
+    }
+}
+
+std::unique_ptr<Module> Context::load(Device &device, const Code & /*binary*/,
+                                      std::string & /*log*/) {
+    fail(PI_ERROR_UNSUPPORTED_FEATURE, "device '{}' loads no binaries", device.facts().name);
+}
+
+std::string Context::compile(Device & /*device*/, const Code &code, const std::string &options,
+                             BuildReport &report) {
+    return run_compiler(code, "", options, report);
+}
+
+void Context::require_device(const Device &device) const {
+    if (std::ranges::find(devices_, &device) == devices_.end())
+        fail(PI_ERROR_INVALID_DEVICE, "device '{}' is not in the context", device.facts().name);
+}
+
+void Context::free(Allocation &allocation) {
+    keep_until_done(allocation);
+    allocations_.remove(allocation);
+}
+
+void Context::keep_until_done(Object &object) {
+    for (Ref<Queue> queue = queue_after(nullptr); queue; queue = queue_after(queue.get()))
+        queue->keep_until_done(object);
+}
+
+void Context::retire() {
+    for (Ref<Queue> queue = queue_after(nullptr); queue; queue = queue_after(queue.get()))
+        queue->is_empty(); // which, unlike its `retire`, also sees to work that has no fence
+}
+
+void Context::notify(const char *message) const noexcept {
+    if (notify_.function)
+        notify_.function(message, nullptr, 0, notify_.user_data);
+}
+
+void Context::add_deleter(pi_context_extended_deleter deleter, void *user_data) {
+    const std::lock_guard lock(mutex_);
+    deleters_.push_back({deleter, user_data});
+}
+
+void Context::list(Queue &queue) {
+    const std::lock_guard lock(mutex_);
+    queues_.insert(&queue);
+}
+
+void Context::unlist(Queue &queue) noexcept {
+    const std::lock_guard lock(mutex_);
+    queues_.erase(&queue);
+}
+
+// One at a time, so that freeing memory needs none.
+Ref<Queue> Context::queue_after(Queue *previous) {
+    const std::lock_guard lock(mutex_);
+    for (auto at = queues_.upper_bound(previous); at != queues_.end(); ++at)
+        if ((*at)->try_hold())
+            return Ref<Queue>::adopt(*at);
+    return {};
+}
+
+void Context::destroy() noexcept {
+    for (const auto &deleter : deleters_)
+        deleter.function(deleter.user_data);
+    delete this;
+}
+
+} // namespace pinion::plugin

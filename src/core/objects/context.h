@@ -1,0 +1,131 @@
+// A context, which is also the backend's factory for everything inside it.
+#pragma once
+
+#include "core/memory/allocation.h"
+#include "core/objects/platform.h"
+
+#include <memory>
+#include <mutex>
+#include <set>
+
+namespace pinion::plugin {
+
+class Buffer;
+class Event;
+class Image;
+class Kernel;
+class Module;
+class PhysicalMemory;
+class Program;
+class Queue;
+class Reservation;
+class Sampler;
+struct BuildReport;
+struct Code;
+struct HostPixels;
+struct ImageLayout;
+struct SamplerState;
+
+/// The entry layer has checked every argument of the virtual functions.
+class Context : public Object {
+public:
+    using Handle = pi_context;
+    static constexpr Kind kind{"context", PI_ERROR_INVALID_CONTEXT};
+
+    Platform &platform() const { return *platform_; }
+    const Devices &devices() const { return devices_; }
+    void require_device(const Device &device) const;
+
+    virtual Ref<Queue> create_queue(Device &device, pi_queue_properties flags) = 0;
+    virtual Ref<Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) = 0;
+    virtual Ref<Image> create_image(pi_mem_flags flags, const ImageLayout &layout,
+                                    const HostPixels &host) = 0;
+    virtual Ref<Sampler> create_sampler(const SamplerState &state);
+    /// `device` is null for host memory, and may be for shared memory.
+    virtual Ref<Allocation> allocate(pi_usm_type type, Device *device, size_t size,
+                                     size_t alignment) = 0;
+    // These two are called only where every device has virtual memory.
+    virtual Ref<Reservation> reserve(size_t size, size_t alignment);
+    virtual Ref<PhysicalMemory> create_physical_memory(Device &device, size_t size);
+    /// Makes a module of any form of code. The default has pinion-cc make a binary, for `load`.
+    virtual std::unique_ptr<Module> build(Device &device, const Code &code,
+                                          const std::string &options, BuildReport &report);
+    /// Makes a serialised ObjectCode of source or SPIR-V. The default asks pinion-cc.
+    virtual std::string compile(Device &device, const Code &code, const std::string &options,
+                                BuildReport &report);
+
+    // Wrapping a driver's objects. The defaults suit objects that are their own native handles.
+    virtual Ref<Queue> import_queue(pi_native_handle native, Device *device,
+                                    pi_queue_properties flags, bool owned);
+    virtual Ref<Buffer> import_buffer(pi_native_handle native, bool owned) = 0;
+    virtual Ref<Image> import_image(pi_native_handle native, const ImageLayout &layout,
+                                    bool owned) = 0;
+    virtual Ref<Program> import_program(pi_native_handle native, bool owned);
+    virtual Ref<Kernel> import_kernel(pi_native_handle native, Program *program, bool owned);
+    virtual Ref<Event> import_event(pi_native_handle native, bool owned);
+
+    Allocations &allocations() { return allocations_; }
+    /// Takes an allocation away from the client. It goes once the commands enqueued so far are
+    /// done, since any kernel may reach it through a stored pointer.
+    void free(Allocation &allocation);
+    /// Holds `object` until the commands enqueued so far, on any queue, have been retired.
+    void keep_until_done(Object &object);
+
+    /// Lets go of what finished commands still hold, on every queue.
+    void retire();
+
+    void set_notify(pi_context_notify notify, void *user_data) { notify_ = {notify, user_data}; }
+    /// Tells the client of a failure that no call was there to return.
+    void notify(const char *message) const noexcept;
+    void add_deleter(pi_context_extended_deleter deleter, void *user_data);
+
+    // A queue is listed from when the client gets it until it is destroyed.
+    void list(Queue &queue);
+    void unlist(Queue &queue) noexcept;
+
+protected:
+    Context(Platform &platform, Devices devices)
+        : Object(kind), platform_(platform), devices_(std::move(devices)) {}
+
+    /// For the default `build`. The driver's messages are added to `log`, also when this throws.
+    virtual std::unique_ptr<Module> load(Device &device, const Code &binary, std::string &log);
+
+private:
+    template <class Function>
+    struct Callback {
+        Function function = nullptr;
+        void *user_data = nullptr;
+    };
+
+    void destroy() noexcept final;
+    Ref<Queue> queue_after(Queue *previous);
+
+    Ref<Platform> platform_;
+    Devices devices_;
+    Allocations allocations_;
+    Callback<pi_context_notify> notify_;
+
+    std::mutex mutex_;
+    std::set<Queue *> queues_;
+    std::vector<Callback<pi_context_extended_deleter>> deleters_;
+};
+
+/// An object that lives in a context, and keeps it alive.
+class ContextObject : public Object {
+public:
+    Context &context() const { return *context_; }
+
+    /// Throws PI_ERROR_INVALID_CONTEXT if this, which the caller knows as `name`, lives elsewhere.
+    void require_context(const Context &expected, const char *name) const {
+        if (context_.get() != &expected)
+            fail(PI_ERROR_INVALID_CONTEXT, "{} belongs to another context", name);
+    }
+
+protected:
+    ContextObject(const Kind &kind, Context &context) : Object(kind), context_(context) {}
+
+private:
+    Ref<Context> context_;
+};
+
+} // namespace pinion::plugin

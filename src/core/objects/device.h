@@ -1,0 +1,138 @@
+// A device: the facts that the shared checks and queries need, and hooks for the rest.
+#pragma once
+
+#include "core/objects/object.h"
+#include "core/objects/reply.h"
+#include "support/arithmetic.h"
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace pinion::plugin {
+
+class Platform;
+
+using Size3 = std::array<size_t, 3>;
+
+/// SIZE_MAX if it overflows.
+constexpr size_t volume(const Size3 &size) {
+    return saturating_multiply(saturating_multiply(size[0], size[1]), size[2]);
+}
+
+inline constexpr pi_memory_order_capabilities all_memory_orders =
+    PI_MEMORY_ORDER_RELAXED | PI_MEMORY_ORDER_ACQUIRE | PI_MEMORY_ORDER_RELEASE |
+    PI_MEMORY_ORDER_ACQ_REL | PI_MEMORY_ORDER_SEQ_CST;
+inline constexpr pi_memory_scope_capabilities scopes_in_device =
+    PI_MEMORY_SCOPE_WORK_ITEM | PI_MEMORY_SCOPE_SUB_GROUP | PI_MEMORY_SCOPE_WORK_GROUP |
+    PI_MEMORY_SCOPE_DEVICE;
+
+struct DeviceFacts {
+    pi_device_type type = 0;
+    std::string name;
+    std::string vendor;
+    pi_uint32 vendor_id = 0;
+    std::string driver_version;
+    std::string extensions;
+    std::string il_version; // empty if the device takes no SPIR-V
+    pi_uint32 compute_units = 1;
+    pi_uint32 clock_mhz = 0;
+    pi_uint32 vector_bytes = 0; // of the registers that one work-item can fill; 0 for scalar ones
+
+    // Of atomic operations and of fences alike.
+    pi_memory_order_capabilities memory_orders = all_memory_orders;
+    pi_memory_scope_capabilities memory_scopes = scopes_in_device;
+
+    uint64_t memory_size = 0;
+    uint64_t max_allocation = 0;
+    uint64_t cache_size = 0;
+    uint64_t local_memory_size = 0;
+    bool shares_host_memory = false;
+
+    size_t max_group_size = 0;
+    Size3 max_local_size{};
+    Size3 max_group_count{SIZE_MAX, SIZE_MAX, SIZE_MAX};
+    std::vector<size_t> sub_group_sizes; // smallest first; empty if the device has no sub-groups
+
+    // A kernel may reach all of these limits at once.
+    size_t max_parameter_size = 4096;
+    pi_uint32 max_image_arguments = 32; // that are read, and as many that are written, and samplers
+
+    // In pixels, and all 0 on a device with no images.
+    Size3 max_image_2d{};
+    Size3 max_image_3d{};
+
+    pi_usm_capabilities host_usm = 0;
+    pi_usm_capabilities device_usm = 0;
+    pi_usm_capabilities shared_usm = 0;
+    pi_usm_capabilities system_usm = 0; // for memory from malloc
+
+    bool has_images() const { return max_image_2d[0] != 0; }
+};
+
+struct VirtualMemoryFacts {
+    size_t granularity = 0; // 0 if the device has none
+    bool aliases_cohere = false;
+};
+
+/// The code of an embedded image; empty if the range is not one.
+inline std::string_view code_of(const pi_device_binary_struct &image) {
+    if (!image.BinaryStart || image.BinaryEnd <= image.BinaryStart)
+        return {};
+    return {reinterpret_cast<const char *>(image.BinaryStart),
+            static_cast<size_t>(image.BinaryEnd - image.BinaryStart)};
+}
+
+class Device : public Object {
+public:
+    using Handle = pi_device;
+    static constexpr Kind kind{"device", PI_ERROR_INVALID_DEVICE};
+
+    Platform &platform() const { return platform_; }
+    const DeviceFacts &facts() const { return facts_; }
+
+    /// Answers from the facts. A backend answers what it knows better, and passes on the rest.
+    virtual void describe(pi_device_info query, const Reply &reply);
+
+    /// Nanoseconds on the clock that profiling uses.
+    virtual uint64_t time();
+
+    virtual VirtualMemoryFacts virtual_memory() { return {}; }
+
+    /// What pinion-cc calls the device. Empty if its driver compiles.
+    virtual std::string compiler_target() const { return ""; }
+    /// All about the device and its compiler that could change what a build makes.
+    virtual std::string build_identity() const;
+
+    /// How well an embedded image suits the device: higher is better, and 0 is not at all.
+    virtual unsigned rate(const pi_device_binary_struct &image) const = 0;
+    /// Whether it is SPIR-V that the device can build. That is worse than any finished code.
+    bool can_translate(const pi_device_binary_struct &image) const;
+    /// Throws PI_ERROR_INVALID_BINARY, with the reason, for a binary that plainly cannot be built.
+    virtual void check_binary(std::string_view binary) const = 0;
+
+    /// Whether this device can reach the USM of another of its platform, or run atomics on it.
+    virtual bool supports_peer(Device & /*peer*/, pi_peer_attr /*what*/) { return false; }
+    /// Called only for a supported peer.
+    virtual void set_peer_access(Device & /*peer*/, bool /*enabled*/) {}
+
+protected:
+    Device(Platform &platform, DeviceFacts facts)
+        : Object(kind), platform_(platform), facts_(std::move(facts)) {}
+
+private:
+    Platform &platform_;
+    DeviceFacts facts_;
+};
+
+/// Whoever has such a list also holds the devices' platform.
+using Devices = std::vector<Device *>;
+
+inline std::vector<pi_device> handles_of(const Devices &devices) {
+    std::vector<pi_device> handles;
+    for (Device *device : devices)
+        handles.push_back(handle_of(*device));
+    return handles;
+}
+
+} // namespace pinion::plugin

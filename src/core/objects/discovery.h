@@ -1,0 +1,22 @@
+// What a plugin keeps from its first client's piPluginInit to its last client's piTearDown.
+#pragma once
+
+#include "core/objects/platform.h"
+
+namespace pinion::plugin {
+
+struct Discovery {
+    Platforms platforms;
+    std::string absence_reason; // why there are none, else empty
+};
+
+void add_client();
+void remove_client();
+
+/// Asks the backend on first use. The answer stands until the last client goes.
+const Discovery &discovery();
+
+/// Whether `pinion exec` has put a plugin under DPC++, which must be told a few things differently.
+bool serves_dpcpp();
+
+} // namespace pinion::plugin

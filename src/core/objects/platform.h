@@ -1,0 +1,50 @@
+// Platforms, and the one function by which a backend introduces itself.
+#pragma once
+
+#include "core/objects/device.h"
+
+#include <span>
+
+namespace pinion::plugin {
+
+class Context;
+
+struct PlatformFacts {
+    std::string name;
+    std::string vendor;
+    std::string version;
+    std::string extensions;
+    pi_platform_backend backend;
+};
+
+/// Owns its devices. The plugin holds it until the last piTearDown, and so does each context.
+class Platform : public Object {
+public:
+    using Handle = pi_platform;
+    static constexpr Kind kind{"platform", PI_ERROR_INVALID_PLATFORM};
+
+    const PlatformFacts &facts() const { return facts_; }
+    const std::vector<Ref<Device>> &devices() const { return devices_; }
+
+    /// `devices` are this platform's, at least one and each once.
+    virtual Ref<Context> create_context(const Devices &devices) = 0;
+    /// Null if the driver's context belongs to another platform. `devices` may be empty.
+    virtual Ref<Context> import_context(pi_native_handle native, const Devices &devices,
+                                        bool owned);
+
+protected:
+    explicit Platform(PlatformFacts facts) : Object(kind), facts_(std::move(facts)) {}
+    void add(Ref<Device> device) { devices_.push_back(std::move(device)); }
+
+private:
+    PlatformFacts facts_;
+    std::vector<Ref<Device>> devices_;
+};
+
+using Platforms = std::vector<Ref<Platform>>;
+
+/// Each backend defines this. It runs when a client first asks for platforms, and again after the
+/// last piTearDown. With no device to offer it throws, and the message tells the user why.
+Platforms discover_platforms();
+
+} // namespace pinion::plugin

@@ -1,0 +1,70 @@
+// The arguments of a kernel. Each launch takes a copy.
+#pragma once
+
+#include "core/memory/bindable.h"
+
+namespace pinion::plugin {
+
+enum class ArgumentKind : uint8_t {
+    unset,
+    value,   // `size` bytes
+    pointer, // the bytes are a USM pointer, or null
+    local,   // `size` bytes for each work-group
+    buffer,  // `object` is one, and so for the next two
+    image,
+    sampler,
+};
+
+struct ArgumentView {
+    ArgumentKind kind;
+    size_t size = 0;
+    const void *bytes = nullptr; // aligned to 16 once stored
+    Bindable *object = nullptr;
+    uint64_t serial = 0; // differs for each setting of one kernel's arguments, and is never 0
+
+    void *pointer() const {
+        void *result = nullptr;
+        std::memcpy(static_cast<void *>(&result), bytes, sizeof result);
+        return result;
+    }
+};
+
+/// Holds the objects that it refers to. Assigning over an earlier copy reuses its memory.
+class Arguments {
+public:
+    void resize(size_t count) { slots_.resize(count); }
+    void clear() noexcept { slots_.clear(); }
+    size_t size() const { return slots_.size(); }
+
+    void set(size_t index, const ArgumentView &argument);
+    void unset_all() noexcept {
+        for (Slot &slot : slots_) {
+            slot.kind = ArgumentKind::unset;
+            slot.object = {};
+        }
+    }
+
+    ArgumentView operator[](size_t index) const {
+        const Slot &slot = slots_[index];
+        return {slot.kind, slot.size, blocks_.data() + slot.first_block, slot.object.get(),
+                slot.serial};
+    }
+
+private:
+    struct alignas(16) Block {
+        std::byte bytes[16];
+    };
+    struct Slot {
+        Ref<Bindable> object;
+        size_t size = 0;
+        uint64_t serial = 0;
+        uint32_t first_block = 0;
+        uint16_t block_count = 0;
+        ArgumentKind kind = ArgumentKind::unset;
+    };
+
+    std::vector<Slot> slots_;
+    std::vector<Block> blocks_;
+};
+
+} // namespace pinion::plugin

@@ -1,0 +1,213 @@
+#include "core/programs/kernel.h"
+
+#include "core/memory/image.h"
+#include "core/memory/sampler.h"
+#include "formats/parameter_type.h"
+#include "support/arithmetic.h"
+
+#include <algorithm>
+
+namespace pinion::plugin {
+namespace {
+
+bool same_shape(const Parameter &a, const Parameter &b) {
+    return a.kind == b.kind && a.size == b.size;
+}
+
+bool takes(pinion_parameter_kind parameter, ArgumentKind argument) {
+    switch (parameter) {
+    case PINION_PARAMETER_VALUE: return argument == ArgumentKind::value;
+    case PINION_PARAMETER_GLOBAL:
+    case PINION_PARAMETER_CONSTANT:
+        return argument == ArgumentKind::buffer || argument == ArgumentKind::pointer;
+    case PINION_PARAMETER_LOCAL: return argument == ArgumentKind::local;
+    case PINION_PARAMETER_IMAGE: return argument == ArgumentKind::image;
+    case PINION_PARAMETER_SAMPLER: return argument == ArgumentKind::sampler;
+    }
+    return false;
+}
+
+// An OpenCL driver gives a typedef of one under its own name, such as image_in.
+bool is_image_type(std::string_view name) {
+    return name.ends_with("_t") && (name.starts_with("image1d_") || name.starts_with("image2d_") ||
+                                    name.starts_with("image3d_"));
+}
+
+const char *noun_for(ArgumentKind kind) {
+    constexpr const char *nouns[] = {"nothing",  "a value",  "a pointer", "a size of local memory",
+                                     "a buffer", "an image", "a sampler"};
+    return nouns[static_cast<size_t>(kind)];
+}
+
+const void *handle_at(const void *value) {
+    return ArgumentView{ArgumentKind::pointer, sizeof(void *), value}.pointer();
+}
+
+} // namespace
+
+Kernel::Kernel(Program &program, std::string name,
+               const std::function<std::unique_ptr<Function>(Module &)> &make_function)
+    : ContextObject(kind, program.context()), program_(program), name_(std::move(name)) {
+    for (const Program::Build &build : program.executables()) {
+        const std::vector<std::string> names = build.module->kernel_names();
+        if (std::ranges::find(names, name_) == names.end())
+            fail(PI_ERROR_INVALID_KERNEL_NAME, "the program has no kernel '{}'; it has: {}", name_,
+                 names.empty() ? "none" : join(names, ", "));
+        targets_.push_back(
+            {build.device, build.module,
+             make_function ? make_function(*build.module) : build.module->create_function(name_)});
+        if (!std::ranges::equal(parameters(), targets_.back().function->facts().parameters,
+                                same_shape))
+            fail(PI_ERROR_INVALID_KERNEL_DEFINITION,
+                 "kernel '{}' has different parameters on different devices", name_);
+    }
+    unset_count_ = parameters().size();
+    arguments_.resize(unset_count_);
+    program.attach_kernel();
+}
+
+const Parameter &Kernel::parameter(pi_uint32 index) const {
+    if (index >= parameters().size())
+        fail(PI_ERROR_INVALID_ARG_INDEX, "index is {}, but kernel '{}' has {} parameters", index,
+             name_, parameters().size());
+    return parameters()[index];
+}
+
+void Kernel::refuse_device(const Device &device) const {
+    fail(PI_ERROR_INVALID_PROGRAM_EXECUTABLE, "kernel '{}' was not built for device '{}'", name_,
+         device.facts().name);
+}
+
+Devices Kernel::devices() const {
+    Devices result;
+    for (const Target &target : targets_)
+        result.push_back(target.device);
+    return result;
+}
+
+void Kernel::set_argument(pi_uint32 index, size_t size, const void *value) {
+    const Parameter &declared = parameter(index);
+    if (!declared.kind) {
+        set_untyped(index, size, value);
+    } else if (declared.kind == PINION_PARAMETER_VALUE) {
+        if (!value)
+            fail(PI_ERROR_INVALID_ARG_VALUE, "{} needs a value, not null", describe(index));
+        set(index, {ArgumentKind::value, size, value});
+    } else if (declared.kind == PINION_PARAMETER_LOCAL) {
+        if (value)
+            fail(PI_ERROR_INVALID_ARG_VALUE, "{} is local memory, so value must be null",
+                 describe(index));
+        set(index, {ArgumentKind::local, size});
+    } else {
+        set_handle(index, size, value);
+    }
+}
+
+void Kernel::set_handle(pi_uint32 index, size_t size, const void *value) {
+    if (size != sizeof(pi_mem))
+        fail(PI_ERROR_INVALID_ARG_SIZE, "{} takes a handle of {} bytes, not {} bytes",
+             describe(index), sizeof(pi_mem), size);
+    const bool is_sampler = parameter(index).kind == PINION_PARAMETER_SAMPLER;
+    const void *handle = value ? handle_at(value) : nullptr;
+    if (const Ref<Bindable> object = Bindable::find(handle))
+        set_object(index, *object);
+    else if (!handle && !is_sampler)
+        set_pointer(index, nullptr);
+    else if (is_sampler)
+        fail(PI_ERROR_INVALID_SAMPLER, "{} got {}, which is no live sampler", describe(index),
+             handle);
+    else
+        fail(PI_ERROR_INVALID_MEM_OBJECT,
+             "{} got {}, which is no live memory object; USM goes through piextKernelSetArgPointer",
+             describe(index), handle);
+}
+
+void Kernel::set_untyped(pi_uint32 index, size_t size, const void *value) {
+    if (!value)
+        set(index, {ArgumentKind::local, size});
+    else if (const auto object =
+                 Bindable::find(size == sizeof(pi_mem) ? handle_at(value) : nullptr))
+        set_object(index, *object);
+    else
+        set(index, {ArgumentKind::value, size, value});
+}
+
+void Kernel::set_object(pi_uint32 index, Bindable &object) {
+    object.require_context(context(), "the argument");
+    const ArgumentKind argument = object.is(Sampler::kind)                ? ArgumentKind::sampler
+                                  : static_cast<Mem &>(object).is_image() ? ArgumentKind::image
+                                                                          : ArgumentKind::buffer;
+    set(index, {argument, 0, nullptr, &object});
+}
+
+void Kernel::set_pointer(pi_uint32 index, const void *pointer) {
+    set(index, {ArgumentKind::pointer, sizeof pointer, static_cast<const void *>(&pointer)});
+}
+
+void Kernel::set(pi_uint32 index, ArgumentView argument) {
+    const Parameter &declared = parameter(index);
+    if (declared.kind && !takes(*declared.kind, argument.kind))
+        fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take {}", describe(index),
+             noun_for(argument.kind));
+    if (!argument.object && argument.size == 0)
+        fail(PI_ERROR_INVALID_ARG_SIZE, "{} cannot take 0 bytes", describe(index));
+    if (argument.kind == ArgumentKind::value && declared.size != 0 &&
+        argument.size != declared.size)
+        fail(PI_ERROR_INVALID_ARG_SIZE, "{} takes {} bytes, not {}", describe(index), declared.size,
+             argument.size);
+    if (argument.kind == ArgumentKind::image && is_image_type(declared.type_name)) {
+        const unsigned dimensions = static_cast<Image *>(argument.object)->layout().dimensions();
+        if (declared.type_name != format("image{}d_t", dimensions))
+            fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take a {}D image", describe(index),
+                 dimensions);
+    }
+
+    argument.serial = ++serial_;
+    for (const Target &target : targets_) {
+        try {
+            target.function->accept(index, argument);
+        } catch (const Error &error) {
+            fail(error.code(), "{} cannot take {}: {}", describe(index), noun_for(argument.kind),
+                 error.what());
+        }
+    }
+
+    const ArgumentKind previous = arguments_[index].kind;
+    arguments_.set(index, argument);
+    unset_count_ -= previous == ArgumentKind::unset;
+    local_count_ -= previous == ArgumentKind::local;
+    local_count_ += argument.kind == ArgumentKind::local;
+}
+
+void Kernel::clear_arguments() noexcept {
+    arguments_.unset_all();
+    unset_count_ = arguments_.size();
+    local_count_ = 0;
+}
+
+void Kernel::allow_indirect_access() {
+    for (const Target &target : targets_)
+        target.function->allow_indirect_access();
+}
+
+void Kernel::refuse_unset_argument() const {
+    size_t index = 0;
+    while (arguments_[index].kind != ArgumentKind::unset)
+        ++index;
+    fail(PI_ERROR_INVALID_KERNEL_ARGS, "{} is not set", describe(index));
+}
+
+pi_native_handle Kernel::native() {
+    const pi_native_handle native = targets_.front().function->native();
+    return native ? native : Object::native();
+}
+
+std::string Kernel::describe(size_t index) const {
+    const Parameter &declared = parameters()[index];
+    if (declared.name.empty())
+        return format("argument {} of kernel '{}'", index, name_);
+    return format("argument {} ({} {}) of kernel '{}'", index, without_notes(declared.type_name),
+                  declared.name, name_);
+}
+
+} // namespace pinion::plugin

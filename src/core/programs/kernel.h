@@ -1,0 +1,82 @@
+// A kernel: its function on each device, and its arguments, checked against its signature.
+#pragma once
+
+#include "core/programs/program.h"
+
+#include <functional>
+
+namespace pinion::plugin {
+
+class Kernel final : public ContextObject {
+public:
+    using Handle = pi_kernel;
+    static constexpr Kind kind{"kernel", PI_ERROR_INVALID_KERNEL};
+
+    /// `make_function` replaces each module's `create_function`, to wrap a client's own kernel.
+    Kernel(Program &program, std::string name,
+           const std::function<std::unique_ptr<Function>(Module &)> &make_function = {});
+    ~Kernel() override { program_->detach_kernel(); }
+
+    Program &program() const { return *program_; }
+    const std::string &name() const { return name_; }
+    const Signature &parameters() const { return targets_.front().function->facts().parameters; }
+    const Parameter &parameter(pi_uint32 index) const;
+
+    /// Throws PI_ERROR_INVALID_PROGRAM_EXECUTABLE if the program was not built for the device.
+    Function &function(const Device &device) const {
+        for (const Target &target : targets_)
+            if (target.device == &device)
+                return *target.function;
+        refuse_device(device);
+    }
+    Devices devices() const;
+
+    /// Bytes that may be a value, a handle or nothing, as piKernelSetArg gets them.
+    void set_argument(pi_uint32 index, size_t size, const void *value);
+    void set_object(pi_uint32 index, Bindable &object);
+    void set_pointer(pi_uint32 index, const void *pointer);
+    void clear_arguments() noexcept;
+    void allow_indirect_access();
+
+    const Arguments &arguments() const { return arguments_; }
+    /// Changes whenever an argument is set.
+    uint64_t revision() const { return serial_; }
+    void require_all_arguments() const {
+        if (unset_count_ != 0)
+            refuse_unset_argument();
+    }
+    /// The function's own and its arguments', in bytes for each work-group.
+    size_t local_memory_size(const Function &function) const {
+        size_t size = function.facts().local_memory_size;
+        for (size_t i = 0; local_count_ != 0 && i < arguments_.size(); ++i)
+            if (arguments_[i].kind == ArgumentKind::local)
+                size = saturating_add(size, arguments_[i].size);
+        return size;
+    }
+
+    pi_native_handle native() override;
+
+private:
+    struct Target {
+        Device *device;
+        std::shared_ptr<Module> module;
+        std::unique_ptr<Function> function;
+    };
+
+    void set(pi_uint32 index, ArgumentView argument);
+    void set_untyped(pi_uint32 index, size_t size, const void *value);
+    void set_handle(pi_uint32 index, size_t size, const void *value);
+    std::string describe(size_t index) const;
+    [[noreturn]] void refuse_device(const Device &device) const;
+    [[noreturn]] void refuse_unset_argument() const;
+
+    Ref<Program> program_;
+    std::string name_;
+    std::vector<Target> targets_;
+    Arguments arguments_;
+    uint64_t serial_ = 0;
+    size_t unset_count_ = 0;
+    size_t local_count_ = 0;
+};
+
+} // namespace pinion::plugin

@@ -1,0 +1,105 @@
+// Code built for one device: what a backend supplies for programs and kernels.
+#pragma once
+
+#include "core/objects/device.h"
+#include "core/programs/arguments.h"
+
+#include <pinion/kernel.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+
+namespace pinion::plugin {
+
+/// DPC++'s facts about a binary, by names such as "kernel@reqd_work_group_size".
+using Metadata = std::map<std::string, std::string>;
+
+using Headers = std::map<std::string, std::string>;
+
+/// What a program is built from. Specialization constants are written into the SPIR-V.
+struct Code {
+    enum class Form : uint8_t { source, spirv, binary, objects };
+
+    Form form = Form::source;
+    std::string bytes;
+    Metadata metadata;
+    Headers headers; // given to piProgramCompile
+};
+
+/// What a compiler says, whether or not it succeeds.
+struct BuildReport {
+    std::string &log;
+    /// A serialised BuildInputs. With none, the result cannot be cached.
+    std::optional<std::string> inputs;
+};
+
+struct Parameter {
+    std::string name;
+    std::string type_name;
+    std::optional<pinion_parameter_kind> kind; // unknown in code that came with no signature
+    size_t size = 0;                           // of a by-value parameter; 0 if unknown
+};
+
+using Signature = std::vector<Parameter>;
+
+struct FunctionFacts {
+    Signature parameters;
+    size_t max_group_size = 0;
+    size_t preferred_multiple = 1;
+    Size3 required_local_size{}; // all 0 if any size will do
+    size_t local_memory_size = 0;
+    size_t private_memory_size = 0;
+    Size3 max_local_size{SIZE_MAX, SIZE_MAX, SIZE_MAX}; // where it is less than the device's
+    pi_uint32 sub_group_size = 1;
+    bool requires_sub_group_size = false;
+};
+
+/// One kernel on one device. Each pi_kernel has its own.
+class Function {
+public:
+    explicit Function(FunctionFacts facts) : facts_(std::move(facts)) {}
+    Function(const Function &) = delete;
+    virtual ~Function() = default;
+
+    const FunctionFacts &facts() const { return facts_; }
+
+    /// Lets a driver refuse an argument at the call that sets it.
+    virtual void accept(pi_uint32 /*index*/, const ArgumentView & /*argument*/) {}
+    /// The kernel may follow pointers to USM that is not among its arguments.
+    virtual void allow_indirect_access() {}
+    /// The driver's kernel, or 0.
+    virtual pi_native_handle native() { return 0; }
+
+private:
+    FunctionFacts facts_;
+};
+
+/// A program-scope variable, where the device sees it.
+struct Variable {
+    std::byte *address;
+    size_t size;
+    bool is_writable;
+};
+
+/// It outlives its functions.
+class Module {
+public:
+    Module() = default;
+    Module(const Module &) = delete;
+    virtual ~Module() = default;
+
+    virtual std::vector<std::string> kernel_names() = 0;
+    /// `name` is one of those.
+    virtual std::unique_ptr<Function> create_function(const std::string &name) = 0;
+    /// Nothing if the module has none of that name.
+    virtual std::optional<Variable> find_variable(const std::string & /*name*/) {
+        fail(PI_ERROR_UNSUPPORTED_FEATURE, "the host cannot reach a program's variables here");
+    }
+    /// What piProgramCreateWithBinary takes back.
+    virtual std::string binary() = 0;
+    /// The driver's program, or 0.
+    virtual pi_native_handle native() { return 0; }
+};
+
+} // namespace pinion::plugin

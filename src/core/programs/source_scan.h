@@ -1,0 +1,12 @@
+// What a driver's compiler may read for some source, since no driver says what it did read.
+#pragma once
+
+#include "core/programs/module.h"
+
+namespace pinion::plugin {
+
+/// A serialised BuildInputs, with every file that an #include could name, whether or not it is
+/// reached. Nothing if the text alone cannot tell, or if the source may read the clock.
+std::optional<std::string> scan_source(const Code &code, const std::string &options);
+
+} // namespace pinion::plugin

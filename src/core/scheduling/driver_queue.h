@@ -1,0 +1,89 @@
+// The queue of a backend that hands commands to a driver.
+#pragma once
+
+#include "core/scheduling/queue.h"
+
+namespace pinion::plugin {
+
+/// One of a driver's in-order queues. Only `flush` and `finish` may overlap with other calls.
+class Stream {
+public:
+    Stream() = default;
+    Stream(const Stream &) = delete;
+    virtual ~Stream() = default;
+
+    /// Appends work that starts after `waits`, and gives a fence for it if `fenced`. A launch and
+    /// its arguments last for the call, and other operations until they are done. If this throws,
+    /// none of it is left running.
+    virtual FencePtr submit(const Operation &operation, const Arguments &arguments,
+                            std::span<Fence *const> waits, bool fenced) = 0;
+    /// The same, for a launch with no wait list and no fence.
+    virtual void launch(const Launch &launch, const Arguments &arguments) {
+        submit(launch, arguments, {}, false);
+    }
+    virtual void flush() noexcept = 0;
+    /// Throws if the work failed.
+    virtual void finish() = 0;
+    virtual pi_native_handle native() = 0;
+};
+
+/// An in-order queue is one stream. An out-of-order queue deals commands out over several, and
+/// joins them for markers and barriers.
+///
+/// A command gets a fence only if the client looks at it, or once in a while: on a stream, one
+/// fence vouches for all the commands before it. Launches in between need no record of their own
+/// either, and merge into the command before them.
+class DriverQueue final : public Queue {
+public:
+    /// `create_stream` is called during construction only, once for each stream that is wanted.
+    DriverQueue(Context &context, Device &device, pi_queue_properties flags, size_t stream_count,
+                const std::function<std::unique_ptr<Stream>()> &create_stream);
+
+    static size_t stream_count_for(pi_queue_properties flags) {
+        return flags & PI_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE ? 4 : 1;
+    }
+
+    void flush() override;
+    bool is_empty() override;
+    /// From then on the queue uses only that stream, so that the client sees all its work there.
+    pi_native_handle native() override;
+
+private:
+    /// A stream, and its commands that have not been seen to end.
+    struct Lane {
+        std::unique_ptr<Stream> stream;
+        Command *first = nullptr;
+        Command *last = nullptr;
+        // Counts of commands, since the lane began.
+        uint64_t submitted = 0;
+        uint64_t fenced = 0;        // up to the newest that has a fence
+        uint64_t finished = 0;      // known to be done, without a fence
+        uint64_t taken = 0;         // off the list
+        std::exception_ptr failure; // of the finished ones
+
+        uint64_t unfenced_calls = 0; // since the newest fence, merged launches included
+        bool is_open = false;        // to merging: nothing has set out to learn when `last` ends
+        std::pair<const Kernel *, uint64_t> merged{}; // the kernel and revision last held for
+    };
+
+    void start(Command &command, Ready &ready) override;
+    bool merge(const Launch &launch) override;
+    void wait_for(Command &command) override;
+    void drain(uint64_t last) override;
+    bool has_driver() const override { return true; }
+    void poll() override;
+
+    Lane &choose_lane(const Command &command);
+    Fence &fence_after_last(Lane &lane);
+    void wait_for_other_lanes(const Lane &lane);
+    void finish_lane(Lane &lane);
+    bool end_oldest_run(Lane &lane);
+
+    std::mutex mutex_; // guards what follows, and is held while submitting
+    std::vector<Lane> lanes_;
+    size_t lanes_in_use_;
+    size_t next_lane_ = 0;
+    std::vector<Fence *> waits_; // kept for its capacity
+};
+
+} // namespace pinion::plugin

@@ -1,0 +1,109 @@
+// A queue: orders its commands, holds each until its dependencies clear, and retires it afterwards.
+#pragma once
+
+#include "core/scheduling/command.h"
+
+#include <list>
+#include <span>
+
+namespace pinion::plugin {
+
+/// The three arguments that end every enqueue call.
+struct Ordering {
+    std::span<const pi_event> waits; // all valid handles
+    pi_event *event = nullptr;
+};
+
+/// A backend derives from this to run commands on the host, and from DriverQueue to hand them on.
+///
+/// Finished commands are retired by the client's later calls, not by whoever finishes them. So the
+/// threads that run work never free anything, and objects go at the moment of their last release.
+class Queue : public ContextObject {
+public:
+    using Handle = pi_queue;
+    static constexpr Kind kind{"queue", PI_ERROR_INVALID_QUEUE};
+
+    Device &device() const { return device_; }
+    /// As the client gave them.
+    pi_queue_properties flags() const { return flags_; }
+    bool is_in_order() const { return !(flags_ & PI_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
+    bool is_profiling() const { return is_traced_ || flags_ & PI_QUEUE_FLAG_PROFILING_ENABLE; }
+    /// Makes a new profiling queue record its commands, for a client who asked for `flags`.
+    void trace(pi_queue_properties flags) {
+        flags_ = flags;
+        is_traced_ = true;
+    }
+
+    /// If this throws, the client gets no event. Only a blocking command may have run by then.
+    void enqueue(pi_command_type type, Operation &&operation, const Ordering &ordering,
+                 bool blocking = false);
+
+    void launch(const Launch &launch, const Ordering &ordering) {
+        if (ordering.event || !ordering.waits.empty() || !merge(launch))
+            enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, ordering);
+    }
+    void finish();
+    virtual void flush() {}
+    /// Retires what it can, and tells whether that was everything.
+    virtual bool is_empty();
+    /// Lets go of the commands that have settled, and of what they held.
+    void retire();
+    /// Holds `object` until every command enqueued so far has been retired.
+    void keep_until_done(Object &object);
+
+protected:
+    Queue(Context &context, Device &device, pi_queue_properties flags);
+    ~Queue() override;
+
+    /// Sets a command going, on whichever thread cleared its last dependency. The backend reports
+    /// back through the command, now or later, unless it throws. Once a held command has cleared,
+    /// even the queue may be gone.
+    virtual void start(Command &command, Ready &ready) = 0;
+    /// A short cut for a launch that has no event and no wait list: it may be started at once as a
+    /// part of the newest command, with none of its own. False to decline.
+    virtual bool merge(const Launch & /*launch*/) { return false; }
+    /// Blocks until the command has settled.
+    virtual void wait_for(Command &command) = 0;
+    /// Blocks until every command up to `last` has settled.
+    virtual void drain(uint64_t last) = 0;
+    /// Whether commands end only when `poll` finds that a driver is done with them.
+    virtual bool has_driver() const { return false; }
+    virtual void poll() {}
+
+    bool is_newest(const Command &command) const { return command.sequence() == sequence_; }
+    /// The newest command up to `last` that has not reached a point, such as &Event::is_settled.
+    Ref<Command> newest_short_of(bool (Event::*has_reached)() const noexcept, uint64_t last);
+    /// Keeps the cause for `finish`, and tells the context's callback.
+    void record_failure(const std::exception_ptr &cause) noexcept;
+
+private:
+    friend class Command;
+    using Commands = std::list<Ref<Command>>; // spliced, so that a steady stream allocates nothing
+
+    struct Kept {
+        uint64_t until; // the sequence number of the last command that may use it
+        Ref<Object> object;
+    };
+
+    void abandon() override;
+    Command &append(pi_command_type type, Operation &&operation, const Ordering &ordering,
+                    bool observed);
+    template <class Visit>
+    void for_each_predecessor(const Command &command, Visit visit);
+    Commands take_settled(std::list<Kept> &unkept);
+
+    Device &device_;
+    pi_queue_properties flags_;
+    bool is_traced_ = false;
+
+    std::mutex mutex_;
+    Commands outstanding_; // oldest first
+    Commands spare_;
+    std::list<Kept> kept_;
+    Command *barrier_ = nullptr;         // the newest one that is outstanding
+    std::atomic<uint64_t> sequence_ = 0; // changed under the mutex, like the rest
+    size_t next_sweep_ = 0;
+    std::exception_ptr failure_;
+};
+
+} // namespace pinion::plugin

@@ -1,0 +1,195 @@
+#include "emulator/thread_pool.h"
+
+#include "support/clock.h"
+
+#include <immintrin.h>
+#include <sched.h>
+
+namespace pinion::emulator {
+namespace {
+
+// About what it costs to fall asleep and be woken.
+constexpr uint64_t spin_nanoseconds = 50'000;
+
+// Yields now and then, in case the thread that it waits for needs this core.
+template <class Condition>
+bool spin_until(Condition condition) {
+    for (uint64_t deadline = 0;; sched_yield()) {
+        for (int i = 0; i < 128; ++i) {
+            if (condition())
+                return true;
+            _mm_pause();
+        }
+        const uint64_t now = host_time();
+        if (deadline == 0)
+            deadline = now + spin_nanoseconds;
+        else if (now > deadline)
+            return false;
+    }
+}
+
+} // namespace
+
+Pool::~Pool() {
+    {
+        const Lock lock = acquire();
+        stopping_ = true;
+        woken_.notify_all();
+    }
+    workers_.clear();
+}
+
+// The mutex is held for a few instructions, so sleeping on it would cost far more than the wait.
+Pool::Lock Pool::acquire() {
+    for (int i = 0; i < 64; ++i) {
+        if (mutex_.try_lock())
+            return {mutex_, std::adopt_lock};
+        _mm_pause();
+    }
+    return Lock(mutex_);
+}
+
+void Pool::post(std::unique_ptr<Job> job) {
+    const Lock lock = acquire();
+    if (workers_.empty()) { // the one start that must not fail
+        workers_.emplace_back("pinion-worker", [this] { serve(); });
+        ++searching_;
+    }
+    job->is_listed_ = true;
+    last_ = (first_ ? last_->next_ : first_) = job.release();
+    call_workers(1);
+}
+
+// Makes sure that, if there is an opening, `wanted` workers are on their way to it.
+void Pool::call_workers(unsigned wanted) {
+    const bool has_opening = first_ && seated_ < seats_;
+    if (has_opening_.load(std::memory_order_relaxed) != has_opening)
+        has_opening_.store(has_opening, std::memory_order_relaxed);
+    for (; has_opening && searching_ < std::min(wanted, seats_ - seated_); ++searching_) {
+        if (sleeping_ != 0) {
+            --sleeping_;
+            ++wakeups_;
+            woken_.notify_one();
+            continue;
+        }
+        if (workers_.size() == seats_)
+            return;
+        try {
+            workers_.emplace_back("pinion-worker", [this] { serve(); });
+        } catch (const std::exception &) {
+            return; // the workers that exist will get to it
+        }
+    }
+}
+
+void Pool::unlist(Job &job) {
+    if (!std::exchange(job.is_listed_, false))
+        return;
+    Job *before = nullptr;
+    for (Job *at = first_; at != &job; at = at->next_)
+        before = at;
+    (before ? before->next_ : first_) = job.next_;
+    if (last_ == &job)
+        last_ = before;
+}
+
+// Takes a seat and a place in a job. Looks only a short way down a long list.
+template <class Filter>
+Job *Pool::join(Filter accepts) {
+    Job *job = seated_ < seats_ ? first_ : nullptr;
+    for (int looked = 0; job && !accepts(job->command_); ++looked)
+        job = looked < 16 ? job->next_ : nullptr;
+    if (job) {
+        ++seated_;
+        if (++job->runners_ == job->piece_count_)
+            unlist(*job);
+    }
+    return job;
+}
+
+// Takes the lock held and leaves it released. A worker comes back counted as searching.
+void Pool::run(Job &job, Lock &lock, bool is_worker) {
+    const bool is_first = job.runners_ == 1;
+    plugin::Command &command = job.command_;
+    call_workers(2); // each thread that joins calls two more
+    lock.unlock();
+
+    std::exception_ptr failure;
+    try {
+        if (is_first)
+            command.mark_running();
+        job.work();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+
+    // Counting as searching spares the next command a wake-up, but a callback may be slow.
+    const bool searches_at_once = is_worker && !command.has_callbacks();
+    lock = acquire();
+    --seated_;
+    searching_ += searches_at_once;
+    unlist(job);
+    if (failure)
+        job.failure_ = failure;
+    const bool is_last = --job.runners_ == 0;
+    call_workers(1);
+    lock.unlock();
+
+    if (is_last) {
+        failure = job.failure_;
+        delete &job;
+        plugin::Ready ready;
+        command.finish(ready, failure);
+    }
+    if (is_worker && !searches_at_once) {
+        const Lock brief = acquire();
+        ++searching_;
+    }
+}
+
+void Pool::serve() {
+    for (bool spun_in_vain = false;;) {
+        Lock lock = acquire();
+        if (Job *job = join([](const plugin::Command &) { return true; })) {
+            --searching_;
+            run(*job, lock, true);
+            spun_in_vain = false;
+        } else if (stopping_) {
+            return;
+        } else if (spun_in_vain) {
+            --searching_;
+            ++sleeping_;
+            woken_.wait(lock, [&] { return wakeups_ != 0 || stopping_; });
+            if (stopping_)
+                return;
+            --wakeups_;
+            spun_in_vain = false;
+        } else {
+            lock.unlock();
+            spun_in_vain =
+                !spin_until([&] { return has_opening_.load(std::memory_order_relaxed); });
+        }
+    }
+}
+
+void Pool::help_until_settled(plugin::Command &command, uint64_t first) {
+    const auto leads_to_it = [&](const plugin::Command &other) {
+        return &other.queue() == &command.queue() && other.sequence() >= first &&
+               other.sequence() <= command.sequence();
+    };
+    const auto help = [&] {
+        if (!has_opening_.load(std::memory_order_relaxed))
+            return false;
+        Lock lock = acquire();
+        Job *job = join(leads_to_it);
+        if (job)
+            run(*job, lock, false);
+        return job != nullptr;
+    };
+    const bool can_help = free_stack_size() > PINION_KERNEL_STACK_SIZE + (64 << 10);
+    while (!command.is_settled())
+        if (!spin_until([&] { return command.is_settled() || (can_help && help()); }))
+            command.sleep_until_settled();
+}
+
+} // namespace pinion::emulator

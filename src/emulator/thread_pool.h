@@ -1,0 +1,92 @@
+// The threads that run commands.
+#pragma once
+
+#include "core/scheduling/queue.h"
+#include "support/thread.h"
+
+#include <condition_variable>
+#include <list>
+
+namespace pinion::emulator {
+
+/// A command cut into pieces that any threads may run, in any order.
+class Job {
+public:
+    Job(const Job &) = delete;
+    virtual ~Job() = default;
+
+    /// Claims pieces and runs them until none is left. Each thread that joins calls this once.
+    virtual void work() = 0;
+
+protected:
+    explicit Job(plugin::Command &command) : command_(command) {}
+
+    plugin::Command &command() const { return command_; }
+    void set_piece_count(size_t count) { piece_count_ = count; }
+    /// False when there is none left.
+    bool claim(size_t &piece) {
+        piece = next_piece_.fetch_add(1, std::memory_order_relaxed);
+        return piece < piece_count_;
+    }
+
+private:
+    friend class Pool;
+
+    plugin::Command &command_;
+    size_t piece_count_ = 1;
+    std::atomic<size_t> next_piece_ = 0;
+
+    // Guarded by the pool's mutex.
+    Job *next_ = nullptr;
+    bool is_listed_ = false;
+    size_t runners_ = 0;
+    std::exception_ptr failure_;
+};
+
+/// There is a seat for each core, and only a thread with a seat runs a job. So a waiting client can
+/// help without crowding the workers, and with no help the workers still fill every core.
+///
+/// Workers start when first needed. One with nothing to do spins for a moment, then sleeps.
+class Pool {
+public:
+    explicit Pool(unsigned seats) : seats_(seats) {}
+    /// No job may be left.
+    ~Pool();
+
+    unsigned seats() const { return seats_; }
+
+    /// The last thread to leave the job finishes its command.
+    void post(std::unique_ptr<Job> job);
+
+    /// Runs commands of `command`'s queue, from sequence number `first` up to it, until it settles.
+    /// Other work is left alone: it might run for long, or be waiting for this very thread.
+    void help_until_settled(plugin::Command &command, uint64_t first);
+
+private:
+    using Lock = std::unique_lock<std::mutex>;
+
+    Lock acquire();
+    template <class Filter>
+    Job *join(Filter accepts);
+    void run(Job &job, Lock &lock, bool is_worker);
+    void unlist(Job &job);
+    void call_workers(unsigned wanted);
+    void serve();
+
+    const unsigned seats_;
+
+    std::mutex mutex_;
+    Job *first_ = nullptr; // jobs that can use another thread, oldest first
+    Job *last_ = nullptr;
+    unsigned seated_ = 0;
+    unsigned searching_ = 0; // workers that will look at the list without being woken
+    unsigned sleeping_ = 0;
+    unsigned wakeups_ = 0;
+    bool stopping_ = false;
+    std::condition_variable woken_;
+    std::list<Thread> workers_;
+
+    alignas(64) std::atomic<bool> has_opening_ = false; // a job and a seat; what spinners watch
+};
+
+} // namespace pinion::emulator

@@ -1,0 +1,35 @@
+#include "front/binding.h"
+
+namespace pinion::plugin {
+
+void refuse_null(Name name) {
+    fail(PI_ERROR_INVALID_VALUE, "{} is null", name.text());
+}
+
+void refuse_handle(const std::string &name, const void *handle, const Kind &kind, pi_result code) {
+    if (!handle)
+        fail(code, "{} is null", name);
+    fail(code, "{} is {}, which is no live {} of this plugin", name, handle, kind.noun);
+}
+
+void check_list(Name name, pi_uint32 count, const void *list, pi_result code) {
+    if ((count == 0) != (list == nullptr))
+        fail(code, "{} is {}, but {} is {}", name.text(), count, name.next().text(),
+             list ? "not null" : "null");
+}
+
+void Convert<Ordering>::check_wait_list(Name name, pi_uint32 count, const pi_event *waits) {
+    check_list(name, count, waits, PI_ERROR_INVALID_EVENT_WAIT_LIST);
+    for (size_t i = 0; i < count; ++i)
+        if (!object_of<Event>(waits[i]))
+            refuse_handle(format("wait_list[{}]", i), waits[i], Event::kind,
+                          PI_ERROR_INVALID_EVENT_WAIT_LIST);
+}
+
+pi_native_handle require_native(pi_native_handle native) {
+    if (native == 0)
+        fail(PI_ERROR_INVALID_VALUE, "native is 0");
+    return native;
+}
+
+} // namespace pinion::plugin

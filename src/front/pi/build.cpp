@@ -1,0 +1,151 @@
+// Building, compiling and linking programs.
+#include "formats/object_code.h"
+#include "front/binding.h"
+
+#include <algorithm>
+
+namespace pinion::plugin {
+namespace {
+
+// Runs a step, and then tells the client, unless the step was refused before it began.
+template <class Step>
+void run_and_notify(Program &program, pi_program_notify notify, void *user_data, Step step) {
+    if (user_data && !notify)
+        fail(PI_ERROR_INVALID_VALUE, "there is user_data, but notify is null");
+    const auto tell_client = [&] {
+        if (notify)
+            notify(handle_of(program), user_data);
+    };
+    try {
+        step();
+    } catch (const Error &error) {
+        if (is_fault_of_code(error.code()))
+            tell_client();
+        throw;
+    }
+    tell_client();
+}
+
+void piProgramBuild(Program &program, Devices devices, const char *options,
+                    pi_program_notify notify, void *user_data) {
+    run_and_notify(program, notify, user_data,
+                   [&] { program.run(Program::Step::build, devices, options ? options : ""); });
+}
+
+void piProgramCompile(Program &program, Devices devices, const char *options,
+                      std::vector<Program *> headers, const char **names, pi_program_notify notify,
+                      void *user_data) {
+    const Code::Form form = program.builds().front().code->form;
+    if (form != Code::Form::source && form != Code::Form::spirv)
+        fail(PI_ERROR_INVALID_OPERATION,
+             "only a program made from source or SPIR-V can be compiled");
+    Headers texts;
+    for (size_t i = 0; i < headers.size() && form == Code::Form::source; ++i) {
+        const std::shared_ptr<const Code> header = headers[i]->builds().front().code;
+        if (!names || !names[i])
+            fail(PI_ERROR_INVALID_VALUE, "header_names[{}] is null", i);
+        if (header->form != Code::Form::source)
+            fail(PI_ERROR_INVALID_PROGRAM, "headers[{}] was not made from source", i);
+        texts.emplace(names[i], header->bytes);
+    }
+    run_and_notify(program, notify, user_data, [&] {
+        program.run(Program::Step::compile, devices, options ? options : "", texts);
+    });
+}
+
+// A build for each device that the inputs were compiled for, with all their objects as its code.
+std::vector<Program::Build> gather_objects(const Devices &devices,
+                                           const std::vector<Program *> &inputs, bool is_library) {
+    std::vector<Program::Build> builds;
+    for (Device *device : devices) {
+        Code code{Code::Form::objects,
+                  is_library ? ObjectCode{ObjectCode::library, ""}.serialized() : ""};
+        size_t count = 0;
+        for (const Program *input : inputs) {
+            for (const Program::Build &build : input->builds()) {
+                if (build.device == device && !build.object().empty()) {
+                    code.bytes += build.object();
+                    ++count;
+                }
+            }
+        }
+        if (count != 0 && count != inputs.size())
+            fail(PI_ERROR_INVALID_OPERATION,
+                 "only {} of the {} inputs are compiled for device '{}'", count, inputs.size(),
+                 device->facts().name);
+        if (count != 0 && std::ranges::count(builds, device, &Program::Build::device) == 0)
+            builds.push_back({device, std::make_shared<Code>(std::move(code))});
+    }
+    if (builds.empty())
+        fail(PI_ERROR_INVALID_OPERATION, "no input has been compiled for the devices");
+    return builds;
+}
+
+// NOLINTBEGIN(performance-unnecessary-value-param): the binding moves its lists in
+void piProgramLink(Context &context, Devices devices, const char *options,
+                   std::vector<Program *> inputs, pi_program_notify notify, void *user_data,
+                   Out<Program> result) {
+    // NOLINTEND(performance-unnecessary-value-param)
+    if (inputs.empty())
+        fail(PI_ERROR_INVALID_VALUE, "input_count is 0");
+    for (const Program *input : inputs)
+        input->require_context(context, "a program in inputs");
+    for (const Device *device : devices)
+        context.require_device(*device);
+    const std::string text = options ? options : "";
+    const bool is_library = std::ranges::count(split(text, ' '), "-create-library") != 0;
+    const auto program = make<Program>(
+        context, gather_objects(devices.empty() ? context.devices() : devices, inputs, is_library));
+    run_and_notify(*program, notify, user_data, [&] {
+        try {
+            program->run(is_library ? Program::Step::archive : Program::Step::link, {}, text);
+        } catch (const Error &error) {
+            if (is_fault_of_code(error.code()))
+                result.give(program); // for its log
+            throw;
+        }
+        result.give(program);
+    });
+}
+
+void piProgramGetBuildInfo(Program &program, Device &device, pi_program_build_info query,
+                           Reply reply) {
+    const Program::Build build = program.build_for(device);
+    switch (query) {
+    case PI_PROGRAM_BUILD_INFO_STATUS: return reply.set<pi_program_build_status>(build.status);
+    case PI_PROGRAM_BUILD_INFO_OPTIONS: return reply.set_text(build.options);
+    case PI_PROGRAM_BUILD_INFO_LOG: return reply.set_text(build.log);
+    case PI_PROGRAM_BUILD_INFO_BINARY_TYPE:
+        return reply.set<pi_program_binary_type>(
+            build.module || build.code->form == Code::Form::binary
+                ? PI_PROGRAM_BINARY_TYPE_EXECUTABLE
+            : is_library(build.object()) ? PI_PROGRAM_BINARY_TYPE_LIBRARY
+            : build.object().empty()     ? PI_PROGRAM_BINARY_TYPE_NONE
+                                         : PI_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+    }
+    unknown_query(query);
+}
+
+void pinionProgramIsCurrent(Program &program, Device &device, pi_bool &is_current) {
+    is_current = program.is_current(device);
+}
+
+void piextProgramSetSpecializationConstant(Program &program, pi_uint32 id, size_t size,
+                                           NotNull<const void *> value) {
+    if (size == 0 || size > sizeof(uint64_t))
+        fail(PI_ERROR_INVALID_VALUE, "size is {}, but a constant has 1 to 8 bytes", size);
+    program.set_constant(id, {static_cast<const char *>(value.pointer), size});
+}
+
+} // namespace
+
+void bind_builds(Table &table) {
+    PINION_BIND(piProgramBuild);
+    PINION_BIND(piProgramCompile);
+    PINION_BIND(piProgramLink);
+    PINION_BIND(piProgramGetBuildInfo);
+    PINION_BIND(pinionProgramIsCurrent);
+    PINION_BIND(piextProgramSetSpecializationConstant);
+}
+
+} // namespace pinion::plugin

@@ -1,0 +1,97 @@
+// Calls on events.
+#include "front/binding.h"
+
+namespace pinion::plugin {
+namespace {
+
+void pinionUserEventCreate(Context &context, Out<Event> result) {
+    result.give(make<UserEvent>(context));
+}
+
+void piEventCreate(Context &context, Out<Event> result) {
+    const auto event = make<UserEvent>(context);
+    event->set(PI_EVENT_COMPLETE);
+    result.give(event);
+}
+
+void piEventGetInfo(Event &event, pi_event_info query, Reply reply) {
+    switch (query) {
+    case PI_EVENT_INFO_COMMAND_QUEUE:
+        return reply.set<pi_queue>(event.as_command() ? handle_of(event.as_command()->queue())
+                                                      : nullptr);
+    case PI_EVENT_INFO_CONTEXT: return reply.set<pi_context>(handle_of(event.context()));
+    case PI_EVENT_INFO_COMMAND_TYPE: return reply.set<pi_command_type>(event.type());
+    case PI_EVENT_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(event.reference_count());
+    case PI_EVENT_INFO_COMMAND_EXECUTION_STATUS:
+        event.poll();
+        return reply.set<pi_int32>(event.status());
+    }
+    unknown_query(query);
+}
+
+void piEventGetProfilingInfo(Event &event, pi_profiling_info query, Reply reply) {
+    if (query < PI_PROFILING_INFO_COMMAND_QUEUED || query > PI_PROFILING_INFO_COMMAND_END)
+        unknown_query(query);
+    if (!event.as_command())
+        fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE, "the event is not that of an enqueued command");
+    if (!(event.as_command()->queue().flags() & PI_QUEUE_FLAG_PROFILING_ENABLE))
+        fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE,
+             "the queue was created without PI_QUEUE_FLAG_PROFILING_ENABLE");
+    reply.set<pi_uint64>(event.as_command()->time(query));
+}
+
+void piEventsWait(pi_uint32 count, NotNull<const pi_event *> events) {
+    if (count == 0)
+        fail(PI_ERROR_INVALID_VALUE, "event_count is 0");
+    for (size_t i = 0; i < count; ++i)
+        if (!object_of<Event>(events[i]))
+            refuse_handle(format("events[{}]", i), events[i], Event::kind, PI_ERROR_INVALID_EVENT);
+    for (size_t i = 0; i < count; ++i)
+        object_of<Event>(events[i])->wait();
+    for (size_t i = 0; i < count; ++i)
+        if (const Event &event = *object_of<Event>(events[i]); event.status() < 0)
+            fail(PI_ERROR_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                 "events[{}] failed with {}: {}", i, event.status(), event.failure());
+}
+
+void piEventSetCallback(Event &event, pi_int32 status, pi_event_notify notify, void *user_data) {
+    if (!notify)
+        fail(PI_ERROR_INVALID_VALUE, "notify is null");
+    if (status < PI_EVENT_COMPLETE || status > PI_EVENT_SUBMITTED)
+        fail(PI_ERROR_INVALID_VALUE, "status {} is none of complete, running and submitted",
+             status);
+    event.add_callback(status, notify, user_data);
+}
+
+void piEventSetStatus(Event &event, pi_int32 status) {
+    auto *user_event = dynamic_cast<UserEvent *>(&event);
+    if (!user_event)
+        fail(PI_ERROR_INVALID_EVENT, "event is not a user event");
+    if (status > 0)
+        fail(PI_ERROR_INVALID_VALUE, "status {} is neither complete nor negative", status);
+    if (!user_event->set(status))
+        fail(PI_ERROR_INVALID_OPERATION, "the event has been set before");
+}
+
+void piextEventCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,
+                                      Out<Event> result) {
+    result.give(context.import_event(require_native(native), owned));
+}
+
+} // namespace
+
+void bind_events(Table &table) {
+    PINION_BIND(pinionUserEventCreate);
+    PINION_BIND(piEventCreate);
+    PINION_BIND(piEventGetInfo);
+    PINION_BIND(piEventGetProfilingInfo);
+    PINION_BIND(piEventsWait);
+    PINION_BIND(piEventSetCallback);
+    PINION_BIND(piEventSetStatus);
+    PINION_BIND_AS(piEventRetain, retain<Event>);
+    PINION_BIND_AS(piEventRelease, release<Event>);
+    PINION_BIND_AS(piextEventGetNativeHandle, get_native<Event>);
+    PINION_BIND(piextEventCreateWithNativeHandle);
+}
+
+} // namespace pinion::plugin

@@ -1,0 +1,200 @@
+// Making programs, and asking about them.
+#include "core/checks/transfer.h"
+#include "formats/code_size.h"
+#include "formats/object_code.h"
+#include "formats/property.h"
+#include "formats/source_text.h"
+#include "formats/spirv.h"
+#include "front/binding.h"
+
+#include <algorithm>
+
+namespace pinion::plugin {
+namespace {
+
+Code code_of(Code::Form form, const void *bytes, size_t size) {
+    check_code_size(size);
+    return {form, std::string(static_cast<const char *>(bytes), size)};
+}
+
+void pinionProgramCreateWithSource(Context &context, NotNull<const char *> source, size_t size,
+                                   Out<Program> result) {
+    // A size taken with sizeof counts the terminator.
+    size = size == 0 ? std::strlen(source) : size;
+    Code code = code_of(Code::Form::source, source, size);
+    if (code.bytes.ends_with('\0'))
+        code.bytes.pop_back();
+    code.bytes = without_byte_order_mark(code.bytes);
+    result.give(make<Program>(context, std::move(code)));
+}
+
+void piProgramCreate(Context &context, NotNull<const void *> il, size_t size, Out<Program> result) {
+    if (std::ranges::all_of(context.devices(),
+                            [](Device *d) { return d->facts().il_version.empty(); }))
+        fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context takes SPIR-V");
+    Code code = code_of(Code::Form::spirv, il, size);
+    if (size < 20 || size % 4 != 0 || !spirv::is_module(code.bytes))
+        fail(PI_ERROR_INVALID_VALUE, "the {} bytes at il are not a SPIR-V module", size);
+    result.give(make<Program>(context, std::move(code)));
+}
+
+Metadata metadata_of(size_t count, const pi_device_binary_property *properties) {
+    if (count != 0 && !properties)
+        fail(PI_ERROR_INVALID_VALUE, "metadata_count is {}, but metadata is null", count);
+    Metadata metadata;
+    for (size_t i = 0; i < count; ++i) {
+        if (!properties[i] || !properties[i]->Name)
+            fail(PI_ERROR_INVALID_VALUE, "metadata[{}] is null or has no name", i);
+        metadata.emplace(properties[i]->Name, payload_of(*properties[i]));
+    }
+    return metadata;
+}
+
+void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const size_t *> sizes,
+                               NotNull<const unsigned char **> binaries, size_t metadata_count,
+                               const pi_device_binary_property *properties, pi_int32 *statuses,
+                               Out<Program> result) {
+    if (devices.empty())
+        fail(PI_ERROR_INVALID_VALUE, "device_count is 0");
+    for (Device *device : devices) {
+        context.require_device(*device);
+        if (std::ranges::count(devices, device) > 1)
+            fail(PI_ERROR_INVALID_DEVICE, "device '{}' is listed twice", device->facts().name);
+    }
+    const Metadata metadata = metadata_of(metadata_count, properties);
+    std::vector<Program::Build> builds(devices.size());
+    std::exception_ptr first_failure;
+    for (size_t i = 0; i < devices.size(); ++i) {
+        pi_result status = PI_SUCCESS;
+        try {
+            if (!binaries[i] || sizes[i] == 0)
+                fail(PI_ERROR_INVALID_VALUE, "binaries[{}] is null or empty", i);
+            Code code = code_of(Code::Form::binary, binaries[i], sizes[i]);
+            code.metadata = metadata;
+            if (is_object_code(code.bytes)) {
+                code.form = Code::Form::objects;
+                read_objects(code.bytes, devices[i]->compiler_target().empty()
+                                             ? ObjectCode::opencl
+                                             : ObjectCode::bitcode);
+            } else {
+                check_is_not_source(code.bytes);
+                devices[i]->check_binary(code.bytes);
+            }
+            builds[i].device = devices[i];
+            builds[i].code = std::make_shared<Code>(std::move(code));
+        } catch (const Error &error) {
+            status = error.code();
+            first_failure = first_failure ? first_failure : std::current_exception();
+        }
+        if (statuses)
+            statuses[i] = status;
+    }
+    if (first_failure)
+        std::rethrow_exception(first_failure);
+    result.give(make<Program>(context, std::move(builds)));
+}
+
+std::string binary_of(const Program::Build &build) {
+    if (build.code->form == Code::Form::binary)
+        return build.code->bytes;
+    return build.module ? build.module->binary() : std::string(build.object());
+}
+
+// The client supplies a place for each device's binary, or null to skip it.
+void reply_binaries(const std::vector<Program::Build> &builds, const Reply &reply) {
+    auto *places = static_cast<char **>(reply.claim(builds.size() * sizeof(char *)));
+    for (size_t i = 0; places && i < builds.size(); ++i)
+        if (places[i])
+            std::ranges::copy(binary_of(builds[i]), places[i]);
+}
+
+void piProgramGetInfo(Program &program, pi_program_info query, Reply reply) {
+    const std::vector<Program::Build> builds = program.builds();
+    const auto for_each_build = [&](auto answer) {
+        std::vector<decltype(answer(builds.front()))> answers(builds.size());
+        std::ranges::transform(builds, answers.begin(), answer);
+        reply.set_array(answers);
+    };
+    const auto kernel_names = [&] { return program.executables().front().module->kernel_names(); };
+    const Code &code = *builds.front().code;
+    switch (query) {
+    case PI_PROGRAM_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(program.reference_count());
+    case PI_PROGRAM_INFO_CONTEXT: return reply.set<pi_context>(handle_of(program.context()));
+    case PI_PROGRAM_INFO_NUM_DEVICES:
+        return reply.set<pi_uint32>(static_cast<pi_uint32>(builds.size()));
+    case PI_PROGRAM_INFO_DEVICES:
+        return for_each_build([](const Program::Build &build) { return handle_of(*build.device); });
+    case PI_PROGRAM_INFO_SOURCE:
+        return reply.set_text(code.form == Code::Form::source ? code.bytes : "");
+    case PI_PROGRAM_INFO_BINARY_SIZES:
+        return for_each_build([](const Program::Build &build) { return binary_of(build).size(); });
+    case PI_PROGRAM_INFO_BINARIES: return reply_binaries(builds, reply);
+    case PI_PROGRAM_INFO_NUM_KERNELS: return reply.set<size_t>(kernel_names().size());
+    case PI_PROGRAM_INFO_KERNEL_NAMES: return reply.set_text(join(kernel_names(), ";"));
+    }
+    unknown_query(query);
+}
+
+// DPC++ calls this to learn whether a program has a kernel.
+void piextGetDeviceFunctionPointer(Device &device, Program &program, NotNull<const char *> name,
+                                   pi_uint64 &address) {
+    address = 0;
+    const std::vector<std::string> names = program.module_for(device)->kernel_names();
+    if (std::ranges::find(names, name.pointer) == names.end())
+        fail(PI_ERROR_INVALID_KERNEL_NAME, "the program has no kernel '{}'", name.pointer);
+    fail(PI_ERROR_FUNCTION_ADDRESS_IS_NOT_AVAILABLE, "kernel '{}' cannot be called by address",
+         name.pointer);
+}
+
+template <pi_command_type type>
+void transfer_variable(Queue &queue, Program &program, NotNull<const char *> name, pi_bool blocking,
+                       size_t size, size_t offset, const void *host, Ordering ordering) {
+    constexpr bool writes = type == PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_WRITE;
+    program.require_context(queue.context(), "program");
+    const std::shared_ptr<Module> module = program.module_for(queue.device());
+    const std::shared_ptr<const Code> code = program.build_for(queue.device()).code;
+    const auto mapped = code->metadata.find(
+        format("{}" __SYCL_PI_PROGRAM_METADATA_GLOBAL_ID_MAPPING, name.pointer));
+    const std::string symbol = mapped == code->metadata.end() ? name.pointer : mapped->second;
+    const std::optional<Variable> variable = module->find_variable(symbol);
+    if (!variable)
+        fail(PI_ERROR_INVALID_VALUE, "the program has no variable '{}'", symbol);
+    if (writes && !variable->is_writable)
+        fail(PI_ERROR_INVALID_OPERATION, "variable '{}' is constant", symbol);
+    if (saturating_add(offset, size) > variable->size)
+        fail(PI_ERROR_INVALID_VALUE,
+             "{} bytes at offset {} run past the end of variable '{}', which has {} bytes", size,
+             offset, symbol, variable->size);
+    const Size3 extent{size, 1, 1};
+    Copy copy{{{}, variable->address, {offset}, size, size, module},
+              place_at(host, "host", queue, {}, extent),
+              extent};
+    if (writes)
+        std::swap(copy.source, copy.target);
+    enqueue_copy(queue, type, std::move(copy), ordering, blocking);
+}
+
+void piextProgramCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,
+                                        Out<Program> result) {
+    result.give(context.import_program(require_native(native), owned));
+}
+
+} // namespace
+
+void bind_programs(Table &table) {
+    PINION_BIND(pinionProgramCreateWithSource);
+    PINION_BIND(piProgramCreate);
+    PINION_BIND(piProgramCreateWithBinary);
+    PINION_BIND(piProgramGetInfo);
+    PINION_BIND_AS(piProgramRetain, retain<Program>);
+    PINION_BIND_AS(piProgramRelease, release<Program>);
+    PINION_BIND(piextGetDeviceFunctionPointer);
+    PINION_BIND_AS(piextEnqueueDeviceGlobalVariableRead,
+                   transfer_variable<PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_READ>);
+    PINION_BIND_AS(piextEnqueueDeviceGlobalVariableWrite,
+                   transfer_variable<PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_WRITE>);
+    PINION_BIND_AS(piextProgramGetNativeHandle, get_native<Program>);
+    PINION_BIND(piextProgramCreateWithNativeHandle);
+}
+
+} // namespace pinion::plugin

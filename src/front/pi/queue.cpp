@@ -1,0 +1,128 @@
+// Calls on queues, and the commands that only order others.
+#include "front/binding.h"
+
+namespace pinion::plugin {
+namespace {
+
+pi_queue_properties checked_flags(pi_queue_properties flags) {
+    constexpr pi_queue_properties priorities =
+        PI_EXT_ONEAPI_QUEUE_FLAG_PRIORITY_LOW | PI_EXT_ONEAPI_QUEUE_FLAG_PRIORITY_HIGH;
+    if (flags >= 2 * PI_EXT_QUEUE_FLAG_SUBMISSION_IMMEDIATE)
+        fail(PI_ERROR_INVALID_VALUE, "queue flags {:#x} have unknown bits", flags);
+    if (flags & (PI_QUEUE_FLAG_ON_DEVICE | PI_QUEUE_FLAG_ON_DEVICE_DEFAULT))
+        fail(PI_ERROR_INVALID_QUEUE_PROPERTIES, "queues on the device are not supported");
+    if ((flags & priorities) == priorities)
+        fail(PI_ERROR_INVALID_QUEUE_PROPERTIES, "the priority is both low and high");
+    return flags;
+}
+
+pi_queue_properties flags_in(const pi_queue_properties *properties) {
+    pi_queue_properties flags = 0;
+    for (; properties && properties[0] != 0; properties += 2) {
+        if (properties[0] == PI_QUEUE_FLAGS)
+            flags = properties[1];
+        else if (properties[0] != PI_QUEUE_COMPUTE_INDEX)
+            fail(PI_ERROR_INVALID_VALUE, "{:#x} is not a queue property", properties[0]);
+        else if (properties[1] != 0)
+            fail(PI_ERROR_INVALID_QUEUE_PROPERTIES, "the compute index is {}, but only 0 exists",
+                 properties[1]);
+    }
+    return flags;
+}
+
+void publish(const Ref<Queue> &queue, Out<Queue> result) {
+    queue->context().list(*queue);
+    result.give(queue);
+}
+
+void piQueueCreate(Context &context, Device &device, pi_queue_properties flags, Out<Queue> result) {
+    context.require_device(device);
+    const bool is_traced = tracing::wants_commands();
+    const Ref<Queue> queue = context.create_queue(
+        device, checked_flags(flags) | (is_traced ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0));
+    if (is_traced)
+        queue->trace(flags);
+    publish(queue, result);
+}
+
+void piextQueueCreate(Context &context, Device &device, const pi_queue_properties *properties,
+                      Out<Queue> result) {
+    piQueueCreate(context, device, flags_in(properties), result);
+}
+
+void piQueueGetInfo(Queue &queue, pi_queue_info query, Reply reply) {
+    switch (query) {
+    case PI_QUEUE_INFO_CONTEXT: return reply.set<pi_context>(handle_of(queue.context()));
+    case PI_QUEUE_INFO_DEVICE: return reply.set<pi_device>(handle_of(queue.device()));
+    case PI_QUEUE_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(queue.reference_count());
+    case PI_QUEUE_INFO_PROPERTIES: return reply.set<pi_queue_properties>(queue.flags());
+    case PI_QUEUE_INFO_DEVICE_DEFAULT: return reply.set<pi_queue>(nullptr);
+    case PI_EXT_ONEAPI_QUEUE_INFO_EMPTY: return reply.set<pi_bool>(queue.is_empty());
+    case PI_QUEUE_INFO_SIZE: fail(PI_ERROR_INVALID_QUEUE, "only a queue on the device has a size");
+    }
+    unknown_query(query);
+}
+
+void piQueueFinish(Queue &queue) {
+    queue.finish();
+}
+
+void piQueueFlush(Queue &queue) {
+    queue.flush();
+}
+
+void piextQueueGetNativeHandle(Queue &queue, pi_native_handle &native, int32_t *descriptor) {
+    native = queue.native();
+    if (descriptor)
+        *descriptor = 0;
+}
+
+// 0 is let through: it is a GPU's default stream.
+void piextQueueCreateWithNativeHandle(pi_native_handle native, int32_t /*descriptor*/,
+                                      Context &context, Device *device, bool owned,
+                                      const pi_queue_properties *properties, Out<Queue> result) {
+    if (device)
+        context.require_device(*device);
+    publish(context.import_queue(native, device, checked_flags(flags_in(properties)), owned),
+            result);
+}
+
+void piEnqueueEventsWait(Queue &queue, Ordering ordering) {
+    queue.enqueue(PI_COMMAND_TYPE_MARKER, Marker{}, ordering);
+}
+
+void piEnqueueEventsWaitWithBarrier(Queue &queue, Ordering ordering) {
+    queue.enqueue(PI_COMMAND_TYPE_BARRIER, Marker{.is_barrier = true}, ordering);
+}
+
+void pinionEnqueueNativeCommand(Queue &queue, pinion_native_command function, void *user_data,
+                                std::vector<Mem *> mems, // NOLINT(*-value-param): as bound
+                                Ordering ordering) {
+    if (!function)
+        fail(PI_ERROR_INVALID_VALUE, "function is null");
+    NativeCommand command{function, user_data, {}};
+    for (Mem *mem : mems) {
+        mem->require_context(queue.context(), "a memory object in mems");
+        command.uses.emplace_back(*mem);
+    }
+    queue.enqueue(PI_COMMAND_TYPE_NATIVE_KERNEL, std::move(command), ordering);
+}
+
+} // namespace
+
+void bind_queues(Table &table) {
+    PINION_BIND(pinionEnqueueNativeCommand);
+    PINION_BIND(piQueueCreate);
+    PINION_BIND(piextQueueCreate);
+    PINION_BIND(piQueueGetInfo);
+    PINION_BIND(piQueueFinish);
+    PINION_BIND(piQueueFlush);
+    PINION_BIND_AS(piQueueRetain, retain<Queue>);
+    PINION_BIND_AS(piQueueRelease, release<Queue>);
+    PINION_BIND(piextQueueGetNativeHandle);
+    PINION_BIND(piextQueueCreateWithNativeHandle);
+    PINION_BIND(piEnqueueEventsWait);
+    PINION_BIND(piEnqueueEventsWaitWithBarrier);
+}
+
+} // namespace pinion::plugin
