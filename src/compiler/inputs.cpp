@@ -78,7 +78,7 @@ void report_inputs() {
         },
         nullptr);
     std::string list = inputs.serialized();
-    seal(list);
+    append_checksum(list);
     File(report_descriptor, "write the report").write(list);
 }
 

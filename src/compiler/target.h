@@ -22,7 +22,7 @@ public:
     /// Replaces the calls of built-in functions that it does better than their library.
     virtual void substitute_builtins(llvm::Module & /*module*/) {}
 
-    /// Turns a lowered module, which still has its line tables, into the sealed binary of a plugin.
+    /// Turns a lowered module, which still has its line tables, into a binary with its checksum.
     virtual std::string emit(llvm::Module &module, const std::vector<Signature> &kernels,
                              const Options &options) = 0;
 };

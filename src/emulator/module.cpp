@@ -59,7 +59,7 @@ plugin::FunctionFacts facts_of(const pinion_kernel_descriptor &kernel) {
 } // namespace
 
 unsigned check_program(std::string_view binary) {
-    const ElfFile file(unseal(binary).value_or(binary));
+    const ElfFile file(verify_checksum(binary).value_or(binary));
     if (file.header().e_machine != EM_X86_64 || file.header().e_type != ET_DYN)
         fail(PI_ERROR_INVALID_BINARY, "the binary is not an x86-64 shared object");
     const std::string_view section = file.section(PINION_TARGET_SECTION).value_or("");

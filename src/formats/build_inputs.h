@@ -11,18 +11,18 @@ inline constexpr int report_descriptor = 3;
 
 class BuildInputs {
 public:
-    /// A header, by its contents. A relative path stays relative.
+    /// Records the hash of a header that was read. A relative path stays relative.
     void add_read(const std::string &path, std::string_view contents);
-    /// A place that was searched, by whether it is absent, a folder or a file. A header that
+    /// Records whether a path that was searched is absent, a folder or a file. A header that
     /// appears there later may hide the one that was found.
     void add_searched(const std::string &path);
-    /// A part of the compiler, by its size and time.
+    /// Records the size and modification time of a file that is part of the compiler.
     void add_tool(const std::string &path);
-    /// A part of the compiler that find_program looks for. Gives what it finds now.
+    /// Records which of the programs `names` is found on PATH, and returns its path.
     std::string add_program(const std::string &names);
 
     std::string serialized() const;
-    /// Whether each file in such a list is still as it was. One that cannot be read is not.
+    /// Whether every recorded file is still as it was. An unreadable file counts as changed.
     static bool are_unchanged(std::string_view serialized);
 
 private:

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view magic = "PNSEAL01";
 constexpr std::string_view comment_end = " PNSEAL01\n";
 
-std::string seal_of(std::string_view bytes) {
+std::string trailer_of(std::string_view bytes) {
     const XXH64_hash_t hash = XXH3_64bits(bytes.data(), bytes.size());
     return std::string(reinterpret_cast<const char *>(&hash), sizeof hash).append(magic);
 }
@@ -27,22 +27,22 @@ std::string digest_of(std::string_view bytes) {
     return format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-void seal(std::string &bytes) {
-    bytes += seal_of(bytes);
+void append_checksum(std::string &bytes) {
+    bytes += trailer_of(bytes);
 }
 
-void seal_as_comment(std::string &text) {
+void append_checksum_as_comment(std::string &text) {
     text += comment_of(text);
 }
 
-std::optional<std::string_view> unseal(std::string_view bytes) {
+std::optional<std::string_view> verify_checksum(std::string_view bytes) {
     const bool is_comment = bytes.ends_with(comment_end);
-    const auto make_seal = is_comment ? comment_of : seal_of;
-    const size_t size = make_seal("").size();
+    const auto make_trailer = is_comment ? comment_of : trailer_of;
+    const size_t size = make_trailer("").size();
     if (bytes.size() < size || !(is_comment || bytes.ends_with(magic)))
         return std::nullopt;
     const std::string_view contents = bytes.substr(0, bytes.size() - size);
-    if (!bytes.ends_with(make_seal(contents)))
+    if (!bytes.ends_with(make_trailer(contents)))
         fail(PI_ERROR_INVALID_BINARY, "the binary is damaged: its checksum does not match");
     return contents;
 }

@@ -7,18 +7,19 @@
 
 namespace pinion {
 
-inline constexpr size_t seal_size = 16;
+inline constexpr size_t checksum_size = 16;
 
 /// The 128-bit XXH3 hash, in 32 hexadecimal digits.
 std::string digest_of(std::string_view bytes);
 
 /// Appends the XXH3 hash of `bytes`, as 8 little-endian bytes, and the 8 characters "PNSEAL01".
-void seal(std::string &bytes);
-/// For text that other tools must still read: a last line with "// ", the hash in 16 hexadecimal
-/// digits, a space and those 8 characters.
-void seal_as_comment(std::string &text);
+void append_checksum(std::string &bytes);
+/// The form for text that other tools must still read, such as PTX. Appends a line with "// ", the
+/// hash in 16 hexadecimal digits, a space and "PNSEAL01".
+void append_checksum_as_comment(std::string &text);
 
-/// What was sealed, or nothing if there is no seal. Throws PI_ERROR_INVALID_BINARY on damage.
-std::optional<std::string_view> unseal(std::string_view bytes);
+/// Returns the bytes before the checksum, or nothing if there is no checksum of either form. Throws
+/// PI_ERROR_INVALID_BINARY if there is one and it does not match.
+std::optional<std::string_view> verify_checksum(std::string_view bytes);
 
 } // namespace pinion

@@ -62,11 +62,11 @@ std::string read_entry(const fs::path &path, const std::string &digest, size_t l
     const File file = File::open(path);
     struct stat status{};
     fstat(file.descriptor(), &status);
-    // An entry is code that will run.
+    // An entry holds code that will run, so it is trusted only if no other user could write it.
     if ((status.st_uid != geteuid() && status.st_uid != 0) || status.st_mode & (S_IWGRP | S_IWOTH))
         fail(PI_ERROR_INVALID_OPERATION, "others may have written {}", path.native());
     const std::string bytes = file.contents(limit);
-    std::string_view rest = unseal(bytes).value_or("");
+    std::string_view rest = verify_checksum(bytes).value_or("");
     if (take_field(rest) != format_version || take_field(rest) != digest)
         fail(PI_ERROR_INVALID_BINARY, "{} is not the entry that its name says", path.native());
     if (time(nullptr) - status.st_mtime > renewal_age)
@@ -94,7 +94,7 @@ void DiskCache::store(std::string_view key, std::string_view value) const noexce
     try {
         const std::string digest = digest_of(key);
         std::string bytes = fields({format_version, digest, value});
-        seal(bytes);
+        append_checksum(bytes);
         if (bytes.size() > limit_)
             fail(PI_ERROR_OUT_OF_RESOURCES, "{} bytes are over PINION_CACHE_SIZE", bytes.size());
         std::random_device random;
@@ -104,7 +104,8 @@ void DiskCache::store(std::string_view key, std::string_view value) const noexce
         File::create(draft, S_IRUSR | S_IWUSR).write(bytes);
         fs::rename(draft, path);
         log("cache", "stored {}", path.native());
-        // A scan of a large cache is slow, so make one for about each 256th part that is written.
+        // Scanning a large cache is slow, so evict at random: about once for each limit / 256
+        // bytes.
         if (std::uniform_int_distribution<uint64_t>(0, limit_ / 256)(random) <= bytes.size())
             evict();
     } catch (const std::exception &error) {

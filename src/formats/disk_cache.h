@@ -21,17 +21,17 @@ public:
     /// From PINION_CACHE_DIR and PINION_CACHE_SIZE. Throws for a size that is no number.
     DiskCache();
 
-    /// Empty if no variable names one.
+    /// Empty if the environment names neither a cache folder nor a home folder.
     const std::filesystem::path &folder() const { return folder_; }
     uint64_t limit() const { return limit_; }
     bool is_on() const { return !folder_.empty() && limit_ != 0; }
 
-    // For these two, whatever goes wrong is only a miss, and a line in the log.
+    // A cache never fails a build: these two only log what goes wrong, and `find` then misses.
     std::optional<std::string> find(std::string_view key) const noexcept;
     void store(std::string_view key, std::string_view value) const noexcept;
 
     Usage usage() const;
-    /// Deletes only the cache's own files. Gives what remains, because it could not be deleted.
+    /// Deletes only the cache's own files. Returns the usage of those that could not be deleted.
     Usage clear() const;
 
 private:

@@ -1,4 +1,4 @@
-// Just enough of ELF to vet a file before a loader, which crashes on a cut one, sees it.
+// A small ELF reader. Loaders crash on a truncated file, so every file is checked here first.
 #pragma once
 
 #include <elf.h>
@@ -21,7 +21,7 @@ public:
     explicit ElfFile(std::string_view bytes);
 
     const Elf64_Ehdr &header() const { return header_; }
-    /// The contents of each, by name. One that takes no room in the file is empty.
+    /// Each section's contents, by name. A section that is not stored, such as .bss, is empty.
     std::map<std::string_view, std::string_view> sections() const;
     std::optional<std::string_view> section(std::string_view name) const;
     /// A variable that the file defines and exports.

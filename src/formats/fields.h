@@ -20,7 +20,7 @@ inline std::string fields(std::initializer_list<std::string_view> list) {
     return bytes;
 }
 
-/// Takes the first off the front. Throws PI_ERROR_INVALID_BINARY if it is not all there.
+/// Removes and returns the first field. Throws PI_ERROR_INVALID_BINARY if it is truncated.
 inline std::string_view take_field(std::string_view &bytes) {
     const std::string_view field = range_of(bytes, sizeof(uint64_t), read_at<uint64_t>(bytes, 0));
     bytes.remove_prefix(sizeof(uint64_t) + field.size());

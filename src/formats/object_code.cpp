@@ -13,7 +13,7 @@ constexpr std::string_view header = "pinion-object 1\n";
 
 std::string ObjectCode::serialized() const {
     std::string bytes = std::string(header) + fields({producer, code});
-    seal(bytes);
+    append_checksum(bytes);
     return bytes;
 }
 
@@ -32,8 +32,8 @@ std::vector<std::string_view> read_objects(std::string_view bytes, std::string_v
             fail(PI_ERROR_INVALID_BINARY, "the object is not of format version 1");
         std::string_view rest = bytes.substr(header.size());
         const ObjectCode object{take_field(rest), take_field(rest)};
-        const size_t size = bytes.size() - rest.size() + seal_size;
-        if (!unseal(range_of(bytes, 0, size)))
+        const size_t size = bytes.size() - rest.size() + checksum_size;
+        if (!verify_checksum(range_of(bytes, 0, size)))
             fail(PI_ERROR_INVALID_BINARY, "the object is damaged: it has no checksum");
         if (object.producer == producer)
             codes.push_back(object.code);

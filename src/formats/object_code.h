@@ -7,9 +7,9 @@
 namespace pinion {
 
 struct ObjectCode {
-    /// Who can link it.
+    /// The values of `producer`. Only the tool that produced an object can link it.
     static constexpr std::string_view bitcode = "pinion-cc", opencl = "opencl";
-    /// With no code. It comes first in a library.
+    /// The `producer` of the empty object that marks the start of a library.
     static constexpr std::string_view library = "library";
 
     std::string_view producer;
@@ -20,7 +20,8 @@ struct ObjectCode {
 
 bool is_object_code(std::string_view bytes);
 bool is_library(std::string_view bytes);
-/// The code of each object. Throws PI_ERROR_INVALID_BINARY for one that is damaged or another's.
+/// The code of each object. Throws PI_ERROR_INVALID_BINARY for an object that is damaged, or that
+/// has another producer.
 std::vector<std::string_view> read_objects(std::string_view bytes, std::string_view producer);
 
 } // namespace pinion

@@ -20,7 +20,7 @@ Pack Pack::read(std::string_view bytes) {
     if (line.substr(magic.size()) != version)
         fail(PI_ERROR_INVALID_BINARY, "the pack has format version {:?}, but this library reads {}",
              line.substr(magic.size()), version);
-    const std::optional<std::string_view> contents = unseal(bytes);
+    const std::optional<std::string_view> contents = verify_checksum(bytes);
     if (!contents || contents->size() <= line.size())
         fail(PI_ERROR_INVALID_BINARY, "the pack is cut short: it has no checksum");
     std::string_view rest = contents->substr(line.size() + 1);
@@ -40,7 +40,7 @@ std::string Pack::serialized() const {
     std::string bytes = format("{}{}\n", magic, version) + fields({names});
     for (const Member &member : members)
         bytes += fields({member.target, member.options, member.code});
-    seal(bytes);
+    append_checksum(bytes);
     return bytes;
 }
 

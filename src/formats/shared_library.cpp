@@ -25,9 +25,9 @@ uint64_t fresh_number() {
     return std::max(now, previous + 1);
 }
 
-// dlopen answers a name it knows with the library it already has, and descriptor numbers come
-// round again. So spell a fresh number into the path, in steps that lead nowhere.
-std::string spell_uniquely(std::string path) {
+// Given a path that it has seen, dlopen returns the library that it already has, and paths under
+// /proc/self/fd are reused. So a fresh number goes into the path, in binary, as "/." and "/".
+std::string unique_path_to(std::string path) {
     std::string steps;
     for (uint64_t number = fresh_number(); number != 0; number >>= 1)
         steps += number & 1 ? "/." : "/";
@@ -47,7 +47,7 @@ bool is_spare(const File &file) {
 SharedLibrary::SharedLibrary(const std::string &path) : handle_(nullptr, Close{false}) {
     if (path.find('/') != std::string::npos) {
         const MappedFile file(File::open(path));
-        const ElfFile vetted(file.bytes());
+        const ElfFile checked(file.bytes());
     }
     handle_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
     if (!handle_)
@@ -57,7 +57,7 @@ SharedLibrary::SharedLibrary(const std::string &path) : handle_(nullptr, Close{f
 SharedLibrary SharedLibrary::private_copy(std::string_view bytes, const std::string &keep_in) {
     if (keep_in.empty()) {
         auto file = std::make_unique<File>(File::in_memory("pinion-program", bytes));
-        SharedLibrary library(spell_uniquely(file->path()));
+        SharedLibrary library(unique_path_to(file->path()));
         if (is_spare(*file))
             library.file_ = std::move(file);
         return library;

@@ -5,7 +5,8 @@
 
 namespace pinion {
 
-/// Every kind of binary has a zero byte near its start, but PTX and LLVM's assembly.
+/// Throws PI_ERROR_INVALID_BINARY if the bytes look like source. Every binary format has a zero
+/// byte near its start, except PTX and LLVM's assembly, which are known by their directives.
 inline void check_is_not_source(std::string_view binary) {
     const auto has = [&](std::string_view part) { return binary.find(part) != binary.npos; };
     if (binary.find('\0') >= binary.size() - 1 && !has(".version ") && !has("target triple") &&

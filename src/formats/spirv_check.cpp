@@ -9,7 +9,7 @@ namespace pinion::spirv {
 namespace {
 
 template <class... Args>
-[[noreturn]] void refuse(fmt::format_string<Args...> pattern, Args &&...arguments) {
+[[noreturn]] void fail_malformed(fmt::format_string<Args...> pattern, Args &&...arguments) {
     fail(PI_ERROR_INVALID_BINARY, "the SPIR-V is cut short or damaged: {}",
          format_erased(pattern, fmt::make_format_args(arguments...)));
 }
@@ -18,7 +18,8 @@ bool is_type(uint16_t opcode) {
     return opcode >= op_type_void && opcode <= op_type_pipe;
 }
 
-// Of the core's constants, accesses to memory, composites, conversions and arithmetic.
+// Whether an instruction starts with a result type and a result ID. This knows core SPIR-V's
+// constants, memory accesses, composites, conversions and arithmetic.
 bool has_typed_result(uint16_t opcode) {
     constexpr std::pair<uint16_t, uint16_t> ranges[] = {{1, 1},   {12, 12}, {41, 55},  {57, 61},
                                                         {65, 70}, {77, 98}, {100, 205}};
@@ -33,24 +34,25 @@ public:
         for (const Instruction &instruction : module.instructions())
             read(instruction);
         if (is_in_function_)
-            refuse("its last function has no end");
+            fail_malformed("its last function has no end");
         if (memory_models_ != 1)
-            refuse("it has {} memory models", memory_models_);
+            fail_malformed("it has {} memory models", memory_models_);
         for (const auto &[id, wanted, noun] : uses_)
             if (const Id &found = entry(id);
                 wanted == any ? !found.may_be_defined : found.opcode != wanted)
-                refuse("it refers to the {} %{}, which it does not define", noun, id);
-        // A library that is cut before its first name refers to nothing, but has counted its IDs.
+                fail_malformed("it refers to the {} %{}, which it does not define", noun, id);
+        // A library truncated before its first OpName has no dangling reference. Only the ID bound
+        // in its header shows that something is missing.
         if (!has_contents_ && defined_count_ + 1 < ids_.size())
-            refuse("it has no function or variable, and only {} of its {} IDs", defined_count_,
-                   ids_.size() - 1);
+            fail_malformed("it has no function or variable, and only {} of its {} IDs",
+                           defined_count_, ids_.size() - 1);
     }
 
 private:
     static constexpr uint16_t any = 0;
 
     struct Id {
-        uint16_t opcode = any; // that defines it, if that is one of those known here
+        uint16_t opcode = any; // of the defining instruction, if `read` knows that opcode
         bool may_be_defined = false;
     };
     struct Use {
@@ -65,7 +67,7 @@ private:
             define(at[0], at.opcode);
         } else if (has_typed_result(at.opcode)) {
             if (!entry(at[0]).may_be_defined)
-                refuse("%{} comes before its type %{}", at[1], at[0]);
+                fail_malformed("%{} comes before its type %{}", at[1], at[0]);
             define(at[1], at.opcode);
         }
         switch (at.opcode) {
@@ -81,16 +83,16 @@ private:
         case op_variable: has_contents_ = true; break;
         case op_function:
             if (std::exchange(is_in_function_, true))
-                refuse("the function %{} starts inside another", at[1]);
+                fail_malformed("the function %{} starts inside another", at[1]);
             has_contents_ = true;
             return uses_.push_back({at[3], op_type_function, "function type"});
         case op_function_end:
             if (!std::exchange(is_in_function_, false))
-                refuse("a function ends that has not begun");
+                fail_malformed("a function ends that has not begun");
             break;
         case op_label:
             if (!is_in_function_)
-                refuse("the block %{} is in no function", at[0]);
+                fail_malformed("the block %{} is in no function", at[0]);
             break;
         case op_function_call: return uses_.push_back({at[2], op_function, "function"});
         case op_branch: return uses_.push_back({at[0], op_label, "block"});
@@ -103,7 +105,7 @@ private:
 
     Id &entry(uint32_t id) {
         if (id == 0 || id >= ids_.size())
-            refuse("it has the ID %{}, but the header's bound is {}", id, ids_.size());
+            fail_malformed("it has the ID %{}, but the header's bound is {}", id, ids_.size());
         return ids_[id];
     }
 
@@ -124,7 +126,7 @@ private:
 
     static void require_text(const Instruction &at, size_t index) {
         if (index + at.text(index).size() / sizeof(uint32_t) >= at.operands.size())
-            refuse("the text of an instruction with opcode {} has no end", at.opcode);
+            fail_malformed("the text of an instruction with opcode {} has no end", at.opcode);
     }
 
     std::vector<Id> ids_;
@@ -140,7 +142,7 @@ private:
 void check_structure(const Module &module) {
     constexpr uint32_t minor_version_mask = 0xFF00;
     if ((module.version() & ~minor_version_mask) != 0x10000)
-        refuse("its version, {:#x}, is not 1.x", module.version());
+        fail_malformed("its version, {:#x}, is not 1.x", module.version());
     const Structure checked(module);
 }
 

@@ -1,4 +1,4 @@
-// What must hold of SPIR-V before a translator or a driver, which take much on trust, may see it.
+// Structural checks on SPIR-V. Translators and drivers crash on modules that fail them.
 #pragma once
 
 #include "formats/spirv.h"

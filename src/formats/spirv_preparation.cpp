@@ -68,12 +68,13 @@ public:
 
 private:
     void note(const Instruction &at) {
-        // By that name it would call an intrinsic that it misspells. The function has a body.
+        // llvm-spirv turns a function named spirv.llvm_memset into a call of LLVM's intrinsic, and
+        // gets the intrinsic's name wrong. Without its name the function keeps its own body.
         const bool is_memset = at.opcode == op_name && at.text(1).starts_with("spirv.llvm_memset");
         if (is_memset || at.is_decoration(built_in) || at.is_decoration(host_access))
             renamed_.insert(at[0]);
         else if (at.opcode == op_ext_inst_import && at.text(1).starts_with("NonSemantic."))
-            remarks_.insert(at[0]);
+            non_semantic_sets_.insert(at[0]);
         else if (at.opcode == op_type_int && at[1] == 32)
             int_type_ = at[0];
         else if (at.opcode == op_type_bool)
@@ -92,8 +93,8 @@ private:
         case op_extension:
             return at.text(0) == "SPV_KHR_non_semantic_info" ||
                    at.text(0) == "SPV_INTEL_cache_controls";
-        case op_ext_inst_import: return remarks_.contains(at[0]);
-        case op_ext_inst: return remarks_.contains(at[2]);
+        case op_ext_inst_import: return non_semantic_sets_.contains(at[0]);
+        case op_ext_inst: return non_semantic_sets_.contains(at[2]);
         case op_string: return at.text(1).starts_with(type_list_prefix);
         case op_name: return renamed_.contains(at[0]);
         default:
@@ -110,15 +111,16 @@ private:
         if (at.opcode == op_name || at.opcode == op_decorate || at.opcode == op_type_void)
             add_type_lists();
 
-        // It aborts on most uses that DPC++ makes of a built-in variable.
+        // llvm-spirv aborts on most uses that DPC++ makes of a built-in variable.
         if (at.is_decoration(built_in))
-            add_linkage(at[0], disguise(at[2], at[0]), imported);
+            add_linkage(at[0], import_name(at[2], at[0]), imported);
         else if (at.is_decoration(host_access)) // the name by which DPC++ will ask for the variable
             add_linkage(at[0], at.text(3), exported);
         else if (at.opcode == op_memory_barrier)
-            add(at.opcode, {or_else(at[0], device_scope_), or_else(at[1], full_fence_)});
+            add(at.opcode, {constant_or(at[0], device_scope_), constant_or(at[1], full_fence_)});
         else if (at.opcode == op_control_barrier)
-            add(at.opcode, {at[0], or_else(at[1], device_scope_), or_else(at[2], full_fence_)});
+            add(at.opcode,
+                {at[0], constant_or(at[1], device_scope_), constant_or(at[2], full_fence_)});
         else if ((at.opcode == op_i_add_carry || at.opcode == op_i_sub_borrow) &&
                  flagged_types_.contains(at[0]))
             add_with_overflow(at);
@@ -126,7 +128,8 @@ private:
             at.append_to(bytes_);
     }
 
-    // It lacks these two, which DPC++ makes of a test for unsigned overflow.
+    // Expands OpIAddCarry and OpISubBorrow, which llvm-spirv lacks. DPC++ emits them for a test of
+    // unsigned overflow.
     void add_with_overflow(const Instruction &at) {
         const bool adds = at.opcode == op_i_add_carry;
         const uint32_t pair_type = at[0], a = at[2], b = at[3];
@@ -138,7 +141,7 @@ private:
         add(op_composite_insert, {pair_type, at[1], flag, half, 1});
     }
 
-    static std::string disguise(uint32_t variable, uint32_t id) {
+    static std::string import_name(uint32_t variable, uint32_t id) {
         const auto known = built_in_functions.find(variable);
         return format("{}{}.{}", built_in_prefix,
                       known == built_in_functions.end() ? format("built_in_{}", variable)
@@ -146,8 +149,9 @@ private:
                       id);
     }
 
-    // It aborts on a barrier whose operands are not constants, as at -O0. The strongest will do.
-    uint32_t or_else(uint32_t id, uint32_t strongest) const {
+    // llvm-spirv aborts on a barrier whose scope or semantics is not a constant, as happens at -O0.
+    // Such an operand is replaced by the strongest value, which is always correct.
+    uint32_t constant_or(uint32_t id, uint32_t strongest) const {
         return constants_.contains(id) ? id : strongest;
     }
 
@@ -160,7 +164,8 @@ private:
         add(op_constant, {int_type_, full_fence_, sequential_in_local_and_global_memory});
     }
 
-    // It would make up a sign for each integer, and not say which were recorded.
+    // Records each kernel's parameter types. Left alone, llvm-spirv gives every integer a sign, and
+    // the compiler could not tell a guessed sign from a declared one.
     void add_type_lists() {
         for (const auto &[kernel, parameters] : std::exchange(kernels_, {})) {
             std::string list = format("{}{}.", type_list_prefix, kernel);
@@ -186,8 +191,8 @@ private:
     std::string bytes_;
     uint32_t bound_;
     std::map<std::string, std::vector<Parameter>> kernels_; // until their types have been written
-    std::set<uint32_t> renamed_, remarks_, constants_;
-    std::map<uint32_t, uint32_t> flagged_types_; // of a value and a bool, with the value's type
+    std::set<uint32_t> renamed_, non_semantic_sets_, constants_;
+    std::map<uint32_t, uint32_t> flagged_types_; // struct {T, bool} to T
     uint32_t int_type_ = 0, bool_type_ = 0, device_scope_ = 0, full_fence_ = 0;
 };
 

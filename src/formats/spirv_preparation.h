@@ -1,18 +1,19 @@
-// Making SPIR-V fit for llvm-spirv, whose older versions are easily upset.
+// Rewrites the parts of a SPIR-V module that older versions of llvm-spirv reject or mistranslate.
 #pragma once
 
 #include "formats/spirv.h"
 
 namespace pinion::spirv {
 
-/// A built-in variable becomes an imported one. Its name is this, the function of OpenCL C that
-/// gives its value, a dot and a number.
+/// Each built-in variable becomes an ordinary imported variable. Its name is this prefix, the
+/// OpenCL C function that returns its value, a dot and a number.
 inline constexpr std::string_view built_in_prefix = "__pinion_built_in.";
 
-/// The type of each of `kernel_parameters`, after this, reaches the metadata kernel_arg_type.
+/// In the translated module, each entry of the metadata kernel_arg_type is this prefix and the type
+/// that `kernel_parameters` found.
 inline constexpr std::string_view type_prefix = "__pinion_type.";
 
-/// Gives a module that means the same. Throws PI_ERROR_INVALID_BINARY if this one is not whole.
+/// Returns an equivalent module. Throws PI_ERROR_INVALID_BINARY if the input is malformed.
 std::string prepare(std::string_view bytes);
 
 } // namespace pinion::spirv

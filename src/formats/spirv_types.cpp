@@ -29,7 +29,7 @@ std::string name_of_type(const Instruction &at, Names &earlier) {
     case op_type_int: return integer_named_for(at[1]);
     case op_type_float: return at[1] == 16 ? "half" : at[1] == 32 ? "float" : "double";
     case op_type_vector: return format("{}{}", earlier[at[1]], at[2]);
-    case op_type_image: // its dimensions less one, and whether it has depths and layers
+    case op_type_image: // operands 2 to 4 are Dim (0 for 1D), Depth and Arrayed
         return at[2] < 3 && at[3] != 1 && at[4] == 0 ? format("image{}d_t", at[2] + 1) : "";
     case op_type_sampler: return "sampler_t";
     default: return at[1] == function_storage ? "" : earlier[at[2]] + '*';
@@ -107,7 +107,7 @@ std::map<std::string, std::vector<Parameter>> kernel_parameters(const Module &mo
             attributes.emplace(at[0], at[2]);
         else if (at.opcode >= op_type_int &&
                  (at.opcode <= op_type_sampler || at.opcode == op_type_pointer))
-            type_names[at[0]] = name_of_type(at, type_names).substr(0, 16); // no number has more
+            type_names[at[0]] = name_of_type(at, type_names).substr(0, 16); // bounds deep nesting
         else if (at.opcode == op_function)
             function = at[1];
         else if (at.opcode == op_function_parameter)
@@ -120,7 +120,7 @@ std::map<std::string, std::vector<Parameter>> kernel_parameters(const Module &mo
     for (const auto &[kernel, id] : kernels) {
         const std::vector<Declaration> &declared = functions[id];
         std::vector<std::string_view> listed = list_for(kernel, strings);
-        if (listed.size() != declared.size()) // a template has commas of its own
+        if (listed.size() != declared.size()) // the name of a C++ template may contain commas
             listed.assign(declared.size(), "");
         std::vector<Parameter> &own = parameters[kernel];
         for (size_t i = 0; const Declaration &one : declared)

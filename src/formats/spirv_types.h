@@ -22,7 +22,8 @@ struct Parameter {
 /// extended.
 std::map<std::string, std::vector<Parameter>> kernel_parameters(const Module &module);
 
-/// Such a list is an OpString: this, the kernel's name, a dot, and each type with a comma after it.
+/// A translator's list of types is an OpString. It has this prefix, the kernel's name, a dot, and
+/// each type with a comma after it.
 inline constexpr std::string_view type_list_prefix = "kernel_arg_type.";
 
 } // namespace pinion::spirv

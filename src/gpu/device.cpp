@@ -105,7 +105,7 @@ uint64_t Device::free_memory() {
 SelectedCode Device::select_code(std::string_view binary) const {
     // The size of text often counts its terminator.
     const std::string_view unterminated = binary.substr(0, binary.find_last_not_of('\0') + 1);
-    return vendor::select_code(unseal(unterminated).value_or(binary), architecture_);
+    return vendor::select_code(verify_checksum(unterminated).value_or(binary), architecture_);
 }
 
 unsigned Device::rate(const pi_device_binary_struct &image) const {

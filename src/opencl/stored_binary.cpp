@@ -44,12 +44,12 @@ std::string write_stored_binary(const StoredBinary &binary) {
     }
     bytes += '\0';
     bytes += binary.driver_binary;
-    seal(bytes);
+    append_checksum(bytes);
     return bytes;
 }
 
 StoredBinary read_stored_binary(std::string_view bytes) {
-    const std::optional<std::string_view> contents = unseal(bytes);
+    const std::optional<std::string_view> contents = verify_checksum(bytes);
     if (!is_stored_binary(bytes)) {
         if (contents)
             fail(PI_ERROR_INVALID_BINARY, "the binary is for another of Pinion's plugins");

@@ -69,7 +69,7 @@ std::string File::path() const {
     return format("{}/fd/{}", std::filesystem::canonical("/proc/self").native(), descriptor_);
 }
 
-// A mapping would raise a signal if somebody cut the file meanwhile.
+// This reads and does not map: a mapping raises SIGBUS if another process truncates the file.
 std::string File::contents(size_t limit) const {
     const size_t size = size_of(*this);
     if (size > limit)

@@ -7,7 +7,7 @@
 
 namespace pinion {
 
-/// One of pi_plugin's version fields, which a stranger may have left unterminated.
+/// One of pi_plugin's version fields, which foreign code may have left unterminated.
 template <size_t size>
 std::string_view version_text(const char (&field)[size]) {
     return {field, strnlen(field, size)};

@@ -27,7 +27,7 @@ using Streams = std::array<int, 4>; // the child's descriptors 0 to 3
 
 // This runs between vfork and exec, in the parent's memory and with every signal blocked. It
 // returns only on failure.
-void become(char *const *words, const Streams &streams, pid_t parent) {
+void exec_child(char *const *words, const Streams &streams, pid_t parent) {
     if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         return;
     for (int target = 0; target < std::ssize(streams); ++target)
@@ -56,7 +56,7 @@ pid_t spawn(const std::vector<std::string> &command, const Streams &streams) {
     volatile int error = 0;
     const pid_t child = vfork(); // NOLINT(bugprone-unsafe-functions)
     if (child == 0) {
-        become(words.data(), streams, parent);
+        exec_child(words.data(), streams, parent);
         error = errno;
         _exit(EXIT_FAILURE);
     }
@@ -71,8 +71,8 @@ pid_t spawn(const std::vector<std::string> &command, const Streams &streams) {
     return child;
 }
 
-// Takes a block of what the pipe holds. False at its end. `messages` has room reserved, so nothing
-// throws while there is a child to reap.
+// Appends one read of the pipe, or returns false at its end. `messages` has room reserved, so
+// nothing throws while there is a child to reap.
 bool read_some(const File &pipe, std::string &messages) {
     char block[1 << 12];
     const ssize_t size = TEMP_FAILURE_RETRY(read(pipe.descriptor(), block, sizeof block));

@@ -23,10 +23,10 @@ void may_refuse(Parse parse) try {
 }
 
 // A checksum would keep nearly every input from the parser behind it.
-std::string resealed(std::string bytes) {
-    if (bytes.size() >= seal_size && bytes.ends_with("PNSEAL01")) {
-        bytes.resize(bytes.size() - seal_size);
-        seal(bytes);
+std::string with_new_checksum(std::string bytes) {
+    if (bytes.size() >= checksum_size && bytes.ends_with("PNSEAL01")) {
+        bytes.resize(bytes.size() - checksum_size);
+        append_checksum(bytes);
     }
     return bytes;
 }
@@ -55,7 +55,7 @@ const Devices &devices() {
 }
 
 void binaries(const std::string &input) {
-    const std::string bytes = resealed(input);
+    const std::string bytes = with_new_checksum(input);
     for (pinion_device *device : devices().opened) {
         const pinion_device_info &info = *pinion_device_get_info(device);
         const auto *start = reinterpret_cast<const unsigned char *>(bytes.data());
@@ -129,7 +129,7 @@ void spirv_modules(const std::string &input) {
 void files(const std::string &input) {
     const DiskCache cache;
     const std::string path = cache.folder() / (digest_of("key") + ".pinion");
-    std::ofstream(path) << resealed(input);
+    std::ofstream(path) << with_new_checksum(input);
     cache.find("key");
     may_refuse([&] { BuildInputs::are_unchanged(input); });
     if (pinion_checkpoint *checkpoint = nullptr;

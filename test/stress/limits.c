@@ -72,7 +72,7 @@ TEST(a_code_object_s_metadata_that_is_nested_without_end) {
         skip_because("only AMD's metadata is read before a driver has the code");
     size_t size = 0;
     unsigned char *code = binary_of(load_program("basic"), &size);
-    size -= 16; // less the seal
+    size -= 16; // less the checksum
     char *owner = memmem(code, size, "AMDGPU\0", 8);
     assert_non_null(owner);
     memset(owner + 8, 0x91, 100); // MessagePack's list of one

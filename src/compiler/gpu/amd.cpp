@@ -219,7 +219,7 @@ private:
             embed(module, bitcode);
         std::string binary =
             link_shared_object({generate_code(module, machine(), CodeGenFileType::ObjectFile)}, {});
-        seal(binary);
+        append_checksum(binary);
         return binary;
     }
 

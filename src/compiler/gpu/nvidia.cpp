@@ -224,7 +224,7 @@ private:
         // Only a program that needs the later PTX asks for it, and so for a driver of CUDA 12.1.
         const auto writer = create_nvptx_machine(architecture_, has_large_parameters_ ? 81 : 78);
         std::string ptx = generate_code(module, *writer, CodeGenFileType::AssemblyFile);
-        seal_as_comment(ptx);
+        append_checksum_as_comment(ptx);
         return ptx;
     }
 

@@ -51,7 +51,7 @@ protected:
     virtual void legalize(llvm::Module &module) = 0;
     /// The same for what had better wait until the function is optimised.
     virtual void finish(llvm::Function &function) = 0;
-    /// Gives the sealed binary of an optimised module.
+    /// Gives the binary of an optimised module, with its checksum.
     virtual std::string generate(llvm::Module &module) = 0;
 
 private:

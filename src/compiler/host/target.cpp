@@ -164,7 +164,7 @@ public:
         };
         std::string binary =
             link_shared_object(host::compile_in_pieces(module, compile), host::runtime_libraries());
-        seal(binary);
+        append_checksum(binary);
         return binary;
     }
 

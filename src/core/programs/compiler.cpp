@@ -127,10 +127,11 @@ std::string run_compiler(const Code &code, const std::string &target, const std:
     if (result.timed_out)
         fail(PI_ERROR_BUILD_PROGRAM_FAILURE,
              "the compiler was stopped after {} s (PINION_CC_TIMEOUT)", limit.count());
-    // The seal is the last thing written, so it proves success even where the status is unknown.
-    if (status != 0 || !unseal(result.output))
+    // The checksum is the last thing written, so it proves success even where the status is
+    // unknown.
+    if (status != 0 || !verify_checksum(result.output))
         fail_after(status, report.log);
-    report.inputs = unseal(result.report);
+    report.inputs = verify_checksum(result.report);
     return std::move(result.output);
 }
 

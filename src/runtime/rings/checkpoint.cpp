@@ -17,7 +17,7 @@ constexpr std::string_view header = "pinion-checkpoint 1\n";
 void Checkpoint::save(const std::string &path, const std::vector<Ring *> &rings,
                       std::string_view note) {
     std::string bytes = format("{}{}", header, fields({note}));
-    size_t size = bytes.size() + seal_size;
+    size_t size = bytes.size() + checksum_size;
     for (const Ring *ring : rings)
         size += 2 * sizeof(uint64_t) + ring->size();
     bytes.reserve(size);
@@ -29,7 +29,7 @@ void Checkpoint::save(const std::string &path, const std::vector<Ring *> &rings,
             store.read(&bytes[bytes.size() - ring->size()], ring->size());
         });
     }
-    seal(bytes);
+    append_checksum(bytes);
     replace_file(path, bytes);
 }
 
@@ -53,7 +53,7 @@ Checkpoint::Checkpoint(const std::string &path) {
 }
 
 void Checkpoint::parse() {
-    std::string_view rest = unseal(bytes_).value_or("");
+    std::string_view rest = verify_checksum(bytes_).value_or("");
     if (rest.size() < header.size())
         fail(PI_ERROR_INVALID_BINARY, "it is cut short: it has no checksum");
     rest.remove_prefix(header.size());
