@@ -1,6 +1,6 @@
 #include "core/call.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 std::string Name::text() const {
     const std::string_view declaration = split(call.parameters, ',').at(index);
@@ -8,4 +8,4 @@ std::string Name::text() const {
     return std::string(name.substr(0, name.find(')')));
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -3,7 +3,7 @@
 
 #include "support/text.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 struct Call {
     const char *name;
@@ -26,4 +26,4 @@ struct Name {
     Name next() const { return {call, index + 1}; }
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

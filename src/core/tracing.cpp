@@ -13,7 +13,7 @@
 
 #include <unordered_map>
 
-namespace pinion::plugin::tracing {
+namespace pinion::core::tracing {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -226,4 +226,4 @@ void forget_handle(const void *handle) noexcept {
     state().handles.erase(handle);
 }
 
-} // namespace pinion::plugin::tracing
+} // namespace pinion::core::tracing

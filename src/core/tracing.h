@@ -9,7 +9,7 @@
 #include <string>
 #include <type_traits>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 class Command;
 struct Call;
@@ -71,4 +71,4 @@ void note_handle(const void *handle, const char *noun) noexcept;
 void forget_handle(const void *handle) noexcept;
 
 } // namespace tracing
-} // namespace pinion::plugin
+} // namespace pinion::core

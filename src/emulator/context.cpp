@@ -9,11 +9,11 @@ namespace pinion::emulator {
 namespace {
 
 // Host memory that counts against a device's, if it has a payer.
-class Allocation final : public plugin::Allocation {
+class Allocation final : public core::Allocation {
 public:
-    Allocation(Context &context, pi_usm_type type, plugin::Device *device, Block block, size_t size,
+    Allocation(Context &context, pi_usm_type type, core::Device *device, Block block, size_t size,
                Device *payer)
-        : plugin::Allocation(context, type, device, block.get(), size), block_(std::move(block)),
+        : core::Allocation(context, type, device, block.get(), size), block_(std::move(block)),
           payer_(payer) {
         if (payer)
             payer->charge(size);
@@ -28,9 +28,9 @@ private:
     Device *payer_;
 };
 
-using plugin::Storage;
+using core::Storage;
 
-class Buffer final : public plugin::StoredBuffer {
+class Buffer final : public core::StoredBuffer {
 public:
     Buffer(Context &context, pi_mem_flags flags, size_t size, std::byte *address, Storage storage)
         : StoredBuffer(context, flags, size, address, address, std::move(storage)) {
@@ -39,11 +39,11 @@ public:
     ~Buffer() override { static_cast<Context &>(context()).unlist_buffer(*this); }
 };
 
-class Image final : public plugin::Image {
+class Image final : public core::Image {
 public:
-    Image(Context &context, pi_mem_flags flags, const plugin::ImageLayout &layout,
-          const plugin::HostPixels &at, Storage storage)
-        : plugin::Image(context, flags, layout, at.pixels, at.row_pitch, at.slice_pitch),
+    Image(Context &context, pi_mem_flags flags, const core::ImageLayout &layout,
+          const core::HostPixels &at, Storage storage)
+        : core::Image(context, flags, layout, at.pixels, at.row_pitch, at.slice_pitch),
           storage_(std::move(storage)) {}
     ~Image() override { storage_.free(); }
 
@@ -59,47 +59,45 @@ Storage storage_for(Context &context, pi_mem_flags flags, size_t size) {
 
 } // namespace
 
-Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_properties flags) {
-    return plugin::make<Queue>(*this, device, flags, static_cast<Platform &>(platform()).pool());
+Ref<core::Queue> Context::create_queue(core::Device &device, pi_queue_properties flags) {
+    return core::make<Queue>(*this, device, flags, static_cast<Platform &>(platform()).pool());
 }
 
-Ref<plugin::Allocation> Context::allocate(pi_usm_type type, plugin::Device *device, size_t size,
-                                          size_t alignment) {
-    plugin::Device *payer = type == PI_MEM_TYPE_HOST ? nullptr
-                            : device                 ? device
-                                                     : devices().front();
-    return plugin::make<Allocation>(*this, type, device, allocate_block(size, alignment), size,
-                                    static_cast<Device *>(payer));
+Ref<core::Allocation> Context::allocate(pi_usm_type type, core::Device *device, size_t size,
+                                        size_t alignment) {
+    core::Device *payer = type == PI_MEM_TYPE_HOST ? nullptr : device ? device : devices().front();
+    return core::make<Allocation>(*this, type, device, allocate_block(size, alignment), size,
+                                  static_cast<Device *>(payer));
 }
 
-Ref<plugin::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {
+Ref<core::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {
     if (flags & PI_MEM_FLAGS_HOST_PTR_USE)
-        return plugin::make<Buffer>(*this, flags, size, host, Storage{});
+        return core::make<Buffer>(*this, flags, size, host, Storage{});
     const Storage storage = storage_for(*this, flags, size);
     if (host)
         std::memcpy(storage.allocation->address(), host, size);
-    return plugin::make<Buffer>(*this, flags, size, storage.allocation->address(), storage);
+    return core::make<Buffer>(*this, flags, size, storage.allocation->address(), storage);
 }
 
-Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::ImageLayout &layout,
-                                         const plugin::HostPixels &host) {
+Ref<core::Image> Context::create_image(pi_mem_flags flags, const core::ImageLayout &layout,
+                                       const core::HostPixels &host) {
     if (flags & PI_MEM_FLAGS_HOST_PTR_USE)
-        return plugin::make<Image>(*this, flags, layout, host, Storage{});
+        return core::make<Image>(*this, flags, layout, host, Storage{});
     const Storage storage = storage_for(*this, flags, layout.size());
-    const plugin::HostPixels packed = layout.packed_at(storage.allocation->address());
+    const core::HostPixels packed = layout.packed_at(storage.allocation->address());
     if (host.pixels)
-        transfer_now(plugin::Copy{plugin::place_of(host), plugin::place_of(packed),
-                                  layout.extent_in_bytes()});
-    return plugin::make<Image>(*this, flags, layout, packed, storage);
+        transfer_now(
+            core::Copy{core::place_of(host), core::place_of(packed), layout.extent_in_bytes()});
+    return core::make<Image>(*this, flags, layout, packed, storage);
 }
 
-Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
+Ref<core::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
     auto *address = reinterpret_cast<std::byte *>(native);
-    if (const Ref<plugin::Allocation> usm = allocations().find(address))
-        return plugin::make<Buffer>(*this, PI_MEM_FLAGS_ACCESS_RW,
-                                    usm->size_from(address, PINION_ACCESS_READ_WRITE), address,
-                                    Storage{usm, owned});
-    const Ref<plugin::Buffer> buffer = buffer_at(address);
+    if (const Ref<core::Allocation> usm = allocations().find(address))
+        return core::make<Buffer>(*this, PI_MEM_FLAGS_ACCESS_RW,
+                                  usm->size_from(address, PINION_ACCESS_READ_WRITE), address,
+                                  Storage{usm, owned});
+    const Ref<core::Buffer> buffer = buffer_at(address);
     const size_t origin = buffer ? static_cast<size_t>(address - buffer->address()) : 0;
     if (!buffer || origin >= buffer->size())
         fail(PI_ERROR_INVALID_MEM_OBJECT,
@@ -108,41 +106,41 @@ Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) 
                        : buffer->partition(buffer->flags(), origin, buffer->size() - origin);
 }
 
-Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::ImageLayout &layout,
-                                         bool owned) {
+Ref<core::Image> Context::import_image(pi_native_handle native, const core::ImageLayout &layout,
+                                       bool owned) {
     auto *address = reinterpret_cast<std::byte *>(native);
-    const Ref<plugin::Allocation> usm = allocations().find(address);
+    const Ref<core::Allocation> usm = allocations().find(address);
     if (owned && !usm)
         fail(PI_ERROR_INVALID_VALUE, "{:#x} is not USM of this context, so it cannot be freed",
              native);
     if (usm && usm->size_from(address, PINION_ACCESS_READ_WRITE) < layout.size())
         fail(PI_ERROR_INVALID_IMAGE_SIZE, "the image takes {} bytes, but the allocation has {}",
              layout.size(), usm->size_from(address, PINION_ACCESS_READ_WRITE));
-    return plugin::make<Image>(*this, PI_MEM_FLAGS_ACCESS_RW, layout, layout.packed_at(address),
-                               Storage{usm, owned});
+    return core::make<Image>(*this, PI_MEM_FLAGS_ACCESS_RW, layout, layout.packed_at(address),
+                             Storage{usm, owned});
 }
 
-void Context::list_buffer(plugin::Buffer &buffer) {
+void Context::list_buffer(core::Buffer &buffer) {
     const std::lock_guard lock(buffers_mutex_);
     buffers_.emplace(buffer.address(), &buffer);
 }
 
-void Context::unlist_buffer(plugin::Buffer &buffer) noexcept {
+void Context::unlist_buffer(core::Buffer &buffer) noexcept {
     const std::lock_guard lock(buffers_mutex_);
     buffers_.erase({buffer.address(), &buffer});
 }
 
 // The buffer that starts at `address`, or nearest below it.
-Ref<plugin::Buffer> Context::buffer_at(std::byte *address) {
+Ref<core::Buffer> Context::buffer_at(std::byte *address) {
     const std::lock_guard lock(buffers_mutex_);
     const auto after = buffers_.lower_bound({address + 1, nullptr});
     if (after == buffers_.begin() || !std::prev(after)->second->try_hold())
         return {};
-    return Ref<plugin::Buffer>::adopt(std::prev(after)->second);
+    return Ref<core::Buffer>::adopt(std::prev(after)->second);
 }
 
-std::unique_ptr<plugin::Module> Context::load(plugin::Device & /*device*/,
-                                              const plugin::Code &binary, std::string & /*log*/) {
+std::unique_ptr<core::Module> Context::load(core::Device & /*device*/, const core::Code &binary,
+                                            std::string & /*log*/) {
     return std::make_unique<Module>(binary.bytes);
 }
 

@@ -8,37 +8,35 @@
 
 namespace pinion::emulator {
 
-class Context final : public plugin::Context {
+class Context final : public core::Context {
 public:
-    Context(Platform &platform, const plugin::Devices &devices)
-        : plugin::Context(platform, devices) {}
+    Context(Platform &platform, const core::Devices &devices) : core::Context(platform, devices) {}
 
-    Ref<plugin::Queue> create_queue(plugin::Device &device, pi_queue_properties flags) override;
-    Ref<plugin::Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) override;
-    Ref<plugin::Image> create_image(pi_mem_flags flags, const plugin::ImageLayout &layout,
-                                    const plugin::HostPixels &host) override;
-    Ref<plugin::Allocation> allocate(pi_usm_type type, plugin::Device *device, size_t size,
-                                     size_t alignment) override;
-    Ref<plugin::Reservation> reserve(size_t size, size_t alignment) override;
-    Ref<plugin::PhysicalMemory> create_physical_memory(plugin::Device &device,
-                                                       size_t size) override;
-    std::unique_ptr<plugin::Module> load(plugin::Device &device, const plugin::Code &binary,
-                                         std::string &log) override;
+    Ref<core::Queue> create_queue(core::Device &device, pi_queue_properties flags) override;
+    Ref<core::Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) override;
+    Ref<core::Image> create_image(pi_mem_flags flags, const core::ImageLayout &layout,
+                                  const core::HostPixels &host) override;
+    Ref<core::Allocation> allocate(pi_usm_type type, core::Device *device, size_t size,
+                                   size_t alignment) override;
+    Ref<core::Reservation> reserve(size_t size, size_t alignment) override;
+    Ref<core::PhysicalMemory> create_physical_memory(core::Device &device, size_t size) override;
+    std::unique_ptr<core::Module> load(core::Device &device, const core::Code &binary,
+                                       std::string &log) override;
 
     // The native handle of a memory object is its address.
-    Ref<plugin::Buffer> import_buffer(pi_native_handle native, bool owned) override;
-    Ref<plugin::Image> import_image(pi_native_handle native, const plugin::ImageLayout &layout,
-                                    bool owned) override;
+    Ref<core::Buffer> import_buffer(pi_native_handle native, bool owned) override;
+    Ref<core::Image> import_image(pi_native_handle native, const core::ImageLayout &layout,
+                                  bool owned) override;
 
     // Buffers are listed while they live, so that an address can be traced back to one.
-    void list_buffer(plugin::Buffer &buffer);
-    void unlist_buffer(plugin::Buffer &buffer) noexcept;
+    void list_buffer(core::Buffer &buffer);
+    void unlist_buffer(core::Buffer &buffer) noexcept;
 
 private:
-    Ref<plugin::Buffer> buffer_at(std::byte *address);
+    Ref<core::Buffer> buffer_at(std::byte *address);
 
     std::mutex buffers_mutex_;
-    std::set<std::pair<std::byte *, plugin::Buffer *>> buffers_;
+    std::set<std::pair<std::byte *, core::Buffer *>> buffers_;
 };
 
 } // namespace pinion::emulator

@@ -13,8 +13,8 @@
 namespace pinion::emulator {
 namespace {
 
-using plugin::ArgumentKind;
-using plugin::Size3;
+using core::ArgumentKind;
+using core::Size3;
 
 // The mode that kernel.h promises, whatever the thread's owner has chosen.
 class DefaultFloatMode {
@@ -65,7 +65,7 @@ private:
 
 class LaunchJob final : public Job {
 public:
-    LaunchJob(plugin::Command &command, const plugin::Launch &launch, unsigned threads)
+    LaunchJob(core::Command &command, const core::Launch &launch, unsigned threads)
         : Job(command), kernel_(static_cast<const Function *>(launch.function)->descriptor()),
           grid_(launch.grid) {
         const size_t max_items = launch.function->facts().max_group_size;
@@ -75,7 +75,7 @@ public:
                                          : automatic_group(grid_.global, max_items, threads);
         for (size_t d = 0; d < 3; ++d)
             counts_[d] = divide_up(grid_.global[d], tile_[d]);
-        group_count_ = plugin::volume(counts_);
+        group_count_ = core::volume(counts_);
 
         // Small enough that threads finish together, large enough that claiming one costs little.
         constexpr size_t pieces_per_thread = 32;
@@ -87,7 +87,7 @@ public:
         size_t piece = 0;
         if (!claim(piece))
             return;
-        const size_t private_size = kernel_.private_memory_size * plugin::volume(tile_);
+        const size_t private_size = kernel_.private_memory_size * core::volume(tile_);
         Scratch scratch(Scratch::room_for(kernel_.local_memory_size) +
                         Scratch::room_for(private_size) + room_for_arguments());
         const pinion_argument *arguments = bind_arguments(scratch);
@@ -127,7 +127,7 @@ private:
     }
 
     size_t room_for_arguments() const {
-        const plugin::Arguments &values = command().arguments();
+        const core::Arguments &values = command().arguments();
         size_t size = Scratch::room_for(values.size() * sizeof(pinion_argument));
         for (size_t i = 0; i < values.size(); ++i) {
             if (values[i].kind == ArgumentKind::local)
@@ -139,29 +139,28 @@ private:
     }
 
     const pinion_argument *bind_arguments(Scratch &scratch) const {
-        const plugin::Arguments &values = command().arguments();
+        const core::Arguments &values = command().arguments();
         auto *arguments = scratch.take<pinion_argument>(values.size());
         for (size_t i = 0; i < values.size(); ++i)
             arguments[i] = bind(values[i], scratch);
         return arguments;
     }
 
-    static pinion_argument bind(const plugin::ArgumentView &value, Scratch &scratch) {
+    static pinion_argument bind(const core::ArgumentView &value, Scratch &scratch) {
         switch (value.kind) {
         case ArgumentKind::pointer: return {value.pointer(), 0};
         case ArgumentKind::local: return {scratch.take(value.size), value.size};
         case ArgumentKind::buffer: {
-            const auto &buffer = static_cast<const plugin::Buffer &>(*value.object);
+            const auto &buffer = static_cast<const core::Buffer &>(*value.object);
             return {buffer.address(), buffer.size()};
         }
         case ArgumentKind::image: {
             auto *image = scratch.take<pinion_image>(1);
-            *image = static_cast<const plugin::Image &>(*value.object).descriptor();
+            *image = static_cast<const core::Image &>(*value.object).descriptor();
             return {image, sizeof *image};
         }
         case ArgumentKind::sampler: {
-            const pinion_sampler &state =
-                static_cast<const plugin::Sampler &>(*value.object).state();
+            const pinion_sampler &state = static_cast<const core::Sampler &>(*value.object).state();
             return {const_cast<pinion_sampler *>(&state), sizeof state};
         }
         default: return {const_cast<void *>(value.bytes), value.size};
@@ -169,7 +168,7 @@ private:
     }
 
     const pinion_kernel_descriptor &kernel_;
-    const plugin::Grid &grid_;
+    const core::Grid &grid_;
     Size3 tile_{};
     Size3 counts_{};
     size_t group_count_;
@@ -178,8 +177,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Job> launch_job(plugin::Command &command, unsigned threads) {
-    return std::make_unique<LaunchJob>(command, std::get<plugin::Launch>(command.operation()),
+std::unique_ptr<Job> launch_job(core::Command &command, unsigned threads) {
+    return std::make_unique<LaunchJob>(command, std::get<core::Launch>(command.operation()),
                                        threads);
 }
 

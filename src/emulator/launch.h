@@ -6,6 +6,6 @@
 namespace pinion::emulator {
 
 /// The command's operation is a Launch.
-std::unique_ptr<Job> launch_job(plugin::Command &command, unsigned threads);
+std::unique_ptr<Job> launch_job(core::Command &command, unsigned threads);
 
 } // namespace pinion::emulator

@@ -33,12 +33,12 @@ void check_descriptor(const pinion_kernel_descriptor &kernel) {
                  kernel.name, parameter.kind, parameter.size);
 }
 
-plugin::FunctionFacts facts_of(const pinion_kernel_descriptor &kernel) {
+core::FunctionFacts facts_of(const pinion_kernel_descriptor &kernel) {
     if (kernel.private_memory_size > max_private_memory)
         fail(PI_ERROR_OUT_OF_RESOURCES,
              "kernel '{}' needs {} bytes of private memory, over the limit of {}", kernel.name,
              kernel.private_memory_size, max_private_memory);
-    plugin::FunctionFacts facts{
+    core::FunctionFacts facts{
         .parameters = {},
         .max_group_size = std::min(
             max_group_size, max_private_memory / std::max<size_t>(kernel.private_memory_size, 1)),
@@ -81,7 +81,7 @@ unsigned check_program(std::string_view binary) {
 }
 
 Function::Function(const pinion_kernel_descriptor &descriptor)
-    : plugin::Function(facts_of(descriptor)), descriptor_(descriptor) {}
+    : core::Function(facts_of(descriptor)), descriptor_(descriptor) {}
 
 Module::Module(std::string binary) : binary_(std::move(binary)), library_(load(binary_)) {
     const auto *program = library_.find<const pinion_program_descriptor>(PINION_PROGRAM_SYMBOL);
@@ -98,17 +98,17 @@ std::vector<std::string> Module::kernel_names() {
     return names;
 }
 
-std::unique_ptr<plugin::Function> Module::create_function(const std::string &name) {
+std::unique_ptr<core::Function> Module::create_function(const std::string &name) {
     return std::make_unique<Function>(
         *std::ranges::find(kernels_, name, &pinion_kernel_descriptor::name));
 }
 
-std::optional<plugin::Variable> Module::find_variable(const std::string &name) {
+std::optional<core::Variable> Module::find_variable(const std::string &name) {
     const std::optional<ElfFile::Symbol> symbol = ElfFile(binary_).variable(name);
     if (!symbol)
         return std::nullopt;
-    return plugin::Variable{library_.find<std::byte>(name.c_str()), symbol->size,
-                            symbol->section == ".data" || symbol->section == ".bss"};
+    return core::Variable{library_.find<std::byte>(name.c_str()), symbol->size,
+                          symbol->section == ".data" || symbol->section == ".bss"};
 }
 
 } // namespace pinion::emulator

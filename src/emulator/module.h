@@ -14,7 +14,7 @@ inline constexpr size_t max_group_size = 4096;
 /// Returns the number of processor features that it needs.
 unsigned check_program(std::string_view binary);
 
-class Function final : public plugin::Function {
+class Function final : public core::Function {
 public:
     explicit Function(const pinion_kernel_descriptor &descriptor);
 
@@ -24,13 +24,13 @@ private:
     const pinion_kernel_descriptor &descriptor_;
 };
 
-class Module final : public plugin::Module {
+class Module final : public core::Module {
 public:
     explicit Module(std::string binary);
 
     std::vector<std::string> kernel_names() override;
-    std::unique_ptr<plugin::Function> create_function(const std::string &name) override;
-    std::optional<plugin::Variable> find_variable(const std::string &name) override;
+    std::unique_ptr<core::Function> create_function(const std::string &name) override;
+    std::optional<core::Variable> find_variable(const std::string &name) override;
     std::string binary() override { return binary_; }
 
 private:

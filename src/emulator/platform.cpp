@@ -16,7 +16,7 @@ unsigned thread_count() {
     return chosen ? static_cast<unsigned>(*chosen) : usable_cores();
 }
 
-plugin::DeviceFacts device_facts(unsigned threads) {
+core::DeviceFacts device_facts(unsigned threads) {
     constexpr pi_usm_capabilities any_access = PI_USM_ACCESS | PI_USM_ATOMIC_ACCESS |
                                                PI_USM_CONCURRENT_ACCESS |
                                                PI_USM_CONCURRENT_ATOMIC_ACCESS;
@@ -27,13 +27,13 @@ plugin::DeviceFacts device_facts(unsigned threads) {
         .name = format("Pinion emulator ({})", processor_field("model name")),
         .vendor = "Pinion",
         .driver_version = PINION_VERSION,
-        .extensions = plugin::compiler_extensions,
-        .il_version = plugin::compiler_il_version,
+        .extensions = core::compiler_extensions,
+        .il_version = core::compiler_il_version,
         .compute_units = threads,
         .clock_mhz =
             static_cast<pi_uint32>(std::strtoul(processor_field("cpu MHz").c_str(), nullptr, 10)),
         .vector_bytes = vector_bytes(),
-        .memory_scopes = plugin::scopes_in_device | PI_MEMORY_SCOPE_SYSTEM,
+        .memory_scopes = core::scopes_in_device | PI_MEMORY_SCOPE_SYSTEM,
         .memory_size = memory,
         .max_allocation = memory,
         .cache_size = static_cast<uint64_t>(std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L)),
@@ -63,19 +63,19 @@ void Device::charge(size_t size) {
     } while (!used_.compare_exchange_weak(used, used + size));
 }
 
-void Device::describe(pi_device_info query, const plugin::Reply &reply) {
+void Device::describe(pi_device_info query, const core::Reply &reply) {
     if (query == PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY)
         reply.set<pi_uint64>(facts().memory_size - used_);
     else if (query == PI_DEVICE_INFO_UUID)
         reply.set_bytes(format("pinion-emu-{:05}", index_).data(), 16);
     else
-        plugin::Device::describe(query, reply);
+        core::Device::describe(query, reply);
 }
 
 // Code is tuned for the model, and uses the features that a hypervisor has left it.
 std::string Device::build_identity() const {
     std::string identity =
-        plugin::Device::build_identity() + facts().name.substr(0, facts().name.rfind(')'));
+        core::Device::build_identity() + facts().name.substr(0, facts().name.rfind(')'));
 #define PINION_ADD_FEATURE(feature, macro) identity += has_feature(feature) ? " " feature : "";
     PINION_CPU_FEATURES(PINION_ADD_FEATURE)
 #undef PINION_ADD_FEATURE
@@ -84,7 +84,7 @@ std::string Device::build_identity() const {
 
 unsigned Device::rate(const pi_device_binary_struct &image) const {
     try {
-        return 1 + check_program(plugin::code_of(image));
+        return 1 + check_program(core::code_of(image));
     } catch (const Error &) {
         return 0;
     }
@@ -96,25 +96,25 @@ void Device::check_binary(std::string_view binary) const {
 
 // DPC++ gives SPIR-V only to a platform that reports the OpenCL backend.
 Platform::Platform()
-    : plugin::Platform({"Pinion emulator", "Pinion", "OpenCL 3.0 Pinion " PINION_VERSION, "",
-                        PI_EXT_PLATFORM_BACKEND_OPENCL}),
+    : core::Platform({"Pinion emulator", "Pinion", "OpenCL 3.0 Pinion " PINION_VERSION, "",
+                      PI_EXT_PLATFORM_BACKEND_OPENCL}),
       pool_(thread_count()) {
-    const plugin::DeviceFacts facts = device_facts(pool_.seats());
+    const core::DeviceFacts facts = device_facts(pool_.seats());
     const uint64_t count = number_setting("PINION_EMULATOR_DEVICES", 1, 64).value_or(1);
     for (unsigned index = 0; index < count; ++index) {
-        plugin::DeviceFacts own = facts;
+        core::DeviceFacts own = facts;
         if (count > 1)
             own.name += format(" #{}", index);
-        add(plugin::make<Device>(*this, std::move(own), index));
+        add(core::make<Device>(*this, std::move(own), index));
     }
 }
 
-Ref<plugin::Context> Platform::create_context(const plugin::Devices &devices) {
-    return plugin::make<Context>(*this, devices);
+Ref<core::Context> Platform::create_context(const core::Devices &devices) {
+    return core::make<Context>(*this, devices);
 }
 
 } // namespace pinion::emulator
 
-pinion::plugin::Platforms pinion::plugin::discover_platforms() {
+pinion::core::Platforms pinion::core::discover_platforms() {
     return {make<emulator::Platform>()};
 }

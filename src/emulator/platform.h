@@ -6,24 +6,24 @@
 
 namespace pinion::emulator {
 
-using plugin::Ref;
+using core::Ref;
 
-class Device final : public plugin::Device {
+class Device final : public core::Device {
 public:
-    Device(plugin::Platform &platform, plugin::DeviceFacts facts, unsigned index)
-        : plugin::Device(platform, std::move(facts)), index_(index) {}
+    Device(core::Platform &platform, core::DeviceFacts facts, unsigned index)
+        : core::Device(platform, std::move(facts)), index_(index) {}
 
     /// Counts memory as in use, or throws PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE.
     void charge(size_t size);
     void refund(size_t size) noexcept { used_ -= size; }
 
-    void describe(pi_device_info query, const plugin::Reply &reply) override;
-    plugin::VirtualMemoryFacts virtual_memory() override { return {4096, true}; }
+    void describe(pi_device_info query, const core::Reply &reply) override;
+    core::VirtualMemoryFacts virtual_memory() override { return {4096, true}; }
     std::string compiler_target() const override { return "host"; }
     std::string build_identity() const override;
     unsigned rate(const pi_device_binary_struct &image) const override;
     void check_binary(std::string_view binary) const override;
-    bool supports_peer(plugin::Device & /*peer*/, pi_peer_attr /*what*/) override { return true; }
+    bool supports_peer(core::Device & /*peer*/, pi_peer_attr /*what*/) override { return true; }
 
 private:
     unsigned index_;
@@ -31,13 +31,13 @@ private:
 };
 
 /// Its devices share one pool.
-class Platform final : public plugin::Platform {
+class Platform final : public core::Platform {
 public:
     /// Reads the emulator's settings.
     Platform();
 
     Pool &pool() { return pool_; }
-    Ref<plugin::Context> create_context(const plugin::Devices &devices) override;
+    Ref<core::Context> create_context(const core::Devices &devices) override;
 
 private:
     Pool pool_;

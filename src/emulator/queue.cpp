@@ -10,9 +10,9 @@ namespace {
 constexpr size_t small_transfer = 16 << 10;
 
 template <class Transfer>
-bool post_if_large(Pool &pool, plugin::Command &command) {
+bool post_if_large(Pool &pool, core::Command &command) {
     const auto *transfer = std::get_if<Transfer>(&command.operation());
-    if (!transfer || plugin::volume(transfer->extent) <= small_transfer)
+    if (!transfer || core::volume(transfer->extent) <= small_transfer)
         return false;
     pool.post(transfer_job(command, *transfer));
     return true;
@@ -20,32 +20,32 @@ bool post_if_large(Pool &pool, plugin::Command &command) {
 
 } // namespace
 
-void Queue::start(plugin::Command &command, plugin::Ready &ready) {
-    const plugin::Operation &operation = command.operation();
-    if (std::holds_alternative<plugin::Launch>(operation))
+void Queue::start(core::Command &command, core::Ready &ready) {
+    const core::Operation &operation = command.operation();
+    if (std::holds_alternative<core::Launch>(operation))
         return pool_.post(launch_job(command, pool_.seats()));
-    if (post_if_large<plugin::Copy>(pool_, command) || post_if_large<plugin::Fill>(pool_, command))
+    if (post_if_large<core::Copy>(pool_, command) || post_if_large<core::Fill>(pool_, command))
         return;
 
     // All memory is the host's, so markers, maps and hints have nothing to do.
     command.mark_running();
-    if (const auto *copy = std::get_if<plugin::Copy>(&operation))
+    if (const auto *copy = std::get_if<core::Copy>(&operation))
         transfer_now(*copy);
-    else if (const auto *fill = std::get_if<plugin::Fill>(&operation))
+    else if (const auto *fill = std::get_if<core::Fill>(&operation))
         transfer_now(*fill);
-    else if (const auto *native = std::get_if<plugin::NativeCommand>(&operation))
+    else if (const auto *native = std::get_if<core::NativeCommand>(&operation))
         native->run(this->native());
     command.finish(ready);
 }
 
-void Queue::wait_for(plugin::Command &command) {
+void Queue::wait_for(core::Command &command) {
     pool_.help_until_settled(command,
                              is_in_order() || command.follows_all() ? 0 : command.sequence());
 }
 
 void Queue::drain(uint64_t last) {
     // The newest is likely to settle last, so that one wait is enough.
-    while (const auto command = newest_short_of(&plugin::Event::is_settled, last)) {
+    while (const auto command = newest_short_of(&core::Event::is_settled, last)) {
         pool_.help_until_settled(*command, 0);
         retire();
     }

@@ -5,14 +5,14 @@
 
 namespace pinion::emulator {
 
-class Queue final : public plugin::Queue {
+class Queue final : public core::Queue {
 public:
-    Queue(plugin::Context &context, plugin::Device &device, pi_queue_properties flags, Pool &pool)
-        : plugin::Queue(context, device, flags), pool_(pool) {}
+    Queue(core::Context &context, core::Device &device, pi_queue_properties flags, Pool &pool)
+        : core::Queue(context, device, flags), pool_(pool) {}
 
 private:
-    void start(plugin::Command &command, plugin::Ready &ready) override;
-    void wait_for(plugin::Command &command) override;
+    void start(core::Command &command, core::Ready &ready) override;
+    void wait_for(core::Command &command) override;
     void drain(uint64_t last) override;
 
     Pool &pool_;

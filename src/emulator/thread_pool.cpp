@@ -110,7 +110,7 @@ Job *Pool::join(Filter accepts) {
 // Takes the lock held and leaves it released. A worker comes back counted as searching.
 void Pool::run(Job &job, Lock &lock, bool is_worker) {
     const bool is_first = job.runners_ == 1;
-    plugin::Command &command = job.command_;
+    core::Command &command = job.command_;
     call_workers(2); // each thread that joins calls two more
     lock.unlock();
 
@@ -138,7 +138,7 @@ void Pool::run(Job &job, Lock &lock, bool is_worker) {
     if (is_last) {
         failure = job.failure_;
         delete &job;
-        plugin::Ready ready;
+        core::Ready ready;
         command.finish(ready, failure);
     }
     if (is_worker && !searches_at_once) {
@@ -150,7 +150,7 @@ void Pool::run(Job &job, Lock &lock, bool is_worker) {
 void Pool::serve() {
     for (bool spun_in_vain = false;;) {
         Lock lock = acquire();
-        if (Job *job = join([](const plugin::Command &) { return true; })) {
+        if (Job *job = join([](const core::Command &) { return true; })) {
             --searching_;
             run(*job, lock, true);
             spun_in_vain = false;
@@ -172,8 +172,8 @@ void Pool::serve() {
     }
 }
 
-void Pool::help_until_settled(plugin::Command &command, uint64_t first) {
-    const auto leads_to_it = [&](const plugin::Command &other) {
+void Pool::help_until_settled(core::Command &command, uint64_t first) {
+    const auto leads_to_it = [&](const core::Command &other) {
         return &other.queue() == &command.queue() && other.sequence() >= first &&
                other.sequence() <= command.sequence();
     };

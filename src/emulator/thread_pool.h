@@ -19,9 +19,9 @@ public:
     virtual void work() = 0;
 
 protected:
-    explicit Job(plugin::Command &command) : command_(command) {}
+    explicit Job(core::Command &command) : command_(command) {}
 
-    plugin::Command &command() const { return command_; }
+    core::Command &command() const { return command_; }
     void set_piece_count(size_t count) { piece_count_ = count; }
     /// False when there is none left.
     bool claim(size_t &piece) {
@@ -32,7 +32,7 @@ protected:
 private:
     friend class Pool;
 
-    plugin::Command &command_;
+    core::Command &command_;
     size_t piece_count_ = 1;
     std::atomic<size_t> next_piece_ = 0;
 
@@ -60,7 +60,7 @@ public:
 
     /// Runs commands of `command`'s queue, from sequence number `first` up to it, until it settles.
     /// Other work is left alone: it might run for long, or be waiting for this very thread.
-    void help_until_settled(plugin::Command &command, uint64_t first);
+    void help_until_settled(core::Command &command, uint64_t first);
 
 private:
     using Lock = std::unique_lock<std::mutex>;

@@ -8,16 +8,16 @@ namespace {
 
 // Rows as long as can be, because kernels are vectorised along them, but enough boxes to even out
 // the threads' loads.
-size_t item_budget(const plugin::Size3 &global, size_t max_items, unsigned threads) {
+size_t item_budget(const core::Size3 &global, size_t max_items, unsigned threads) {
     constexpr size_t boxes_per_thread = 4;
-    const size_t share = plugin::volume(global) / (threads * boxes_per_thread);
+    const size_t share = core::volume(global) / (threads * boxes_per_thread);
     return std::bit_floor(std::clamp<size_t>(share, 1, max_items));
 }
 
 } // namespace
 
-plugin::Size3 free_tile(const plugin::Size3 &global, size_t max_items, unsigned threads) {
-    plugin::Size3 tile{};
+core::Size3 free_tile(const core::Size3 &global, size_t max_items, unsigned threads) {
+    core::Size3 tile{};
     size_t budget = item_budget(global, max_items, threads);
     for (size_t d = 0; d < 3; ++d) {
         tile[d] = std::min(global[d], budget);
@@ -26,10 +26,10 @@ plugin::Size3 free_tile(const plugin::Size3 &global, size_t max_items, unsigned 
     return tile;
 }
 
-plugin::Size3 automatic_group(const plugin::Size3 &global, size_t max_items, unsigned threads) {
+core::Size3 automatic_group(const core::Size3 &global, size_t max_items, unsigned threads) {
     // Such kernels often size their local arrays for a GPU's groups.
     constexpr size_t usual_limit = 256;
-    plugin::Size3 group{};
+    core::Size3 group{};
     size_t budget = item_budget(global, std::min(max_items, usual_limit), threads);
     for (size_t d = 0; d < 3; ++d) {
         group[d] = std::min(global[d], budget);

@@ -5,9 +5,9 @@
 namespace pinion::emulator {
 namespace {
 
-using plugin::Copy;
-using plugin::Fill;
-using plugin::Size3;
+using core::Copy;
+using core::Fill;
+using core::Size3;
 
 // A transfer's bytes are numbered as if its box were tightly packed. This calls `visit` for the
 // part of each row that lies between two such numbers, with its corner in the box and its length.
@@ -20,7 +20,7 @@ void for_each_run(const Size3 &extent, size_t begin, size_t end, Visit visit) {
     }
 }
 
-std::byte *address_in(const plugin::Place &place, const Size3 &corner) {
+std::byte *address_in(const core::Place &place, const Size3 &corner) {
     return place.address() + corner[0] + corner[1] * place.row_pitch +
            corner[2] * place.slice_pitch;
 }
@@ -53,8 +53,8 @@ template <class Transfer>
 class TransferJob final : public Job {
 public:
     /// Pieces are multiples of `unit` bytes.
-    TransferJob(plugin::Command &command, const Transfer &what, size_t unit)
-        : Job(command), what_(what), size_(plugin::volume(what.extent)),
+    TransferJob(core::Command &command, const Transfer &what, size_t unit)
+        : Job(command), what_(what), size_(core::volume(what.extent)),
           piece_size_(round_up(1 << 20, unit)) {
         set_piece_count(divide_up(size_, piece_size_));
     }
@@ -73,18 +73,18 @@ private:
 } // namespace
 
 void transfer_now(const Copy &copy) {
-    transfer(copy, 0, plugin::volume(copy.extent));
+    transfer(copy, 0, core::volume(copy.extent));
 }
 
 void transfer_now(const Fill &fill) {
-    transfer(fill, 0, plugin::volume(fill.extent));
+    transfer(fill, 0, core::volume(fill.extent));
 }
 
-std::unique_ptr<Job> transfer_job(plugin::Command &command, const Copy &copy) {
+std::unique_ptr<Job> transfer_job(core::Command &command, const Copy &copy) {
     return std::make_unique<TransferJob<Copy>>(command, copy, 1);
 }
 
-std::unique_ptr<Job> transfer_job(plugin::Command &command, const Fill &fill) {
+std::unique_ptr<Job> transfer_job(core::Command &command, const Fill &fill) {
     return std::make_unique<TransferJob<Fill>>(command, fill, fill.pattern_size);
 }
 

@@ -6,11 +6,11 @@
 namespace pinion::emulator {
 
 /// On the calling thread.
-void transfer_now(const plugin::Copy &copy);
-void transfer_now(const plugin::Fill &fill);
+void transfer_now(const core::Copy &copy);
+void transfer_now(const core::Fill &fill);
 
 /// On the pool. The operation is the command's own.
-std::unique_ptr<Job> transfer_job(plugin::Command &command, const plugin::Copy &copy);
-std::unique_ptr<Job> transfer_job(plugin::Command &command, const plugin::Fill &fill);
+std::unique_ptr<Job> transfer_job(core::Command &command, const core::Copy &copy);
+std::unique_ptr<Job> transfer_job(core::Command &command, const core::Fill &fill);
 
 } // namespace pinion::emulator

@@ -29,10 +29,10 @@ Pages closed_pages(size_t size, int flags) {
     return {pages, Unmap{size}};
 }
 
-class PhysicalMemory final : public plugin::PhysicalMemory {
+class PhysicalMemory final : public core::PhysicalMemory {
 public:
     PhysicalMemory(Context &context, Device &device, size_t size)
-        : plugin::PhysicalMemory(context, device, size),
+        : core::PhysicalMemory(context, device, size),
           pages_(closed_pages(size, MAP_SHARED | MAP_ANONYMOUS)) {
         device.charge(size);
     }
@@ -44,24 +44,24 @@ private:
     Pages pages_;
 };
 
-class Reservation final : public plugin::Reservation {
+class Reservation final : public core::Reservation {
 public:
     Reservation(Context &context, Pages pages, size_t size)
-        : plugin::Reservation(context, pages.get(), size), pages_(std::move(pages)) {}
+        : core::Reservation(context, pages.get(), size), pages_(std::move(pages)) {}
 
 private:
-    void attach(std::byte *at, plugin::PhysicalMemory &memory) override {
+    void attach(std::byte *at, core::PhysicalMemory &memory) override {
         void *pages = static_cast<PhysicalMemory &>(memory).pages();
         check(mremap(pages, 0, memory.size(), MREMAP_MAYMOVE | MREMAP_FIXED, at) != MAP_FAILED,
               "mremap", memory.size());
     }
 
-    void grant(std::byte *at, plugin::PhysicalMemory &memory, pinion_access access) override {
+    void grant(std::byte *at, core::PhysicalMemory &memory, pinion_access access) override {
         constexpr int protections[] = {PROT_NONE, PROT_READ, PROT_READ | PROT_WRITE};
         check(mprotect(at, memory.size(), protections[access]) == 0, "mprotect", memory.size());
     }
 
-    void detach(std::byte *at, plugin::PhysicalMemory &memory) noexcept override {
+    void detach(std::byte *at, core::PhysicalMemory &memory) noexcept override {
         // If this fails the pages stay mapped, until the range is mapped anew or freed.
         std::ignore = mmap(at, memory.size(), PROT_NONE, unbacked | MAP_FIXED, -1, 0);
     }
@@ -71,12 +71,12 @@ private:
 
 } // namespace
 
-Ref<plugin::Reservation> Context::reserve(size_t size, size_t /*alignment*/) {
-    return plugin::make<Reservation>(*this, closed_pages(size, unbacked), size);
+Ref<core::Reservation> Context::reserve(size_t size, size_t /*alignment*/) {
+    return core::make<Reservation>(*this, closed_pages(size, unbacked), size);
 }
 
-Ref<plugin::PhysicalMemory> Context::create_physical_memory(plugin::Device &device, size_t size) {
-    return plugin::make<PhysicalMemory>(*this, static_cast<Device &>(device), size);
+Ref<core::PhysicalMemory> Context::create_physical_memory(core::Device &device, size_t size) {
+    return core::make<PhysicalMemory>(*this, static_cast<Device &>(device), size);
 }
 
 } // namespace pinion::emulator

@@ -1,6 +1,6 @@
 #include "front/binding.h"
 
-namespace pinion::plugin {
+namespace pinion::front {
 
 void refuse_null(Name name) {
     fail(PI_ERROR_INVALID_VALUE, "{} is null", name.text());
@@ -32,4 +32,4 @@ pi_native_handle require_native(pi_native_handle native) {
     return native;
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front

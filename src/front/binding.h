@@ -22,7 +22,9 @@
 
 #include <tuple>
 
-namespace pinion::plugin {
+namespace pinion::front {
+
+using namespace core;
 
 [[noreturn]] void refuse_null(Name name);
 [[noreturn]] void refuse_handle(const std::string &name, const void *handle, const Kind &kind,
@@ -245,4 +247,4 @@ void bind_queues(Table &table);
 void bind_usm(Table &table);
 void bind_virtual_memory(Table &table);
 
-} // namespace pinion::plugin
+} // namespace pinion::front

@@ -9,16 +9,16 @@
 
 namespace pinion::gpu {
 
-using plugin::DriverQueue;
-using plugin::make;
+using core::DriverQueue;
+using core::make;
 
-Context::Context(plugin::Platform &platform, const plugin::Devices &devices)
-    : plugin::Context(platform, devices) {
-    for (plugin::Device *device : devices)
+Context::Context(core::Platform &platform, const core::Devices &devices)
+    : core::Context(platform, devices) {
+    for (core::Device *device : devices)
         active_.push_back(static_cast<Device *>(device)->activate());
 }
 
-ActiveDevice &Context::active(const plugin::Device *device) const {
+ActiveDevice &Context::active(const core::Device *device) const {
     const auto index = device ? std::ranges::find(devices(), device) - devices().begin() : 0;
     return *active_.at(static_cast<size_t>(index));
 }
@@ -27,7 +27,7 @@ pi_native_handle Context::native() {
     return reinterpret_cast<pi_native_handle>(active().handle());
 }
 
-Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_properties flags) {
+Ref<core::Queue> Context::create_queue(core::Device &device, pi_queue_properties flags) {
     constexpr int lowest = 100;
     const int priority = flags & PI_EXT_ONEAPI_QUEUE_FLAG_PRIORITY_LOW    ? lowest
                          : flags & PI_EXT_ONEAPI_QUEUE_FLAG_PRIORITY_HIGH ? -lowest
@@ -39,23 +39,23 @@ Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_proper
     });
 }
 
-Ref<plugin::Allocation> Context::allocate(pi_usm_type type, plugin::Device *device, size_t size,
-                                          size_t alignment) {
+Ref<core::Allocation> Context::allocate(pi_usm_type type, core::Device *device, size_t size,
+                                        size_t alignment) {
     return make_allocation(*this, active(device), type, device, size, alignment,
                            type == PI_MEM_TYPE_HOST ? Use::concurrent : Use::atomic);
 }
 
 // Several devices must all reach a memory object at one address. Managed memory then follows the
 // work from one to another; where it cannot, the bytes stay with the host.
-Ref<plugin::Allocation> Context::storage_for(pi_mem_flags flags, size_t size) {
-    const auto migrates = [](const plugin::Device *device) {
+Ref<core::Allocation> Context::storage_for(pi_mem_flags flags, size_t size) {
+    const auto migrates = [](const core::Device *device) {
         return static_cast<const Device *>(device)->migrates_on_demand();
     };
     const bool is_shared = devices().size() > 1;
     if (flags & PI_MEM_FLAGS_HOST_PTR_ALLOC ||
         (is_shared && !std::ranges::all_of(devices(), migrates)))
         return make_allocation(*this, active(), PI_MEM_TYPE_HOST, nullptr, size, 0, Use::atomic);
-    const auto has_room = [&](plugin::Device *device) {
+    const auto has_room = [&](core::Device *device) {
         return static_cast<Device *>(device)->free_memory() >= size;
     };
     // A driver would grant more than there is, and then thrash.
@@ -65,8 +65,8 @@ Ref<plugin::Allocation> Context::storage_for(pi_mem_flags flags, size_t size) {
     return allocate(is_shared ? PI_MEM_TYPE_SHARED : PI_MEM_TYPE_DEVICE, nullptr, size, 0);
 }
 
-Ref<plugin::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {
-    const Ref<plugin::Allocation> storage = storage_for(flags, size);
+Ref<core::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {
+    const Ref<core::Allocation> storage = storage_for(flags, size);
     std::byte *address = storage->address();
     if (host)
         active().run_now(
@@ -74,11 +74,10 @@ Ref<plugin::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std:
     std::byte *mapped_at = flags & PI_MEM_FLAGS_HOST_PTR_USE     ? host
                            : storage->type() == PI_MEM_TYPE_HOST ? address
                                                                  : nullptr;
-    return make<plugin::StoredBuffer>(*this, flags, size, address, mapped_at,
-                                      plugin::Storage{storage});
+    return make<core::StoredBuffer>(*this, flags, size, address, mapped_at, core::Storage{storage});
 }
 
-Ref<plugin::Image> Context::allocate_image(pi_mem_flags flags, const plugin::ImageLayout &layout) {
+Ref<core::Image> Context::allocate_image(pi_mem_flags flags, const core::ImageLayout &layout) {
     if (!uses_arrays())
         return Image::in_rows(*this, flags, layout,
                               storage_for(flags, Image::pitched_size(layout)));
@@ -88,28 +87,27 @@ Ref<plugin::Image> Context::allocate_image(pi_mem_flags flags, const plugin::Ima
     return Image::in_array(*this, flags, layout, std::move(array), std::move(surface));
 }
 
-Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::ImageLayout &layout,
-                                         const plugin::HostPixels &host) {
-    Ref<plugin::Image> image = allocate_image(flags, layout);
+Ref<core::Image> Context::create_image(pi_mem_flags flags, const core::ImageLayout &layout,
+                                       const core::HostPixels &host) {
+    Ref<core::Image> image = allocate_image(flags, layout);
     if (host.pixels) {
-        const plugin::Place target{
+        const core::Place target{
             image, image->address(), {}, image->row_pitch(), image->slice_pitch()};
         active().run_now([&](gpu::Handle stream) {
-            transfer(plugin::Copy{plugin::place_of(host), target, layout.extent_in_bytes()},
-                     stream);
+            transfer(core::Copy{core::place_of(host), target, layout.extent_in_bytes()}, stream);
         });
     }
     return image;
 }
 
-std::unique_ptr<plugin::Module> Context::load(plugin::Device &device, const plugin::Code &binary,
-                                              std::string &log) {
+std::unique_ptr<core::Module> Context::load(core::Device &device, const core::Code &binary,
+                                            std::string &log) {
     return std::make_unique<Module>(static_cast<Device &>(device), active(&device), binary.bytes,
                                     binary.metadata, log);
 }
 
-Ref<plugin::Queue> Context::import_queue(pi_native_handle native, plugin::Device *device,
-                                         pi_queue_properties flags, bool owned) {
+Ref<core::Queue> Context::import_queue(pi_native_handle native, core::Device *device,
+                                       pi_queue_properties flags, bool owned) {
     if (!device && devices().size() > 1)
         fail(PI_ERROR_INVALID_DEVICE, "device is null, but the context has {} devices",
              devices().size());
@@ -123,28 +121,28 @@ Ref<plugin::Queue> Context::import_queue(pi_native_handle native, plugin::Device
     });
 }
 
-Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
+Ref<core::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
     auto *address = reinterpret_cast<std::byte *>(native);
     const Current current(active());
     if (const std::optional<Registration> registered = vendor::registration_at(address)) {
         if (owned)
             fail(PI_ERROR_INVALID_VALUE,
                  "{:#x} is registered host memory, which a buffer cannot take over", native);
-        return make<plugin::StoredBuffer>(*this, PI_MEM_FLAGS_ACCESS_RW, registered->size,
-                                          registered->on_device, registered->on_host,
-                                          plugin::Storage{});
+        return make<core::StoredBuffer>(*this, PI_MEM_FLAGS_ACCESS_RW, registered->size,
+                                        registered->on_device, registered->on_host,
+                                        core::Storage{});
     }
-    const Ref<plugin::Allocation> usm = allocations().find(address);
-    const Ref<plugin::Allocation> storage =
+    const Ref<core::Allocation> usm = allocations().find(address);
+    const Ref<core::Allocation> storage =
         usm ? usm : import_allocation(*this, active(), address, owned);
-    return make<plugin::StoredBuffer>(
-        *this, PI_MEM_FLAGS_ACCESS_RW, storage->size_from(address, PINION_ACCESS_READ_WRITE),
-        address, storage->type() == PI_MEM_TYPE_HOST ? address : nullptr,
-        plugin::Storage{storage, usm && owned});
+    return make<core::StoredBuffer>(*this, PI_MEM_FLAGS_ACCESS_RW,
+                                    storage->size_from(address, PINION_ACCESS_READ_WRITE), address,
+                                    storage->type() == PI_MEM_TYPE_HOST ? address : nullptr,
+                                    core::Storage{storage, usm && owned});
 }
 
-Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::ImageLayout &layout,
-                                         bool owned) {
+Ref<core::Image> Context::import_image(pi_native_handle native, const core::ImageLayout &layout,
+                                       bool owned) {
     if (uses_arrays()) {
         const Current current(active());
         Owned surface = create_surface(active(), reinterpret_cast<gpu::Handle>(native));
@@ -153,7 +151,7 @@ Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::
                                std::move(surface));
     }
     auto *address = reinterpret_cast<std::byte *>(native);
-    const Ref<plugin::Allocation> found = import_allocation(*this, active(), address, false);
+    const Ref<core::Allocation> found = import_allocation(*this, active(), address, false);
     if (found->address() != address || found->size() < Image::pitched_size(layout))
         fail(PI_ERROR_INVALID_IMAGE_SIZE, "{:#x} is not the start of {} bytes of memory", native,
              Image::pitched_size(layout));
@@ -163,30 +161,30 @@ Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::
                           owned ? import_allocation(*this, active(), address, true) : found);
 }
 
-Ref<plugin::Program> Context::import_program(pi_native_handle native, bool owned) {
-    const plugin::Program::Build build{
+Ref<core::Program> Context::import_program(pi_native_handle native, bool owned) {
+    const core::Program::Build build{
         .device = &first_device(),
-        .code = std::make_shared<plugin::Code>(plugin::Code{plugin::Code::Form::binary}),
+        .code = std::make_shared<core::Code>(core::Code{core::Code::Form::binary}),
         .status = PI_PROGRAM_BUILD_STATUS_SUCCESS,
         .module = std::make_shared<Module>(first_device(), active(), native, owned)};
-    return make<plugin::Program>(*this, std::vector{build});
+    return make<core::Program>(*this, std::vector{build});
 }
 
 // A function belongs to its module, so there is nothing to own.
-Ref<plugin::Kernel> Context::import_kernel(pi_native_handle native, plugin::Program *program,
-                                           bool /*owned*/) {
+Ref<core::Kernel> Context::import_kernel(pi_native_handle native, core::Program *program,
+                                         bool /*owned*/) {
     if (!program)
         fail(PI_ERROR_INVALID_PROGRAM, "program is null, but only it can tell the parameters");
-    for (const plugin::Program::Build &build : program->executables())
+    for (const core::Program::Build &build : program->executables())
         if (const auto name = static_cast<Module &>(*build.module).name_of(native))
-            return make<plugin::Kernel>(*program, *name);
+            return make<core::Kernel>(*program, *name);
     fail(PI_ERROR_INVALID_KERNEL, "{:#x} is none of the program's functions", native);
 }
 
-Ref<plugin::Event> Context::import_event(pi_native_handle native, bool owned) {
+Ref<core::Event> Context::import_event(pi_native_handle native, bool owned) {
     Owned event = Owned::import(active(), native, driver.destroy_event, owned);
-    return make<plugin::ForeignEvent>(
-        *this, plugin::FencePtr(new Fence(active(), Owned(), std::move(event), nullptr)));
+    return make<core::ForeignEvent>(
+        *this, core::FencePtr(new Fence(active(), Owned(), std::move(event), nullptr)));
 }
 
 } // namespace pinion::gpu

@@ -6,43 +6,42 @@
 
 namespace pinion::gpu {
 
-using plugin::Ref;
+using core::Ref;
 
-class Context final : public plugin::Context {
+class Context final : public core::Context {
 public:
-    Context(plugin::Platform &platform, const plugin::Devices &devices);
+    Context(core::Platform &platform, const core::Devices &devices);
 
     /// With no device, the first.
-    ActiveDevice &active(const plugin::Device *device = nullptr) const;
+    ActiveDevice &active(const core::Device *device = nullptr) const;
 
-    Ref<plugin::Queue> create_queue(plugin::Device &device, pi_queue_properties flags) override;
-    Ref<plugin::Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) override;
-    Ref<plugin::Image> create_image(pi_mem_flags flags, const plugin::ImageLayout &layout,
-                                    const plugin::HostPixels &host) override;
-    Ref<plugin::Allocation> allocate(pi_usm_type type, plugin::Device *device, size_t size,
-                                     size_t alignment) override;
-    Ref<plugin::Reservation> reserve(size_t size, size_t alignment) override;
-    Ref<plugin::PhysicalMemory> create_physical_memory(plugin::Device &device,
-                                                       size_t size) override;
-    std::unique_ptr<plugin::Module> load(plugin::Device &device, const plugin::Code &binary,
-                                         std::string &log) override;
+    Ref<core::Queue> create_queue(core::Device &device, pi_queue_properties flags) override;
+    Ref<core::Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) override;
+    Ref<core::Image> create_image(pi_mem_flags flags, const core::ImageLayout &layout,
+                                  const core::HostPixels &host) override;
+    Ref<core::Allocation> allocate(pi_usm_type type, core::Device *device, size_t size,
+                                   size_t alignment) override;
+    Ref<core::Reservation> reserve(size_t size, size_t alignment) override;
+    Ref<core::PhysicalMemory> create_physical_memory(core::Device &device, size_t size) override;
+    std::unique_ptr<core::Module> load(core::Device &device, const core::Code &binary,
+                                       std::string &log) override;
 
-    Ref<plugin::Queue> import_queue(pi_native_handle native, plugin::Device *device,
-                                    pi_queue_properties flags, bool owned) override;
-    Ref<plugin::Buffer> import_buffer(pi_native_handle native, bool owned) override;
-    Ref<plugin::Image> import_image(pi_native_handle native, const plugin::ImageLayout &layout,
+    Ref<core::Queue> import_queue(pi_native_handle native, core::Device *device,
+                                  pi_queue_properties flags, bool owned) override;
+    Ref<core::Buffer> import_buffer(pi_native_handle native, bool owned) override;
+    Ref<core::Image> import_image(pi_native_handle native, const core::ImageLayout &layout,
+                                  bool owned) override;
+    Ref<core::Program> import_program(pi_native_handle native, bool owned) override;
+    Ref<core::Kernel> import_kernel(pi_native_handle native, core::Program *program,
                                     bool owned) override;
-    Ref<plugin::Program> import_program(pi_native_handle native, bool owned) override;
-    Ref<plugin::Kernel> import_kernel(pi_native_handle native, plugin::Program *program,
-                                      bool owned) override;
-    Ref<plugin::Event> import_event(pi_native_handle native, bool owned) override;
+    Ref<core::Event> import_event(pi_native_handle native, bool owned) override;
     pi_native_handle native() override;
 
 private:
     Device &first_device() const { return static_cast<Device &>(*devices().front()); }
     bool uses_arrays() const { return devices().size() == 1 && first_device().has_arrays(); }
-    Ref<plugin::Allocation> storage_for(pi_mem_flags flags, size_t size);
-    Ref<plugin::Image> allocate_image(pi_mem_flags flags, const plugin::ImageLayout &layout);
+    Ref<core::Allocation> storage_for(pi_mem_flags flags, size_t size);
+    Ref<core::Image> allocate_image(pi_mem_flags flags, const core::ImageLayout &layout);
 
     std::vector<std::shared_ptr<ActiveDevice>> active_; // one for each device
 };

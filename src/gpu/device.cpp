@@ -21,7 +21,7 @@ std::string text_from(const Call<int(char *, int, int)> &call, int ordinal) {
     return text;
 }
 
-plugin::DeviceFacts facts_of(int ordinal, const std::string &version, const ArrayLimits &arrays) {
+core::DeviceFacts facts_of(int ordinal, const std::string &version, const ArrayLimits &arrays) {
     const auto read = [&](int number) { return attribute(number, ordinal); };
     const auto read_3 = [&](const std::array<int, 3> &each) {
         return Size3{read(each[0]), read(each[1]), read(each[2])};
@@ -34,14 +34,14 @@ plugin::DeviceFacts facts_of(int ordinal, const std::string &version, const Arra
         !has_grain && read(numbers().concurrent_managed) ? exclusive | fine : exclusive;
     const auto memory = driver.device_memory.get<size_t>(ordinal);
     const bool has_arrays = arrays.flat[0] != 0;
-    plugin::DeviceFacts facts{
+    core::DeviceFacts facts{
         .type = PI_DEVICE_TYPE_GPU,
         .name = text_from(driver.device_name, ordinal),
         .vendor = vendor::traits.vendor,
         .vendor_id = vendor::traits.vendor_id,
         .driver_version = version,
-        .extensions = plugin::compiler_extensions,
-        .il_version = plugin::compiler_il_version,
+        .extensions = core::compiler_extensions,
+        .il_version = core::compiler_il_version,
         .compute_units = read(numbers().compute_units),
         .clock_mhz = read(numbers().clock_khz) / 1000,
         .memory_size = memory,
@@ -76,13 +76,13 @@ bool has_array_calls() {
 
 } // namespace
 
-Device::Device(plugin::Platform &platform, int ordinal, const std::string &driver_version)
+Device::Device(core::Platform &platform, int ordinal, const std::string &driver_version)
     : Device(platform, ordinal, driver_version,
              has_array_calls() ? vendor::array_limits(ordinal) : ArrayLimits{}) {}
 
-Device::Device(plugin::Platform &platform, int ordinal, const std::string &driver_version,
+Device::Device(core::Platform &platform, int ordinal, const std::string &driver_version,
                const ArrayLimits &arrays)
-    : plugin::Device(platform, facts_of(ordinal, driver_version, arrays)), ordinal_(ordinal),
+    : core::Device(platform, facts_of(ordinal, driver_version, arrays)), ordinal_(ordinal),
       architecture_(vendor::architecture(ordinal)), has_arrays_(arrays.flat[0] != 0),
       takes_hints_(facts().shared_usm && attribute(numbers().concurrent_managed, ordinal)),
       migrates_on_demand_(takes_hints_ && attribute(numbers().migration, ordinal)) {}
@@ -110,19 +110,19 @@ SelectedCode Device::select_code(std::string_view binary) const {
 
 unsigned Device::rate(const pi_device_binary_struct &image) const {
     try {
-        return select_code(plugin::code_of(image)).rating;
+        return select_code(core::code_of(image)).rating;
     } catch (const Error &) {
         return 0;
     }
 }
 
-void Device::describe(pi_device_info query, const plugin::Reply &reply) {
+void Device::describe(pi_device_info query, const core::Reply &reply) {
     const auto reply_attribute = [&](int number, pi_uint32 divisor = 1) {
         reply.set<pi_uint32>(attribute(number, ordinal_) / divisor);
     };
     switch (query) {
     case PI_DEVICE_INFO_VERSION:
-        return reply.set_text(plugin::serves_dpcpp() ? platform().facts().version : architecture_);
+        return reply.set_text(core::serves_dpcpp() ? platform().facts().version : architecture_);
     case PI_DEVICE_INFO_BACKEND_VERSION: return reply.set_text(architecture_);
     case PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY: return reply.set<pi_uint64>(free_memory());
     case PI_DEVICE_INFO_ERROR_CORRECTION_SUPPORT:
@@ -140,10 +140,10 @@ void Device::describe(pi_device_info query, const plugin::Reply &reply) {
     else if (query == PI_DEVICE_INFO_PCI_ADDRESS && driver.device_address)
         reply.set_text(text_from(driver.device_address, ordinal_));
     else
-        plugin::Device::describe(query, reply);
+        core::Device::describe(query, reply);
 }
 
-bool Device::supports_peer(plugin::Device &peer, pi_peer_attr what) {
+bool Device::supports_peer(core::Device &peer, pi_peer_attr what) {
     const int other = static_cast<Device &>(peer).ordinal_;
     if (!driver.can_access_peer || !driver.can_access_peer.get<int>(ordinal_, other))
         return false;
@@ -153,7 +153,7 @@ bool Device::supports_peer(plugin::Device &peer, pi_peer_attr what) {
             driver.peer_attribute.get<int>(numbers().peer_atomics, ordinal_, other));
 }
 
-void Device::set_peer_access(plugin::Device &peer, bool enabled) {
+void Device::set_peer_access(core::Device &peer, bool enabled) {
     const std::array both{activate(), static_cast<Device &>(peer).activate()};
     const Current current(*both[0]);
     const std::lock_guard lock(mutex_);

@@ -5,9 +5,9 @@
 
 namespace pinion::gpu {
 
-class Device final : public plugin::Device {
+class Device final : public core::Device {
 public:
-    Device(plugin::Platform &platform, int ordinal, const std::string &driver_version);
+    Device(core::Platform &platform, int ordinal, const std::string &driver_version);
 
     int ordinal() const { return ordinal_; }
     size_t warp_size() const { return facts().sub_group_sizes[0]; }
@@ -23,19 +23,19 @@ public:
     /// Throws PI_ERROR_INVALID_BINARY, with the reason, if none of the binary runs here.
     SelectedCode select_code(std::string_view binary) const;
 
-    void describe(pi_device_info query, const plugin::Reply &reply) override;
-    plugin::VirtualMemoryFacts virtual_memory() override;
+    void describe(pi_device_info query, const core::Reply &reply) override;
+    core::VirtualMemoryFacts virtual_memory() override;
     std::string compiler_target() const override {
         return architecture_.substr(0, architecture_.find(':'));
     }
     unsigned rate(const pi_device_binary_struct &image) const override;
     void check_binary(std::string_view binary) const override { select_code(binary); }
-    bool supports_peer(plugin::Device &peer, pi_peer_attr what) override;
-    void set_peer_access(plugin::Device &peer, bool enabled) override;
+    bool supports_peer(core::Device &peer, pi_peer_attr what) override;
+    void set_peer_access(core::Device &peer, bool enabled) override;
     pi_native_handle native() override { return static_cast<pi_native_handle>(ordinal_); }
 
 private:
-    Device(plugin::Platform &platform, int ordinal, const std::string &driver_version,
+    Device(core::Platform &platform, int ordinal, const std::string &driver_version,
            const ArrayLimits &arrays);
 
     int ordinal_;
@@ -47,7 +47,7 @@ private:
     std::mutex mutex_;
     std::weak_ptr<ActiveDevice> active_;
     // Peer access belongs to two contexts, and would end with either.
-    std::map<const plugin::Device *, std::array<std::shared_ptr<ActiveDevice>, 2>> peers_;
+    std::map<const core::Device *, std::array<std::shared_ptr<ActiveDevice>, 2>> peers_;
 };
 
 } // namespace pinion::gpu

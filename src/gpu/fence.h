@@ -8,7 +8,7 @@ namespace pinion::gpu {
 
 class FencePool;
 
-class Fence final : public plugin::Fence {
+class Fence final : public core::Fence {
 public:
     /// `start` is empty unless the work is timed. With no pool, the fence is used only once.
     Fence(const PrimaryContext &context, Owned start, Owned end, FencePool *pool)
@@ -37,7 +37,7 @@ private:
 /// recorded again as soon as nothing else will ask about it.
 class FencePool {
 public:
-    using Taken = std::unique_ptr<Fence, plugin::Fence::Dispose>;
+    using Taken = std::unique_ptr<Fence, core::Fence::Dispose>;
 
     FencePool(const PrimaryContext &context, bool is_timed);
 

@@ -10,22 +10,22 @@
 namespace pinion::gpu {
 namespace {
 
-using plugin::ArgumentKind;
+using core::ArgumentKind;
 
 // A function may use this much shared memory without asking.
 constexpr size_t default_shared_size = 48 << 10;
 
 // A kernel and its clone may differ, and what holds for both is reported.
-plugin::FunctionFacts prepare(const Device &device, const KernelEntry &entry,
-                              std::initializer_list<Handle> functions) {
+core::FunctionFacts prepare(const Device &device, const KernelEntry &entry,
+                            std::initializer_list<Handle> functions) {
     const size_t device_shared_size = device.facts().local_memory_size;
-    plugin::FunctionFacts facts{.parameters = entry.parameters,
-                                .max_group_size = entry.max_group_size,
-                                .preferred_multiple = device.warp_size(),
-                                .required_local_size = entry.required_local_size,
-                                .max_local_size = entry.max_local_size,
-                                .sub_group_size = static_cast<pi_uint32>(device.warp_size()),
-                                .requires_sub_group_size = entry.requires_sub_group_size};
+    core::FunctionFacts facts{.parameters = entry.parameters,
+                              .max_group_size = entry.max_group_size,
+                              .preferred_multiple = device.warp_size(),
+                              .required_local_size = entry.required_local_size,
+                              .max_local_size = entry.max_local_size,
+                              .sub_group_size = static_cast<pi_uint32>(device.warp_size()),
+                              .requires_sub_group_size = entry.requires_sub_group_size};
     for (Handle function : functions) {
         if (!function)
             continue;
@@ -45,12 +45,12 @@ plugin::FunctionFacts prepare(const Device &device, const KernelEntry &entry,
 }
 
 // As DPC++'s device library reads one.
-uint32_t packed(const plugin::SamplerState &sampler) {
+uint32_t packed(const core::SamplerState &sampler) {
     return sampler.normalized | (sampler.filter - PI_SAMPLER_FILTER_MODE_NEAREST) << 1 |
            (sampler.addressing - PI_SAMPLER_ADDRESSING_MODE_NONE) << 2;
 }
 
-pinion_gpu_grid divide(const plugin::Grid &grid, const Size3 &local) {
+pinion_gpu_grid divide(const core::Grid &grid, const Size3 &local) {
     pinion_gpu_grid divided{{}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, grid.dimensions};
     for (size_t d = 0; d < grid.dimensions; ++d) {
         const size_t count = (grid.global[d] + local[d] - 1) / local[d];
@@ -70,11 +70,11 @@ pinion_gpu_grid divide(const plugin::Grid &grid, const Size3 &local) {
 
 Function::Function(const Device &device, const KernelEntry &entry, Handle function,
                    Handle offset_clone)
-    : plugin::Function(prepare(device, entry, {function, offset_clone})), device_(device.facts()),
+    : core::Function(prepare(device, entry, {function, offset_clone})), device_(device.facts()),
       entry_(entry), function_(function), offset_clone_(offset_clone) {}
 
 // Of other compilers' parameters only the size is known, and a driver would read that many bytes.
-void Function::accept(pi_uint32 index, const plugin::ArgumentView &argument) {
+void Function::accept(pi_uint32 index, const core::ArgumentView &argument) {
     if (entry_.takes_grid || argument.kind == ArgumentKind::value)
         return;
     const bool is_word =
@@ -88,15 +88,15 @@ void Function::accept(pi_uint32 index, const plugin::ArgumentView &argument) {
              "the image is in linear memory, which only kernels from pinion-cc can read");
 }
 
-inline size_t Function::lay_out(const plugin::Arguments &arguments, Parameters &room) const {
+inline size_t Function::lay_out(const core::Arguments &arguments, Parameters &room) const {
     size_t shared_size = entry_.dynamic_local_size;
     for (size_t i = 0, count = arguments.size(); i < count; ++i) {
-        const plugin::ArgumentView argument = arguments[i];
+        const core::ArgumentView argument = arguments[i];
         Parameters::Value &value = room.values[i];
         const void *bytes = &value;
         switch (argument.kind) {
         case ArgumentKind::buffer:
-            value.address = static_cast<const plugin::Buffer *>(argument.object)->address();
+            value.address = static_cast<const core::Buffer *>(argument.object)->address();
             break;
         case ArgumentKind::local: {
             // No type that fits in the block needs more alignment than this.
@@ -111,7 +111,7 @@ inline size_t Function::lay_out(const plugin::Arguments &arguments, Parameters &
             bytes = entry_.takes_grid ? bytes : &value.image.surface;
             break;
         case ArgumentKind::sampler: {
-            const auto &state = static_cast<const plugin::Sampler *>(argument.object)->state();
+            const auto &state = static_cast<const core::Sampler *>(argument.object)->state();
             value.word = packed(state);
             bytes = entry_.takes_grid ? &state : bytes;
             break;
@@ -135,8 +135,8 @@ Size3 Function::choose_local_size(const Size3 &global) const {
     return choose_group_size(global, limits, entry_.ignores_groups);
 }
 
-void Function::launch(const plugin::Grid &grid, const plugin::Arguments &arguments,
-                      Parameters &room, Handle stream) const {
+void Function::launch(const core::Grid &grid, const core::Arguments &arguments, Parameters &room,
+                      Handle stream) const {
     if (room.pointers.size() <= arguments.size()) {
         room.values.resize(arguments.size());
         room.pointers.resize(arguments.size() + 1);
@@ -164,12 +164,12 @@ void Function::launch(const plugin::Grid &grid, const plugin::Arguments &argumen
     }
 }
 
-void Function::submit(const plugin::Grid &grid, const Size3 &local, size_t shared_size,
+void Function::submit(const core::Grid &grid, const Size3 &local, size_t shared_size,
                       std::span<void *> parameters, Handle stream) const {
     // Where the kernel would not stop idle threads, the last, short group is a launch of its own.
     for (size_t d = entry_.dimensions; d < grid.dimensions; ++d) {
         if (const size_t rest = grid.global[d] % local[d]) {
-            plugin::Grid part = grid;
+            core::Grid part = grid;
             part.global[d] -= rest;
             submit(part, local, shared_size, parameters, stream);
             Size3 shorter = local;

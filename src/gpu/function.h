@@ -21,27 +21,27 @@ struct Parameters {
     std::vector<void *> pointers;
 };
 
-class Function final : public plugin::Function {
+class Function final : public core::Function {
 public:
     /// The module's context is current. `offset_clone` is null unless `entry` names one.
     Function(const Device &device, const KernelEntry &entry, Handle function, Handle offset_clone);
 
     /// The stream's context is current. If this throws, it leaves no work on the stream.
-    void launch(const plugin::Grid &grid, const plugin::Arguments &arguments, Parameters &room,
+    void launch(const core::Grid &grid, const core::Arguments &arguments, Parameters &room,
                 Handle stream) const;
 
-    void accept(pi_uint32 index, const plugin::ArgumentView &argument) override;
+    void accept(pi_uint32 index, const core::ArgumentView &argument) override;
     pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(function_); }
 
 private:
     /// Gives the bytes of dynamic shared memory that the launch needs.
-    size_t lay_out(const plugin::Arguments &arguments, Parameters &room) const;
+    size_t lay_out(const core::Arguments &arguments, Parameters &room) const;
     Size3 choose_local_size(const Size3 &global) const;
     /// The last of `parameters` is free for the grid.
-    void submit(const plugin::Grid &grid, const Size3 &local, size_t shared_size,
+    void submit(const core::Grid &grid, const Size3 &local, size_t shared_size,
                 std::span<void *> parameters, Handle stream) const;
 
-    const plugin::DeviceFacts &device_;
+    const core::DeviceFacts &device_;
     const KernelEntry &entry_;
     Handle function_;
     Handle offset_clone_;

@@ -5,7 +5,7 @@
 namespace pinion::gpu {
 namespace {
 
-using plugin::Size3;
+using core::Size3;
 
 // Enough warps to hide latency, and few enough for several groups to share a compute unit.
 constexpr size_t usual_items = 256;
@@ -25,7 +25,7 @@ Size3 choose_group_size(const Size3 &global, const GroupLimits &limits, bool may
     for (size_t d = 0; d < 3; ++d)
         local[d] = least_size(global[d], limits.count[d], limits.size[d], may_overshoot);
     for (size_t d = 0; d < 3; ++d)
-        if (local[d] > limits.size[d] || plugin::volume(local) > limits.items)
+        if (local[d] > limits.size[d] || core::volume(local) > limits.items)
             fail(PI_ERROR_INVALID_GLOBAL_WORK_SIZE,
                  "no work-group cuts a grid of {}x{}x{} into at most {}x{}x{} groups", global[0],
                  global[1], global[2], limits.count[0], limits.count[1], limits.count[2]);

@@ -7,13 +7,13 @@ namespace pinion::gpu {
 
 struct GroupLimits {
     size_t items;
-    plugin::Size3 size;
-    plugin::Size3 count;
+    core::Size3 size;
+    core::Size3 count;
 };
 
 /// The result divides `global`, unless the kernel `may_overshoot`. Throws
 /// PI_ERROR_INVALID_GLOBAL_WORK_SIZE if no work-group keeps the launch within the limits.
-plugin::Size3 choose_group_size(const plugin::Size3 &global, const GroupLimits &limits,
-                                bool may_overshoot);
+core::Size3 choose_group_size(const core::Size3 &global, const GroupLimits &limits,
+                              bool may_overshoot);
 
 } // namespace pinion::gpu

@@ -33,7 +33,7 @@ KernelEntry entry_of(const nlohmann::json &kernel) {
 }
 
 // One to three 32-bit numbers.
-plugin::Size3 sizes_in(const std::string &name, const std::string &bytes) {
+core::Size3 sizes_in(const std::string &name, const std::string &bytes) {
     std::array<uint32_t, 3> sizes{1, 1, 1};
     if (!bytes.empty() && bytes.size() <= sizeof sizes && bytes.size() % sizeof sizes[0] == 0) {
         std::memcpy(sizes.data(), bytes.data(), bytes.size());
@@ -49,7 +49,7 @@ void fold_offset_clones(KernelList &kernels) {
         const auto clone = kernels.find(name + "_with_offset");
         if (entry.takes_grid || clone == kernels.end())
             continue;
-        const plugin::Signature &parameters = clone->second.parameters;
+        const core::Signature &parameters = clone->second.parameters;
         if (parameters.size() == entry.parameters.size() + 1 &&
             parameters.back().size == offset_size)
             entry.offset_clone = kernels.extract(clone).key();
@@ -75,7 +75,7 @@ Manifest read_manifest(std::string_view text) try {
     fail(PI_ERROR_INVALID_BINARY, "the program's manifest is malformed: {}", error.what());
 }
 
-void apply_dpcpp_conventions(KernelList &kernels, const plugin::Metadata &metadata) {
+void apply_dpcpp_conventions(KernelList &kernels, const core::Metadata &metadata) {
     fold_offset_clones(kernels);
     for (const auto &[name, bytes] : metadata) {
         const size_t at = std::min(name.rfind('@'), name.size());

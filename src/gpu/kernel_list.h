@@ -8,9 +8,9 @@
 namespace pinion::gpu {
 
 struct KernelEntry {
-    plugin::Signature parameters;
-    plugin::Size3 required_local_size{};
-    plugin::Size3 max_local_size{SIZE_MAX, SIZE_MAX, SIZE_MAX};
+    core::Signature parameters;
+    core::Size3 required_local_size{};
+    core::Size3 max_local_size{SIZE_MAX, SIZE_MAX, SIZE_MAX};
     size_t max_group_size = SIZE_MAX;
     bool requires_sub_group_size = false;
 
@@ -47,6 +47,6 @@ struct Manifest {
 Manifest read_manifest(std::string_view text);
 
 /// Folds DPC++'s clones into the kernels that they are copies of, and applies its metadata.
-void apply_dpcpp_conventions(KernelList &kernels, const plugin::Metadata &metadata);
+void apply_dpcpp_conventions(KernelList &kernels, const core::Metadata &metadata);
 
 } // namespace pinion::gpu

@@ -8,11 +8,11 @@ namespace {
 // Of every allocation that a driver makes, and of the rows of an image.
 constexpr size_t driver_alignment = 256;
 
-class Allocation final : public plugin::Allocation {
+class Allocation final : public core::Allocation {
 public:
-    Allocation(plugin::Context &context, pi_usm_type type, plugin::Device *device, void *address,
+    Allocation(core::Context &context, pi_usm_type type, core::Device *device, void *address,
                size_t size, Owned block)
-        : plugin::Allocation(context, type, device, address, size), block_(std::move(block)) {}
+        : core::Allocation(context, type, device, address, size), block_(std::move(block)) {}
 
 private:
     Owned block_;
@@ -57,15 +57,15 @@ ArrayFormat format_of(pi_image_channel_type type) {
     }
 }
 
-size_t row_pitch_of(const plugin::ImageLayout &layout) {
+size_t row_pitch_of(const core::ImageLayout &layout) {
     return round_up(layout.row_size(), driver_alignment);
 }
 
 } // namespace
 
-Ref<plugin::Allocation> make_allocation(plugin::Context &context, const PrimaryContext &on,
-                                        pi_usm_type type, plugin::Device *device, size_t size,
-                                        size_t alignment, Use use) {
+Ref<core::Allocation> make_allocation(core::Context &context, const PrimaryContext &on,
+                                      pi_usm_type type, core::Device *device, size_t size,
+                                      size_t alignment, Use use) {
     const Current current(on);
     const size_t slack = alignment > driver_alignment ? alignment - 1 : 0;
     const auto &coarse = vendor::traits.coarse_grain;
@@ -75,11 +75,11 @@ Ref<plugin::Allocation> make_allocation(plugin::Context &context, const PrimaryC
     if (grain && type == PI_MEM_TYPE_SHARED)
         driver.advise(block.get(), size + slack, grain->managed_advice, on.ordinal());
     auto *address = reinterpret_cast<void *>(round_up(block.native(), slack + 1));
-    return plugin::make<Allocation>(context, type, device, address, size, std::move(block));
+    return core::make<Allocation>(context, type, device, address, size, std::move(block));
 }
 
-Ref<plugin::Allocation> import_allocation(plugin::Context &context, const PrimaryContext &on,
-                                          std::byte *address, bool owned) {
+Ref<core::Allocation> import_allocation(core::Context &context, const PrimaryContext &on,
+                                        std::byte *address, bool owned) {
     const Current current(on);
     const MemoryKind kind = vendor::locate(address).kind;
     if (kind == MemoryKind::pageable)
@@ -93,12 +93,12 @@ Ref<plugin::Allocation> import_allocation(plugin::Context &context, const Primar
     if (!base)
         fail(PI_ERROR_INVALID_MEM_OBJECT, "{} is in memory that the driver did not allocate",
              static_cast<void *>(address));
-    return plugin::make<Allocation>(
+    return core::make<Allocation>(
         context, type, nullptr, base, size,
         Owned::import(on, reinterpret_cast<pi_native_handle>(base), free_for(type), owned));
 }
 
-Owned create_array(const PrimaryContext &on, const plugin::ImageLayout &layout) {
+Owned create_array(const PrimaryContext &on, const core::ImageLayout &layout) {
     ArrayShape shape{{},
                      format_of(layout.format.image_channel_data_type),
                      static_cast<unsigned>(channel_count(layout.format.image_channel_order)),
@@ -111,25 +111,25 @@ Owned create_surface(const PrimaryContext &on, Handle array) {
     return {on, vendor::create_surface(array), driver.destroy_surface};
 }
 
-Image::Image(plugin::Context &context, pi_mem_flags flags, const plugin::ImageLayout &layout,
-             size_t row_pitch, Ref<plugin::Allocation> storage, Owned array, Owned surface)
-    : plugin::Image(context, flags, layout, storage ? storage->address() : nullptr, row_pitch,
-                    row_pitch * layout.extent[1]),
+Image::Image(core::Context &context, pi_mem_flags flags, const core::ImageLayout &layout,
+             size_t row_pitch, Ref<core::Allocation> storage, Owned array, Owned surface)
+    : core::Image(context, flags, layout, storage ? storage->address() : nullptr, row_pitch,
+                  row_pitch * layout.extent[1]),
       storage_(std::move(storage)), array_(std::move(array)), surface_(std::move(surface)) {}
 
-Ref<Image> Image::in_array(plugin::Context &context, pi_mem_flags flags,
-                           const plugin::ImageLayout &layout, Owned array, Owned surface) {
+Ref<Image> Image::in_array(core::Context &context, pi_mem_flags flags,
+                           const core::ImageLayout &layout, Owned array, Owned surface) {
     return Ref<Image>::adopt(new Image(context, flags, layout, layout.row_size(), {},
                                        std::move(array), std::move(surface)));
 }
 
-Ref<Image> Image::in_rows(plugin::Context &context, pi_mem_flags flags,
-                          const plugin::ImageLayout &layout, Ref<plugin::Allocation> storage) {
+Ref<Image> Image::in_rows(core::Context &context, pi_mem_flags flags,
+                          const core::ImageLayout &layout, Ref<core::Allocation> storage) {
     return Ref<Image>::adopt(
         new Image(context, flags, layout, row_pitch_of(layout), std::move(storage), {}, {}));
 }
 
-size_t Image::pitched_size(const plugin::ImageLayout &layout) {
+size_t Image::pitched_size(const core::ImageLayout &layout) {
     return row_pitch_of(layout) * layout.extent[1] * layout.extent[2];
 }
 

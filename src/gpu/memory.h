@@ -10,31 +10,31 @@
 
 namespace pinion::gpu {
 
-using plugin::Ref;
+using core::Ref;
 
 /// What kernels may do with memory, besides loads and stores, where a vendor makes it a choice.
 enum class Use : uint8_t { concurrent, atomic };
 
-Ref<plugin::Allocation> make_allocation(plugin::Context &context, const PrimaryContext &on,
-                                        pi_usm_type type, plugin::Device *device, size_t size,
-                                        size_t alignment, Use use);
+Ref<core::Allocation> make_allocation(core::Context &context, const PrimaryContext &on,
+                                      pi_usm_type type, core::Device *device, size_t size,
+                                      size_t alignment, Use use);
 /// The whole of the client's allocation that `address` points into.
-Ref<plugin::Allocation> import_allocation(plugin::Context &context, const PrimaryContext &on,
-                                          std::byte *address, bool owned);
+Ref<core::Allocation> import_allocation(core::Context &context, const PrimaryContext &on,
+                                        std::byte *address, bool owned);
 
 /// For these two, `on` is current.
-Owned create_array(const PrimaryContext &on, const plugin::ImageLayout &layout);
+Owned create_array(const PrimaryContext &on, const core::ImageLayout &layout);
 Owned create_surface(const PrimaryContext &on, Handle array);
 
 /// An array with a surface object, or else rows in linear memory.
-class Image final : public plugin::Image {
+class Image final : public core::Image {
 public:
-    static Ref<Image> in_array(plugin::Context &context, pi_mem_flags flags,
-                               const plugin::ImageLayout &layout, Owned array, Owned surface);
+    static Ref<Image> in_array(core::Context &context, pi_mem_flags flags,
+                               const core::ImageLayout &layout, Owned array, Owned surface);
     /// `storage` has `pitched_size` bytes.
-    static Ref<Image> in_rows(plugin::Context &context, pi_mem_flags flags,
-                              const plugin::ImageLayout &layout, Ref<plugin::Allocation> storage);
-    static size_t pitched_size(const plugin::ImageLayout &layout);
+    static Ref<Image> in_rows(core::Context &context, pi_mem_flags flags,
+                              const core::ImageLayout &layout, Ref<core::Allocation> storage);
+    static size_t pitched_size(const core::ImageLayout &layout);
 
     /// Null for rows, like the surface.
     gpu::Handle array() const { return array_.get(); }
@@ -48,12 +48,12 @@ public:
     void copy_from_rows(gpu::Handle stream) const;
 
 private:
-    Image(plugin::Context &context, pi_mem_flags flags, const plugin::ImageLayout &layout,
-          size_t row_pitch, Ref<plugin::Allocation> storage, Owned array, Owned surface);
+    Image(core::Context &context, pi_mem_flags flags, const core::ImageLayout &layout,
+          size_t row_pitch, Ref<core::Allocation> storage, Owned array, Owned surface);
     BoxSide rows_side() const;
     BoxSide array_side() const { return {MemoryKind::array, array(), {}, 0, 0}; }
 
-    Ref<plugin::Allocation> storage_;
+    Ref<core::Allocation> storage_;
     Owned array_;
     Owned surface_;
     mutable std::mutex rows_mutex_;

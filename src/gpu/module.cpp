@@ -10,18 +10,18 @@ Owned load(const PrimaryContext &context, const std::string &code, std::string &
     return {context, vendor::load_module(code, log), driver.unload_module};
 }
 
-std::optional<plugin::Variable> variable_of(Handle module, const char *name) {
+std::optional<core::Variable> variable_of(Handle module, const char *name) {
     Handle address = nullptr;
     size_t size = 0;
     if (!driver.find_variable.tolerating(not_found, &address, &size, module, name))
         return std::nullopt;
-    return plugin::Variable{static_cast<std::byte *>(address), size, true};
+    return core::Variable{static_cast<std::byte *>(address), size, true};
 }
 
 } // namespace
 
 Module::Module(const Device &device, ActiveDevice &active, std::string binary,
-               const plugin::Metadata &metadata, std::string &log)
+               const core::Metadata &metadata, std::string &log)
     : device_(device), active_(active), binary_(std::move(binary)),
       code_(device.select_code(binary_).bytes), module_(load(active, code_, log)),
       manifest_(list_kernels(module_.get(), metadata)) {}
@@ -37,7 +37,7 @@ Module::Module(const Device &device, ActiveDevice &active, pi_native_handle nati
     }
 }
 
-Manifest Module::list_kernels(Handle module, const plugin::Metadata &metadata) const {
+Manifest Module::list_kernels(Handle module, const core::Metadata &metadata) const {
     const Current current(active_);
     Manifest listed;
     if (const auto manifest = variable_of(module, PINION_GPU_MANIFEST_SYMBOL)) {
@@ -69,7 +69,7 @@ std::vector<std::string> Module::kernel_names() {
     return names;
 }
 
-std::unique_ptr<plugin::Function> Module::create_function(const std::string &name) {
+std::unique_ptr<core::Function> Module::create_function(const std::string &name) {
     const Current current(active_);
     const KernelEntry &entry = manifest_.kernels.at(name);
     const auto find = [&](const std::string &kernel) {
@@ -80,7 +80,7 @@ std::unique_ptr<plugin::Function> Module::create_function(const std::string &nam
     return std::make_unique<Function>(device_, entry, find(name), find(entry.offset_clone));
 }
 
-std::optional<plugin::Variable> Module::find_variable(const std::string &name) {
+std::optional<core::Variable> Module::find_variable(const std::string &name) {
     const Current current(active_);
     return variable_of(module_.get(), manifest_.symbol_of(name));
 }

@@ -5,11 +5,11 @@
 
 namespace pinion::gpu {
 
-class Module final : public plugin::Module {
+class Module final : public core::Module {
 public:
     /// What the driver has to say is added to `log`, also when this throws.
     Module(const Device &device, ActiveDevice &active, std::string binary,
-           const plugin::Metadata &metadata, std::string &log);
+           const core::Metadata &metadata, std::string &log);
     /// A client's module.
     Module(const Device &device, ActiveDevice &active, pi_native_handle native, bool owned);
 
@@ -17,13 +17,13 @@ public:
     std::optional<std::string> name_of(pi_native_handle function) const;
 
     std::vector<std::string> kernel_names() override;
-    std::unique_ptr<plugin::Function> create_function(const std::string &name) override;
-    std::optional<plugin::Variable> find_variable(const std::string &name) override;
+    std::unique_ptr<core::Function> create_function(const std::string &name) override;
+    std::optional<core::Variable> find_variable(const std::string &name) override;
     std::string binary() override { return binary_; }
     pi_native_handle native() override { return module_.native(); }
 
 private:
-    Manifest list_kernels(Handle module, const plugin::Metadata &metadata) const;
+    Manifest list_kernels(Handle module, const core::Metadata &metadata) const;
 
     const Device &device_;
     ActiveDevice &active_;

@@ -6,11 +6,11 @@
 namespace pinion::gpu {
 namespace {
 
-plugin::PlatformFacts facts_of(const std::string &version) {
+core::PlatformFacts facts_of(const std::string &version) {
     const auto &traits = vendor::traits;
     // DPC++ gives SPIR-V only to OpenCL platforms, parses their versions, and hides NVIDIA's by
     // name.
-    if (plugin::serves_dpcpp())
+    if (core::serves_dpcpp())
         return {format("Pinion {}", traits.api), traits.vendor,
                 format("OpenCL 3.0 {} {}", traits.api, version), "",
                 PI_EXT_PLATFORM_BACKEND_OPENCL};
@@ -18,14 +18,14 @@ plugin::PlatformFacts facts_of(const std::string &version) {
             format("{} {}", traits.api, version), "", traits.backend};
 }
 
-class Platform final : public plugin::Platform {
+class Platform final : public core::Platform {
 public:
     // A broken device costs only itself.
-    explicit Platform(const std::string &version) : plugin::Platform(facts_of(version)) {
+    explicit Platform(const std::string &version) : core::Platform(facts_of(version)) {
         std::vector<std::string> reasons;
         for (int ordinal = 0, count = driver.device_count.get<int>(); ordinal < count; ++ordinal) {
             try {
-                add(plugin::make<Device>(*this, ordinal, version));
+                add(core::make<Device>(*this, ordinal, version));
             } catch (const Error &error) {
                 log("loader", "{}",
                     reasons.emplace_back(format("device {}: {}", ordinal, error.what())));
@@ -36,19 +36,19 @@ public:
                  reasons.empty() ? "the driver lists no device" : join(reasons, "; "));
     }
 
-    Ref<plugin::Context> create_context(const plugin::Devices &devices) override {
-        return plugin::make<Context>(*this, devices);
+    Ref<core::Context> create_context(const core::Devices &devices) override {
+        return core::make<Context>(*this, devices);
     }
 
-    Ref<plugin::Context> import_context(pi_native_handle native, const plugin::Devices &wanted,
-                                        bool owned) override {
+    Ref<core::Context> import_context(pi_native_handle native, const core::Devices &wanted,
+                                      bool owned) override {
         const int ordinal = vendor::ordinal_of(reinterpret_cast<gpu::Handle>(native));
-        for (const Ref<plugin::Device> &device : devices()) {
-            const plugin::Devices members = wanted.empty() ? plugin::Devices{device.get()} : wanted;
+        for (const Ref<core::Device> &device : devices()) {
+            const core::Devices members = wanted.empty() ? core::Devices{device.get()} : wanted;
             if (static_cast<Device &>(*device).ordinal() != ordinal ||
                 members.front() != device.get())
                 continue;
-            const Ref<plugin::Context> context = create_context(members);
+            const Ref<core::Context> context = create_context(members);
             if (context->native() != native)
                 fail(PI_ERROR_INVALID_CONTEXT, "{:#x} is not the primary context of device '{}'",
                      native, device->facts().name);
@@ -63,6 +63,6 @@ public:
 } // namespace
 } // namespace pinion::gpu
 
-pinion::plugin::Platforms pinion::plugin::discover_platforms() {
+pinion::core::Platforms pinion::core::discover_platforms() {
     return {make<gpu::Platform>(gpu::vendor::open_driver())};
 }

@@ -6,22 +6,22 @@
 namespace pinion::gpu {
 namespace {
 
-class Stream final : public plugin::Stream {
+class Stream final : public core::Stream {
 public:
     Stream(const Device &device, ActiveDevice &active, Owned stream, bool is_timed)
         : device_(device), active_(active), stream_(std::move(stream)), is_timed_(is_timed) {}
 
-    plugin::FencePtr submit(const plugin::Operation &operation, const plugin::Arguments &arguments,
-                            std::span<plugin::Fence *const> waits, bool fenced) override {
+    core::FencePtr submit(const core::Operation &operation, const core::Arguments &arguments,
+                          std::span<core::Fence *const> waits, bool fenced) override {
         const Current current(active_);
-        for (plugin::Fence *fence : waits)
+        for (core::Fence *fence : waits)
             driver.stream_wait(stream_.get(), reinterpret_cast<Handle>(fence->native()), 0);
         FencePool::Taken fence = fenced ? active_.fences(is_timed_).take() : nullptr;
         if (fence && is_timed_)
             fence->record_start(stream_.get(), active_.clock());
 
         // A launch that is refused leaves nothing to wait for.
-        const auto *launch = std::get_if<plugin::Launch>(&operation);
+        const auto *launch = std::get_if<core::Launch>(&operation);
         if (launch)
             enqueue(*launch, arguments);
         try {
@@ -35,7 +35,7 @@ public:
         return fence;
     }
 
-    void launch(const plugin::Launch &launch, const plugin::Arguments &arguments) override {
+    void launch(const core::Launch &launch, const core::Arguments &arguments) override {
         const Current current(active_);
         enqueue(launch, arguments);
     }
@@ -48,14 +48,14 @@ public:
     pi_native_handle native() override { return stream_.native(); }
 
 private:
-    void enqueue(const plugin::Launch &launch, const plugin::Arguments &arguments) {
+    void enqueue(const core::Launch &launch, const core::Arguments &arguments) {
         static_cast<const Function *>(launch.function)
             ->launch(launch.grid, arguments, parameters_, stream_.get());
     }
-    void enqueue(const plugin::Launch & /*done_already*/) {}
-    void enqueue(const plugin::Marker & /*marker*/) {}
-    void enqueue(const plugin::NativeCommand &command) { command.run(stream_.native()); }
-    void enqueue(const plugin::Hint &hint) {
+    void enqueue(const core::Launch & /*done_already*/) {}
+    void enqueue(const core::Marker & /*marker*/) {}
+    void enqueue(const core::NativeCommand &command) { command.run(stream_.native()); }
+    void enqueue(const core::Hint &hint) {
         if (device_.takes_hints())
             transfer(hint, device_.ordinal(), stream_.get());
     }
@@ -70,8 +70,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<plugin::Stream> make_stream(const Device &device, ActiveDevice &active,
-                                            Owned stream, pi_queue_properties flags) {
+std::unique_ptr<core::Stream> make_stream(const Device &device, ActiveDevice &active, Owned stream,
+                                          pi_queue_properties flags) {
     return std::make_unique<Stream>(device, active, std::move(stream),
                                     flags & PI_QUEUE_FLAG_PROFILING_ENABLE);
 }

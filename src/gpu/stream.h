@@ -6,7 +6,7 @@
 
 namespace pinion::gpu {
 
-std::unique_ptr<plugin::Stream> make_stream(const Device &device, ActiveDevice &active,
-                                            Owned stream, pi_queue_properties flags);
+std::unique_ptr<core::Stream> make_stream(const Device &device, ActiveDevice &active, Owned stream,
+                                          pi_queue_properties flags);
 
 } // namespace pinion::gpu

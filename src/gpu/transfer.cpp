@@ -9,8 +9,8 @@
 namespace pinion::gpu {
 namespace {
 
-using plugin::Copy;
-using plugin::Place;
+using core::Copy;
+using core::Place;
 
 constexpr size_t max_pitch = INT32_MAX;
 
@@ -60,7 +60,7 @@ void copy_through_device(const Copy &copy, Handle stream) {
         driver.free.raw(block);
     };
     const std::unique_ptr<void, decltype(release)> block(
-        driver.allocate.get<Handle>(plugin::volume(extent)), release);
+        driver.allocate.get<Handle>(core::volume(extent)), release);
     const Place packed{
         {}, static_cast<std::byte *>(block.get()), {}, extent[0], extent[0] * extent[1]};
     transfer(Copy{source, packed, extent}, stream);
@@ -97,7 +97,7 @@ void copy_box(const Copy &copy, const Location &from, const Location &to, Handle
     } else if (!is_one_row && (crosses_devices || (from.is_on_host() && to.is_on_host()) ||
                                std::max({copy.source.row_pitch, copy.target.row_pitch, extent[1],
                                          extent[2]}) > max_pitch)) {
-        plugin::for_each_row(extent, [&](const Size3 &row) { copy_part(row, {extent[0], 1, 1}); });
+        core::for_each_row(extent, [&](const Size3 &row) { copy_part(row, {extent[0], 1, 1}); });
     } else if (extent[2] > 1 &&
                !(has_regular_slices(copy.source) && has_regular_slices(copy.target))) {
         for (size_t z = 0; z < extent[2]; ++z)
@@ -119,7 +119,7 @@ void copy_box(const Copy &copy, const Location &from, const Location &to, Handle
 
 // Fills with elements of one size, if the pattern is a run of equal ones and the row is aligned.
 template <class Element>
-bool fill_row(const Call<int(Handle, Element, size_t, Handle)> &call, const plugin::Fill &fill,
+bool fill_row(const Call<int(Handle, Element, size_t, Handle)> &call, const core::Fill &fill,
               size_t width, Handle stream) {
     constexpr size_t size = sizeof(Element);
     const std::byte *pattern = fill.pattern.data();
@@ -136,7 +136,7 @@ bool fill_row(const Call<int(Handle, Element, size_t, Handle)> &call, const plug
     return true;
 }
 
-std::byte *device_address(const plugin::Map &map) {
+std::byte *device_address(const core::Map &map) {
     return map.buffer->address() + map.mapping->offset;
 }
 
@@ -146,15 +146,15 @@ void transfer(const Copy &copy, Handle stream) {
     const auto &[source, target, extent] = copy;
     if (source.base && target.base && is_contiguous(source, extent) &&
         is_contiguous(target, extent))
-        copy_bytes(target.address(), source.address(), plugin::volume(extent), stream);
+        copy_bytes(target.address(), source.address(), core::volume(extent), stream);
     else
         copy_box(copy, location_of(source), location_of(target), stream);
 }
 
-void transfer(const plugin::Fill &fill, Handle stream) {
+void transfer(const core::Fill &fill, Handle stream) {
     const bool is_linear = fill.target.base != nullptr;
     const Size3 extent = is_linear && is_contiguous(fill.target, fill.extent)
-                             ? Size3{plugin::volume(fill.extent), 1, 1}
+                             ? Size3{core::volume(fill.extent), 1, 1}
                              : fill.extent;
     const auto copy = [&](const Copy &step) { transfer(step, stream); };
     // A driver fills only memory that it knows.
@@ -163,28 +163,28 @@ void transfer(const plugin::Fill &fill, Handle stream) {
     if (is_known && (fill_row(driver.fill_32, fill, extent[0], stream) ||
                      fill_row(driver.fill_8, fill, extent[0], stream) ||
                      fill_row(driver.fill_16, fill, extent[0], stream)))
-        plugin::replicate(fill.target, extent[0], extent, copy);
+        core::replicate(fill.target, extent[0], extent, copy);
     else
-        plugin::fill_by_copying(fill, extent, copy);
+        core::fill_by_copying(fill, extent, copy);
 }
 
 // Pinned memory is mapped where it is.
-void transfer(const plugin::Map &map, Handle stream) {
-    plugin::Mapping &mapping = *map.mapping;
+void transfer(const core::Map &map, Handle stream) {
+    core::Mapping &mapping = *map.mapping;
     if (mapping.pointer() == device_address(map))
         return;
     if (mapping.reads())
         copy_bytes(mapping.pointer(), device_address(map), mapping.size, stream);
-    mapping.state = plugin::Mapping::State::copied;
+    mapping.state = core::Mapping::State::copied;
 }
 
-void transfer(const plugin::Unmap &unmap, Handle stream) {
-    plugin::Mapping &mapping = *unmap.mapping;
-    if (mapping.state == plugin::Mapping::State::copied && mapping.writes())
+void transfer(const core::Unmap &unmap, Handle stream) {
+    core::Mapping &mapping = *unmap.mapping;
+    if (mapping.state == core::Mapping::State::copied && mapping.writes())
         copy_bytes(device_address(unmap), mapping.pointer(), mapping.size, stream);
 }
 
-void transfer(const plugin::Hint &hint, int ordinal, Handle stream) {
+void transfer(const core::Hint &hint, int ordinal, Handle stream) {
     struct Meaning {
         unsigned flag;
         Advice advice;

@@ -6,11 +6,11 @@
 
 namespace pinion::gpu {
 
-void transfer(const plugin::Copy &copy, Handle stream);
-void transfer(const plugin::Fill &fill, Handle stream);
-void transfer(const plugin::Map &map, Handle stream);
-void transfer(const plugin::Unmap &unmap, Handle stream);
+void transfer(const core::Copy &copy, Handle stream);
+void transfer(const core::Fill &fill, Handle stream);
+void transfer(const core::Map &map, Handle stream);
+void transfer(const core::Unmap &unmap, Handle stream);
 /// For a device that takes hints. Only managed memory needs any.
-void transfer(const plugin::Hint &hint, int ordinal, Handle stream);
+void transfer(const core::Hint &hint, int ordinal, Handle stream);
 
 } // namespace pinion::gpu

@@ -7,7 +7,7 @@
 
 namespace pinion::gpu {
 
-using plugin::Size3;
+using core::Size3;
 
 /// The numbers by which a vendor's driver knows a device's attributes.
 struct AttributeNumbers {

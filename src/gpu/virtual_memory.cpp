@@ -30,10 +30,10 @@ void forget_starts(const std::byte *from, size_t size) noexcept {
     addresses.erase(addresses.lower_bound(from), addresses.lower_bound(from + size));
 }
 
-class PhysicalMemory final : public plugin::PhysicalMemory {
+class PhysicalMemory final : public core::PhysicalMemory {
 public:
-    PhysicalMemory(Context &context, plugin::Device &device, size_t size, Owned block)
-        : plugin::PhysicalMemory(context, device, size), block_(std::move(block)) {}
+    PhysicalMemory(Context &context, core::Device &device, size_t size, Owned block)
+        : core::PhysicalMemory(context, device, size), block_(std::move(block)) {}
 
     gpu::Handle block() const { return block_.get(); }
 
@@ -41,10 +41,10 @@ private:
     Owned block_;
 };
 
-class Reservation final : public plugin::Reservation {
+class Reservation final : public core::Reservation {
 public:
     Reservation(Context &context, Handle address, size_t size)
-        : plugin::Reservation(context, address, size) {}
+        : core::Reservation(context, address, size) {}
     ~Reservation() override {
         forget_starts(address(), size());
         quietly([&] {
@@ -54,20 +54,20 @@ public:
     }
 
 private:
-    ActiveDevice &active(const plugin::Device *device) const {
+    ActiveDevice &active(const core::Device *device) const {
         return static_cast<Context &>(context()).active(device);
     }
 
-    void attach(std::byte *at, plugin::PhysicalMemory &memory) override {
+    void attach(std::byte *at, core::PhysicalMemory &memory) override {
         const Current current(active(&memory.device()));
         note_start(at); // first, since a start too many only costs a call
         driver.map(at, memory.size(), 0, static_cast<PhysicalMemory &>(memory).block(), 0);
     }
 
-    void grant(std::byte *at, plugin::PhysicalMemory &memory, pinion_access access) override {
+    void grant(std::byte *at, core::PhysicalMemory &memory, pinion_access access) override {
         constexpr AccessFlags flags[] = {no_access, read_access, read_write_access};
         std::vector<Access> grants;
-        for (plugin::Device *device : context().devices())
+        for (core::Device *device : context().devices())
             if (device == &memory.device() ||
                 device->supports_peer(memory.device(), PI_PEER_ACCESS_SUPPORTED))
                 grants.push_back({{.ordinal = active(device).ordinal()}, flags[access]});
@@ -75,7 +75,7 @@ private:
         driver.set_access(at, memory.size(), grants.data(), grants.size());
     }
 
-    void detach(std::byte *at, plugin::PhysicalMemory &memory) noexcept override {
+    void detach(std::byte *at, core::PhysicalMemory &memory) noexcept override {
         forget_starts(at, memory.size());
         quietly([&] {
             const Current current(active(&memory.device()));
@@ -95,7 +95,7 @@ size_t unbroken_size(const std::byte *start, size_t size) {
     return next == addresses.end() ? size : std::min(size, static_cast<size_t>(*next - start));
 }
 
-plugin::VirtualMemoryFacts Device::virtual_memory() {
+core::VirtualMemoryFacts Device::virtual_memory() {
     if (!driver.granularity || !driver.reserve_addresses || !driver.free_addresses ||
         !driver.create_physical || !driver.release_physical || !driver.map || !driver.unmap ||
         !driver.set_access ||
@@ -107,24 +107,24 @@ plugin::VirtualMemoryFacts Device::virtual_memory() {
     return {driver.granularity.get<size_t>(&properties, minimum_granularity), !is_rdna};
 }
 
-Ref<plugin::Reservation> Context::reserve(size_t size, size_t alignment) {
+Ref<core::Reservation> Context::reserve(size_t size, size_t alignment) {
     const Current current(active());
     auto *address = driver.reserve_addresses.get<gpu::Handle>(size, alignment, nullptr, 0U);
     try {
-        return plugin::make<Reservation>(*this, address, size);
+        return core::make<Reservation>(*this, address, size);
     } catch (...) {
         driver.free_addresses.raw(address, size);
         throw;
     }
 }
 
-Ref<plugin::PhysicalMemory> Context::create_physical_memory(plugin::Device &device, size_t size) {
+Ref<core::PhysicalMemory> Context::create_physical_memory(core::Device &device, size_t size) {
     const ActiveDevice &on = active(&device);
     const Current current(on);
     const PhysicalProperties properties{.place = {.ordinal = on.ordinal()}};
     Owned block(on, driver.create_physical.get<gpu::Handle>(size, &properties, 0U),
                 driver.release_physical);
-    return plugin::make<PhysicalMemory>(*this, device, size, std::move(block));
+    return core::make<PhysicalMemory>(*this, device, size, std::move(block));
 }
 
 } // namespace pinion::gpu

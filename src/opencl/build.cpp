@@ -7,7 +7,7 @@
 namespace pinion::opencl {
 namespace {
 
-using plugin::Code;
+using core::Code;
 
 OwnedProgram from_source(const Context &context, const std::string &source) {
     const char *text = source.c_str();
@@ -47,7 +47,7 @@ bool may_look_outside(std::string text) {
 
 // Some drivers have no log after refusing the options, and that refusal is the cause to report.
 void conclude(cl_int result, const char *call, cl_program program, cl_device_id device,
-              const Code &code, const std::string &options, plugin::BuildReport &report) {
+              const Code &code, const std::string &options, core::BuildReport &report) {
     const auto &info = cl.clGetProgramBuildInfo;
     if (size_t size = 0;
         program && info.raw(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size) == CL_SUCCESS)
@@ -65,7 +65,7 @@ std::vector<cl_program> handles_of(const std::vector<OwnedProgram> &programs) {
 }
 
 OwnedProgram link_objects(const Context &context, cl_device_id device, const Code &code,
-                          const std::string &options, plugin::BuildReport &report) {
+                          const std::string &options, core::BuildReport &report) {
     std::vector<OwnedProgram> objects;
     for (const std::string_view binary : read_objects(code.bytes, ObjectCode::opencl))
         objects.push_back(from_binary(context, device, binary));
@@ -80,7 +80,7 @@ OwnedProgram link_objects(const Context &context, cl_device_id device, const Cod
 } // namespace
 
 OwnedProgram build_program(const Context &context, cl_device_id device, const Code &code,
-                           const std::string &options, plugin::BuildReport &report) {
+                           const std::string &options, core::BuildReport &report) {
     if (code.form == Code::Form::objects)
         return link_objects(context, device, code, options, report);
     OwnedProgram program = from_code(context, device, code);
@@ -91,7 +91,7 @@ OwnedProgram build_program(const Context &context, cl_device_id device, const Co
 }
 
 OwnedProgram compile_program(const Context &context, cl_device_id device, const Code &code,
-                             const std::string &options, plugin::BuildReport &report) {
+                             const std::string &options, core::BuildReport &report) {
     OwnedProgram program = from_code(context, device, code);
     std::vector<OwnedProgram> headers;
     std::vector<const char *> names;

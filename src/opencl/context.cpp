@@ -12,8 +12,8 @@
 
 namespace pinion::opencl {
 
-using plugin::DriverQueue;
-using plugin::make;
+using core::DriverQueue;
+using core::make;
 
 namespace {
 
@@ -36,7 +36,7 @@ void require_format(cl_context context, pi_mem_flags flags, cl_mem_object_type t
 
 } // namespace
 
-Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_properties flags) {
+Ref<core::Queue> Context::create_queue(core::Device &device, pi_queue_properties flags) {
     const cl_command_queue_properties properties = flags & CL_QUEUE_PROFILING_ENABLE;
     return make<DriverQueue>(*this, device, flags, DriverQueue::stream_count_for(flags), [&] {
         OwnedQueue queue(cl.clCreateCommandQueue.make(get(), id_of(device), properties));
@@ -44,14 +44,14 @@ Ref<plugin::Queue> Context::create_queue(plugin::Device &device, pi_queue_proper
     });
 }
 
-Ref<plugin::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {
+Ref<core::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {
     OwnedMem mem(cl.clCreateBuffer.make(get(), flags, size, host));
     return make<Buffer>(*this, flags, size, flags & CL_MEM_USE_HOST_PTR ? host : nullptr,
                         std::move(mem));
 }
 
-Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::ImageLayout &layout,
-                                         const plugin::HostPixels &host) {
+Ref<core::Image> Context::create_image(pi_mem_flags flags, const core::ImageLayout &layout,
+                                       const core::HostPixels &host) {
     const cl_image_format format{layout.format.image_channel_order,
                                  layout.format.image_channel_data_type};
     require_format(get(), flags, layout.type, format);
@@ -66,29 +66,29 @@ Ref<plugin::Image> Context::create_image(pi_mem_flags flags, const plugin::Image
                        std::move(mem));
 }
 
-Ref<plugin::Sampler> Context::create_sampler(const plugin::SamplerState &state) {
+Ref<core::Sampler> Context::create_sampler(const core::SamplerState &state) {
     return make<Sampler>(*this, state,
                          OwnedSampler(cl.clCreateSampler.make(get(), state.normalized,
                                                               state.addressing, state.filter)));
 }
 
-std::unique_ptr<plugin::Module> Context::build(plugin::Device &device, const plugin::Code &code,
-                                               const std::string &options,
-                                               plugin::BuildReport &report) {
+std::unique_ptr<core::Module> Context::build(core::Device &device, const core::Code &code,
+                                             const std::string &options,
+                                             core::BuildReport &report) {
     cl_device_id id = id_of(device);
-    if (code.form != plugin::Code::Form::binary) {
+    if (code.form != core::Code::Form::binary) {
         OwnedProgram program = build_program(*this, id, code, options, report);
         Signatures signatures = learn_signatures(*this, id, program.get(), code, options);
         return std::make_unique<Module>(*this, id, std::move(program), std::move(signatures));
     }
     StoredBinary stored = read_stored_binary(code.bytes);
-    const plugin::Code own{code.form, std::string(stored.driver_binary)};
+    const core::Code own{code.form, std::string(stored.driver_binary)};
     return std::make_unique<Module>(*this, id, build_program(*this, id, own, options, report),
                                     std::move(stored.signatures));
 }
 
-std::string Context::compile(plugin::Device &device, const plugin::Code &code,
-                             const std::string &options, plugin::BuildReport &report) {
+std::string Context::compile(core::Device &device, const core::Code &code,
+                             const std::string &options, core::BuildReport &report) {
     const OwnedProgram program = compile_program(*this, id_of(device), code, options, report);
     return ObjectCode{ObjectCode::opencl, driver_binary(program.get(), id_of(device))}.serialized();
 }
@@ -98,13 +98,13 @@ void Context::require_own(cl_context context) const {
         fail(PI_ERROR_INVALID_CONTEXT, "the native handle belongs to another context");
 }
 
-Ref<plugin::Queue> Context::import_queue(pi_native_handle native, plugin::Device *device,
-                                         pi_queue_properties flags, bool owned) {
+Ref<core::Queue> Context::import_queue(pi_native_handle native, core::Device *device,
+                                       pi_queue_properties flags, bool owned) {
     return OwnedQueue::import(native, owned, [&](OwnedQueue queue) {
         const auto &info = cl.clGetCommandQueueInfo;
         require_own(info.get<cl_context>(queue.get(), CL_QUEUE_CONTEXT));
-        plugin::Device *own = static_cast<Platform &>(platform())
-                                  .device_of(info.get<cl_device_id>(queue.get(), CL_QUEUE_DEVICE));
+        core::Device *own = static_cast<Platform &>(platform())
+                                .device_of(info.get<cl_device_id>(queue.get(), CL_QUEUE_DEVICE));
         if (!own || (device && device != own))
             fail(PI_ERROR_INVALID_DEVICE, "the native queue is on another device");
         require_device(*own);
@@ -119,7 +119,7 @@ Ref<plugin::Queue> Context::import_queue(pi_native_handle native, plugin::Device
     });
 }
 
-Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
+Ref<core::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
     return OwnedMem::import(native, owned, [&](OwnedMem mem) {
         const auto &info = cl.clGetMemObjectInfo;
         require_own(info.get<cl_context>(mem.get(), CL_MEM_CONTEXT));
@@ -133,8 +133,8 @@ Ref<plugin::Buffer> Context::import_buffer(pi_native_handle native, bool owned) 
     });
 }
 
-Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::ImageLayout &layout,
-                                         bool owned) {
+Ref<core::Image> Context::import_image(pi_native_handle native, const core::ImageLayout &layout,
+                                       bool owned) {
     return OwnedMem::import(native, owned, [&](OwnedMem mem) {
         require_own(cl.clGetMemObjectInfo.get<cl_context>(mem.get(), CL_MEM_CONTEXT));
         bool matches =
@@ -151,24 +151,24 @@ Ref<plugin::Image> Context::import_image(pi_native_handle native, const plugin::
     });
 }
 
-Ref<plugin::Program> Context::import_program(pi_native_handle native, bool owned) {
+Ref<core::Program> Context::import_program(pi_native_handle native, bool owned) {
     return OwnedProgram::import(native, owned, [&](OwnedProgram program) {
         require_own(cl.clGetProgramInfo.get<cl_context>(program.get(), CL_PROGRAM_CONTEXT));
-        return make<plugin::Program>(*this, Module::builds_of(*this, program.get()));
+        return make<core::Program>(*this, Module::builds_of(*this, program.get()));
     });
 }
 
-Ref<plugin::Kernel> Context::import_kernel(pi_native_handle native, plugin::Program *program,
-                                           bool owned) {
+Ref<core::Kernel> Context::import_kernel(pi_native_handle native, core::Program *program,
+                                         bool owned) {
     return OwnedKernel::import(native, owned, [&](OwnedKernel kernel) {
         const auto &info = cl.clGetKernelInfo;
         require_own(info.get<cl_context>(kernel.get(), CL_KERNEL_CONTEXT));
-        const Ref<plugin::Program> parent =
+        const Ref<core::Program> parent =
             program ? *program
                     : import_program(info.get<pi_native_handle>(kernel.get(), CL_KERNEL_PROGRAM),
                                      false);
-        return make<plugin::Kernel>(
-            *parent, info.text(kernel.get(), CL_KERNEL_FUNCTION_NAME), [&](plugin::Module &module) {
+        return make<core::Kernel>(
+            *parent, info.text(kernel.get(), CL_KERNEL_FUNCTION_NAME), [&](core::Module &module) {
                 std::unique_ptr<Function> function =
                     static_cast<Module &>(module).wrap(OwnedKernel::share(kernel.get()));
                 function->share();
@@ -177,13 +177,13 @@ Ref<plugin::Kernel> Context::import_kernel(pi_native_handle native, plugin::Prog
     });
 }
 
-Ref<plugin::Event> Context::import_event(pi_native_handle native, bool owned) {
+Ref<core::Event> Context::import_event(pi_native_handle native, bool owned) {
     return OwnedEvent::import(native, owned, [&](OwnedEvent event) {
         require_own(cl.clGetEventInfo.get<cl_context>(event.get(), CL_EVENT_CONTEXT));
         if (cl_command_queue queue =
                 cl.clGetEventInfo.get<cl_command_queue>(event.get(), CL_EVENT_COMMAND_QUEUE))
             cl.clFlush(queue);
-        return make<plugin::ForeignEvent>(*this, make_fence(std::move(event)));
+        return make<core::ForeignEvent>(*this, make_fence(std::move(event)));
     });
 }
 

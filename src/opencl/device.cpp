@@ -37,7 +37,7 @@ bool offers_sub_groups(const Platform &platform, cl_device_id id) {
              info<cl_uint>(id, CL_DEVICE_MAX_NUM_SUB_GROUPS) != 0));
 }
 
-void add_usm(plugin::DeviceFacts &facts, const Platform &platform, cl_device_id id,
+void add_usm(core::DeviceFacts &facts, const Platform &platform, cl_device_id id,
              unsigned version) {
     if (platform.intel_usm()) {
         if (!has_extension(id, "cl_intel_unified_shared_memory"))
@@ -61,7 +61,7 @@ void add_usm(plugin::DeviceFacts &facts, const Platform &platform, cl_device_id 
 }
 
 // Before 3.0 the version says what a device has.
-void add_memory_model(plugin::DeviceFacts &facts, cl_device_id id, unsigned version) {
+void add_memory_model(core::DeviceFacts &facts, cl_device_id id, unsigned version) {
     const cl_bitfield offered = version >= 300
                                     ? info<cl_bitfield>(id, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES)
                                 : version >= 200 ? ~cl_bitfield{CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES}
@@ -77,9 +77,9 @@ void add_memory_model(plugin::DeviceFacts &facts, cl_device_id id, unsigned vers
 }
 
 // Only what the shared checks need: most queries go straight to the driver.
-plugin::DeviceFacts facts_of(const Platform &platform, cl_device_id id) {
+core::DeviceFacts facts_of(const Platform &platform, cl_device_id id) {
     const unsigned version = usable_version(platform, id);
-    plugin::DeviceFacts facts;
+    core::DeviceFacts facts;
     facts.type = info<cl_device_type>(id, CL_DEVICE_TYPE) & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT};
     facts.name = cl.clGetDeviceInfo.text(id, CL_DEVICE_NAME);
     facts.driver_version = cl.clGetDeviceInfo.text(id, CL_DRIVER_VERSION);
@@ -155,7 +155,7 @@ bool has_extension(cl_device_id id, std::string_view extension) {
 }
 
 Device::Device(Platform &platform, cl_device_id id)
-    : plugin::Device(platform, facts_of(platform, id)), id_(id),
+    : core::Device(platform, facts_of(platform, id)), id_(id),
       has_sub_groups_(offers_sub_groups(platform, id)) {}
 
 int64_t Device::clock_offset(int64_t least, int64_t most) {
@@ -163,19 +163,19 @@ int64_t Device::clock_offset(int64_t least, int64_t most) {
     return clock_offset_ = std::max(least, std::min(clock_offset_, most));
 }
 
-void Device::describe(pi_device_info query, const plugin::Reply &reply) {
+void Device::describe(pi_device_info query, const core::Reply &reply) {
     if (size_t size = 0; is_for_the_driver(query) &&
                          cl.clGetDeviceInfo.raw(id_, query, 0, nullptr, &size) == CL_SUCCESS)
         reply.set_array(cl.clGetDeviceInfo.list<char>(id_, query));
     else if (query == PI_DEVICE_INFO_PCI_ADDRESS && !pci_address_of(id_).empty())
         reply.set_text(pci_address_of(id_));
     else
-        plugin::Device::describe(query, reply);
+        core::Device::describe(query, reply);
 }
 
 // A cached binary of an earlier version knows less about its types, and so is built again.
 std::string Device::build_identity() const {
-    return fields({plugin::Device::build_identity(), stored_binary_version});
+    return fields({core::Device::build_identity(), stored_binary_version});
 }
 
 unsigned Device::rate(const pi_device_binary_struct &image) const {
@@ -184,7 +184,7 @@ unsigned Device::rate(const pi_device_binary_struct &image) const {
         facts().type == PI_DEVICE_TYPE_CPU   ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_X86_64
         : facts().type == PI_DEVICE_TYPE_GPU ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_GEN
                                              : __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_FPGA;
-    if (is_stored_binary(plugin::code_of(image)))
+    if (is_stored_binary(core::code_of(image)))
         return 1;
     // Those targets are formats of Intel's drivers.
     return target == own && platform().facts().vendor.starts_with("Intel") ? 1 : 0;

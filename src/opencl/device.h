@@ -11,7 +11,7 @@ bool has_extension(cl_device_id id, std::string_view extension);
 
 /// Its profiling clock is the host's: before 2.1 the driver's cannot be read, and after that it
 /// need not be.
-class Device final : public plugin::Device {
+class Device final : public core::Device {
 public:
     Device(Platform &platform, cl_device_id id);
 
@@ -24,7 +24,7 @@ public:
     int64_t clock_offset(int64_t least, int64_t most);
 
     pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(id_); }
-    void describe(pi_device_info query, const plugin::Reply &reply) override;
+    void describe(pi_device_info query, const core::Reply &reply) override;
     std::string build_identity() const override;
     unsigned rate(const pi_device_binary_struct &image) const override;
     void check_binary(std::string_view binary) const override;
@@ -36,7 +36,7 @@ private:
     int64_t clock_offset_ = 0;
 };
 
-inline cl_device_id id_of(const plugin::Device &device) {
+inline cl_device_id id_of(const core::Device &device) {
     return static_cast<const Device &>(device).id();
 }
 

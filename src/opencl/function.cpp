@@ -1,11 +1,11 @@
 #include "opencl/function.h"
 
 namespace pinion::opencl {
-using plugin::ArgumentKind;
-using plugin::ArgumentView;
+using core::ArgumentKind;
+using core::ArgumentView;
 
-Function::Function(plugin::FunctionFacts facts, OwnedKernel kernel, Usm &usm)
-    : plugin::Function(std::move(facts)), kernel_(std::move(kernel)), usm_(usm),
+Function::Function(core::FunctionFacts facts, OwnedKernel kernel, Usm &usm)
+    : core::Function(std::move(facts)), kernel_(std::move(kernel)), usm_(usm),
       loaded_(this->facts().parameters.size()) {}
 
 void Function::set(cl_uint index, const ArgumentView &argument) {
@@ -36,7 +36,7 @@ void Function::send(cl_uint index, const ArgumentView &argument) {
     }
 }
 
-void Function::load(const plugin::Arguments &arguments) {
+void Function::load(const core::Arguments &arguments) {
     for (cl_uint i = 0; i < arguments.size(); ++i)
         if (is_shared_ || arguments[i].serial != loaded_[i].serial)
             set(i, arguments[i]);

@@ -6,13 +6,13 @@
 
 namespace pinion::opencl {
 
-class Function final : public plugin::Function {
+class Function final : public core::Function {
 public:
-    Function(plugin::FunctionFacts facts, OwnedKernel kernel, Usm &usm);
+    Function(core::FunctionFacts facts, OwnedKernel kernel, Usm &usm);
 
     /// Calls `enqueue` with the kernel, while it has `arguments`.
     template <class Enqueue>
-    void with_arguments(const plugin::Arguments &arguments, Enqueue enqueue) {
+    void with_arguments(const core::Arguments &arguments, Enqueue enqueue) {
         const std::lock_guard lock(mutex_);
         load(arguments);
         enqueue(kernel_.get());
@@ -21,7 +21,7 @@ public:
     /// Others can change the kernel's arguments, so every launch must set them all.
     void share();
 
-    void accept(pi_uint32 index, const plugin::ArgumentView &argument) override;
+    void accept(pi_uint32 index, const core::ArgumentView &argument) override;
     void allow_indirect_access() override;
     pi_native_handle native() override;
 
@@ -29,11 +29,11 @@ private:
     /// An argument that the driver has. An object or a small value is known by `contents` too.
     struct Loaded {
         uint64_t serial = 0;
-        std::optional<std::tuple<plugin::ArgumentKind, size_t, uint64_t>> contents;
+        std::optional<std::tuple<core::ArgumentKind, size_t, uint64_t>> contents;
     };
-    void load(const plugin::Arguments &arguments);
-    void set(cl_uint index, const plugin::ArgumentView &argument);
-    void send(cl_uint index, const plugin::ArgumentView &argument);
+    void load(const core::Arguments &arguments);
+    void set(cl_uint index, const core::ArgumentView &argument);
+    void send(cl_uint index, const core::ArgumentView &argument);
 
     OwnedKernel kernel_;
     Usm &usm_;

@@ -11,7 +11,7 @@
 
 namespace pinion::opencl {
 
-using plugin::Ref;
+using core::Ref;
 
 /// Throws unless `result` is success. OpenCL's codes are PI's too.
 void check(cl_int result, const char *call);

@@ -9,15 +9,15 @@ namespace pinion::opencl {
 
 /// Transfers go through the root buffer, so a sub-buffer may start anywhere. It gets an object of
 /// its own, which the driver may refuse as misaligned, only for a kernel or a native handle.
-class Buffer final : public plugin::Buffer {
+class Buffer final : public core::Buffer {
 public:
-    Buffer(plugin::Context &context, pi_mem_flags flags, size_t size, std::byte *host, OwnedMem mem)
-        : plugin::Buffer(context, flags, size, nullptr, host), mem_(std::move(mem)) {}
+    Buffer(core::Context &context, pi_mem_flags flags, size_t size, std::byte *host, OwnedMem mem)
+        : core::Buffer(context, flags, size, nullptr, host), mem_(std::move(mem)) {}
     Buffer(Buffer &parent, pi_mem_flags flags, size_t origin, size_t size)
-        : plugin::Buffer(parent, flags, origin, size) {}
+        : core::Buffer(parent, flags, origin, size) {}
 
-    Ref<plugin::Buffer> partition(pi_mem_flags flags, size_t origin, size_t size) override {
-        return plugin::make<Buffer>(*this, flags, origin, size);
+    Ref<core::Buffer> partition(pi_mem_flags flags, size_t origin, size_t size) override {
+        return core::make<Buffer>(*this, flags, origin, size);
     }
 
     cl_mem root_mem() { return static_cast<Buffer &>(root()).mem_.get(); }
@@ -28,11 +28,11 @@ private:
     OwnedMem mem_;
 };
 
-class Image final : public plugin::Image {
+class Image final : public core::Image {
 public:
-    Image(plugin::Context &context, pi_mem_flags flags, const plugin::ImageLayout &layout,
-          const plugin::HostPixels &pitches, OwnedMem mem)
-        : plugin::Image(context, flags, layout, nullptr, pitches.row_pitch, pitches.slice_pitch),
+    Image(core::Context &context, pi_mem_flags flags, const core::ImageLayout &layout,
+          const core::HostPixels &pitches, OwnedMem mem)
+        : core::Image(context, flags, layout, nullptr, pitches.row_pitch, pitches.slice_pitch),
           mem_(std::move(mem)) {}
 
     pi_native_handle native() override { return mem_.native(); }
@@ -41,10 +41,10 @@ private:
     OwnedMem mem_;
 };
 
-class Sampler final : public plugin::Sampler {
+class Sampler final : public core::Sampler {
 public:
-    Sampler(plugin::Context &context, const plugin::SamplerState &state, OwnedSampler sampler)
-        : plugin::Sampler(context, state), sampler_(std::move(sampler)) {}
+    Sampler(core::Context &context, const core::SamplerState &state, OwnedSampler sampler)
+        : core::Sampler(context, state), sampler_(std::move(sampler)) {}
 
     pi_native_handle native() override { return sampler_.native(); }
 

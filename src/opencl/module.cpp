@@ -9,18 +9,18 @@
 namespace pinion::opencl {
 namespace {
 
-using plugin::Code;
+using core::Code;
 
 const Platform &platform_of(const Context &context) {
     return static_cast<const Platform &>(context.platform());
 }
 
 // A driver that lacks Intel's query fails and leaves the answer as it is.
-void add_sub_group_size(plugin::FunctionFacts &facts, const Platform &platform, cl_kernel kernel,
+void add_sub_group_size(core::FunctionFacts &facts, const Platform &platform, cl_kernel kernel,
                         cl_device_id device) {
-    const plugin::Size3 local = facts.required_local_size[0] != 0
-                                    ? facts.required_local_size
-                                    : plugin::Size3{facts.max_group_size, 1, 1};
+    const core::Size3 local = facts.required_local_size[0] != 0
+                                  ? facts.required_local_size
+                                  : core::Size3{facts.max_group_size, 1, 1};
     const auto ask = [&](cl_kernel_sub_group_info query, size_t answer) {
         platform.sub_group_info().raw(kernel, device, query, sizeof local, local.data(),
                                       sizeof answer, &answer, nullptr);
@@ -42,15 +42,15 @@ Code code_of(const Context &context, cl_program program, cl_device_id device) {
 
 } // namespace
 
-std::vector<plugin::Program::Build> Module::builds_of(Context &context, cl_program program) {
+std::vector<core::Program::Build> Module::builds_of(Context &context, cl_program program) {
     const auto &info = cl.clGetProgramBuildInfo;
     const auto ids = cl.clGetProgramInfo.list<cl_device_id>(program, CL_PROGRAM_DEVICES);
-    std::vector<plugin::Program::Build> builds;
-    for (plugin::Device *device : context.devices()) {
+    std::vector<core::Program::Build> builds;
+    for (core::Device *device : context.devices()) {
         cl_device_id id = id_of(*device);
         if (std::ranges::count(ids, id) == 0)
             continue;
-        plugin::Program::Build &build = builds.emplace_back();
+        core::Program::Build &build = builds.emplace_back();
         build.device = device;
         build.code = std::make_shared<Code>(code_of(context, program, id));
         if (info.get<cl_build_status>(program, id, CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS &&
@@ -71,7 +71,7 @@ std::vector<std::string> Module::kernel_names() {
     return kernel_names_of(program_.get());
 }
 
-plugin::Signature Module::signature_of(cl_kernel kernel) const {
+core::Signature Module::signature_of(cl_kernel kernel) const {
     const auto count = cl.clGetKernelInfo.get<cl_uint>(kernel, CL_KERNEL_NUM_ARGS);
     const auto stored = stored_.find(cl.clGetKernelInfo.text(kernel, CL_KERNEL_FUNCTION_NAME));
     if (stored != stored_.end() && stored->second.size() == count)
@@ -82,13 +82,12 @@ plugin::Signature Module::signature_of(cl_kernel kernel) const {
 std::unique_ptr<Function> Module::wrap(OwnedKernel kernel) const {
     const auto &info = cl.clGetKernelWorkGroupInfo;
     cl_kernel k = kernel.get();
-    plugin::FunctionFacts facts{
+    core::FunctionFacts facts{
         .parameters = signature_of(k),
         .max_group_size = info.get<size_t>(k, device_, CL_KERNEL_WORK_GROUP_SIZE),
         .preferred_multiple =
             info.get<size_t>(k, device_, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
-        .required_local_size =
-            info.get<plugin::Size3>(k, device_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
+        .required_local_size = info.get<core::Size3>(k, device_, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
         .local_memory_size = info.get<cl_ulong>(k, device_, CL_KERNEL_LOCAL_MEM_SIZE),
         .private_memory_size = info.get<cl_ulong>(k, device_, CL_KERNEL_PRIVATE_MEM_SIZE),
     };
@@ -97,11 +96,11 @@ std::unique_ptr<Function> Module::wrap(OwnedKernel kernel) const {
     return std::make_unique<Function>(std::move(facts), std::move(kernel), context_.usm());
 }
 
-std::unique_ptr<plugin::Function> Module::create_function(const std::string &name) {
+std::unique_ptr<core::Function> Module::create_function(const std::string &name) {
     return wrap(OwnedKernel(cl.clCreateKernel.make(program_.get(), name.c_str())));
 }
 
-std::optional<plugin::Variable> Module::find_variable(const std::string &name) {
+std::optional<core::Variable> Module::find_variable(const std::string &name) {
     const Call<FindVariable> &find = platform_of(context_).find_variable();
     if (!find)
         fail(PI_ERROR_UNSUPPORTED_FEATURE,
@@ -110,7 +109,7 @@ std::optional<plugin::Variable> Module::find_variable(const std::string &name) {
     size_t size = 0;
     if (find.raw(device_, program_.get(), name.c_str(), &size, &address) != CL_SUCCESS)
         return std::nullopt;
-    return plugin::Variable{static_cast<std::byte *>(address), size, true};
+    return core::Variable{static_cast<std::byte *>(address), size, true};
 }
 
 std::string Module::binary() {
@@ -120,7 +119,7 @@ std::string Module::binary() {
         StoredBinary stored{{}, own};
         for (const std::string &name : kernel_names()) {
             const OwnedKernel kernel(cl.clCreateKernel.make(program_.get(), name.c_str()));
-            if (plugin::Signature signature = signature_of(kernel.get()); is_known(signature))
+            if (core::Signature signature = signature_of(kernel.get()); is_known(signature))
                 stored.signatures.emplace(name, std::move(signature));
         }
         binary_ = write_stored_binary(stored);

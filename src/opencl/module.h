@@ -8,25 +8,25 @@
 
 namespace pinion::opencl {
 
-class Module final : public plugin::Module {
+class Module final : public core::Module {
 public:
     Module(Context &context, cl_device_id device, OwnedProgram program, Signatures stored)
         : context_(context), device_(device), program_(std::move(program)),
           stored_(std::move(stored)) {}
 
     /// How a client's program stands on each of the context's devices that it has.
-    static std::vector<plugin::Program::Build> builds_of(Context &context, cl_program program);
+    static std::vector<core::Program::Build> builds_of(Context &context, cl_program program);
 
     std::unique_ptr<Function> wrap(OwnedKernel kernel) const;
 
     std::vector<std::string> kernel_names() override;
-    std::unique_ptr<plugin::Function> create_function(const std::string &name) override;
-    std::optional<plugin::Variable> find_variable(const std::string &name) override;
+    std::unique_ptr<core::Function> create_function(const std::string &name) override;
+    std::optional<core::Variable> find_variable(const std::string &name) override;
     std::string binary() override;
     pi_native_handle native() override { return program_.native(); }
 
 private:
-    plugin::Signature signature_of(cl_kernel kernel) const;
+    core::Signature signature_of(cl_kernel kernel) const;
 
     Context &context_;
     cl_device_id device_;

@@ -9,7 +9,7 @@
 namespace pinion::opencl {
 namespace {
 
-plugin::PlatformFacts facts_of(cl_platform_id id) {
+core::PlatformFacts facts_of(cl_platform_id id) {
     const auto text = [&](cl_platform_info query) { return cl.clGetPlatformInfo.text(id, query); };
     return {text(CL_PLATFORM_NAME), text(CL_PLATFORM_VENDOR), text(CL_PLATFORM_VERSION),
             text(CL_PLATFORM_EXTENSIONS), PI_EXT_PLATFORM_BACKEND_OPENCL};
@@ -65,7 +65,7 @@ void Platform::bind_extensions(const std::vector<cl_device_id> &devices) {
 }
 
 Platform::Platform(cl_platform_id id)
-    : plugin::Platform(facts_of(id)), id_(id), version_(version_of(facts().version)) {
+    : core::Platform(facts_of(id)), id_(id), version_(version_of(facts().version)) {
     if (version_ < 120)
         fail(PI_ERROR_INVALID_PLATFORM, "platform '{}' has '{}', but 1.2 is needed", facts().name,
              facts().version);
@@ -75,49 +75,48 @@ Platform::Platform(cl_platform_id id)
         fail(PI_ERROR_DEVICE_NOT_FOUND, "platform '{}' has no device", facts().name);
     bind_extensions(ids);
     for (cl_device_id device : ids)
-        add(plugin::make<Device>(*this, device));
+        add(core::make<Device>(*this, device));
 }
 
-plugin::Device *Platform::device_of(cl_device_id id) const {
-    for (const Ref<plugin::Device> &device : devices())
+core::Device *Platform::device_of(cl_device_id id) const {
+    for (const Ref<core::Device> &device : devices())
         if (id_of(*device) == id)
             return device.get();
     return nullptr;
 }
 
-Ref<plugin::Context> Platform::create_context(const plugin::Devices &devices) {
+Ref<core::Context> Platform::create_context(const core::Devices &devices) {
     std::vector<cl_device_id> ids;
-    for (const plugin::Device *device : devices)
+    for (const core::Device *device : devices)
         ids.push_back(id_of(*device));
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 reinterpret_cast<cl_context_properties>(id_), 0};
     OwnedContext context(cl.clCreateContext.make(properties, static_cast<cl_uint>(ids.size()),
                                                  ids.data(), nullptr, nullptr));
-    return plugin::make<Context>(*this, devices, std::move(context));
+    return core::make<Context>(*this, devices, std::move(context));
 }
 
-Ref<plugin::Context> Platform::import_context(pi_native_handle native,
-                                              const plugin::Devices &devices, bool owned) {
-    return OwnedContext::import(native, owned, [&](OwnedContext context) -> Ref<plugin::Context> {
-        plugin::Devices members;
+Ref<core::Context> Platform::import_context(pi_native_handle native, const core::Devices &devices,
+                                            bool owned) {
+    return OwnedContext::import(native, owned, [&](OwnedContext context) -> Ref<core::Context> {
+        core::Devices members;
         for (cl_device_id id :
              cl.clGetContextInfo.list<cl_device_id>(context.get(), CL_CONTEXT_DEVICES))
-            if (plugin::Device *device = device_of(id))
+            if (core::Device *device = device_of(id))
                 members.push_back(device);
-        const auto is_member = [&](plugin::Device *device) {
+        const auto is_member = [&](core::Device *device) {
             return std::ranges::count(members, device) != 0;
         };
         if (members.empty() || !std::ranges::all_of(devices, is_member))
             return {};
-        return plugin::make<Context>(*this, devices.empty() ? members : devices,
-                                     std::move(context));
+        return core::make<Context>(*this, devices.empty() ? members : devices, std::move(context));
     });
 }
 
 } // namespace pinion::opencl
 
 // A broken platform costs only itself.
-pinion::plugin::Platforms pinion::plugin::discover_platforms() {
+pinion::core::Platforms pinion::core::discover_platforms() {
     using namespace opencl;
     open_driver();
     Platforms platforms;

@@ -27,7 +27,7 @@ struct IntelUsm {
 using FindVariable = cl_int(cl_device_id, cl_program, const char *name, size_t *size,
                             void **address);
 
-class Platform final : public plugin::Platform {
+class Platform final : public core::Platform {
 public:
     /// Throws if the platform has no device that the plugin can use.
     explicit Platform(cl_platform_id id);
@@ -47,12 +47,12 @@ public:
     const Call<FindVariable> &find_variable() const { return find_variable_; }
 
     /// Null if the device is not one of this platform's.
-    plugin::Device *device_of(cl_device_id id) const;
+    core::Device *device_of(cl_device_id id) const;
 
     pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(id_); }
-    Ref<plugin::Context> create_context(const plugin::Devices &devices) override;
-    Ref<plugin::Context> import_context(pi_native_handle native, const plugin::Devices &devices,
-                                        bool owned) override;
+    Ref<core::Context> create_context(const core::Devices &devices) override;
+    Ref<core::Context> import_context(pi_native_handle native, const core::Devices &devices,
+                                      bool owned) override;
 
 private:
     template <class Function>

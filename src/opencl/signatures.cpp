@@ -9,7 +9,7 @@
 namespace pinion::opencl {
 namespace {
 
-using plugin::Parameter;
+using core::Parameter;
 
 Parameter declared_parameter(cl_kernel kernel, cl_uint index) {
     const auto &info = cl.clGetKernelArgInfo;
@@ -33,7 +33,7 @@ Parameter declared_parameter(cl_kernel kernel, cl_uint index) {
 // A driver need tell nothing about SPIR-V, and makes up the signs if it does.
 void read_from_spirv(Signatures &signatures, std::string_view bytes) {
     for (const auto &[kernel, parameters] : spirv::kernel_parameters(spirv::Module(bytes))) {
-        plugin::Signature signature;
+        core::Signature signature;
         for (const auto &[name, type, kind] : parameters) {
             const bool can_be_stored =
                 std::ranges::none_of(name, [](char c) { return c >= 0 && c < ' '; });
@@ -53,28 +53,28 @@ std::vector<std::string> kernel_names_of(cl_program program) {
     return {names.begin(), names.end()};
 }
 
-plugin::Signature declared_signature(cl_kernel kernel) {
+core::Signature declared_signature(cl_kernel kernel) {
     const auto count = cl.clGetKernelInfo.get<cl_uint>(kernel, CL_KERNEL_NUM_ARGS);
-    plugin::Signature signature;
+    core::Signature signature;
     for (cl_uint i = 0; i < count; ++i)
         signature.push_back(declared_parameter(kernel, i));
     return signature;
 }
 
 Signatures learn_signatures(const Context &context, cl_device_id device, cl_program program,
-                            const plugin::Code &code, const std::string &options) {
+                            const core::Code &code, const std::string &options) {
     Signatures signatures;
     for (const std::string &name : kernel_names_of(program)) {
         // A kernel that cannot be made costs only itself, and says why when it is asked for.
         const OwnedKernel kernel(cl.clCreateKernel.raw(program, name.c_str(), nullptr));
         if (!kernel.get())
             continue;
-        if (plugin::Signature signature = declared_signature(kernel.get()); is_known(signature))
+        if (core::Signature signature = declared_signature(kernel.get()); is_known(signature))
             signatures.emplace(name, std::move(signature));
     }
-    if (code.form == plugin::Code::Form::spirv)
+    if (code.form == core::Code::Form::spirv)
         read_from_spirv(signatures, code.bytes);
-    else if (code.form == plugin::Code::Form::source)
+    else if (code.form == core::Code::Form::source)
         resolve_types(signatures, context, device, code.bytes, options);
     return signatures;
 }

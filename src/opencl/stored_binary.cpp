@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view magic = "pinion-opencl-binary ";
 
 // Version 1 has no sizes, and its types are the driver's names.
-plugin::Parameter read_parameter(std::string_view line, bool is_version_1) {
+core::Parameter read_parameter(std::string_view line, bool is_version_1) {
     const size_t tab = line.find('\t', 2);
     const size_t end = line.rfind('\t');
     if (tab == std::string_view::npos || line[1] != '\t' || (end == tab) != is_version_1 ||
@@ -23,7 +23,7 @@ plugin::Parameter read_parameter(std::string_view line, bool is_version_1) {
     const auto kind = static_cast<pinion_parameter_kind>(line[0] - '0');
     if (is_version_1)
         return parameter_named(name, line.substr(tab + 1), kind);
-    plugin::Parameter parameter{name, std::string(line.substr(tab + 1, end - tab - 1)), kind};
+    core::Parameter parameter{name, std::string(line.substr(tab + 1, end - tab - 1)), kind};
     std::from_chars(line.data() + end + 1, line.data() + line.size(), parameter.size);
     return parameter;
 }
@@ -38,7 +38,7 @@ std::string write_stored_binary(const StoredBinary &binary) {
     std::string bytes = format("{}{}\n", magic, stored_binary_version);
     for (const auto &[kernel, parameters] : binary.signatures) {
         bytes += kernel + '\n';
-        for (const plugin::Parameter &parameter : parameters)
+        for (const core::Parameter &parameter : parameters)
             bytes += format("{}\t{}\t{}\t{}\n", unsigned{*parameter.kind}, parameter.name,
                             parameter.type_name, parameter.size);
     }
@@ -66,7 +66,7 @@ StoredBinary read_stored_binary(std::string_view bytes) {
              stored_binary_version);
 
     StoredBinary binary{{}, contents->substr(end + 1)};
-    plugin::Signature *kernel = nullptr;
+    core::Signature *kernel = nullptr;
     for (const std::string_view line : std::span(lines).subspan(1)) {
         if (kernel && line[0] >= '0' && line[0] <= '9')
             kernel->push_back(read_parameter(line, version == "1"));
@@ -76,8 +76,8 @@ StoredBinary read_stored_binary(std::string_view bytes) {
     return binary;
 }
 
-plugin::Parameter parameter_named(std::string name, std::string_view type,
-                                  pinion_parameter_kind kind) {
+core::Parameter parameter_named(std::string name, std::string_view type,
+                                pinion_parameter_kind kind) {
     const bool is_plain = kind == PINION_PARAMETER_IMAGE || kind == PINION_PARAMETER_SAMPLER ||
                           size_of_type(element_of(type)) != 0 || type == "void*" ||
                           (type.starts_with("struct ") && type.ends_with('*'));
@@ -85,9 +85,9 @@ plugin::Parameter parameter_named(std::string name, std::string_view type,
             size_of_type(type)};
 }
 
-bool is_known(const plugin::Signature &signature) {
+bool is_known(const core::Signature &signature) {
     return std::ranges::all_of(signature,
-                               [](const plugin::Parameter &p) { return p.kind.has_value(); });
+                               [](const core::Parameter &p) { return p.kind.has_value(); });
 }
 
 } // namespace pinion::opencl

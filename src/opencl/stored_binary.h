@@ -9,7 +9,7 @@ namespace pinion::opencl {
 inline constexpr std::string_view stored_binary_version = "2";
 
 /// By kernel name. Every parameter has a kind.
-using Signatures = std::map<std::string, plugin::Signature>;
+using Signatures = std::map<std::string, core::Signature>;
 
 struct StoredBinary {
     Signatures signatures;
@@ -25,9 +25,9 @@ StoredBinary read_stored_binary(std::string_view bytes);
 
 /// With all that the type's name alone tells. Most names that are not OpenCL C's own are
 /// unresolved.
-plugin::Parameter parameter_named(std::string name, std::string_view type,
-                                  pinion_parameter_kind kind);
+core::Parameter parameter_named(std::string name, std::string_view type,
+                                pinion_parameter_kind kind);
 /// Whether every parameter has a kind.
-bool is_known(const plugin::Signature &signature);
+bool is_known(const core::Signature &signature);
 
 } // namespace pinion::opencl

@@ -6,7 +6,7 @@
 namespace pinion::opencl {
 namespace {
 
-class Fence final : public plugin::Fence {
+class Fence final : public core::Fence {
 public:
     /// One command may take several calls. `first` is empty if there was only one.
     Fence(OwnedEvent first, OwnedEvent last) : first_(std::move(first)), last_(std::move(last)) {}
@@ -63,15 +63,15 @@ private:
     int64_t offset_ = 0;
 };
 
-class Stream final : public plugin::Stream {
+class Stream final : public core::Stream {
 public:
     Stream(OwnedQueue queue, cl_command_queue_properties properties, Device &device, Usm &usm)
         : queue_(std::move(queue)), properties_(properties), device_(device), usm_(usm) {}
 
-    plugin::FencePtr submit(const plugin::Operation &operation, const plugin::Arguments &arguments,
-                            std::span<plugin::Fence *const> waits, bool fenced) override {
+    core::FencePtr submit(const core::Operation &operation, const core::Arguments &arguments,
+                          std::span<core::Fence *const> waits, bool fenced) override {
         waits_.clear();
-        for (plugin::Fence *fence : waits)
+        for (core::Fence *fence : waits)
             waits_.push_back(reinterpret_cast<cl_event>(fence->native()));
         const bool timed = fenced && (properties_ & CL_QUEUE_PROFILING_ENABLE);
         const uint64_t before = timed ? host_time() : 0;
@@ -109,13 +109,13 @@ private:
 
 } // namespace
 
-std::unique_ptr<plugin::Stream>
-make_stream(OwnedQueue queue, cl_command_queue_properties properties, Device &device, Usm &usm) {
+std::unique_ptr<core::Stream> make_stream(OwnedQueue queue, cl_command_queue_properties properties,
+                                          Device &device, Usm &usm) {
     return std::make_unique<Stream>(std::move(queue), properties, device, usm);
 }
 
-plugin::FencePtr make_fence(OwnedEvent event) {
-    return plugin::FencePtr(new Fence(OwnedEvent(), std::move(event)));
+core::FencePtr make_fence(OwnedEvent event) {
+    return core::FencePtr(new Fence(OwnedEvent(), std::move(event)));
 }
 
 } // namespace pinion::opencl

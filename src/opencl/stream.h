@@ -8,10 +8,10 @@
 namespace pinion::opencl {
 
 /// `properties` are those that the queue was created with.
-std::unique_ptr<plugin::Stream>
-make_stream(OwnedQueue queue, cl_command_queue_properties properties, Device &device, Usm &usm);
+std::unique_ptr<core::Stream> make_stream(OwnedQueue queue, cl_command_queue_properties properties,
+                                          Device &device, Usm &usm);
 
 /// For a client's own event.
-plugin::FencePtr make_fence(OwnedEvent event);
+core::FencePtr make_fence(OwnedEvent event);
 
 } // namespace pinion::opencl

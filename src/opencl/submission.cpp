@@ -9,9 +9,9 @@
 namespace pinion::opencl {
 namespace {
 
-using plugin::Copy;
-using plugin::Place;
-using plugin::Size3;
+using core::Copy;
+using core::Place;
+using core::Size3;
 
 constexpr cl_bool no_wait = CL_FALSE;
 
@@ -27,11 +27,11 @@ size_t offset_of(const Place &place) {
 
 // From bytes to the pixels of the image at `place`.
 Size3 in_pixels(const Place &place, Size3 bytes) {
-    bytes[0] /= static_cast<plugin::Image &>(*place.mem).layout().pixel_size;
+    bytes[0] /= static_cast<core::Image &>(*place.mem).layout().pixel_size;
     return bytes;
 }
 
-Place range_of(const plugin::Map &map) {
+Place range_of(const core::Map &map) {
     return {map.buffer, nullptr, {map.mapping->offset}};
 }
 
@@ -57,26 +57,26 @@ void Submission::enqueue(const Call<Function> &call, Args... arguments) {
     enqueue_with([&](auto... ordering) { call(queue_, arguments..., ordering...); });
 }
 
-void Submission::add(const plugin::Operation &operation, const plugin::Arguments &arguments) {
-    if (const auto *launching = std::get_if<plugin::Launch>(&operation))
+void Submission::add(const core::Operation &operation, const core::Arguments &arguments) {
+    if (const auto *launching = std::get_if<core::Launch>(&operation))
         launch(*launching, arguments);
     else if (const auto *copying = std::get_if<Copy>(&operation))
         copy(*copying);
-    else if (const auto *filling = std::get_if<plugin::Fill>(&operation))
+    else if (const auto *filling = std::get_if<core::Fill>(&operation))
         fill(*filling);
-    else if (const auto *mapping = std::get_if<plugin::Map>(&operation))
+    else if (const auto *mapping = std::get_if<core::Map>(&operation))
         map(*mapping);
-    else if (const auto *unmapping = std::get_if<plugin::Unmap>(&operation))
+    else if (const auto *unmapping = std::get_if<core::Unmap>(&operation))
         unmap(*unmapping);
-    else if (const auto *native = std::get_if<plugin::NativeCommand>(&operation))
+    else if (const auto *native = std::get_if<core::NativeCommand>(&operation))
         run_native(*native);
     // Markers and hints, and maps with nothing to move, only keep their place in the order.
     if (!has_begun_ && (wants_events_ || !waits_.empty()))
         enqueue(cl.clEnqueueMarkerWithWaitList);
 }
 
-void Submission::launch(const plugin::Launch &launch, const plugin::Arguments &arguments) {
-    const plugin::Grid &grid = launch.grid;
+void Submission::launch(const core::Launch &launch, const core::Arguments &arguments) {
+    const core::Grid &grid = launch.grid;
     static_cast<Function *>(launch.function)->with_arguments(arguments, [&](cl_kernel kernel) {
         enqueue(cl.clEnqueueNDRangeKernel, kernel, grid.dimensions,
                 grid.has_offset() ? grid.offset.data() : nullptr, grid.global.data(),
@@ -89,12 +89,12 @@ void Submission::copy(const Copy &copy) {
     if (source.is_image() || target.is_image())
         return copy_pixels(copy);
     if (is_contiguous(source, extent) && is_contiguous(target, extent))
-        return copy_bytes(source, target, plugin::volume(extent));
+        return copy_bytes(source, target, core::volume(extent));
 
     // USM has no call for a box. Within one buffer, that call takes only boxes of equal pitches,
     // and may see an overlap where they merely interleave.
     if (source.mem ? target.mem && mem_of(source) == mem_of(target) : !target.mem)
-        return plugin::for_each_row(extent, [&](const Size3 &corner) {
+        return core::for_each_row(extent, [&](const Size3 &corner) {
             copy_bytes(advanced(source, corner), advanced(target, corner), copy.extent[0]);
         });
     if (source.slice_pitch % source.row_pitch == 0 && target.slice_pitch % target.row_pitch == 0)
@@ -164,7 +164,7 @@ void Submission::copy_pixels(const Copy &copy) {
                 other.row_pitch, slice_pitch, other.address());
 }
 
-void Submission::fill(const plugin::Fill &fill) {
+void Submission::fill(const core::Fill &fill) {
     const Place &target = fill.target;
     if (target.is_image())
         return enqueue(cl.clEnqueueFillImage, mem_of(target), fill.color.data(),
@@ -176,21 +176,21 @@ void Submission::fill(const plugin::Fill &fill) {
     const size_t start =
         target.mem ? offset_of(target) : reinterpret_cast<uintptr_t>(target.address());
     if (!std::has_single_bit(size) || start % size != 0 || target.row_pitch % size != 0)
-        return plugin::fill_by_copying(fill, fill.extent, [&](const Copy &step) { copy(step); });
+        return core::fill_by_copying(fill, fill.extent, [&](const Copy &step) { copy(step); });
     if (target.mem)
         return enqueue(cl.clEnqueueFillBuffer, mem_of(target), fill.pattern.data(), size, start,
                        fill.extent[0]);
     usm_.require();
     const Size3 extent =
-        is_contiguous(target, fill.extent) ? Size3{plugin::volume(fill.extent), 1, 1} : fill.extent;
-    plugin::for_each_row(extent, [&](const Size3 &corner) {
+        is_contiguous(target, fill.extent) ? Size3{core::volume(fill.extent), 1, 1} : fill.extent;
+    core::for_each_row(extent, [&](const Size3 &corner) {
         enqueue(usm_.fill(), advanced(target, corner).address(), fill.pattern.data(), size,
                 extent[0]);
     });
 }
 
-void Submission::map(const plugin::Map &map) {
-    plugin::Mapping &mapping = *map.mapping;
+void Submission::map(const core::Map &map) {
+    core::Mapping &mapping = *map.mapping;
     const bool placed = mapping.place_with([&] {
         void *pointer = nullptr;
         enqueue_with([&](auto... ordering) {
@@ -204,18 +204,18 @@ void Submission::map(const plugin::Map &map) {
         return;
     if (mapping.reads())
         copy_bytes(range_of(map), {{}, mapping.pointer()}, mapping.size);
-    mapping.state = plugin::Mapping::State::copied;
+    mapping.state = core::Mapping::State::copied;
 }
 
-void Submission::unmap(const plugin::Unmap &unmap) {
-    plugin::Mapping &mapping = *unmap.mapping;
-    if (mapping.state == plugin::Mapping::State::mapped_by_driver)
+void Submission::unmap(const core::Unmap &unmap) {
+    core::Mapping &mapping = *unmap.mapping;
+    if (mapping.state == core::Mapping::State::mapped_by_driver)
         enqueue(cl.clEnqueueUnmapMemObject, mem_of(range_of(unmap)), mapping.pointer());
-    else if (mapping.state == plugin::Mapping::State::copied && mapping.writes())
+    else if (mapping.state == core::Mapping::State::copied && mapping.writes())
         copy_bytes({{}, mapping.pointer()}, range_of(unmap), mapping.size);
 }
 
-void Submission::run_native(const plugin::NativeCommand &command) {
+void Submission::run_native(const core::NativeCommand &command) {
     enqueue(cl.clEnqueueMarkerWithWaitList);
     command.run(reinterpret_cast<pi_native_handle>(queue_));
     enqueue(cl.clEnqueueMarkerWithWaitList);

@@ -16,7 +16,7 @@ public:
         : queue_(queue), needs_barriers_(needs_barriers), usm_(usm), waits_(waits),
           wants_events_(wants_events) {}
 
-    void add(const plugin::Operation &operation, const plugin::Arguments &arguments);
+    void add(const core::Operation &operation, const core::Arguments &arguments);
     bool has_begun() const { return has_begun_; }
 
     /// Of the first call, if there were several, and of the last.
@@ -29,15 +29,15 @@ private:
     template <class Function, class... Args>
     void enqueue(const Call<Function> &call, Args... arguments);
 
-    void launch(const plugin::Launch &launch, const plugin::Arguments &arguments);
-    void copy(const plugin::Copy &copy);
-    void copy_bytes(const plugin::Place &source, const plugin::Place &target, size_t size);
-    void copy_box(const plugin::Copy &copy);
-    void copy_pixels(const plugin::Copy &copy);
-    void fill(const plugin::Fill &fill);
-    void map(const plugin::Map &map);
-    void unmap(const plugin::Unmap &unmap);
-    void run_native(const plugin::NativeCommand &command);
+    void launch(const core::Launch &launch, const core::Arguments &arguments);
+    void copy(const core::Copy &copy);
+    void copy_bytes(const core::Place &source, const core::Place &target, size_t size);
+    void copy_box(const core::Copy &copy);
+    void copy_pixels(const core::Copy &copy);
+    void fill(const core::Fill &fill);
+    void map(const core::Map &map);
+    void unmap(const core::Unmap &unmap);
+    void run_native(const core::NativeCommand &command);
 
     cl_command_queue queue_;
     bool needs_barriers_;

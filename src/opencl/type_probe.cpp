@@ -9,7 +9,7 @@
 namespace pinion::opencl {
 namespace {
 
-using plugin::Parameter;
+using core::Parameter;
 
 struct Candidate {
     std::string name;
@@ -104,13 +104,13 @@ void resolve_types(Signatures &signatures, const Context &context, cl_device_id 
     if (by_type.empty())
         return;
 
-    plugin::Code code{plugin::Code::Form::source, source + classifier()};
+    core::Code code{core::Code::Form::source, source + classifier()};
     for (size_t index = 0; const auto &[type, parameters] : by_type)
         code.bytes += probe_for(*parameters.front(), index++);
     std::string messages;
     OwnedProgram probes;
     try {
-        plugin::BuildReport report{messages};
+        core::BuildReport report{messages};
         probes = build_program(context, device, code, options + " -w", report);
     } catch (const Error &error) {
         if (error.code() != PI_ERROR_BUILD_PROGRAM_FAILURE)
@@ -120,7 +120,7 @@ void resolve_types(Signatures &signatures, const Context &context, cl_device_id 
     for (size_t index = 0; const auto &[type, parameters] : by_type) {
         const OwnedKernel probe(
             cl.clCreateKernel.make(probes.get(), format("pinion_probe_{}", index++).c_str()));
-        const auto answer = cl.clGetKernelWorkGroupInfo.get<plugin::Size3>(
+        const auto answer = cl.clGetKernelWorkGroupInfo.get<core::Size3>(
             probe.get(), device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
         for (Parameter *parameter : parameters)
             apply(*parameter, answer[0], answer[1] - 1);

@@ -19,27 +19,27 @@ void set_svm_list(cl_kernel kernel, const std::vector<void *> &blocks) {
 
 } // namespace
 
-class Usm::Allocation final : public plugin::Allocation {
+class Usm::Allocation final : public core::Allocation {
 public:
-    Allocation(plugin::Context &context, pi_usm_type type, plugin::Device *device, Block block,
+    Allocation(core::Context &context, pi_usm_type type, core::Device *device, Block block,
                size_t size, size_t alignment)
-        : plugin::Allocation(context, type, device,
-                             reinterpret_cast<void *>(
-                                 round_up(reinterpret_cast<uintptr_t>(block.get()), alignment)),
-                             size),
+        : core::Allocation(context, type, device,
+                           reinterpret_cast<void *>(
+                               round_up(reinterpret_cast<uintptr_t>(block.get()), alignment)),
+                           size),
           block_(std::move(block)) {}
 
 private:
     Block block_;
 };
 
-Usm::Usm(const Platform &platform, cl_context context, const plugin::Devices &devices)
+Usm::Usm(const Platform &platform, cl_context context, const core::Devices &devices)
     : context_(context), intel_(platform.intel_usm()),
       is_supported_(std::ranges::any_of(
-          devices, [](const plugin::Device *d) { return d->facts().device_usm != 0; })),
+          devices, [](const core::Device *d) { return d->facts().device_usm != 0; })),
       copy_(intel_ ? intel_->clEnqueueMemcpyINTEL : cl.clEnqueueSVMMemcpy),
       fill_(intel_ ? intel_->clEnqueueMemFillINTEL : cl.clEnqueueSVMMemFill) {
-    for (const plugin::Device *device : devices)
+    for (const core::Device *device : devices)
         if (!(device->facts().shared_usm & PI_USM_CONCURRENT_ATOMIC_ACCESS))
             fine_grain_ = CL_MEM_SVM_FINE_GRAIN_BUFFER;
 }
@@ -49,7 +49,7 @@ void Usm::require() const {
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "the driver has neither USM nor SVM");
 }
 
-void *Usm::allocate_block(pi_usm_type type, plugin::Device *device, size_t size,
+void *Usm::allocate_block(pi_usm_type type, core::Device *device, size_t size,
                           cl_uint alignment) const {
     if (!intel_)
         return cl.clSVMAlloc.raw(context_,
@@ -62,8 +62,8 @@ void *Usm::allocate_block(pi_usm_type type, plugin::Device *device, size_t size,
     return call.make(context_, device ? id_of(*device) : nullptr, nullptr, size, alignment);
 }
 
-Ref<plugin::Allocation> Usm::allocate(plugin::Context &owner, pi_usm_type type,
-                                      plugin::Device *device, size_t size, size_t alignment) {
+Ref<core::Allocation> Usm::allocate(core::Context &owner, pi_usm_type type, core::Device *device,
+                                    size_t size, size_t alignment) {
     alignment = std::max<size_t>(alignment, driver_alignment);
     Block block(allocate_block(type, device, size + alignment - driver_alignment, driver_alignment),
                 Free{this});
@@ -74,7 +74,7 @@ Ref<plugin::Allocation> Usm::allocate(plugin::Context &owner, pi_usm_type type,
         blocks_.insert(block.get());
         ++revision_;
     }
-    return plugin::make<Allocation>(owner, type, device, std::move(block), size, alignment);
+    return core::make<Allocation>(owner, type, device, std::move(block), size, alignment);
 }
 
 void Usm::Free::operator()(void *block) const noexcept {

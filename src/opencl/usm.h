@@ -10,10 +10,10 @@ namespace pinion::opencl {
 
 class Usm {
 public:
-    Usm(const Platform &platform, cl_context context, const plugin::Devices &devices);
+    Usm(const Platform &platform, cl_context context, const core::Devices &devices);
 
-    Ref<plugin::Allocation> allocate(plugin::Context &owner, pi_usm_type type,
-                                     plugin::Device *device, size_t size, size_t alignment);
+    Ref<core::Allocation> allocate(core::Context &owner, pi_usm_type type, core::Device *device,
+                                   size_t size, size_t alignment);
 
     /// Throws PI_ERROR_UNSUPPORTED_FEATURE if the context has neither. The calls below need one.
     void require() const;
@@ -36,7 +36,7 @@ private:
     };
     using Block = std::unique_ptr<void, Free>;
 
-    void *allocate_block(pi_usm_type type, plugin::Device *device, size_t size,
+    void *allocate_block(pi_usm_type type, core::Device *device, size_t size,
                          cl_uint alignment) const;
     void clear_svm_list(cl_kernel kernel);
 

@@ -10,7 +10,7 @@ extern "C" {
 
 namespace fs = std::filesystem;
 using namespace pinion::emulator;
-using pinion::plugin::Size3;
+using pinion::core::Size3;
 
 TEST(the_tightest_cgroup_quota_counts_in_both_versions) {
     char name[] = "/tmp/pinion-cgroup-XXXXXX";

@@ -17,7 +17,7 @@ int main(int argc, char **argv) try {
     const std::string bytes = File::open(argv[2]).contents();
     const opencl::StoredBinary binary = opencl::read_stored_binary(bytes);
     for (const auto &[kernel, parameters] : binary.signatures)
-        for (const plugin::Parameter &parameter : parameters)
+        for (const core::Parameter &parameter : parameters)
             std::cout << format("{}: {} {}, kind {}\n", kernel, parameter.type_name, parameter.name,
                                 unsigned{parameter.kind.value()});
     std::cout << binary.driver_binary << '\n';

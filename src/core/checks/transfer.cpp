@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 // From a box's first byte to just past its last.
@@ -155,4 +155,4 @@ void enqueue_fill(Queue &queue, pi_command_type type, Place &&target, const Size
     queue.enqueue(type, std::move(fill), ordering);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

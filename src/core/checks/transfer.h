@@ -3,7 +3,7 @@
 
 #include "core/scheduling/queue.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// Checks creation flags against each other and the host pointer. Adds the default access.
 pi_mem_flags checked_mem_flags(pi_mem_flags flags, const void *host);
@@ -49,4 +49,4 @@ void enqueue_copy(Queue &queue, pi_command_type type, Copy &&copy, const Orderin
 void enqueue_fill(Queue &queue, pi_command_type type, Place &&target, const Size3 &extent,
                   const void *pattern, size_t pattern_size, const Ordering &ordering);
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -3,7 +3,7 @@
 #include "core/objects/context.h"
 #include "core/tracing.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 Allocation::Allocation(Context &context, pi_usm_type type, Device *device, void *address,
                        size_t size)
@@ -36,4 +36,4 @@ Ref<Allocation> Allocations::find(const void *pointer) const {
     return address - start < allocation->size() ? allocation : Ref<Allocation>();
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -9,7 +9,7 @@
 #include <map>
 #include <shared_mutex>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 class Context;
 
@@ -55,4 +55,4 @@ private:
     std::map<uintptr_t, Ref<Allocation>> by_address_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

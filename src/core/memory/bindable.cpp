@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 struct Live {
@@ -37,4 +37,4 @@ Ref<Bindable> Bindable::find(const void *handle) {
     return Ref<Bindable>::adopt(found->second);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

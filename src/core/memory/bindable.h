@@ -3,7 +3,7 @@
 
 #include "core/objects/context.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// A memory object or a sampler. Each is listed while it lives, so that a value that may or may not
 /// be a handle can be looked up without being followed.
@@ -23,4 +23,4 @@ private:
     uint64_t identity_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 template <class Channel, class Value>
@@ -66,4 +66,4 @@ pinion_image Image::descriptor() const {
             layout_.format.image_channel_data_type};
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -6,7 +6,7 @@
 
 #include <pinion/kernel.h>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// A fill colour: red, green, blue and alpha, as floats or as 32-bit integers.
 using Color = std::array<uint32_t, 4>;
@@ -59,4 +59,4 @@ private:
     size_t slice_pitch_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

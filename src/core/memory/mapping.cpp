@@ -3,7 +3,7 @@
 #include "support/arithmetic.h"
 #include "support/error.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 std::byte *Mapping::pointer() {
     const std::lock_guard lock(mutex_);
@@ -64,4 +64,4 @@ void Mappings::release(const Mapping &mapping) noexcept {
     ranges.erase(at);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -9,7 +9,7 @@
 #include <memory>
 #include <mutex>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// One mapped range. The table and the commands that map and unmap it share it.
 class Mapping {
@@ -80,4 +80,4 @@ private:
     std::multimap<Key, std::shared_ptr<Mapping>> published_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

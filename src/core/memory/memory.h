@@ -4,7 +4,7 @@
 #include "core/memory/bindable.h"
 #include "core/memory/mapping.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 class Mem : public Bindable {
 public:
@@ -89,4 +89,4 @@ private:
     Storage storage_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -4,7 +4,7 @@
 
 #include <pinion/kernel.h>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// In the form that kernels from pinion-cc read.
 struct SamplerState : pinion_sampler {};
@@ -22,4 +22,4 @@ private:
     SamplerState state_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

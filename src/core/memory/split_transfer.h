@@ -3,7 +3,7 @@
 
 #include "core/scheduling/operation.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// The same place, moved on by some bytes, rows and slices.
 inline Place advanced(Place place, const Size3 &step) {
@@ -51,4 +51,4 @@ void fill_by_copying(const Fill &fill, const Size3 &extent, DoCopy copy) {
     replicate(fill.target, fill.pattern_size, extent, copy);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

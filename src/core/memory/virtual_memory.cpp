@@ -1,6 +1,6 @@
 #include "core/memory/virtual_memory.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 // The driver's mapping lasts for as long as anybody holds this.
 class Reservation::Lease final : public Object {
@@ -111,4 +111,4 @@ size_t Reservation::size_from(const std::byte *inside, pinion_access access) con
     return static_cast<size_t>(end - inside);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

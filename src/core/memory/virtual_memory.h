@@ -5,7 +5,7 @@
 
 #include <pinion/pi_ext.h>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// A backend's subclass owns the memory.
 class PhysicalMemory : public ContextObject {
@@ -62,4 +62,4 @@ private:
     Slots slots_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

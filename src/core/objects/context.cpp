@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 template <class T>
@@ -142,4 +142,4 @@ void Context::destroy() noexcept {
     delete this;
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <set>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 class Buffer;
 class Event;
@@ -128,4 +128,4 @@ private:
     Ref<Context> context_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

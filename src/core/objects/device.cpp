@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 bool describe_identity(Device &device, pi_device_info query, const Reply &reply) {
@@ -216,4 +216,4 @@ uint64_t Device::time() {
     return host_time();
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 class Platform;
 
@@ -135,4 +135,4 @@ inline std::vector<pi_device> handles_of(const Devices &devices) {
     return handles;
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

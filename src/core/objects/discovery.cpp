@@ -8,7 +8,7 @@
 #include <mutex>
 #include <optional>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 struct Session {
@@ -58,4 +58,4 @@ const Discovery &discovery() {
     return *session.discovery;
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -3,7 +3,7 @@
 
 #include "core/objects/platform.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 struct Discovery {
     Platforms platforms;
@@ -19,4 +19,4 @@ const Discovery &discovery();
 /// Whether `pinion exec` has put a plugin under DPC++, which must be told a few things differently.
 bool serves_dpcpp();
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -2,7 +2,7 @@
 
 #include "core/tracing.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 bool Object::try_hold() noexcept {
     pi_uint32 holds = holds_.load(std::memory_order_relaxed);
@@ -34,4 +34,4 @@ void Object::release() {
     abandon();
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

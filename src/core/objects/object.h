@@ -7,7 +7,7 @@
 #include <concepts>
 #include <utility>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// A sort of handle. Its address tags each object, and so differs from one plugin to the next.
 struct Kind {
@@ -115,4 +115,4 @@ T *object_of(typename T::Handle handle) {
     return object && object->is(T::kind) ? static_cast<T *>(object) : nullptr;
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -5,7 +5,7 @@
 
 #include <span>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 class Context;
 
@@ -47,4 +47,4 @@ using Platforms = std::vector<Ref<Platform>>;
 /// last piTearDown. With no device to offer it throws, and the message tells the user why.
 Platforms discover_platforms();
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 class Reply {
 public:
@@ -52,4 +52,4 @@ private:
     fail(PI_ERROR_INVALID_VALUE, "query {:#x} has no answer here", query);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

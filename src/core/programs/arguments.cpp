@@ -2,7 +2,7 @@
 
 #include "support/arithmetic.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 void Arguments::set(size_t index, const ArgumentView &argument) {
     Slot &slot = slots_[index];
@@ -26,4 +26,4 @@ void Arguments::set(size_t index, const ArgumentView &argument) {
     slot.serial = argument.serial;
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -3,7 +3,7 @@
 
 #include "core/memory/bindable.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 enum class ArgumentKind : uint8_t {
     unset,
@@ -67,4 +67,4 @@ private:
     std::vector<Block> blocks_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -7,7 +7,7 @@
 #include "formats/fields.h"
 #include "support/log.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 // True if the word was there, between spaces.
@@ -150,4 +150,4 @@ Built<std::string> cached_compile(Context &context, Device &device, const Code &
     return {std::move(object), attempt.provenance()};
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -5,7 +5,7 @@
 #include "core/objects/context.h"
 #include "core/programs/module.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// Among the options, this makes one build neither read nor write the cache.
 inline constexpr std::string_view no_cache_option = "-pinion-no-cache";
@@ -31,4 +31,4 @@ Built<std::unique_ptr<Module>> cached_build(Context &context, Device &device, co
 Built<std::string> cached_compile(Context &context, Device &device, const Code &code,
                                   const std::string &options, std::string &log);
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -17,7 +17,7 @@
 #include <csignal>
 #include <cstring>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 constexpr int usage_status = 2;        // pinion-cc's exit status for bad options
@@ -135,4 +135,4 @@ std::string run_compiler(const Code &code, const std::string &target, const std:
     return std::move(result.output);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

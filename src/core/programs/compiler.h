@@ -4,7 +4,7 @@
 
 #include "core/programs/module.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 // What a device that pinion-cc compiles for reports.
 inline constexpr const char *compiler_extensions = PINION_OPENCL_EXTENSIONS " cl_khr_il_program";
@@ -20,4 +20,4 @@ std::string compiler_identity();
 std::string run_compiler(const Code &code, const std::string &target, const std::string &options,
                          BuildReport &report);
 
-} // namespace pinion::plugin
+} // namespace pinion::core

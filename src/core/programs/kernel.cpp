@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 bool same_shape(const Parameter &a, const Parameter &b) {
@@ -210,4 +210,4 @@ std::string Kernel::describe(size_t index) const {
                   declared.name, name_);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

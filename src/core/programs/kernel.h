@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 class Kernel final : public ContextObject {
 public:
@@ -79,4 +79,4 @@ private:
     size_t local_count_ = 0;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -10,7 +10,7 @@
 #include <memory>
 #include <optional>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// DPC++'s facts about a binary, by names such as "kernel@reqd_work_group_size".
 using Metadata = std::map<std::string, std::string>;
@@ -102,4 +102,4 @@ public:
     virtual pi_native_handle native() { return 0; }
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -3,7 +3,7 @@
 #include "core/programs/cached_build.h"
 #include "formats/spirv_check.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 // Enough of a log to show the first error with its source line.
@@ -176,4 +176,4 @@ pi_native_handle Program::native() {
     return native ? native : Object::native();
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -4,7 +4,7 @@
 #include "core/objects/context.h"
 #include "core/programs/module.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 struct Provenance;
 
@@ -78,4 +78,4 @@ private:
     std::atomic<size_t> kernel_count_ = 0;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

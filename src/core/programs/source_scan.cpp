@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <set>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 namespace fs = std::filesystem;
@@ -205,4 +205,4 @@ std::optional<std::string> scan_source(const Code &code, const std::string &opti
     return std::nullopt;
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -3,10 +3,10 @@
 
 #include "core/programs/module.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// A serialised BuildInputs, with every file that an #include could name, whether or not it is
 /// reached. Nothing if the text alone cannot tell, or if the source may read the clock.
 std::optional<std::string> scan_source(const Code &code, const std::string &options);
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -2,7 +2,7 @@
 
 #include "core/scheduling/queue.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 void Ready::unblock(Command &command) noexcept {
     if (command.blockers_.fetch_sub(1, std::memory_order_acq_rel) != 1)
@@ -129,4 +129,4 @@ void Command::recycle() noexcept {
     started_at_ = 0;
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

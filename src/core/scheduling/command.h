@@ -4,7 +4,7 @@
 #include "core/scheduling/event.h"
 #include "core/scheduling/operation.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// Commands whose dependencies have all cleared. They start, in order, when this goes out of scope.
 /// Starting one may add more, so a chain of any length unwinds in a loop and not on the stack.
@@ -103,4 +103,4 @@ private:
     uint64_t ended_at_ = 0;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 // The most driver calls that one fence vouches for, and so about how many may linger.
@@ -223,4 +223,4 @@ pi_native_handle DriverQueue::native() {
     return lanes_.front().stream->native();
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

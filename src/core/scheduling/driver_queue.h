@@ -3,7 +3,7 @@
 
 #include "core/scheduling/queue.h"
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// One of a driver's in-order queues. Only `flush` and `finish` may overlap with other calls.
 class Stream {
@@ -86,4 +86,4 @@ private:
     std::vector<Fence *> waits_; // kept for its capacity
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -8,7 +8,7 @@
 #include <condition_variable>
 #include <thread>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 // Stands in the place of the list of dependents once an event has cleared.
@@ -206,4 +206,4 @@ void ForeignEvent::wait() {
     sleep_until_settled();
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

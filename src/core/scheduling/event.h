@@ -5,7 +5,7 @@
 
 #include <exception>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 class Command;
 class Ready;
@@ -143,4 +143,4 @@ private:
     std::atomic_flag is_seen_done_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

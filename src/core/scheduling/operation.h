@@ -8,7 +8,7 @@
 
 #include <variant>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// Does nothing, in order. With no wait list it comes after every earlier command of its queue.
 struct Marker {
@@ -99,4 +99,4 @@ struct NativeCommand {
 
 using Operation = std::variant<Marker, Launch, Copy, Fill, Map, Unmap, Hint, NativeCommand>;
 
-} // namespace pinion::plugin
+} // namespace pinion::core

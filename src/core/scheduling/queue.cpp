@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 constexpr uint64_t retire_interval = 64;
@@ -214,4 +214,4 @@ void Queue::abandon() {
         watch(retired_all);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

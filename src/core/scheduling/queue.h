@@ -6,7 +6,7 @@
 #include <list>
 #include <span>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// The three arguments that end every enqueue call.
 struct Ordering {
@@ -106,4 +106,4 @@ private:
     std::exception_ptr failure_;
 };
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -9,7 +9,7 @@
 #include <list>
 #include <mutex>
 
-namespace pinion::plugin {
+namespace pinion::core {
 namespace {
 
 using namespace std::chrono_literals;
@@ -81,4 +81,4 @@ void stop_watching() {
     immortal<Watcher>().stop();
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::core

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace pinion::plugin {
+namespace pinion::core {
 
 /// Calls `check` from that thread until it returns true. A check that throws is tried again.
 void watch(std::function<bool()> check);
@@ -13,4 +13,4 @@ void watch(std::function<bool()> check);
 /// Runs every check once more and joins the thread. The next `watch` starts another.
 void stop_watching();
 
-} // namespace pinion::plugin
+} // namespace pinion::core

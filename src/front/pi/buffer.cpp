@@ -5,7 +5,7 @@
 
 #include <bit>
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 using Origin = const pi_buff_rect_offset_struct &;
@@ -207,4 +207,4 @@ void bind_buffers(Table &table) {
     PINION_BIND(piEnqueueMemUnmap);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 // Runs a step, and then tells the client, unless the step was refused before it began.
@@ -148,4 +148,4 @@ void bind_builds(Table &table) {
     PINION_BIND(piextProgramSetSpecializationConstant);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

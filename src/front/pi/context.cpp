@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 // Each device once, and all of one platform.
@@ -112,4 +112,4 @@ void bind_contexts(Table &table) {
     PINION_BIND(piextContextCreateWithNativeHandle);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

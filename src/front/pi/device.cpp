@@ -3,7 +3,7 @@
 #include "front/binding.h"
 #include "support/clock.h"
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 template <Handled T>
@@ -145,4 +145,4 @@ void bind_devices(Table &table) {
     PINION_BIND(piextPeerAccessGetInfo);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

@@ -1,7 +1,7 @@
 // Calls on events.
 #include "front/binding.h"
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 void pinionUserEventCreate(Context &context, Out<Event> result) {
@@ -94,4 +94,4 @@ void bind_events(Table &table) {
     PINION_BIND(piextEventCreateWithNativeHandle);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 using Origin = const pi_image_offset_struct &;
@@ -233,4 +233,4 @@ void bind_images(Table &table) {
     PINION_BIND_AS(piSamplerRelease, release<Sampler>);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

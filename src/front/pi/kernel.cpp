@@ -4,7 +4,7 @@
 #include "front/binding.h"
 #include "support/arithmetic.h"
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 void piKernelCreate(Program &program, NotNull<const char *> name, Out<Kernel> result) {
@@ -168,4 +168,4 @@ void bind_kernels(Table &table) {
     PINION_BIND(piextKernelCreateWithNativeHandle);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

@@ -2,7 +2,7 @@
 #include "front/binding.h"
 #include "support/arithmetic.h"
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 std::string text_of(const Size3 &size) {
@@ -88,4 +88,4 @@ void bind_launches(Table &table) {
     PINION_BIND(piEnqueueKernelLaunch);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

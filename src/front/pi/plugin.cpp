@@ -4,7 +4,7 @@
 #include "support/plugin_version.h"
 #include "support/settings.h"
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 template <const Call &call, class... Args>
@@ -78,7 +78,7 @@ const Table &tables() {
 }
 
 } // namespace
-} // namespace pinion::plugin
+} // namespace pinion::front::pi
 
 pi_result piPluginInit(pi_plugin *plugin) {
     using namespace pinion;
@@ -88,14 +88,14 @@ pi_result piPluginInit(pi_plugin *plugin) {
         if (!is_our_pi_version(version_text(plugin->PiVersion)))
             fail(PI_ERROR_INVALID_OPERATION, "the caller speaks PI '{}', not " _PI_H_VERSION_STRING,
                  version_text(plugin->PiVersion));
-        quietly(plugin::tracing::configure); // a failure comes again when devices are listed
-        plugin::add_client();
+        quietly(core::tracing::configure); // a failure comes again when devices are listed
+        core::add_client();
         std::strncpy(plugin->PluginVersion, _PI_H_VERSION_STRING ".1",
                      sizeof plugin->PluginVersion);
-        plugin->PiFunctionTable = static_cast<const pi_function_table &>(plugin::tables());
+        plugin->PiFunctionTable = static_cast<const pi_function_table &>(front::pi::tables());
     });
 }
 
 const pinion_extension_table *pinionPluginExtensions(void) {
-    return &pinion::plugin::tables();
+    return &pinion::front::pi::tables();
 }

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 Code code_of(Code::Form form, const void *bytes, size_t size) {
@@ -197,4 +197,4 @@ void bind_programs(Table &table) {
     PINION_BIND(piextProgramCreateWithNativeHandle);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

@@ -1,7 +1,7 @@
 // Calls on queues, and the commands that only order others.
 #include "front/binding.h"
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 pi_queue_properties checked_flags(pi_queue_properties flags) {
@@ -125,4 +125,4 @@ void bind_queues(Table &table) {
     PINION_BIND(piEnqueueEventsWaitWithBarrier);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

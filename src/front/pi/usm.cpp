@@ -6,7 +6,7 @@
 
 #include <bit>
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 constexpr size_t max_alignment = 2 << 20;
@@ -163,4 +163,4 @@ void bind_usm(Table &table) {
     PINION_BIND(piextUSMRelease);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi

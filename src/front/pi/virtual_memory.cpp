@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace pinion::plugin {
+namespace pinion::front::pi {
 namespace {
 
 // Granularities are powers of two, so the largest suits every device.
@@ -121,4 +121,4 @@ void bind_virtual_memory(Table &table) {
     PINION_BIND(pinionVirtualMemUnmap);
 }
 
-} // namespace pinion::plugin
+} // namespace pinion::front::pi
