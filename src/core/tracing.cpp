@@ -206,7 +206,7 @@ void record_command(Command &command) noexcept {
         last.update({{"ph", "e"}, {"ts", microseconds(end)}});
         Json &details = event["args"] = details_of(command.operation());
         details["queue"] = format("{}", queue);
-        details["device"] = command.queue().device().facts().name;
+        details["device"] = command.queue().device().properties().name;
         if (!has_run)
             details["error"] = command.failure();
         write(std::move(event));

@@ -35,7 +35,7 @@ struct FatbinEntry {
     uint64_t flags;
 };
 
-// One fact in a cubin's section about a kernel.
+// One attribute in a cubin's section about a kernel.
 struct Attribute {
     enum : uint8_t { with_payload = 4 };
     enum : uint8_t { required_size = 0x10, parameter = 0x17, size_of_parameters = 0x19 };
@@ -91,13 +91,13 @@ std::vector<Variant> fatbin_variants(std::string_view bytes) {
     return variants;
 }
 
-std::optional<gpu::KernelEntry> cubin_entry(std::string_view facts) {
+std::optional<gpu::KernelEntry> cubin_entry(std::string_view attributes) {
     gpu::KernelEntry entry;
     bool has_parameters = false;
-    while (!facts.empty()) {
-        const auto attribute = read_at<Attribute>(facts, 0);
+    while (!attributes.empty()) {
+        const auto attribute = read_at<Attribute>(attributes, 0);
         const std::string_view payload =
-            range_of(facts, sizeof attribute,
+            range_of(attributes, sizeof attribute,
                      attribute.format == Attribute::with_payload ? attribute.value : 0);
         if (attribute.what == Attribute::parameter) {
             const auto record = read_at<ParameterRecord>(payload, 0);
@@ -108,7 +108,7 @@ std::optional<gpu::KernelEntry> cubin_entry(std::string_view facts) {
                               entry.required_local_size.begin());
         }
         has_parameters |= attribute.what == Attribute::size_of_parameters && attribute.value != 0;
-        facts.remove_prefix(sizeof attribute + payload.size());
+        attributes.remove_prefix(sizeof attribute + payload.size());
     }
     // Parameters of more than 4 KiB have records of another form.
     if (has_parameters && entry.parameters.empty())
@@ -116,16 +116,17 @@ std::optional<gpu::KernelEntry> cubin_entry(std::string_view facts) {
     return entry;
 }
 
-// Other functions have facts too, but only a kernel has a bank of constants for its parameters.
+// Other functions have attributes too, but only a kernel has a bank of constants for its
+// parameters.
 std::optional<gpu::KernelList> cubin_kernels(std::string_view bytes) {
     constexpr std::string_view prefix = ".nv.info.";
     const std::map<std::string_view, std::string_view> sections = ElfFile(bytes).sections();
     gpu::KernelList kernels;
-    for (const auto &[section, facts] : sections) {
+    for (const auto &[section, attributes] : sections) {
         const std::string name(section.substr(std::min(prefix.size(), section.size())));
         if (!section.starts_with(prefix) || !sections.contains(".nv.constant0." + name))
             continue;
-        std::optional<gpu::KernelEntry> entry = cubin_entry(facts);
+        std::optional<gpu::KernelEntry> entry = cubin_entry(attributes);
         if (!entry)
             return std::nullopt;
         kernels.emplace(name, std::move(*entry));

@@ -82,7 +82,7 @@ void vendor::select(Selection selection) {
 }
 
 int vendor::ordinal_of(Handle context) {
-    const Current current(reinterpret_cast<Selection>(context));
+    const ScopedContext scope(reinterpret_cast<Selection>(context));
     return cu.context_device.get<CUdevice>();
 }
 

@@ -9,7 +9,7 @@ namespace pinion::cuda {
 
 using gpu::Call;
 
-struct Driver {
+struct Libcuda {
     Call<decltype(cuInit)> init;
     Call<decltype(cuDriverGetVersion)> version;
     Call<decltype(cuGetErrorName)> error_name;
@@ -31,6 +31,6 @@ struct Driver {
     Call<CUresult(CUfunction, size_t, size_t *, size_t *)> parameter_info;
 };
 
-inline constinit Driver cu;
+inline constinit Libcuda cu;
 
 } // namespace pinion::cuda

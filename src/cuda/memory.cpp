@@ -52,7 +52,7 @@ void vendor::copy_bytes(void *target, const void *source, size_t size, Handle st
     cu.copy_bytes(on_device(target), on_device(source), size, static_cast<CUstream>(stream));
 }
 
-std::optional<BoxSide> vendor::facing_array(const BoxSide &linear, size_t /*pixel_size*/) {
+std::optional<BoxSide> vendor::linear_side_for_array(const BoxSide &linear, size_t /*pixel_size*/) {
     return linear;
 }
 

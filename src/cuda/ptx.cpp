@@ -7,9 +7,9 @@ namespace {
 
 // Gives names, numbers and directives whole, and other characters one by one. Skips comments and
 // strings. At the end it gives empty words.
-class Words {
+class Tokenizer {
 public:
-    explicit Words(std::string_view text) : rest_(text) {}
+    explicit Tokenizer(std::string_view text) : rest_(text) {}
 
     std::string_view next() {
         for (;;) {
@@ -36,7 +36,7 @@ public:
     }
 
     bool skip(std::string_view wanted) {
-        Words ahead = *this;
+        Tokenizer ahead = *this;
         const bool is_there = ahead.next() == wanted;
         if (is_there)
             *this = ahead;
@@ -66,7 +66,7 @@ size_t size_of_type(std::string_view word) {
 }
 
 // Reads from just after `.entry NAME`. Nothing for a declaration with no body.
-std::optional<gpu::KernelEntry> read_entry(Words &words) {
+std::optional<gpu::KernelEntry> read_entry(Tokenizer &words) {
     gpu::KernelEntry entry;
     for (std::string_view word; word != "{";) {
         word = words.next();
@@ -90,7 +90,7 @@ std::optional<gpu::KernelEntry> read_entry(Words &words) {
 } // namespace
 
 std::optional<std::string_view> ptx_target(std::string_view text) {
-    Words words(text);
+    Tokenizer words(text);
     if (!words.skip(".version"))
         return std::nullopt;
     words.next(); // the major version
@@ -100,7 +100,7 @@ std::optional<std::string_view> ptx_target(std::string_view text) {
 
 gpu::KernelList ptx_kernels(std::string_view text) {
     gpu::KernelList kernels;
-    Words words(text);
+    Tokenizer words(text);
     for (std::string_view word = words.next(); !word.empty(); word = words.next()) {
         if (word != ".entry")
             continue;

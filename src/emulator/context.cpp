@@ -8,24 +8,24 @@
 namespace pinion::emulator {
 namespace {
 
-// Host memory that counts against a device's, if it has a payer.
+// Host memory that counts against a device's, if it has a charged_device.
 class Allocation final : public core::Allocation {
 public:
     Allocation(Context &context, pi_usm_type type, core::Device *device, Block block, size_t size,
-               Device *payer)
+               Device *charged_device)
         : core::Allocation(context, type, device, block.get(), size), block_(std::move(block)),
-          payer_(payer) {
-        if (payer)
-            payer->charge(size);
+          charged_device_(charged_device) {
+        if (charged_device)
+            charged_device->charge(size);
     }
     ~Allocation() override {
-        if (payer_)
-            payer_->refund(size());
+        if (charged_device_)
+            charged_device_->refund(size());
     }
 
 private:
     Block block_;
-    Device *payer_;
+    Device *charged_device_;
 };
 
 using core::Storage;
@@ -65,9 +65,11 @@ Ref<core::Queue> Context::create_queue(core::Device &device, pi_queue_properties
 
 Ref<core::Allocation> Context::allocate(pi_usm_type type, core::Device *device, size_t size,
                                         size_t alignment) {
-    core::Device *payer = type == PI_MEM_TYPE_HOST ? nullptr : device ? device : devices().front();
+    core::Device *charged_device = type == PI_MEM_TYPE_HOST ? nullptr
+                                   : device                 ? device
+                                                            : devices().front();
     return core::make<Allocation>(*this, type, device, allocate_block(size, alignment), size,
-                                  static_cast<Device *>(payer));
+                                  static_cast<Device *>(charged_device));
 }
 
 Ref<core::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {

@@ -28,11 +28,11 @@ private:
 };
 
 // A kernel's printf is the C library's, and must write a point whatever the application's locale.
-class PlainLocale {
+class ScopedCLocale {
 public:
-    PlainLocale() = default;
-    PlainLocale(const PlainLocale &) = delete;
-    ~PlainLocale() { uselocale(saved_); }
+    ScopedCLocale() = default;
+    ScopedCLocale(const ScopedCLocale &) = delete;
+    ~ScopedCLocale() { uselocale(saved_); }
 
 private:
     static locale_t plain() {
@@ -68,9 +68,9 @@ public:
     LaunchJob(core::Command &command, const core::Launch &launch, unsigned threads)
         : Job(command), kernel_(static_cast<const Function *>(launch.function)->descriptor()),
           grid_(launch.grid) {
-        const size_t max_items = launch.function->facts().max_group_size;
+        const size_t max_items = launch.function->properties().max_group_size;
         tile_ = kernel_.flags & PINION_KERNEL_IGNORES_GROUPS
-                    ? free_tile(grid_.global, max_items, threads)
+                    ? tile_ignoring_groups(grid_.global, max_items, threads)
                 : grid_.has_local_size() ? grid_.local
                                          : automatic_group(grid_.global, max_items, threads);
         for (size_t d = 0; d < 3; ++d)
@@ -102,7 +102,7 @@ public:
         }
 
         const DefaultFloatMode mode;
-        const PlainLocale locale;
+        const ScopedCLocale locale;
         do
             run_piece(piece, arguments, group);
         while (claim(piece));

@@ -33,12 +33,12 @@ void check_descriptor(const pinion_kernel_descriptor &kernel) {
                  kernel.name, parameter.kind, parameter.size);
 }
 
-core::FunctionFacts facts_of(const pinion_kernel_descriptor &kernel) {
+core::FunctionProperties properties_of(const pinion_kernel_descriptor &kernel) {
     if (kernel.private_memory_size > max_private_memory)
         fail(PI_ERROR_OUT_OF_RESOURCES,
              "kernel '{}' needs {} bytes of private memory, over the limit of {}", kernel.name,
              kernel.private_memory_size, max_private_memory);
-    core::FunctionFacts facts{
+    core::FunctionProperties properties{
         .parameters = {},
         .max_group_size = std::min(
             max_group_size, max_private_memory / std::max<size_t>(kernel.private_memory_size, 1)),
@@ -50,10 +50,10 @@ core::FunctionFacts facts_of(const pinion_kernel_descriptor &kernel) {
         .requires_sub_group_size = (kernel.flags & PINION_KERNEL_REQUIRES_SUB_GROUP_SIZE) != 0,
     };
     for (const pinion_parameter &parameter : std::span(kernel.parameters, kernel.parameter_count))
-        facts.parameters.push_back(
+        properties.parameters.push_back(
             {parameter.name ? parameter.name : "", parameter.type_name ? parameter.type_name : "",
              static_cast<pinion_parameter_kind>(parameter.kind), parameter.size});
-    return facts;
+    return properties;
 }
 
 } // namespace
@@ -81,7 +81,7 @@ unsigned check_program(std::string_view binary) {
 }
 
 Function::Function(const pinion_kernel_descriptor &descriptor)
-    : core::Function(facts_of(descriptor)), descriptor_(descriptor) {}
+    : core::Function(properties_of(descriptor)), descriptor_(descriptor) {}
 
 Module::Module(std::string binary) : binary_(std::move(binary)), library_(load(binary_)) {
     const auto *program = library_.find<const pinion_program_descriptor>(PINION_PROGRAM_SYMBOL);

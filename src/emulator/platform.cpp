@@ -16,7 +16,7 @@ unsigned thread_count() {
     return chosen ? static_cast<unsigned>(*chosen) : usable_cores();
 }
 
-core::DeviceFacts device_facts(unsigned threads) {
+core::DeviceProperties device_properties(unsigned threads) {
     constexpr pi_usm_capabilities any_access = PI_USM_ACCESS | PI_USM_ATOMIC_ACCESS |
                                                PI_USM_CONCURRENT_ACCESS |
                                                PI_USM_CONCURRENT_ATOMIC_ACCESS;
@@ -56,16 +56,16 @@ core::DeviceFacts device_facts(unsigned threads) {
 void Device::charge(size_t size) {
     uint64_t used = used_.load();
     do {
-        if (size > facts().memory_size - used)
+        if (size > properties().memory_size - used)
             fail(PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE,
                  "{} bytes do not fit on device '{}', which has {} of its {} bytes free", size,
-                 facts().name, facts().memory_size - used, facts().memory_size);
+                 properties().name, properties().memory_size - used, properties().memory_size);
     } while (!used_.compare_exchange_weak(used, used + size));
 }
 
 void Device::describe(pi_device_info query, const core::Reply &reply) {
     if (query == PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY)
-        reply.set<pi_uint64>(facts().memory_size - used_);
+        reply.set<pi_uint64>(properties().memory_size - used_);
     else if (query == PI_DEVICE_INFO_UUID)
         reply.set_bytes(format("pinion-emu-{:05}", index_).data(), 16);
     else
@@ -75,7 +75,7 @@ void Device::describe(pi_device_info query, const core::Reply &reply) {
 // Code is tuned for the model, and uses the features that a hypervisor has left it.
 std::string Device::build_identity() const {
     std::string identity =
-        core::Device::build_identity() + facts().name.substr(0, facts().name.rfind(')'));
+        core::Device::build_identity() + properties().name.substr(0, properties().name.rfind(')'));
 #define PINION_ADD_FEATURE(feature, macro) identity += has_feature(feature) ? " " feature : "";
     PINION_CPU_FEATURES(PINION_ADD_FEATURE)
 #undef PINION_ADD_FEATURE
@@ -99,10 +99,10 @@ Platform::Platform()
     : core::Platform({"Pinion emulator", "Pinion", "OpenCL 3.0 Pinion " PINION_VERSION, "",
                       PI_EXT_PLATFORM_BACKEND_OPENCL}),
       pool_(thread_count()) {
-    const core::DeviceFacts facts = device_facts(pool_.seats());
+    const core::DeviceProperties properties = device_properties(pool_.slot_count());
     const uint64_t count = number_setting("PINION_EMULATOR_DEVICES", 1, 64).value_or(1);
     for (unsigned index = 0; index < count; ++index) {
-        core::DeviceFacts own = facts;
+        core::DeviceProperties own = properties;
         if (count > 1)
             own.name += format(" #{}", index);
         add(core::make<Device>(*this, std::move(own), index));

@@ -10,15 +10,15 @@ using core::Ref;
 
 class Device final : public core::Device {
 public:
-    Device(core::Platform &platform, core::DeviceFacts facts, unsigned index)
-        : core::Device(platform, std::move(facts)), index_(index) {}
+    Device(core::Platform &platform, core::DeviceProperties properties, unsigned index)
+        : core::Device(platform, std::move(properties)), index_(index) {}
 
     /// Counts memory as in use, or throws PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE.
     void charge(size_t size);
     void refund(size_t size) noexcept { used_ -= size; }
 
     void describe(pi_device_info query, const core::Reply &reply) override;
-    core::VirtualMemoryFacts virtual_memory() override { return {4096, true}; }
+    core::VirtualMemoryProperties virtual_memory() override { return {4096, true}; }
     std::string compiler_target() const override { return "host"; }
     std::string build_identity() const override;
     unsigned rate(const pi_device_binary_struct &image) const override;
@@ -36,11 +36,11 @@ public:
     /// Reads the emulator's settings.
     Platform();
 
-    Pool &pool() { return pool_; }
+    ThreadPool &pool() { return pool_; }
     Ref<core::Context> create_context(const core::Devices &devices) override;
 
 private:
-    Pool pool_;
+    ThreadPool pool_;
 };
 
 } // namespace pinion::emulator

@@ -10,7 +10,7 @@ namespace {
 constexpr size_t small_transfer = 16 << 10;
 
 template <class Transfer>
-bool post_if_large(Pool &pool, core::Command &command) {
+bool post_if_large(ThreadPool &pool, core::Command &command) {
     const auto *transfer = std::get_if<Transfer>(&command.operation());
     if (!transfer || core::volume(transfer->extent) <= small_transfer)
         return false;
@@ -20,10 +20,10 @@ bool post_if_large(Pool &pool, core::Command &command) {
 
 } // namespace
 
-void Queue::start(core::Command &command, core::Ready &ready) {
+void Queue::start(core::Command &command, core::ReadyList &ready) {
     const core::Operation &operation = command.operation();
     if (std::holds_alternative<core::Launch>(operation))
-        return pool_.post(launch_job(command, pool_.seats()));
+        return pool_.post(launch_job(command, pool_.slot_count()));
     if (post_if_large<core::Copy>(pool_, command) || post_if_large<core::Fill>(pool_, command))
         return;
 
@@ -45,7 +45,7 @@ void Queue::wait_for(core::Command &command) {
 
 void Queue::drain(uint64_t last) {
     // The newest is likely to settle last, so that one wait is enough.
-    while (const auto command = newest_short_of(&core::Event::is_settled, last)) {
+    while (const auto command = last_not_yet(&core::Event::is_settled, last)) {
         pool_.help_until_settled(*command, 0);
         retire();
     }

@@ -7,15 +7,15 @@ namespace pinion::emulator {
 
 class Queue final : public core::Queue {
 public:
-    Queue(core::Context &context, core::Device &device, pi_queue_properties flags, Pool &pool)
+    Queue(core::Context &context, core::Device &device, pi_queue_properties flags, ThreadPool &pool)
         : core::Queue(context, device, flags), pool_(pool) {}
 
 private:
-    void start(core::Command &command, core::Ready &ready) override;
+    void start(core::Command &command, core::ReadyList &ready) override;
     void wait_for(core::Command &command) override;
     void drain(uint64_t last) override;
 
-    Pool &pool_;
+    ThreadPool &pool_;
 };
 
 } // namespace pinion::emulator

@@ -30,7 +30,7 @@ bool spin_until(Condition condition) {
 
 } // namespace
 
-Pool::~Pool() {
+ThreadPool::~ThreadPool() {
     {
         const Lock lock = acquire();
         stopping_ = true;
@@ -40,7 +40,7 @@ Pool::~Pool() {
 }
 
 // The mutex is held for a few instructions, so sleeping on it would cost far more than the wait.
-Pool::Lock Pool::acquire() {
+ThreadPool::Lock ThreadPool::acquire() {
     for (int i = 0; i < 64; ++i) {
         if (mutex_.try_lock())
             return {mutex_, std::adopt_lock};
@@ -49,40 +49,40 @@ Pool::Lock Pool::acquire() {
     return Lock(mutex_);
 }
 
-void Pool::post(std::unique_ptr<Job> job) {
+void ThreadPool::post(std::unique_ptr<Job> job) {
     const Lock lock = acquire();
     if (workers_.empty()) { // the one start that must not fail
-        workers_.emplace_back("pinion-worker", [this] { serve(); });
+        workers_.emplace_back("pinion-worker", [this] { worker_loop(); });
         ++searching_;
     }
     job->is_listed_ = true;
     last_ = (first_ ? last_->next_ : first_) = job.release();
-    call_workers(1);
+    wake_workers(1);
 }
 
 // Makes sure that, if there is an opening, `wanted` workers are on their way to it.
-void Pool::call_workers(unsigned wanted) {
-    const bool has_opening = first_ && seated_ < seats_;
-    if (has_opening_.load(std::memory_order_relaxed) != has_opening)
-        has_opening_.store(has_opening, std::memory_order_relaxed);
-    for (; has_opening && searching_ < std::min(wanted, seats_ - seated_); ++searching_) {
+void ThreadPool::wake_workers(unsigned wanted) {
+    const bool has_work = first_ && busy_slots_ < slot_count_;
+    if (has_work_.load(std::memory_order_relaxed) != has_work)
+        has_work_.store(has_work, std::memory_order_relaxed);
+    for (; has_work && searching_ < std::min(wanted, slot_count_ - busy_slots_); ++searching_) {
         if (sleeping_ != 0) {
             --sleeping_;
             ++wakeups_;
             woken_.notify_one();
             continue;
         }
-        if (workers_.size() == seats_)
+        if (workers_.size() == slot_count_)
             return;
         try {
-            workers_.emplace_back("pinion-worker", [this] { serve(); });
+            workers_.emplace_back("pinion-worker", [this] { worker_loop(); });
         } catch (const std::exception &) {
             return; // the workers that exist will get to it
         }
     }
 }
 
-void Pool::unlist(Job &job) {
+void ThreadPool::unlist(Job &job) {
     if (!std::exchange(job.is_listed_, false))
         return;
     Job *before = nullptr;
@@ -95,12 +95,12 @@ void Pool::unlist(Job &job) {
 
 // Takes a seat and a place in a job. Looks only a short way down a long list.
 template <class Filter>
-Job *Pool::join(Filter accepts) {
-    Job *job = seated_ < seats_ ? first_ : nullptr;
+Job *ThreadPool::join(Filter accepts) {
+    Job *job = busy_slots_ < slot_count_ ? first_ : nullptr;
     for (int looked = 0; job && !accepts(job->command_); ++looked)
         job = looked < 16 ? job->next_ : nullptr;
     if (job) {
-        ++seated_;
+        ++busy_slots_;
         if (++job->runners_ == job->piece_count_)
             unlist(*job);
     }
@@ -108,10 +108,10 @@ Job *Pool::join(Filter accepts) {
 }
 
 // Takes the lock held and leaves it released. A worker comes back counted as searching.
-void Pool::run(Job &job, Lock &lock, bool is_worker) {
+void ThreadPool::run(Job &job, Lock &lock, bool is_worker) {
     const bool is_first = job.runners_ == 1;
     core::Command &command = job.command_;
-    call_workers(2); // each thread that joins calls two more
+    wake_workers(2); // each thread that joins calls two more
     lock.unlock();
 
     std::exception_ptr failure;
@@ -126,19 +126,19 @@ void Pool::run(Job &job, Lock &lock, bool is_worker) {
     // Counting as searching spares the next command a wake-up, but a callback may be slow.
     const bool searches_at_once = is_worker && !command.has_callbacks();
     lock = acquire();
-    --seated_;
+    --busy_slots_;
     searching_ += searches_at_once;
     unlist(job);
     if (failure)
         job.failure_ = failure;
     const bool is_last = --job.runners_ == 0;
-    call_workers(1);
+    wake_workers(1);
     lock.unlock();
 
     if (is_last) {
         failure = job.failure_;
         delete &job;
-        core::Ready ready;
+        core::ReadyList ready;
         command.finish(ready, failure);
     }
     if (is_worker && !searches_at_once) {
@@ -147,7 +147,7 @@ void Pool::run(Job &job, Lock &lock, bool is_worker) {
     }
 }
 
-void Pool::serve() {
+void ThreadPool::worker_loop() {
     for (bool spun_in_vain = false;;) {
         Lock lock = acquire();
         if (Job *job = join([](const core::Command &) { return true; })) {
@@ -166,19 +166,18 @@ void Pool::serve() {
             spun_in_vain = false;
         } else {
             lock.unlock();
-            spun_in_vain =
-                !spin_until([&] { return has_opening_.load(std::memory_order_relaxed); });
+            spun_in_vain = !spin_until([&] { return has_work_.load(std::memory_order_relaxed); });
         }
     }
 }
 
-void Pool::help_until_settled(core::Command &command, uint64_t first) {
+void ThreadPool::help_until_settled(core::Command &command, uint64_t first) {
     const auto leads_to_it = [&](const core::Command &other) {
         return &other.queue() == &command.queue() && other.sequence() >= first &&
                other.sequence() <= command.sequence();
     };
     const auto help = [&] {
-        if (!has_opening_.load(std::memory_order_relaxed))
+        if (!has_work_.load(std::memory_order_relaxed))
             return false;
         Lock lock = acquire();
         Job *job = join(leads_to_it);

@@ -30,7 +30,7 @@ protected:
     }
 
 private:
-    friend class Pool;
+    friend class ThreadPool;
 
     core::Command &command_;
     size_t piece_count_ = 1;
@@ -47,13 +47,13 @@ private:
 /// help without crowding the workers, and with no help the workers still fill every core.
 ///
 /// Workers start when first needed. One with nothing to do spins for a moment, then sleeps.
-class Pool {
+class ThreadPool {
 public:
-    explicit Pool(unsigned seats) : seats_(seats) {}
+    explicit ThreadPool(unsigned slot_count) : slot_count_(slot_count) {}
     /// No job may be left.
-    ~Pool();
+    ~ThreadPool();
 
-    unsigned seats() const { return seats_; }
+    unsigned slot_count() const { return slot_count_; }
 
     /// The last thread to leave the job finishes its command.
     void post(std::unique_ptr<Job> job);
@@ -70,15 +70,15 @@ private:
     Job *join(Filter accepts);
     void run(Job &job, Lock &lock, bool is_worker);
     void unlist(Job &job);
-    void call_workers(unsigned wanted);
-    void serve();
+    void wake_workers(unsigned wanted);
+    void worker_loop();
 
-    const unsigned seats_;
+    const unsigned slot_count_;
 
     std::mutex mutex_;
     Job *first_ = nullptr; // jobs that can use another thread, oldest first
     Job *last_ = nullptr;
-    unsigned seated_ = 0;
+    unsigned busy_slots_ = 0;
     unsigned searching_ = 0; // workers that will look at the list without being woken
     unsigned sleeping_ = 0;
     unsigned wakeups_ = 0;
@@ -86,7 +86,7 @@ private:
     std::condition_variable woken_;
     std::list<Thread> workers_;
 
-    alignas(64) std::atomic<bool> has_opening_ = false; // a job and a seat; what spinners watch
+    alignas(64) std::atomic<bool> has_work_ = false; // a job and a seat; what spinners watch
 };
 
 } // namespace pinion::emulator

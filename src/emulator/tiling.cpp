@@ -16,7 +16,7 @@ size_t item_budget(const core::Size3 &global, size_t max_items, unsigned threads
 
 } // namespace
 
-core::Size3 free_tile(const core::Size3 &global, size_t max_items, unsigned threads) {
+core::Size3 tile_ignoring_groups(const core::Size3 &global, size_t max_items, unsigned threads) {
     core::Size3 tile{};
     size_t budget = item_budget(global, max_items, threads);
     for (size_t d = 0; d < 3; ++d) {

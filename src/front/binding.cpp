@@ -2,11 +2,12 @@
 
 namespace pinion::front {
 
-void refuse_null(Name name) {
+void fail_null(Name name) {
     fail(PI_ERROR_INVALID_VALUE, "{} is null", name.text());
 }
 
-void refuse_handle(const std::string &name, const void *handle, const Kind &kind, pi_result code) {
+void fail_bad_handle(const std::string &name, const void *handle, const Kind &kind,
+                     pi_result code) {
     if (!handle)
         fail(code, "{} is null", name);
     fail(code, "{} is {}, which is no live {} of this plugin", name, handle, kind.noun);
@@ -22,8 +23,8 @@ void Convert<Ordering>::check_wait_list(Name name, pi_uint32 count, const pi_eve
     check_list(name, count, waits, PI_ERROR_INVALID_EVENT_WAIT_LIST);
     for (size_t i = 0; i < count; ++i)
         if (!object_of<Event>(waits[i]))
-            refuse_handle(format("wait_list[{}]", i), waits[i], Event::kind,
-                          PI_ERROR_INVALID_EVENT_WAIT_LIST);
+            fail_bad_handle(format("wait_list[{}]", i), waits[i], Event::kind,
+                            PI_ERROR_INVALID_EVENT_WAIT_LIST);
 }
 
 pi_native_handle require_native(pi_native_handle native) {

@@ -26,9 +26,9 @@ namespace pinion::front {
 
 using namespace core;
 
-[[noreturn]] void refuse_null(Name name);
-[[noreturn]] void refuse_handle(const std::string &name, const void *handle, const Kind &kind,
-                                pi_result code);
+[[noreturn]] void fail_null(Name name);
+[[noreturn]] void fail_bad_handle(const std::string &name, const void *handle, const Kind &kind,
+                                  pi_result code);
 /// Checks that a list is null exactly when its count is 0. `name` is the count's.
 void check_list(Name name, pi_uint32 count, const void *list, pi_result code);
 
@@ -56,7 +56,7 @@ template <Handled T>
 T &checked(typename T::Handle handle, const char *name) {
     T *object = object_of<T>(handle);
     if (!object)
-        refuse_handle(name, handle, T::kind, T::kind.invalid);
+        fail_bad_handle(name, handle, T::kind, T::kind.invalid);
     return *object;
 }
 
@@ -72,7 +72,7 @@ struct Convert<NotNull<T *>> {
     static constexpr size_t width = 1;
     static NotNull<T *> from(Name name, T *pointer) {
         if (!pointer)
-            refuse_null(name);
+            fail_null(name);
         return {pointer};
     }
 };
@@ -91,7 +91,7 @@ struct Convert<T &> {
     static T &from(Name name, typename T::Handle handle) {
         T *object = object_of<T>(handle);
         if (!object) [[unlikely]]
-            refuse_handle(name.text(), handle, T::kind, T::kind.invalid);
+            fail_bad_handle(name.text(), handle, T::kind, T::kind.invalid);
         return *object;
     }
 };
@@ -135,8 +135,8 @@ struct Convert<std::vector<T *>> {
         for (size_t i = 0; i < count; ++i) {
             objects[i] = object_of<T>(handles[i]);
             if (!objects[i])
-                refuse_handle(format("{}[{}]", name.next().text(), i), handles[i], T::kind,
-                              T::kind.invalid);
+                fail_bad_handle(format("{}[{}]", name.next().text(), i), handles[i], T::kind,
+                                T::kind.invalid);
         }
         return objects;
     }

@@ -8,7 +8,7 @@ namespace pinion::gpu {
 class ActiveDevice : public PrimaryContext {
 public:
     explicit ActiveDevice(int ordinal)
-        : PrimaryContext(ordinal), own_stream_((Current(*this), create_stream(*this))),
+        : PrimaryContext(ordinal), own_stream_((ScopedContext(*this), create_stream(*this))),
           clock_(*this, own_stream_.get()), plain_fences_(*this, false),
           timed_fences_(*this, true) {}
 
@@ -18,7 +18,7 @@ public:
     /// For work of the plugin's own: gives `enqueue` a stream, and waits for what it puts there.
     template <class Enqueue>
     void run_now(Enqueue enqueue) {
-        const Current current(*this);
+        const ScopedContext scope(*this);
         try {
             enqueue(own_stream_.get());
         } catch (...) {

@@ -11,7 +11,7 @@ namespace pinion::gpu {
 /// All that the caller and the callee must agree on about one argument: its size and, if it points
 /// at a number or a handle, the size of that.
 template <class T>
-constexpr size_t passing_of() {
+constexpr size_t abi_of() {
     static_assert(std::is_integral_v<T> || std::is_enum_v<T> || std::is_pointer_v<T>);
     if constexpr (std::is_pointer_v<T> && std::is_scalar_v<std::remove_pointer_t<T>>)
         return 100 * sizeof(std::remove_pointer_t<T>) + sizeof(T);
@@ -19,9 +19,8 @@ constexpr size_t passing_of() {
 }
 
 template <class Status, class... Ours, class TheirStatus, class... Theirs>
-constexpr bool is_called_alike(Status (*)(Ours...), TheirStatus (*)(Theirs...)) {
-    return sizeof(Status) == sizeof(TheirStatus) &&
-           ((passing_of<Ours>() == passing_of<Theirs>()) && ...);
+constexpr bool has_same_abi(Status (*)(Ours...), TheirStatus (*)(Theirs...)) {
+    return sizeof(Status) == sizeof(TheirStatus) && ((abi_of<Ours>() == abi_of<Theirs>()) && ...);
 }
 
 class Binder {
@@ -32,7 +31,7 @@ public:
     /// `Declared` is the type of a pointer to the function, as the header has it.
     template <class Declared, class Signature>
     void optional(Call<Signature> &call, const char *name) const {
-        static_assert(is_called_alike(static_cast<Signature *>(nullptr), Declared{}));
+        static_assert(has_same_abi(static_cast<Signature *>(nullptr), Declared{}));
         call = {library_.find<Signature>(name), name};
     }
 

@@ -9,7 +9,7 @@ namespace {
 
 // In nanoseconds. One second away from its anchor, a float still resolves 0.06 µs.
 constexpr uint64_t anchor_lifetime = 1'000'000'000;
-constexpr uint64_t patience = 1'000'000;
+constexpr uint64_t max_anchor_wait = 1'000'000;
 
 } // namespace
 
@@ -34,7 +34,7 @@ void Clock::renew(uint64_t now) {
         driver.synchronize_event(event.get());
     renewed_at_ = now;
     for (unsigned tries = 1; !driver.query_event.tolerating(not_ready, event.get()); ++tries)
-        if (tries > 1 && host_time() - now > patience)
+        if (tries > 1 && host_time() - now > max_anchor_wait)
             return;
     const uint64_t time = host_time();
     anchor_ = std::make_shared<const Anchor>(Anchor{std::move(event), time});

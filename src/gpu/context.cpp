@@ -33,7 +33,7 @@ Ref<core::Queue> Context::create_queue(core::Device &device, pi_queue_properties
                          : flags & PI_EXT_ONEAPI_QUEUE_FLAG_PRIORITY_HIGH ? -lowest
                                                                           : 0;
     ActiveDevice &on = active(&device);
-    const Current current(on);
+    const ScopedContext scope(on);
     return make<DriverQueue>(*this, device, flags, DriverQueue::stream_count_for(flags), [&] {
         return make_stream(static_cast<Device &>(device), on, create_stream(on, priority), flags);
     });
@@ -79,9 +79,9 @@ Ref<core::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::b
 
 Ref<core::Image> Context::allocate_image(pi_mem_flags flags, const core::ImageLayout &layout) {
     if (!uses_arrays())
-        return Image::in_rows(*this, flags, layout,
-                              storage_for(flags, Image::pitched_size(layout)));
-    const Current current(active());
+        return Image::in_linear_memory(*this, flags, layout,
+                                       storage_for(flags, Image::pitched_size(layout)));
+    const ScopedContext scope(active());
     Owned array = create_array(active(), layout);
     Owned surface = create_surface(active(), array.get());
     return Image::in_array(*this, flags, layout, std::move(array), std::move(surface));
@@ -123,7 +123,7 @@ Ref<core::Queue> Context::import_queue(pi_native_handle native, core::Device *de
 
 Ref<core::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
     auto *address = reinterpret_cast<std::byte *>(native);
-    const Current current(active());
+    const ScopedContext scope(active());
     if (const std::optional<Registration> registered = vendor::registration_at(address)) {
         if (owned)
             fail(PI_ERROR_INVALID_VALUE,
@@ -144,7 +144,7 @@ Ref<core::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
 Ref<core::Image> Context::import_image(pi_native_handle native, const core::ImageLayout &layout,
                                        bool owned) {
     if (uses_arrays()) {
-        const Current current(active());
+        const ScopedContext scope(active());
         Owned surface = create_surface(active(), reinterpret_cast<gpu::Handle>(native));
         return Image::in_array(*this, PI_MEM_FLAGS_ACCESS_RW, layout,
                                Owned::import(active(), native, driver.destroy_array, owned),
@@ -157,8 +157,9 @@ Ref<core::Image> Context::import_image(pi_native_handle native, const core::Imag
              Image::pitched_size(layout));
     if (owned && allocations().find(address))
         fail(PI_ERROR_INVALID_VALUE, "{:#x} is USM, which an image cannot take over", native);
-    return Image::in_rows(*this, PI_MEM_FLAGS_ACCESS_RW, layout,
-                          owned ? import_allocation(*this, active(), address, true) : found);
+    return Image::in_linear_memory(*this, PI_MEM_FLAGS_ACCESS_RW, layout,
+                                   owned ? import_allocation(*this, active(), address, true)
+                                         : found);
 }
 
 Ref<core::Program> Context::import_program(pi_native_handle native, bool owned) {

@@ -21,7 +21,8 @@ std::string text_from(const Call<int(char *, int, int)> &call, int ordinal) {
     return text;
 }
 
-core::DeviceFacts facts_of(int ordinal, const std::string &version, const ArrayLimits &arrays) {
+core::DeviceProperties properties_of(int ordinal, const std::string &version,
+                                     const ArrayLimits &arrays) {
     const auto read = [&](int number) { return attribute(number, ordinal); };
     const auto read_3 = [&](const std::array<int, 3> &each) {
         return Size3{read(each[0]), read(each[1]), read(each[2])};
@@ -34,7 +35,7 @@ core::DeviceFacts facts_of(int ordinal, const std::string &version, const ArrayL
         !has_grain && read(numbers().concurrent_managed) ? exclusive | fine : exclusive;
     const auto memory = driver.device_memory.get<size_t>(ordinal);
     const bool has_arrays = arrays.flat[0] != 0;
-    core::DeviceFacts facts{
+    core::DeviceProperties properties{
         .type = PI_DEVICE_TYPE_GPU,
         .name = text_from(driver.device_name, ordinal),
         .vendor = vendor::traits.vendor,
@@ -64,10 +65,10 @@ core::DeviceFacts facts_of(int ordinal, const std::string &version, const ArrayL
     };
     // An image counts as a pointer towards the limit, but takes a whole pinion_gpu_image.
     if (vendor::has_small_parameter_space(ordinal)) {
-        facts.max_parameter_size = 1024;
-        facts.max_image_arguments = 24;
+        properties.max_parameter_size = 1024;
+        properties.max_image_arguments = 24;
     }
-    return facts;
+    return properties;
 }
 
 bool has_array_calls() {
@@ -82,9 +83,9 @@ Device::Device(core::Platform &platform, int ordinal, const std::string &driver_
 
 Device::Device(core::Platform &platform, int ordinal, const std::string &driver_version,
                const ArrayLimits &arrays)
-    : core::Device(platform, facts_of(ordinal, driver_version, arrays)), ordinal_(ordinal),
+    : core::Device(platform, properties_of(ordinal, driver_version, arrays)), ordinal_(ordinal),
       architecture_(vendor::architecture(ordinal)), has_arrays_(arrays.flat[0] != 0),
-      takes_hints_(facts().shared_usm && attribute(numbers().concurrent_managed, ordinal)),
+      takes_hints_(properties().shared_usm && attribute(numbers().concurrent_managed, ordinal)),
       migrates_on_demand_(takes_hints_ && attribute(numbers().migration, ordinal)) {}
 
 std::shared_ptr<ActiveDevice> Device::activate() {
@@ -97,7 +98,7 @@ std::shared_ptr<ActiveDevice> Device::activate() {
 
 uint64_t Device::free_memory() {
     const PrimaryContext context(ordinal_);
-    const Current current(context);
+    const ScopedContext scope(context);
     size_t total = 0;
     return driver.memory_info.get<size_t>(&total);
 }
@@ -122,7 +123,8 @@ void Device::describe(pi_device_info query, const core::Reply &reply) {
     };
     switch (query) {
     case PI_DEVICE_INFO_VERSION:
-        return reply.set_text(core::serves_dpcpp() ? platform().facts().version : architecture_);
+        return reply.set_text(core::serves_dpcpp() ? platform().properties().version
+                                                   : architecture_);
     case PI_DEVICE_INFO_BACKEND_VERSION: return reply.set_text(architecture_);
     case PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY: return reply.set<pi_uint64>(free_memory());
     case PI_DEVICE_INFO_ERROR_CORRECTION_SUPPORT:
@@ -155,7 +157,7 @@ bool Device::supports_peer(core::Device &peer, pi_peer_attr what) {
 
 void Device::set_peer_access(core::Device &peer, bool enabled) {
     const std::array both{activate(), static_cast<Device &>(peer).activate()};
-    const Current current(*both[0]);
+    const ScopedContext scope(*both[0]);
     const std::lock_guard lock(mutex_);
     vendor::set_peer_access(both[1]->selection(), enabled);
     if (enabled)

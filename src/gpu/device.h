@@ -10,7 +10,7 @@ public:
     Device(core::Platform &platform, int ordinal, const std::string &driver_version);
 
     int ordinal() const { return ordinal_; }
-    size_t warp_size() const { return facts().sub_group_sizes[0]; }
+    size_t warp_size() const { return properties().sub_group_sizes[0]; }
     bool has_arrays() const { return has_arrays_; }
     /// Whether managed memory can be prefetched, and advised on.
     bool takes_hints() const { return takes_hints_; }
@@ -24,7 +24,7 @@ public:
     SelectedCode select_code(std::string_view binary) const;
 
     void describe(pi_device_info query, const core::Reply &reply) override;
-    core::VirtualMemoryFacts virtual_memory() override;
+    core::VirtualMemoryProperties virtual_memory() override;
     std::string compiler_target() const override {
         return architecture_.substr(0, architecture_.find(':'));
     }

@@ -60,13 +60,13 @@ private:
 };
 
 // The library's destructor allocates, unless it finds every container empty.
-void empty_from_within(json &value) noexcept {
+void clear_recursively(json &value) noexcept {
     if (auto *array = value.get_ptr<json::array_t *>()) {
-        std::ranges::for_each(*array, empty_from_within);
+        std::ranges::for_each(*array, clear_recursively);
         array->clear();
     } else if (auto *object = value.get_ptr<json::object_t *>()) {
         for (auto &[name, part] : *object)
-            empty_from_within(part);
+            clear_recursively(part);
         object->clear();
     }
 }
@@ -80,7 +80,7 @@ Document::Document(std::string_view bytes, json::input_format_t format) : Docume
 }
 
 Document::~Document() {
-    empty_from_within(root_);
+    clear_recursively(root_);
 }
 
 } // namespace pinion::gpu

@@ -13,20 +13,20 @@ void Fence::record_start(Handle stream, Clock &clock) {
 }
 
 bool Fence::is_done() {
-    const Current current(context_);
+    const ScopedContext scope(context_);
     return driver.query_event.tolerating(not_ready, end_.get());
 }
 
 void Fence::wait() noexcept {
     quietly([&] {
-        const Current current(context_);
+        const ScopedContext scope(context_);
         driver.synchronize_event(end_.get());
     });
 }
 
 // The end is measured from the start, so a duration is exact however old the anchor is.
 uint64_t Fence::time(pi_profiling_info query) {
-    const Current current(context_);
+    const ScopedContext scope(context_);
     const uint64_t start = anchor_->time + nanoseconds_between(anchor_->event.get(), start_.get());
     return query == PI_PROFILING_INFO_COMMAND_START
                ? start

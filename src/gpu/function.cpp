@@ -16,16 +16,17 @@ using core::ArgumentKind;
 constexpr size_t default_shared_size = 48 << 10;
 
 // A kernel and its clone may differ, and what holds for both is reported.
-core::FunctionFacts prepare(const Device &device, const KernelEntry &entry,
-                            std::initializer_list<Handle> functions) {
-    const size_t device_shared_size = device.facts().local_memory_size;
-    core::FunctionFacts facts{.parameters = entry.parameters,
-                              .max_group_size = entry.max_group_size,
-                              .preferred_multiple = device.warp_size(),
-                              .required_local_size = entry.required_local_size,
-                              .max_local_size = entry.max_local_size,
-                              .sub_group_size = static_cast<pi_uint32>(device.warp_size()),
-                              .requires_sub_group_size = entry.requires_sub_group_size};
+core::FunctionProperties prepare(const Device &device, const KernelEntry &entry,
+                                 std::initializer_list<Handle> functions) {
+    const size_t device_shared_size = device.properties().local_memory_size;
+    core::FunctionProperties properties{.parameters = entry.parameters,
+                                        .max_group_size = entry.max_group_size,
+                                        .preferred_multiple = device.warp_size(),
+                                        .required_local_size = entry.required_local_size,
+                                        .max_local_size = entry.max_local_size,
+                                        .sub_group_size =
+                                            static_cast<pi_uint32>(device.warp_size()),
+                                        .requires_sub_group_size = entry.requires_sub_group_size};
     for (Handle function : functions) {
         if (!function)
             continue;
@@ -33,15 +34,16 @@ core::FunctionFacts prepare(const Device &device, const KernelEntry &entry,
             return static_cast<size_t>(driver.function_attribute.get<int>(attribute, function));
         };
         const size_t declared = read(static_shared_size);
-        facts.max_group_size = std::min(facts.max_group_size, read(max_threads));
-        facts.private_memory_size = std::max(facts.private_memory_size, read(private_size));
-        facts.local_memory_size =
-            std::max(facts.local_memory_size, declared + entry.dynamic_local_size);
+        properties.max_group_size = std::min(properties.max_group_size, read(max_threads));
+        properties.private_memory_size =
+            std::max(properties.private_memory_size, read(private_size));
+        properties.local_memory_size =
+            std::max(properties.local_memory_size, declared + entry.dynamic_local_size);
         if (driver.set_function_attribute && device_shared_size > default_shared_size)
             driver.set_function_attribute(function, max_dynamic_shared_size,
                                           static_cast<int>(device_shared_size - declared));
     }
-    return facts;
+    return properties;
 }
 
 // As DPC++'s device library reads one.
@@ -70,8 +72,9 @@ pinion_gpu_grid divide(const core::Grid &grid, const Size3 &local) {
 
 Function::Function(const Device &device, const KernelEntry &entry, Handle function,
                    Handle offset_clone)
-    : core::Function(prepare(device, entry, {function, offset_clone})), device_(device.facts()),
-      entry_(entry), function_(function), offset_clone_(offset_clone) {}
+    : core::Function(prepare(device, entry, {function, offset_clone})),
+      device_(device.properties()), entry_(entry), function_(function),
+      offset_clone_(offset_clone) {}
 
 // Of other compilers' parameters only the size is known, and a driver would read that many bytes.
 void Function::accept(pi_uint32 index, const core::ArgumentView &argument) {
@@ -88,11 +91,11 @@ void Function::accept(pi_uint32 index, const core::ArgumentView &argument) {
              "the image is in linear memory, which only kernels from pinion-cc can read");
 }
 
-inline size_t Function::lay_out(const core::Arguments &arguments, Parameters &room) const {
+inline size_t Function::lay_out(const core::Arguments &arguments, ParameterBuffer &buffer) const {
     size_t shared_size = entry_.dynamic_local_size;
     for (size_t i = 0, count = arguments.size(); i < count; ++i) {
         const core::ArgumentView argument = arguments[i];
-        Parameters::Value &value = room.values[i];
+        ParameterBuffer::Value &value = buffer.values[i];
         const void *bytes = &value;
         switch (argument.kind) {
         case ArgumentKind::buffer:
@@ -118,9 +121,9 @@ inline size_t Function::lay_out(const core::Arguments &arguments, Parameters &ro
         }
         default: bytes = argument.bytes;
         }
-        room.pointers[i] = const_cast<void *>(bytes);
+        buffer.pointers[i] = const_cast<void *>(bytes);
     }
-    const size_t total = facts().local_memory_size - entry_.dynamic_local_size + shared_size;
+    const size_t total = properties().local_memory_size - entry_.dynamic_local_size + shared_size;
     if (total > device_.local_memory_size)
         fail(PI_ERROR_OUT_OF_RESOURCES,
              "once aligned, the kernel's local memory takes {} bytes, but the device has {}", total,
@@ -129,21 +132,21 @@ inline size_t Function::lay_out(const core::Arguments &arguments, Parameters &ro
 }
 
 Size3 Function::choose_local_size(const Size3 &global) const {
-    GroupLimits limits{facts().max_group_size, {}, device_.max_group_count};
+    GroupLimits limits{properties().max_group_size, {}, device_.max_group_count};
     for (size_t d = 0; d < 3; ++d)
         limits.size[d] = std::min(device_.max_local_size[d], entry_.max_local_size[d]);
     return choose_group_size(global, limits, entry_.ignores_groups);
 }
 
-void Function::launch(const core::Grid &grid, const core::Arguments &arguments, Parameters &room,
-                      Handle stream) const {
-    if (room.pointers.size() <= arguments.size()) {
-        room.values.resize(arguments.size());
-        room.pointers.resize(arguments.size() + 1);
+void Function::launch(const core::Grid &grid, const core::Arguments &arguments,
+                      ParameterBuffer &buffer, Handle stream) const {
+    if (buffer.pointers.size() <= arguments.size()) {
+        buffer.values.resize(arguments.size());
+        buffer.pointers.resize(arguments.size() + 1);
     }
-    const size_t shared_size = lay_out(arguments, room);
+    const size_t shared_size = lay_out(arguments, buffer);
     const Size3 local = grid.has_local_size() ? grid.local : choose_local_size(grid.global);
-    const auto parameters = std::span(room.pointers).first(arguments.size() + 1);
+    const auto parameters = std::span(buffer.pointers).first(arguments.size() + 1);
     if (entry_.linear_images.empty())
         return submit(grid, local, shared_size, parameters, stream);
 
@@ -151,7 +154,7 @@ void Function::launch(const core::Grid &grid, const core::Arguments &arguments, 
         for (const size_t index : entry_.linear_images)
             if (const auto *image = static_cast<const Image *>(arguments[index].object);
                 image->array())
-                act(*image, room.values[index]);
+                act(*image, buffer.values[index]);
     };
     try {
         for_each_array(

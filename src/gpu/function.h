@@ -11,7 +11,7 @@
 namespace pinion::gpu {
 
 /// Room for the parameters of one launch, which the driver copies during the call.
-struct Parameters {
+struct ParameterBuffer {
     union Value {
         std::byte *address;
         uint32_t word;
@@ -27,7 +27,7 @@ public:
     Function(const Device &device, const KernelEntry &entry, Handle function, Handle offset_clone);
 
     /// The stream's context is current. If this throws, it leaves no work on the stream.
-    void launch(const core::Grid &grid, const core::Arguments &arguments, Parameters &room,
+    void launch(const core::Grid &grid, const core::Arguments &arguments, ParameterBuffer &buffer,
                 Handle stream) const;
 
     void accept(pi_uint32 index, const core::ArgumentView &argument) override;
@@ -35,13 +35,13 @@ public:
 
 private:
     /// Gives the bytes of dynamic shared memory that the launch needs.
-    size_t lay_out(const core::Arguments &arguments, Parameters &room) const;
+    size_t lay_out(const core::Arguments &arguments, ParameterBuffer &buffer) const;
     Size3 choose_local_size(const Size3 &global) const;
     /// The last of `parameters` is free for the grid.
     void submit(const core::Grid &grid, const Size3 &local, size_t shared_size,
                 std::span<void *> parameters, Handle stream) const;
 
-    const core::DeviceFacts &device_;
+    const core::DeviceProperties &device_;
     const KernelEntry &entry_;
     Handle function_;
     Handle offset_clone_;

@@ -66,7 +66,7 @@ size_t row_pitch_of(const core::ImageLayout &layout) {
 Ref<core::Allocation> make_allocation(core::Context &context, const PrimaryContext &on,
                                       pi_usm_type type, core::Device *device, size_t size,
                                       size_t alignment, Use use) {
-    const Current current(on);
+    const ScopedContext scope(on);
     const size_t slack = alignment > driver_alignment ? alignment - 1 : 0;
     const auto &coarse = vendor::traits.coarse_grain;
     const CoarseGrain *grain = coarse && use == Use::atomic ? &*coarse : nullptr;
@@ -80,7 +80,7 @@ Ref<core::Allocation> make_allocation(core::Context &context, const PrimaryConte
 
 Ref<core::Allocation> import_allocation(core::Context &context, const PrimaryContext &on,
                                         std::byte *address, bool owned) {
-    const Current current(on);
+    const ScopedContext scope(on);
     const MemoryKind kind = vendor::locate(address).kind;
     if (kind == MemoryKind::pageable)
         fail(PI_ERROR_INVALID_MEM_OBJECT, "{} is in no memory that the driver knows",
@@ -123,8 +123,8 @@ Ref<Image> Image::in_array(core::Context &context, pi_mem_flags flags,
                                        std::move(array), std::move(surface)));
 }
 
-Ref<Image> Image::in_rows(core::Context &context, pi_mem_flags flags,
-                          const core::ImageLayout &layout, Ref<core::Allocation> storage) {
+Ref<Image> Image::in_linear_memory(core::Context &context, pi_mem_flags flags,
+                                   const core::ImageLayout &layout, Ref<core::Allocation> storage) {
     return Ref<Image>::adopt(
         new Image(context, flags, layout, row_pitch_of(layout), std::move(storage), {}, {}));
 }

@@ -32,8 +32,9 @@ public:
     static Ref<Image> in_array(core::Context &context, pi_mem_flags flags,
                                const core::ImageLayout &layout, Owned array, Owned surface);
     /// `storage` has `pitched_size` bytes.
-    static Ref<Image> in_rows(core::Context &context, pi_mem_flags flags,
-                              const core::ImageLayout &layout, Ref<core::Allocation> storage);
+    static Ref<Image> in_linear_memory(core::Context &context, pi_mem_flags flags,
+                                       const core::ImageLayout &layout,
+                                       Ref<core::Allocation> storage);
     static size_t pitched_size(const core::ImageLayout &layout);
 
     /// Null for rows, like the surface.

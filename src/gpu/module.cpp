@@ -6,7 +6,7 @@ namespace pinion::gpu {
 namespace {
 
 Owned load(const PrimaryContext &context, const std::string &code, std::string &log) {
-    const Current current(context);
+    const ScopedContext scope(context);
     return {context, vendor::load_module(code, log), driver.unload_module};
 }
 
@@ -38,7 +38,7 @@ Module::Module(const Device &device, ActiveDevice &active, pi_native_handle nati
 }
 
 Manifest Module::list_kernels(Handle module, const core::Metadata &metadata) const {
-    const Current current(active_);
+    const ScopedContext scope(active_);
     Manifest listed;
     if (const auto manifest = variable_of(module, PINION_GPU_MANIFEST_SYMBOL)) {
         std::string text(manifest->size, '\0');
@@ -54,7 +54,7 @@ Manifest Module::list_kernels(Handle module, const core::Metadata &metadata) con
 }
 
 std::optional<std::string> Module::name_of(pi_native_handle function) const {
-    const Current current(active_);
+    const ScopedContext scope(active_);
     for (const auto &[name, entry] : manifest_.kernels)
         if (driver.find_function.get<Handle>(module_.get(), manifest_.symbol_of(name)) ==
             reinterpret_cast<Handle>(function))
@@ -70,7 +70,7 @@ std::vector<std::string> Module::kernel_names() {
 }
 
 std::unique_ptr<core::Function> Module::create_function(const std::string &name) {
-    const Current current(active_);
+    const ScopedContext scope(active_);
     const KernelEntry &entry = manifest_.kernels.at(name);
     const auto find = [&](const std::string &kernel) {
         return kernel.empty()
@@ -81,7 +81,7 @@ std::unique_ptr<core::Function> Module::create_function(const std::string &name)
 }
 
 std::optional<core::Variable> Module::find_variable(const std::string &name) {
-    const Current current(active_);
+    const ScopedContext scope(active_);
     return variable_of(module_.get(), manifest_.symbol_of(name));
 }
 

@@ -6,7 +6,7 @@
 namespace pinion::gpu {
 namespace {
 
-core::PlatformFacts facts_of(const std::string &version) {
+core::PlatformProperties properties_of(const std::string &version) {
     const auto &traits = vendor::traits;
     // DPC++ gives SPIR-V only to OpenCL platforms, parses their versions, and hides NVIDIA's by
     // name.
@@ -21,7 +21,7 @@ core::PlatformFacts facts_of(const std::string &version) {
 class Platform final : public core::Platform {
 public:
     // A broken device costs only itself.
-    explicit Platform(const std::string &version) : core::Platform(facts_of(version)) {
+    explicit Platform(const std::string &version) : core::Platform(properties_of(version)) {
         std::vector<std::string> reasons;
         for (int ordinal = 0, count = driver.device_count.get<int>(); ordinal < count; ++ordinal) {
             try {
@@ -51,7 +51,7 @@ public:
             const Ref<core::Context> context = create_context(members);
             if (context->native() != native)
                 fail(PI_ERROR_INVALID_CONTEXT, "{:#x} is not the primary context of device '{}'",
-                     native, device->facts().name);
+                     native, device->properties().name);
             if (owned) // the new context has a reference of its own
                 driver.release_primary_context(ordinal);
             return context;

@@ -26,15 +26,15 @@ private:
 };
 
 /// Directs the thread's calls at a context for a scope, and then puts back the caller's choice.
-class Current {
+class ScopedContext {
 public:
-    explicit Current(Selection wanted) : previous_(vendor::selected()), wanted_(wanted) {
+    explicit ScopedContext(Selection wanted) : previous_(vendor::selected()), wanted_(wanted) {
         if (wanted != previous_)
             vendor::select(wanted);
     }
-    explicit Current(const PrimaryContext &context) : Current(context.selection()) {}
-    Current(const Current &) = delete;
-    ~Current() {
+    explicit ScopedContext(const PrimaryContext &context) : ScopedContext(context.selection()) {}
+    ScopedContext(const ScopedContext &) = delete;
+    ~ScopedContext() {
         if (wanted_ != previous_)
             quietly([&] { vendor::select(previous_); });
     }
@@ -64,7 +64,7 @@ public:
     ~Owned() {
         if (destroy_)
             quietly([&] {
-                const Current current(*context_);
+                const ScopedContext scope(*context_);
                 (*destroy_)(handle_);
             });
     }

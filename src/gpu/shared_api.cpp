@@ -43,12 +43,12 @@ pi_result code_for(int result) {
 } // namespace
 
 void fail_in_driver(int result, const char *call) {
-    forget_failure(result);
+    clear_last_error(result);
     fail(code_for(result), "{} gave {} ({})", call, vendor::name_of_result(result), result);
 }
 
 // Taking an error that is not there would take the application's own.
-void forget_failure(int result) noexcept {
+void clear_last_error(int result) noexcept {
     if (driver.take_last_error && (result != not_ready || driver.keeps_not_ready))
         driver.take_last_error.raw();
 }

@@ -26,7 +26,7 @@ enum Result : int {
 /// Throws the PI error that stands for a driver's result, with the driver's name for it.
 [[noreturn]] void fail_in_driver(int result, const char *call);
 /// After a failure that was expected, so that it does not show up in the application's own calls.
-void forget_failure(int result) noexcept;
+void clear_last_error(int result) noexcept;
 
 template <class Signature>
 struct Call;
@@ -47,7 +47,7 @@ struct Call<Status(Parameters...)> {
             return true;
         if (result != expected)
             fail_in_driver(result, name);
-        forget_failure(result);
+        clear_last_error(result);
         return false;
     }
 

@@ -13,7 +13,7 @@ public:
 
     core::FencePtr submit(const core::Operation &operation, const core::Arguments &arguments,
                           std::span<core::Fence *const> waits, bool fenced) override {
-        const Current current(active_);
+        const ScopedContext scope(active_);
         for (core::Fence *fence : waits)
             driver.stream_wait(stream_.get(), reinterpret_cast<Handle>(fence->native()), 0);
         FencePool::Taken fence = fenced ? active_.fences(is_timed_).take() : nullptr;
@@ -36,13 +36,13 @@ public:
     }
 
     void launch(const core::Launch &launch, const core::Arguments &arguments) override {
-        const Current current(active_);
+        const ScopedContext scope(active_);
         enqueue(launch, arguments);
     }
 
     void flush() noexcept override {} // these drivers hold nothing back
     void finish() override {
-        const Current current(active_);
+        const ScopedContext scope(active_);
         driver.synchronize_stream(stream_.get());
     }
     pi_native_handle native() override { return stream_.native(); }
@@ -65,7 +65,7 @@ private:
     ActiveDevice &active_;
     Owned stream_;
     bool is_timed_;
-    Parameters parameters_; // kept for its capacity
+    ParameterBuffer parameters_; // kept for its capacity
 };
 
 } // namespace

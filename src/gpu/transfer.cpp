@@ -42,12 +42,12 @@ bool has_regular_slices(const Place &place) {
 bool spans_mappings(const Place &place, const Size3 &extent) {
     const size_t size =
         extent[0] + (extent[1] - 1) * place.row_pitch + (extent[2] - 1) * place.slice_pitch;
-    return place.base && unbroken_size(place.address(), size) != size;
+    return place.base && size_within_mapping(place.address(), size) != size;
 }
 
 void copy_bytes(std::byte *target, const std::byte *source, size_t size, Handle stream) {
     for (size_t done = 0, part = 0; done < size; done += part) {
-        part = unbroken_size(source + done, unbroken_size(target + done, size - done));
+        part = size_within_mapping(source + done, size_within_mapping(target + done, size - done));
         vendor::copy_bytes(target + done, source + done, part, stream);
     }
 }
@@ -74,7 +74,7 @@ void copy_whole_box(const Copy &copy, MemoryKind from, MemoryKind to, Handle str
     if (const bool reads = from == MemoryKind::array; reads != (to == MemoryKind::array)) {
         const auto &image = static_cast<const Image &>(*(reads ? copy.source : copy.target).mem);
         BoxSide &linear = reads ? target : source;
-        const auto accepted = vendor::facing_array(linear, image.layout().pixel_size);
+        const auto accepted = vendor::linear_side_for_array(linear, image.layout().pixel_size);
         if (!accepted || spans_mappings(reads ? copy.target : copy.source, copy.extent))
             return copy_through_device(copy, stream);
         linear = *accepted;
@@ -130,7 +130,7 @@ bool fill_row(const Call<int(Handle, Element, size_t, Handle)> &call, const core
     Element element;
     std::memcpy(&element, pattern, size);
     for (size_t done = 0, part = 0; done < width; done += part) {
-        part = unbroken_size(fill.target.address() + done, width - done);
+        part = size_within_mapping(fill.target.address() + done, width - done);
         call(fill.target.address() + done, element, part / size, stream);
     }
     return true;

@@ -112,7 +112,7 @@ Handle create_surface(Handle array);
 void copy_bytes(void *target, const void *source, size_t size, Handle stream);
 /// The linear side of a copy to or from an array, in the form that the driver gets right. None if
 /// there is no such form.
-std::optional<BoxSide> facing_array(const BoxSide &linear, size_t pixel_size);
+std::optional<BoxSide> linear_side_for_array(const BoxSide &linear, size_t pixel_size);
 /// Never between two devices, nor from host memory to host memory.
 void copy_box(const BoxSide &target, const BoxSide &source, const Size3 &extent, Handle stream);
 

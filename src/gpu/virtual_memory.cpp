@@ -48,7 +48,7 @@ public:
     ~Reservation() override {
         forget_starts(address(), size());
         quietly([&] {
-            const Current current(active(nullptr));
+            const ScopedContext scope(active(nullptr));
             driver.free_addresses(address(), size());
         });
     }
@@ -59,7 +59,7 @@ private:
     }
 
     void attach(std::byte *at, core::PhysicalMemory &memory) override {
-        const Current current(active(&memory.device()));
+        const ScopedContext scope(active(&memory.device()));
         note_start(at); // first, since a start too many only costs a call
         driver.map(at, memory.size(), 0, static_cast<PhysicalMemory &>(memory).block(), 0);
     }
@@ -71,14 +71,14 @@ private:
             if (device == &memory.device() ||
                 device->supports_peer(memory.device(), PI_PEER_ACCESS_SUPPORTED))
                 grants.push_back({{.ordinal = active(device).ordinal()}, flags[access]});
-        const Current current(active(&memory.device()));
+        const ScopedContext scope(active(&memory.device()));
         driver.set_access(at, memory.size(), grants.data(), grants.size());
     }
 
     void detach(std::byte *at, core::PhysicalMemory &memory) noexcept override {
         forget_starts(at, memory.size());
         quietly([&] {
-            const Current current(active(&memory.device()));
+            const ScopedContext scope(active(&memory.device()));
             driver.unmap(at, memory.size());
         });
     }
@@ -86,7 +86,7 @@ private:
 
 } // namespace
 
-size_t unbroken_size(const std::byte *start, size_t size) {
+size_t size_within_mapping(const std::byte *start, size_t size) {
     if (vendor::traits.transfers_span_mappings)
         return size;
     auto &[mutex, addresses] = mapping_starts;
@@ -95,7 +95,7 @@ size_t unbroken_size(const std::byte *start, size_t size) {
     return next == addresses.end() ? size : std::min(size, static_cast<size_t>(*next - start));
 }
 
-core::VirtualMemoryFacts Device::virtual_memory() {
+core::VirtualMemoryProperties Device::virtual_memory() {
     if (!driver.granularity || !driver.reserve_addresses || !driver.free_addresses ||
         !driver.create_physical || !driver.release_physical || !driver.map || !driver.unmap ||
         !driver.set_access ||
@@ -108,7 +108,7 @@ core::VirtualMemoryFacts Device::virtual_memory() {
 }
 
 Ref<core::Reservation> Context::reserve(size_t size, size_t alignment) {
-    const Current current(active());
+    const ScopedContext scope(active());
     auto *address = driver.reserve_addresses.get<gpu::Handle>(size, alignment, nullptr, 0U);
     try {
         return core::make<Reservation>(*this, address, size);
@@ -120,7 +120,7 @@ Ref<core::Reservation> Context::reserve(size_t size, size_t alignment) {
 
 Ref<core::PhysicalMemory> Context::create_physical_memory(core::Device &device, size_t size) {
     const ActiveDevice &on = active(&device);
-    const Current current(on);
+    const ScopedContext scope(on);
     const PhysicalProperties properties{.place = {.ordinal = on.ordinal()}};
     Owned block(on, driver.create_physical.get<gpu::Handle>(size, &properties, 0U),
                 driver.release_physical);

@@ -6,6 +6,6 @@
 namespace pinion::gpu {
 
 /// How many of `size` bytes from `start` one transfer may cover. Any thread may ask.
-size_t unbroken_size(const std::byte *start, size_t size);
+size_t size_within_mapping(const std::byte *start, size_t size);
 
 } // namespace pinion::gpu

@@ -187,7 +187,7 @@ std::string vendor::open_driver() {
     const int result = runtime.init.raw(0);
     if (result == hipSuccess)
         return text;
-    forget_failure(result);
+    clear_last_error(result);
     fail(PI_ERROR_DEVICE_NOT_FOUND, "{}: hipInit of HIP {} gave {} ({})",
          result == hipErrorNoDevice || result == hipErrorInvalidDevice
              ? "no AMD GPU is visible; see also HIP_VISIBLE_DEVICES, and who may use /dev/kfd"

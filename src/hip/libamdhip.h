@@ -16,7 +16,7 @@ using gpu::Handle;
 /// Major and minor.
 using Release = std::pair<int, int>;
 
-struct Driver {
+struct Libamdhip {
     Release release;
     bool has_layouts_of_6() const { return release.first >= 6; }
 
@@ -36,6 +36,6 @@ struct Driver {
     Call<int(Handle *, const void *)> load_module;
 };
 
-inline constinit Driver runtime;
+inline constinit Libamdhip runtime;
 
 } // namespace pinion::hip

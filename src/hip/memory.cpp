@@ -81,7 +81,7 @@ void vendor::copy_bytes(void *target, const void *source, size_t size, Handle st
     runtime.copy_bytes(target, source, size, hipMemcpyDefault, stream);
 }
 
-std::optional<BoxSide> vendor::facing_array(const BoxSide &linear, size_t pixel_size) {
+std::optional<BoxSide> vendor::linear_side_for_array(const BoxSide &linear, size_t pixel_size) {
     // HIP's kernel for these copies counts the start in words, and the pitch in pixels. It rounds
     // both down.
     const auto address = reinterpret_cast<uintptr_t>(linear.start);

@@ -37,7 +37,7 @@ std::string options_for(const Code &code, const std::string &options) {
 
 // A driver does not say which files it read. Any mention of a way to read one, or the clock,
 // counts.
-bool may_look_outside(std::string text) {
+bool may_have_other_inputs(std::string text) {
     std::erase_if(
         text, [](char c) { return c == '\\' || c == '\n' || c == '\r' || c == ' ' || c == '\t'; });
     const auto ways = {"include", "import", "embed", "imacros", "?\?/", "@", "__DATE__", "__TIME"};
@@ -46,14 +46,14 @@ bool may_look_outside(std::string text) {
 }
 
 // Some drivers have no log after refusing the options, and that refusal is the cause to report.
-void conclude(cl_int result, const char *call, cl_program program, cl_device_id device,
-              const Code &code, const std::string &options, core::BuildReport &report) {
+void check_build(cl_int result, const char *call, cl_program program, cl_device_id device,
+                 const Code &code, const std::string &options, core::BuildReport &report) {
     const auto &info = cl.clGetProgramBuildInfo;
     if (size_t size = 0;
         program && info.raw(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size) == CL_SUCCESS)
         report.log = info.text(program, device, CL_PROGRAM_BUILD_LOG);
     check(result, call);
-    if (code.form != Code::Form::source || !may_look_outside(code.bytes + options))
+    if (code.form != Code::Form::source || !may_have_other_inputs(code.bytes + options))
         report.inputs = "";
 }
 
@@ -73,7 +73,7 @@ OwnedProgram link_objects(const Context &context, cl_device_id device, const Cod
     OwnedProgram linked(cl.clLinkProgram.raw(
         context.get(), 1, &device, options.c_str(), static_cast<cl_uint>(objects.size()),
         handles_of(objects).data(), nullptr, nullptr, &result));
-    conclude(result, cl.clLinkProgram.name, linked.get(), device, code, options, report);
+    check_build(result, cl.clLinkProgram.name, linked.get(), device, code, options, report);
     return linked;
 }
 
@@ -86,7 +86,7 @@ OwnedProgram build_program(const Context &context, cl_device_id device, const Co
     OwnedProgram program = from_code(context, device, code);
     const cl_int result = cl.clBuildProgram.raw(
         program.get(), 1, &device, options_for(code, options).c_str(), nullptr, nullptr);
-    conclude(result, cl.clBuildProgram.name, program.get(), device, code, options, report);
+    check_build(result, cl.clBuildProgram.name, program.get(), device, code, options, report);
     return program;
 }
 
@@ -103,7 +103,7 @@ OwnedProgram compile_program(const Context &context, cl_device_id device, const 
         program.get(), 1, &device, options_for(code, options).c_str(),
         static_cast<cl_uint>(names.size()), names.empty() ? nullptr : handles_of(headers).data(),
         names.empty() ? nullptr : names.data(), nullptr, nullptr);
-    conclude(result, cl.clCompileProgram.name, program.get(), device, code, options, report);
+    check_build(result, cl.clCompileProgram.name, program.get(), device, code, options, report);
     return program;
 }
 

@@ -37,15 +37,15 @@ bool offers_sub_groups(const Platform &platform, cl_device_id id) {
              info<cl_uint>(id, CL_DEVICE_MAX_NUM_SUB_GROUPS) != 0));
 }
 
-void add_usm(core::DeviceFacts &facts, const Platform &platform, cl_device_id id,
+void add_usm(core::DeviceProperties &properties, const Platform &platform, cl_device_id id,
              unsigned version) {
     if (platform.intel_usm()) {
         if (!has_extension(id, "cl_intel_unified_shared_memory"))
             return;
-        facts.host_usm = info<cl_bitfield>(id, PI_DEVICE_INFO_USM_HOST_SUPPORT);
-        facts.device_usm = info<cl_bitfield>(id, PI_DEVICE_INFO_USM_DEVICE_SUPPORT);
-        facts.shared_usm = info<cl_bitfield>(id, PI_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT);
-        facts.system_usm = info<cl_bitfield>(id, PI_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT);
+        properties.host_usm = info<cl_bitfield>(id, PI_DEVICE_INFO_USM_HOST_SUPPORT);
+        properties.device_usm = info<cl_bitfield>(id, PI_DEVICE_INFO_USM_DEVICE_SUPPORT);
+        properties.shared_usm = info<cl_bitfield>(id, PI_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT);
+        properties.system_usm = info<cl_bitfield>(id, PI_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT);
     } else if (version >= 200 && cl.clSVMAlloc) {
         // The host can touch only fine-grained SVM without mapping it.
         const auto svm = info<cl_bitfield>(id, CL_DEVICE_SVM_CAPABILITIES);
@@ -53,58 +53,59 @@ void add_usm(core::DeviceFacts &facts, const Platform &platform, cl_device_id id
         const pi_bitfield concurrent =
             PI_USM_CONCURRENT_ACCESS |
             (svm & CL_DEVICE_SVM_ATOMICS ? PI_USM_CONCURRENT_ATOMIC_ACCESS : 0);
-        facts.device_usm = svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER ? access : 0;
-        facts.host_usm = facts.shared_usm =
+        properties.device_usm = svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER ? access : 0;
+        properties.host_usm = properties.shared_usm =
             svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER ? access | concurrent : 0;
-        facts.system_usm = svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM ? access | concurrent : 0;
+        properties.system_usm = svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM ? access | concurrent : 0;
     }
 }
 
 // Before 3.0 the version says what a device has.
-void add_memory_model(core::DeviceFacts &facts, cl_device_id id, unsigned version) {
+void add_memory_model(core::DeviceProperties &properties, cl_device_id id, unsigned version) {
     const cl_bitfield offered = version >= 300
                                     ? info<cl_bitfield>(id, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES)
                                 : version >= 200 ? ~cl_bitfield{CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES}
                                                  : CL_DEVICE_ATOMIC_SCOPE_DEVICE;
     if (!(offered & CL_DEVICE_ATOMIC_ORDER_SEQ_CST))
-        facts.memory_orders &= ~PI_MEMORY_ORDER_SEQ_CST;
+        properties.memory_orders &= ~PI_MEMORY_ORDER_SEQ_CST;
     if (!(offered & CL_DEVICE_ATOMIC_ORDER_ACQ_REL))
-        facts.memory_orders = PI_MEMORY_ORDER_RELAXED;
+        properties.memory_orders = PI_MEMORY_ORDER_RELAXED;
     if (!(offered & CL_DEVICE_ATOMIC_SCOPE_DEVICE))
-        facts.memory_scopes &= ~PI_MEMORY_SCOPE_DEVICE;
+        properties.memory_scopes &= ~PI_MEMORY_SCOPE_DEVICE;
     if (offered & CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES)
-        facts.memory_scopes |= PI_MEMORY_SCOPE_SYSTEM;
+        properties.memory_scopes |= PI_MEMORY_SCOPE_SYSTEM;
 }
 
 // Only what the shared checks need: most queries go straight to the driver.
-core::DeviceFacts facts_of(const Platform &platform, cl_device_id id) {
+core::DeviceProperties properties_of(const Platform &platform, cl_device_id id) {
     const unsigned version = usable_version(platform, id);
-    core::DeviceFacts facts;
-    facts.type = info<cl_device_type>(id, CL_DEVICE_TYPE) & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT};
-    facts.name = cl.clGetDeviceInfo.text(id, CL_DEVICE_NAME);
-    facts.driver_version = cl.clGetDeviceInfo.text(id, CL_DRIVER_VERSION);
-    facts.extensions = extensions_of(id);
+    core::DeviceProperties properties;
+    properties.type =
+        info<cl_device_type>(id, CL_DEVICE_TYPE) & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT};
+    properties.name = cl.clGetDeviceInfo.text(id, CL_DEVICE_NAME);
+    properties.driver_version = cl.clGetDeviceInfo.text(id, CL_DRIVER_VERSION);
+    properties.extensions = extensions_of(id);
     if (platform.create_with_il() && (version >= 210 || has_extension(id, "cl_khr_il_program")))
-        facts.il_version = cl.clGetDeviceInfo.text(id, CL_DEVICE_IL_VERSION);
-    facts.max_allocation = info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    facts.local_memory_size = info<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
-    facts.max_group_size = info<size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+        properties.il_version = cl.clGetDeviceInfo.text(id, CL_DEVICE_IL_VERSION);
+    properties.max_allocation = info<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    properties.local_memory_size = info<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
+    properties.max_group_size = info<size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     std::vector<size_t> sizes = cl.clGetDeviceInfo.list<size_t>(id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
     sizes.resize(3, 1);
-    std::ranges::copy(sizes, facts.max_local_size.begin());
+    std::ranges::copy(sizes, properties.max_local_size.begin());
     if (info<cl_bool>(id, CL_DEVICE_IMAGE_SUPPORT)) {
-        facts.max_image_2d = {info<size_t>(id, CL_DEVICE_IMAGE2D_MAX_WIDTH),
-                              info<size_t>(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT), 1};
-        facts.max_image_3d = {info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_WIDTH),
-                              info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_HEIGHT),
-                              info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_DEPTH)};
+        properties.max_image_2d = {info<size_t>(id, CL_DEVICE_IMAGE2D_MAX_WIDTH),
+                                   info<size_t>(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT), 1};
+        properties.max_image_3d = {info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_WIDTH),
+                                   info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+                                   info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_DEPTH)};
     }
     if (has_extension(id, "cl_intel_required_subgroup_size"))
-        facts.sub_group_sizes =
+        properties.sub_group_sizes =
             cl.clGetDeviceInfo.list<size_t>(id, CL_DEVICE_SUB_GROUP_SIZES_INTEL);
-    add_memory_model(facts, id, version);
-    add_usm(facts, platform, id, version);
-    return facts;
+    add_memory_model(properties, id, version);
+    add_usm(properties, platform, id, version);
+    return properties;
 }
 
 // Empty if the driver does not tell.
@@ -155,7 +156,7 @@ bool has_extension(cl_device_id id, std::string_view extension) {
 }
 
 Device::Device(Platform &platform, cl_device_id id)
-    : core::Device(platform, facts_of(platform, id)), id_(id),
+    : core::Device(platform, properties_of(platform, id)), id_(id),
       has_sub_groups_(offers_sub_groups(platform, id)) {}
 
 int64_t Device::clock_offset(int64_t least, int64_t most) {
@@ -181,13 +182,13 @@ std::string Device::build_identity() const {
 unsigned Device::rate(const pi_device_binary_struct &image) const {
     const std::string_view target = image.DeviceTargetSpec;
     const char *own =
-        facts().type == PI_DEVICE_TYPE_CPU   ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_X86_64
-        : facts().type == PI_DEVICE_TYPE_GPU ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_GEN
-                                             : __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_FPGA;
+        properties().type == PI_DEVICE_TYPE_CPU   ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_X86_64
+        : properties().type == PI_DEVICE_TYPE_GPU ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_GEN
+                                                  : __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_FPGA;
     if (is_stored_binary(core::code_of(image)))
         return 1;
     // Those targets are formats of Intel's drivers.
-    return target == own && platform().facts().vendor.starts_with("Intel") ? 1 : 0;
+    return target == own && platform().properties().vendor.starts_with("Intel") ? 1 : 0;
 }
 
 void Device::check_binary(std::string_view binary) const {

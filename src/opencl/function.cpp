@@ -4,9 +4,9 @@ namespace pinion::opencl {
 using core::ArgumentKind;
 using core::ArgumentView;
 
-Function::Function(core::FunctionFacts facts, OwnedKernel kernel, Usm &usm)
-    : core::Function(std::move(facts)), kernel_(std::move(kernel)), usm_(usm),
-      loaded_(this->facts().parameters.size()) {}
+Function::Function(core::FunctionProperties properties, OwnedKernel kernel, Usm &usm)
+    : core::Function(std::move(properties)), kernel_(std::move(kernel)), usm_(usm),
+      loaded_(this->properties().parameters.size()) {}
 
 void Function::set(cl_uint index, const ArgumentView &argument) {
     Loaded next{argument.serial, {}};

@@ -8,7 +8,7 @@ namespace pinion::opencl {
 
 class Function final : public core::Function {
 public:
-    Function(core::FunctionFacts facts, OwnedKernel kernel, Usm &usm);
+    Function(core::FunctionProperties properties, OwnedKernel kernel, Usm &usm);
 
     /// Calls `enqueue` with the kernel, while it has `arguments`.
     template <class Enqueue>

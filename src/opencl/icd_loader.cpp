@@ -39,7 +39,7 @@ bool bind(Call<Function> &call, const SharedLibrary &library) {
 
 } // namespace
 
-Driver cl;
+IcdLoader cl;
 
 void check(cl_int result, const char *call) {
     if (result != CL_SUCCESS)
@@ -47,7 +47,7 @@ void check(cl_int result, const char *call) {
              result);
 }
 
-void open_driver() {
+void open_icd_loader() {
     if (cl.clGetPlatformIDs)
         return;
     const std::string path = setting("PINION_OPENCL_DRIVER").value_or("libOpenCL.so.1");
@@ -57,7 +57,7 @@ void open_driver() {
     } catch (const Error &error) {
         fail(PI_ERROR_DEVICE_NOT_FOUND, "the OpenCL loader cannot be opened: {}", error.what());
     }
-    Driver opened;
+    IcdLoader opened;
 #define CL_OPTIONAL(name) bind(opened.name, *library);
 #define CL_REQUIRED(name)             \
     if (!bind(opened.name, *library)) \

@@ -66,7 +66,7 @@ struct Call {
     }
 };
 
-struct Driver {
+struct IcdLoader {
 #define CL_REQUIRED(name) Call<decltype(::name)> name{#name};
 #define CL_OPTIONAL CL_REQUIRED
 #include "opencl/functions.def"
@@ -74,11 +74,11 @@ struct Driver {
 #undef CL_OPTIONAL
 };
 
-/// Empty until `open_driver` has succeeded, and unchanged from then on.
-extern Driver cl;
+/// Empty until `open_icd_loader` has succeeded, and unchanged from then on.
+extern IcdLoader cl;
 
 /// Opens PINION_OPENCL_DRIVER, or else the system's loader, for the life of the process.
-void open_driver();
+void open_icd_loader();
 
 /// One reference to a driver's object.
 template <class T, auto retain, auto release>
@@ -121,13 +121,13 @@ private:
     T object_ = nullptr;
 };
 
-using OwnedContext = Owned<cl_context, &Driver::clRetainContext, &Driver::clReleaseContext>;
+using OwnedContext = Owned<cl_context, &IcdLoader::clRetainContext, &IcdLoader::clReleaseContext>;
 using OwnedQueue =
-    Owned<cl_command_queue, &Driver::clRetainCommandQueue, &Driver::clReleaseCommandQueue>;
-using OwnedMem = Owned<cl_mem, &Driver::clRetainMemObject, &Driver::clReleaseMemObject>;
-using OwnedSampler = Owned<cl_sampler, &Driver::clRetainSampler, &Driver::clReleaseSampler>;
-using OwnedProgram = Owned<cl_program, &Driver::clRetainProgram, &Driver::clReleaseProgram>;
-using OwnedKernel = Owned<cl_kernel, &Driver::clRetainKernel, &Driver::clReleaseKernel>;
-using OwnedEvent = Owned<cl_event, &Driver::clRetainEvent, &Driver::clReleaseEvent>;
+    Owned<cl_command_queue, &IcdLoader::clRetainCommandQueue, &IcdLoader::clReleaseCommandQueue>;
+using OwnedMem = Owned<cl_mem, &IcdLoader::clRetainMemObject, &IcdLoader::clReleaseMemObject>;
+using OwnedSampler = Owned<cl_sampler, &IcdLoader::clRetainSampler, &IcdLoader::clReleaseSampler>;
+using OwnedProgram = Owned<cl_program, &IcdLoader::clRetainProgram, &IcdLoader::clReleaseProgram>;
+using OwnedKernel = Owned<cl_kernel, &IcdLoader::clRetainKernel, &IcdLoader::clReleaseKernel>;
+using OwnedEvent = Owned<cl_event, &IcdLoader::clRetainEvent, &IcdLoader::clReleaseEvent>;
 
 } // namespace pinion::opencl

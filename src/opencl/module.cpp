@@ -16,18 +16,18 @@ const Platform &platform_of(const Context &context) {
 }
 
 // A driver that lacks Intel's query fails and leaves the answer as it is.
-void add_sub_group_size(core::FunctionFacts &facts, const Platform &platform, cl_kernel kernel,
-                        cl_device_id device) {
-    const core::Size3 local = facts.required_local_size[0] != 0
-                                  ? facts.required_local_size
-                                  : core::Size3{facts.max_group_size, 1, 1};
+void add_sub_group_size(core::FunctionProperties &properties, const Platform &platform,
+                        cl_kernel kernel, cl_device_id device) {
+    const core::Size3 local = properties.required_local_size[0] != 0
+                                  ? properties.required_local_size
+                                  : core::Size3{properties.max_group_size, 1, 1};
     const auto ask = [&](cl_kernel_sub_group_info query, size_t answer) {
         platform.sub_group_info().raw(kernel, device, query, sizeof local, local.data(),
                                       sizeof answer, &answer, nullptr);
         return static_cast<pi_uint32>(answer);
     };
-    facts.sub_group_size = std::max(ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 1), 1U);
-    facts.requires_sub_group_size = ask(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, 0) != 0;
+    properties.sub_group_size = std::max(ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 1), 1U);
+    properties.requires_sub_group_size = ask(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, 0) != 0;
 }
 
 // What an imported program would be built again from.
@@ -82,7 +82,7 @@ core::Signature Module::signature_of(cl_kernel kernel) const {
 std::unique_ptr<Function> Module::wrap(OwnedKernel kernel) const {
     const auto &info = cl.clGetKernelWorkGroupInfo;
     cl_kernel k = kernel.get();
-    core::FunctionFacts facts{
+    core::FunctionProperties properties{
         .parameters = signature_of(k),
         .max_group_size = info.get<size_t>(k, device_, CL_KERNEL_WORK_GROUP_SIZE),
         .preferred_multiple =
@@ -92,8 +92,8 @@ std::unique_ptr<Function> Module::wrap(OwnedKernel kernel) const {
         .private_memory_size = info.get<cl_ulong>(k, device_, CL_KERNEL_PRIVATE_MEM_SIZE),
     };
     if (static_cast<Device *>(platform_of(context_).device_of(device_))->has_sub_groups())
-        add_sub_group_size(facts, platform_of(context_), k, device_);
-    return std::make_unique<Function>(std::move(facts), std::move(kernel), context_.usm());
+        add_sub_group_size(properties, platform_of(context_), k, device_);
+    return std::make_unique<Function>(std::move(properties), std::move(kernel), context_.usm());
 }
 
 std::unique_ptr<core::Function> Module::create_function(const std::string &name) {

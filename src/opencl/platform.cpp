@@ -9,7 +9,7 @@
 namespace pinion::opencl {
 namespace {
 
-core::PlatformFacts facts_of(cl_platform_id id) {
+core::PlatformProperties properties_of(cl_platform_id id) {
     const auto text = [&](cl_platform_info query) { return cl.clGetPlatformInfo.text(id, query); };
     return {text(CL_PLATFORM_NAME), text(CL_PLATFORM_VENDOR), text(CL_PLATFORM_VERSION),
             text(CL_PLATFORM_EXTENSIONS), PI_EXT_PLATFORM_BACKEND_OPENCL};
@@ -52,7 +52,7 @@ void Platform::bind_extensions(const std::vector<cl_device_id> &devices) {
                      bind(usm.clDeviceMemAllocINTEL) && bind(usm.clSharedMemAllocINTEL) &&
                      bind(usm.clMemFreeINTEL) && bind(usm.clSetKernelArgMemPointerINTEL) &&
                      bind(usm.clEnqueueMemcpyINTEL) && bind(usm.clEnqueueMemFillINTEL);
-    if (has_intel_usm_ && facts().vendor.starts_with("Intel")) // it is never announced
+    if (has_intel_usm_ && properties().vendor.starts_with("Intel")) // it is never announced
         bind(find_variable_);
     if (version_ >= 210)
         create_with_il_ = cl.clCreateProgramWithIL;
@@ -65,14 +65,14 @@ void Platform::bind_extensions(const std::vector<cl_device_id> &devices) {
 }
 
 Platform::Platform(cl_platform_id id)
-    : core::Platform(facts_of(id)), id_(id), version_(version_of(facts().version)) {
+    : core::Platform(properties_of(id)), id_(id), version_(version_of(properties().version)) {
     if (version_ < 120)
-        fail(PI_ERROR_INVALID_PLATFORM, "platform '{}' has '{}', but 1.2 is needed", facts().name,
-             facts().version);
+        fail(PI_ERROR_INVALID_PLATFORM, "platform '{}' has '{}', but 1.2 is needed",
+             properties().name, properties().version);
     const auto ids = list_ids<cl_device_id>(cl.clGetDeviceIDs, CL_DEVICE_NOT_FOUND, id,
                                             cl_device_type{CL_DEVICE_TYPE_ALL});
     if (ids.empty())
-        fail(PI_ERROR_DEVICE_NOT_FOUND, "platform '{}' has no device", facts().name);
+        fail(PI_ERROR_DEVICE_NOT_FOUND, "platform '{}' has no device", properties().name);
     bind_extensions(ids);
     for (cl_device_id device : ids)
         add(core::make<Device>(*this, device));
@@ -118,7 +118,7 @@ Ref<core::Context> Platform::import_context(pi_native_handle native, const core:
 // A broken platform costs only itself.
 pinion::core::Platforms pinion::core::discover_platforms() {
     using namespace opencl;
-    open_driver();
+    open_icd_loader();
     Platforms platforms;
     std::vector<std::string> reasons;
     for (cl_platform_id id :

@@ -36,11 +36,11 @@ private:
 Usm::Usm(const Platform &platform, cl_context context, const core::Devices &devices)
     : context_(context), intel_(platform.intel_usm()),
       is_supported_(std::ranges::any_of(
-          devices, [](const core::Device *d) { return d->facts().device_usm != 0; })),
+          devices, [](const core::Device *d) { return d->properties().device_usm != 0; })),
       copy_(intel_ ? intel_->clEnqueueMemcpyINTEL : cl.clEnqueueSVMMemcpy),
       fill_(intel_ ? intel_->clEnqueueMemFillINTEL : cl.clEnqueueSVMMemFill) {
     for (const core::Device *device : devices)
-        if (!(device->facts().shared_usm & PI_USM_CONCURRENT_ATOMIC_ACCESS))
+        if (!(device->properties().shared_usm & PI_USM_CONCURRENT_ATOMIC_ACCESS))
             fine_grain_ = CL_MEM_SVM_FINE_GRAIN_BUFFER;
 }
 

@@ -37,5 +37,5 @@ TEST(automatic_groups_have_long_rows_and_leave_work_for_every_thread) {
     assert_true((automatic_group({1920, 1080, 1}, 4096, 8) == Size3{240, 1, 1}));
     assert_true((automatic_group({16, 1024, 1}, 4096, 8) == Size3{16, 16, 1}));
     assert_true((automatic_group({64, 1, 1}, 4096, 8) == Size3{2, 1, 1}));
-    assert_true((free_tile({1000003, 1, 1}, 4096, 8) == Size3{4096, 1, 1}));
+    assert_true((tile_ignoring_groups({1000003, 1, 1}, 4096, 8) == Size3{4096, 1, 1}));
 }

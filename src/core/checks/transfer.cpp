@@ -96,7 +96,7 @@ pi_mem_flags checked_mem_flags(pi_mem_flags flags, const void *host) {
 void check_allocation_size(const Context &context, size_t size, pi_result code) {
     uint64_t limit = 0;
     for (const Device *device : context.devices())
-        limit = std::max(limit, device->facts().max_allocation);
+        limit = std::max(limit, device->properties().max_allocation);
     if (size == 0 || size > limit)
         fail(code, "the size is {} bytes, but must be from 1 to {}", size, limit);
 }

@@ -13,7 +13,7 @@ void check_allocation_size(const Context &context, size_t size, pi_result code);
 
 /// Runs `create`. If memory is short, retires finished commands to free some, and tries again.
 template <class Create>
-auto with_room(Context &context, Create create) {
+auto retry_after_retiring(Context &context, Create create) {
     try {
         return create();
     } catch (const Error &error) {

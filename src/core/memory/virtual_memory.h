@@ -48,18 +48,18 @@ protected:
     virtual void detach(std::byte *at, PhysicalMemory &memory) noexcept = 0;
 
 private:
-    class Lease;
-    struct Slot {
+    class MappingOwner;
+    struct Entry {
         Ref<PhysicalMemory> memory;
         pinion_access access;
-        Ref<Object> lease; // null once it is unmapped, while queues may still hold it
+        Ref<Object> owner; // null once it is unmapped, while queues may still hold it
     };
-    using Slots = std::map<const std::byte *, Slot>;
+    using Entries = std::map<const std::byte *, Entry>;
 
-    std::vector<Slots::iterator> whole_mappings(const std::byte *at, size_t size);
+    std::vector<Entries::iterator> whole_mappings(const std::byte *at, size_t size);
 
     mutable std::mutex mutex_;
-    Slots slots_;
+    Entries entries_;
 };
 
 } // namespace pinion::core

@@ -79,7 +79,7 @@ std::unique_ptr<Module> Context::build(Device &device, const Code &code, const s
 
 std::unique_ptr<Module> Context::load(Device &device, const Code & /*binary*/,
                                       std::string & /*log*/) {
-    fail(PI_ERROR_UNSUPPORTED_FEATURE, "device '{}' loads no binaries", device.facts().name);
+    fail(PI_ERROR_UNSUPPORTED_FEATURE, "device '{}' loads no binaries", device.properties().name);
 }
 
 std::string Context::compile(Device & /*device*/, const Code &code, const std::string &options,
@@ -89,17 +89,18 @@ std::string Context::compile(Device & /*device*/, const Code &code, const std::s
 
 void Context::require_device(const Device &device) const {
     if (std::ranges::find(devices_, &device) == devices_.end())
-        fail(PI_ERROR_INVALID_DEVICE, "device '{}' is not in the context", device.facts().name);
+        fail(PI_ERROR_INVALID_DEVICE, "device '{}' is not in the context",
+             device.properties().name);
 }
 
 void Context::free(Allocation &allocation) {
-    keep_until_done(allocation);
+    hold_until_retired(allocation);
     allocations_.remove(allocation);
 }
 
-void Context::keep_until_done(Object &object) {
+void Context::hold_until_retired(Object &object) {
     for (Ref<Queue> queue = queue_after(nullptr); queue; queue = queue_after(queue.get()))
-        queue->keep_until_done(object);
+        queue->hold_until_retired(object);
 }
 
 void Context::retire() {

@@ -69,7 +69,7 @@ public:
     /// done, since any kernel may reach it through a stored pointer.
     void free(Allocation &allocation);
     /// Holds `object` until the commands enqueued so far, on any queue, have been retired.
-    void keep_until_done(Object &object);
+    void hold_until_retired(Object &object);
 
     /// Lets go of what finished commands still hold, on every queue.
     void retire();

@@ -12,19 +12,19 @@ namespace pinion::core {
 namespace {
 
 bool describe_identity(Device &device, pi_device_info query, const Reply &reply) {
-    const DeviceFacts &facts = device.facts();
+    const DeviceProperties &properties = device.properties();
     switch (query) {
-    case PI_DEVICE_INFO_TYPE: reply.set<pi_device_type>(facts.type); break;
-    case PI_DEVICE_INFO_NAME: reply.set_text(facts.name); break;
-    case PI_DEVICE_INFO_VENDOR: reply.set_text(facts.vendor); break;
-    case PI_DEVICE_INFO_VENDOR_ID: reply.set<pi_uint32>(facts.vendor_id); break;
-    case PI_DEVICE_INFO_DRIVER_VERSION: reply.set_text(facts.driver_version); break;
-    case PI_DEVICE_INFO_VERSION: reply.set_text(device.platform().facts().version); break;
-    case PI_DEVICE_INFO_BACKEND_VERSION: reply.set_text(facts.driver_version); break;
+    case PI_DEVICE_INFO_TYPE: reply.set<pi_device_type>(properties.type); break;
+    case PI_DEVICE_INFO_NAME: reply.set_text(properties.name); break;
+    case PI_DEVICE_INFO_VENDOR: reply.set_text(properties.vendor); break;
+    case PI_DEVICE_INFO_VENDOR_ID: reply.set<pi_uint32>(properties.vendor_id); break;
+    case PI_DEVICE_INFO_DRIVER_VERSION: reply.set_text(properties.driver_version); break;
+    case PI_DEVICE_INFO_VERSION: reply.set_text(device.platform().properties().version); break;
+    case PI_DEVICE_INFO_BACKEND_VERSION: reply.set_text(properties.driver_version); break;
     case PI_DEVICE_INFO_PROFILE: reply.set_text("FULL_PROFILE"); break;
     case PI_DEVICE_INFO_OPENCL_C_VERSION: reply.set_text("OpenCL C 1.2 Pinion"); break;
-    case PI_DEVICE_INFO_EXTENSIONS: reply.set_text(facts.extensions); break;
-    case PI_DEVICE_INFO_IL_VERSION: reply.set_text(facts.il_version); break;
+    case PI_DEVICE_INFO_EXTENSIONS: reply.set_text(properties.extensions); break;
+    case PI_DEVICE_INFO_IL_VERSION: reply.set_text(properties.il_version); break;
     case PI_DEVICE_INFO_PLATFORM: reply.set<pi_platform>(handle_of(device.platform())); break;
     case PI_DEVICE_INFO_REFERENCE_COUNT: reply.set<pi_uint32>(1); break;
     case PI_DEVICE_INFO_LINKER_AVAILABLE:
@@ -37,25 +37,26 @@ bool describe_identity(Device &device, pi_device_info query, const Reply &reply)
     return true;
 }
 
-bool describe_execution(const DeviceFacts &facts, pi_device_info query, const Reply &reply) {
-    const auto lanes = [&](pi_uint32 size) { return std::max(facts.vector_bytes / size, 1U); };
+bool describe_execution(const DeviceProperties &properties, pi_device_info query,
+                        const Reply &reply) {
+    const auto lanes = [&](pi_uint32 size) { return std::max(properties.vector_bytes / size, 1U); };
     switch (query) {
-    case PI_DEVICE_INFO_MAX_COMPUTE_UNITS: reply.set<pi_uint32>(facts.compute_units); break;
-    case PI_DEVICE_INFO_MAX_CLOCK_FREQUENCY: reply.set<pi_uint32>(facts.clock_mhz); break;
+    case PI_DEVICE_INFO_MAX_COMPUTE_UNITS: reply.set<pi_uint32>(properties.compute_units); break;
+    case PI_DEVICE_INFO_MAX_CLOCK_FREQUENCY: reply.set<pi_uint32>(properties.clock_mhz); break;
     case PI_DEVICE_INFO_MAX_WORK_ITEM_DIMENSIONS: reply.set<pi_uint32>(3); break;
-    case PI_DEVICE_INFO_MAX_WORK_ITEM_SIZES: reply.set<Size3>(facts.max_local_size); break;
-    case PI_DEVICE_INFO_MAX_WORK_GROUP_SIZE: reply.set<size_t>(facts.max_group_size); break;
+    case PI_DEVICE_INFO_MAX_WORK_ITEM_SIZES: reply.set<Size3>(properties.max_local_size); break;
+    case PI_DEVICE_INFO_MAX_WORK_GROUP_SIZE: reply.set<size_t>(properties.max_group_size); break;
     case PI_EXT_ONEAPI_DEVICE_INFO_MAX_WORK_GROUPS_3D:
-        reply.set<Size3>(facts.max_group_count);
+        reply.set<Size3>(properties.max_group_count);
         break;
     case PI_EXT_ONEAPI_DEVICE_INFO_MAX_GLOBAL_WORK_GROUPS:
     case PI_EXT_ONEAPI_DEVICE_INFO_MAX_WORK_GROUPS_1D:
-        reply.set<size_t>(facts.max_group_count[0]);
+        reply.set<size_t>(properties.max_group_count[0]);
         break;
     case PI_EXT_ONEAPI_DEVICE_INFO_MAX_WORK_GROUPS_2D:
-        reply.set_bytes(facts.max_group_count.data(), 2 * sizeof(size_t));
+        reply.set_bytes(properties.max_group_count.data(), 2 * sizeof(size_t));
         break;
-    case PI_DEVICE_INFO_MAX_PARAMETER_SIZE: reply.set<size_t>(facts.max_parameter_size); break;
+    case PI_DEVICE_INFO_MAX_PARAMETER_SIZE: reply.set<size_t>(properties.max_parameter_size); break;
     case PI_DEVICE_INFO_PRINTF_BUFFER_SIZE: reply.set<size_t>(1 << 20); break;
     case PI_DEVICE_INFO_PROFILING_TIMER_RESOLUTION: reply.set<size_t>(1); break;
     case PI_DEVICE_INFO_EXECUTION_CAPABILITIES: reply.set<pi_bitfield>(PI_EXEC_KERNEL); break;
@@ -70,20 +71,23 @@ bool describe_execution(const DeviceFacts &facts, pi_device_info query, const Re
         reply.set<pi_bitfield>(PI_FP_DENORM | PI_FP_INF_NAN | PI_FP_ROUND_TO_NEAREST | PI_FP_FMA);
         break;
     case PI_DEVICE_INFO_ATOMIC_64:
-        reply.set<pi_bool>(facts.extensions.find("cl_khr_int64_base_atomics") != std::string::npos);
+        reply.set<pi_bool>(properties.extensions.find("cl_khr_int64_base_atomics") !=
+                           std::string::npos);
         break;
     case PI_EXT_DEVICE_INFO_ATOMIC_MEMORY_ORDER_CAPABILITIES:
     case PI_EXT_DEVICE_INFO_ATOMIC_FENCE_ORDER_CAPABILITIES:
-        reply.set<pi_bitfield>(facts.memory_orders);
+        reply.set<pi_bitfield>(properties.memory_orders);
         break;
     case PI_EXT_DEVICE_INFO_ATOMIC_MEMORY_SCOPE_CAPABILITIES:
     case PI_EXT_DEVICE_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES:
-        reply.set<pi_bitfield>(facts.memory_scopes);
+        reply.set<pi_bitfield>(properties.memory_scopes);
         break;
-    case PI_DEVICE_INFO_SUB_GROUP_SIZES_INTEL: reply.set_array(facts.sub_group_sizes); break;
+    case PI_DEVICE_INFO_SUB_GROUP_SIZES_INTEL: reply.set_array(properties.sub_group_sizes); break;
     case PI_DEVICE_INFO_MAX_NUM_SUB_GROUPS:
-        reply.set<pi_uint32>(static_cast<pi_uint32>(
-            facts.sub_group_sizes.empty() ? 0 : facts.max_group_size / facts.sub_group_sizes[0]));
+        reply.set<pi_uint32>(static_cast<pi_uint32>(properties.sub_group_sizes.empty()
+                                                        ? 0
+                                                        : properties.max_group_size /
+                                                              properties.sub_group_sizes[0]));
         break;
     case PI_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_HALF:
     case PI_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_CHAR:
@@ -104,41 +108,50 @@ bool describe_execution(const DeviceFacts &facts, pi_device_info query, const Re
     return true;
 }
 
-bool describe_memory(const DeviceFacts &facts, pi_device_info query, const Reply &reply) {
+bool describe_memory(const DeviceProperties &properties, pi_device_info query, const Reply &reply) {
     switch (query) {
     case PI_DEVICE_INFO_ADDRESS_BITS: reply.set<pi_uint32>(64); break;
-    case PI_DEVICE_INFO_GLOBAL_MEM_SIZE: reply.set<pi_uint64>(facts.memory_size); break;
+    case PI_DEVICE_INFO_GLOBAL_MEM_SIZE: reply.set<pi_uint64>(properties.memory_size); break;
     case PI_DEVICE_INFO_MAX_MEM_ALLOC_SIZE:
-    case PI_DEVICE_INFO_MAX_CONSTANT_BUFFER_SIZE: reply.set<pi_uint64>(facts.max_allocation); break;
+    case PI_DEVICE_INFO_MAX_CONSTANT_BUFFER_SIZE:
+        reply.set<pi_uint64>(properties.max_allocation);
+        break;
     case PI_DEVICE_INFO_MAX_CONSTANT_ARGS: reply.set<pi_uint32>(128); break;
     case PI_DEVICE_INFO_MEM_BASE_ADDR_ALIGN: reply.set<pi_uint32>(1024); break;
-    case PI_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE: reply.set<pi_uint64>(facts.cache_size); break;
+    case PI_DEVICE_INFO_GLOBAL_MEM_CACHE_SIZE: reply.set<pi_uint64>(properties.cache_size); break;
     case PI_DEVICE_INFO_GLOBAL_MEM_CACHELINE_SIZE: reply.set<pi_uint32>(64); break;
     case PI_DEVICE_INFO_GLOBAL_MEM_CACHE_TYPE:
         reply.set<pi_uint32>(PI_DEVICE_MEM_CACHE_TYPE_READ_WRITE_CACHE);
         break;
-    case PI_DEVICE_INFO_LOCAL_MEM_SIZE: reply.set<pi_uint64>(facts.local_memory_size); break;
+    case PI_DEVICE_INFO_LOCAL_MEM_SIZE: reply.set<pi_uint64>(properties.local_memory_size); break;
     case PI_DEVICE_INFO_LOCAL_MEM_TYPE:
-        reply.set<pi_uint32>(facts.type == PI_DEVICE_TYPE_CPU ? PI_DEVICE_LOCAL_MEM_TYPE_GLOBAL
-                                                              : PI_DEVICE_LOCAL_MEM_TYPE_LOCAL);
+        reply.set<pi_uint32>(properties.type == PI_DEVICE_TYPE_CPU
+                                 ? PI_DEVICE_LOCAL_MEM_TYPE_GLOBAL
+                                 : PI_DEVICE_LOCAL_MEM_TYPE_LOCAL);
         break;
-    case PI_DEVICE_INFO_HOST_UNIFIED_MEMORY: reply.set<pi_bool>(facts.shares_host_memory); break;
-    case PI_DEVICE_INFO_USM_HOST_SUPPORT: reply.set<pi_bitfield>(facts.host_usm); break;
-    case PI_DEVICE_INFO_USM_DEVICE_SUPPORT: reply.set<pi_bitfield>(facts.device_usm); break;
+    case PI_DEVICE_INFO_HOST_UNIFIED_MEMORY:
+        reply.set<pi_bool>(properties.shares_host_memory);
+        break;
+    case PI_DEVICE_INFO_USM_HOST_SUPPORT: reply.set<pi_bitfield>(properties.host_usm); break;
+    case PI_DEVICE_INFO_USM_DEVICE_SUPPORT: reply.set<pi_bitfield>(properties.device_usm); break;
     case PI_DEVICE_INFO_USM_SINGLE_SHARED_SUPPORT:
-    case PI_DEVICE_INFO_USM_CROSS_SHARED_SUPPORT: reply.set<pi_bitfield>(facts.shared_usm); break;
-    case PI_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT: reply.set<pi_bitfield>(facts.system_usm); break;
+    case PI_DEVICE_INFO_USM_CROSS_SHARED_SUPPORT:
+        reply.set<pi_bitfield>(properties.shared_usm);
+        break;
+    case PI_DEVICE_INFO_USM_SYSTEM_SHARED_SUPPORT:
+        reply.set<pi_bitfield>(properties.system_usm);
+        break;
 
-    case PI_DEVICE_INFO_IMAGE_SUPPORT: reply.set<pi_bool>(facts.has_images()); break;
-    case PI_DEVICE_INFO_IMAGE2D_MAX_WIDTH: reply.set<size_t>(facts.max_image_2d[0]); break;
-    case PI_DEVICE_INFO_IMAGE2D_MAX_HEIGHT: reply.set<size_t>(facts.max_image_2d[1]); break;
-    case PI_DEVICE_INFO_IMAGE3D_MAX_WIDTH: reply.set<size_t>(facts.max_image_3d[0]); break;
-    case PI_DEVICE_INFO_IMAGE3D_MAX_HEIGHT: reply.set<size_t>(facts.max_image_3d[1]); break;
-    case PI_DEVICE_INFO_IMAGE3D_MAX_DEPTH: reply.set<size_t>(facts.max_image_3d[2]); break;
+    case PI_DEVICE_INFO_IMAGE_SUPPORT: reply.set<pi_bool>(properties.has_images()); break;
+    case PI_DEVICE_INFO_IMAGE2D_MAX_WIDTH: reply.set<size_t>(properties.max_image_2d[0]); break;
+    case PI_DEVICE_INFO_IMAGE2D_MAX_HEIGHT: reply.set<size_t>(properties.max_image_2d[1]); break;
+    case PI_DEVICE_INFO_IMAGE3D_MAX_WIDTH: reply.set<size_t>(properties.max_image_3d[0]); break;
+    case PI_DEVICE_INFO_IMAGE3D_MAX_HEIGHT: reply.set<size_t>(properties.max_image_3d[1]); break;
+    case PI_DEVICE_INFO_IMAGE3D_MAX_DEPTH: reply.set<size_t>(properties.max_image_3d[2]); break;
     case PI_DEVICE_INFO_MAX_READ_IMAGE_ARGS:
     case PI_DEVICE_INFO_MAX_WRITE_IMAGE_ARGS:
     case PI_DEVICE_INFO_MAX_SAMPLERS:
-        reply.set<pi_uint32>(facts.has_images() ? facts.max_image_arguments : 0);
+        reply.set<pi_uint32>(properties.has_images() ? properties.max_image_arguments : 0);
         break;
     default: return false;
     }
@@ -191,23 +204,23 @@ bool describe_absent_feature(pi_device_info query, const Reply &reply) {
 } // namespace
 
 void Device::describe(pi_device_info query, const Reply &reply) {
-    if (!describe_identity(*this, query, reply) && !describe_execution(facts_, query, reply) &&
-        !describe_memory(facts_, query, reply) && !describe_absent_feature(query, reply))
+    if (!describe_identity(*this, query, reply) && !describe_execution(properties_, query, reply) &&
+        !describe_memory(properties_, query, reply) && !describe_absent_feature(query, reply))
         unknown_query(query);
 }
 
 std::string Device::build_identity() const {
-    const PlatformFacts &platform = platform_.facts();
+    const PlatformProperties &platform = platform_.properties();
     const std::string target = compiler_target();
     if (!target.empty())
-        return fields({platform.name, facts_.driver_version, target, compiler_identity()});
-    return fields(
-        {platform.name, platform.version, facts_.name, facts_.driver_version, facts_.extensions});
+        return fields({platform.name, properties_.driver_version, target, compiler_identity()});
+    return fields({platform.name, platform.version, properties_.name, properties_.driver_version,
+                   properties_.extensions});
 }
 
 bool Device::can_translate(const pi_device_binary_struct &image) const {
     const std::string_view target = image.DeviceTargetSpec;
-    return !facts_.il_version.empty() && (compiler_target().empty() || has_compiler()) &&
+    return !properties_.il_version.empty() && (compiler_target().empty() || has_compiler()) &&
            (target == __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64 ||
             (target == __SYCL_PI_DEVICE_BINARY_TARGET_UNKNOWN && spirv::is_module(code_of(image))));
 }

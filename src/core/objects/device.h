@@ -1,4 +1,4 @@
-// A device: the facts that the shared checks and queries need, and hooks for the rest.
+// A device: the properties that the shared checks and queries need, and hooks for the rest.
 #pragma once
 
 #include "core/objects/object.h"
@@ -27,7 +27,7 @@ inline constexpr pi_memory_scope_capabilities scopes_in_device =
     PI_MEMORY_SCOPE_WORK_ITEM | PI_MEMORY_SCOPE_SUB_GROUP | PI_MEMORY_SCOPE_WORK_GROUP |
     PI_MEMORY_SCOPE_DEVICE;
 
-struct DeviceFacts {
+struct DeviceProperties {
     pi_device_type type = 0;
     std::string name;
     std::string vendor;
@@ -70,7 +70,7 @@ struct DeviceFacts {
     bool has_images() const { return max_image_2d[0] != 0; }
 };
 
-struct VirtualMemoryFacts {
+struct VirtualMemoryProperties {
     size_t granularity = 0; // 0 if the device has none
     bool aliases_cohere = false;
 };
@@ -89,15 +89,15 @@ public:
     static constexpr Kind kind{"device", PI_ERROR_INVALID_DEVICE};
 
     Platform &platform() const { return platform_; }
-    const DeviceFacts &facts() const { return facts_; }
+    const DeviceProperties &properties() const { return properties_; }
 
-    /// Answers from the facts. A backend answers what it knows better, and passes on the rest.
+    /// Answers from the properties. A backend answers what it knows better, and passes on the rest.
     virtual void describe(pi_device_info query, const Reply &reply);
 
     /// Nanoseconds on the clock that profiling uses.
     virtual uint64_t time();
 
-    virtual VirtualMemoryFacts virtual_memory() { return {}; }
+    virtual VirtualMemoryProperties virtual_memory() { return {}; }
 
     /// What pinion-cc calls the device. Empty if its driver compiles.
     virtual std::string compiler_target() const { return ""; }
@@ -117,12 +117,12 @@ public:
     virtual void set_peer_access(Device & /*peer*/, bool /*enabled*/) {}
 
 protected:
-    Device(Platform &platform, DeviceFacts facts)
-        : Object(kind), platform_(platform), facts_(std::move(facts)) {}
+    Device(Platform &platform, DeviceProperties properties)
+        : Object(kind), platform_(platform), properties_(std::move(properties)) {}
 
 private:
     Platform &platform_;
-    DeviceFacts facts_;
+    DeviceProperties properties_;
 };
 
 /// Whoever has such a list also holds the devices' platform.

@@ -11,7 +11,7 @@
 namespace pinion::core {
 namespace {
 
-struct Session {
+struct SharedState {
     std::mutex mutex;
     size_t clients = 0;
     std::optional<Discovery> discovery;
@@ -24,38 +24,38 @@ bool serves_dpcpp() {
 }
 
 void add_client() {
-    auto &session = immortal<Session>();
-    const std::lock_guard lock(session.mutex);
-    ++session.clients;
+    auto &state = immortal<SharedState>();
+    const std::lock_guard lock(state.mutex);
+    ++state.clients;
 }
 
 void remove_client() {
-    auto &session = immortal<Session>();
-    std::unique_lock lock(session.mutex);
-    if (session.clients == 0)
+    auto &state = immortal<SharedState>();
+    std::unique_lock lock(state.mutex);
+    if (state.clients == 0)
         fail(PI_ERROR_INVALID_OPERATION, "every piPluginInit has had its piTearDown already");
-    if (--session.clients != 0)
+    if (--state.clients != 0)
         return;
-    const std::optional<Discovery> dropped = std::exchange(session.discovery, std::nullopt);
+    const std::optional<Discovery> dropped = std::exchange(state.discovery, std::nullopt);
     lock.unlock();
     stop_watching();
 }
 
 const Discovery &discovery() {
-    auto &session = immortal<Session>();
-    const std::lock_guard lock(session.mutex);
-    if (session.clients == 0)
+    auto &state = immortal<SharedState>();
+    const std::lock_guard lock(state.mutex);
+    if (state.clients == 0)
         fail(PI_ERROR_UNINITIALIZED, "the plugin has been torn down; call piPluginInit again");
-    if (!session.discovery) {
+    if (!state.discovery) {
         forbid_forked_children();
         try {
             tracing::configure();
-            session.discovery = Discovery{discover_platforms(), ""};
+            state.discovery = Discovery{discover_platforms(), ""};
         } catch (const Error &error) {
-            session.discovery = Discovery{{}, error.what()};
+            state.discovery = Discovery{{}, error.what()};
         }
     }
-    return *session.discovery;
+    return *state.discovery;
 }
 
 } // namespace pinion::core

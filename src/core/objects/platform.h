@@ -9,7 +9,7 @@ namespace pinion::core {
 
 class Context;
 
-struct PlatformFacts {
+struct PlatformProperties {
     std::string name;
     std::string vendor;
     std::string version;
@@ -23,7 +23,7 @@ public:
     using Handle = pi_platform;
     static constexpr Kind kind{"platform", PI_ERROR_INVALID_PLATFORM};
 
-    const PlatformFacts &facts() const { return facts_; }
+    const PlatformProperties &properties() const { return properties_; }
     const std::vector<Ref<Device>> &devices() const { return devices_; }
 
     /// `devices` are this platform's, at least one and each once.
@@ -33,11 +33,12 @@ public:
                                         bool owned);
 
 protected:
-    explicit Platform(PlatformFacts facts) : Object(kind), facts_(std::move(facts)) {}
+    explicit Platform(PlatformProperties properties)
+        : Object(kind), properties_(std::move(properties)) {}
     void add(Ref<Device> device) { devices_.push_back(std::move(device)); }
 
 private:
-    PlatformFacts facts_;
+    PlatformProperties properties_;
     std::vector<Ref<Device>> devices_;
 };
 

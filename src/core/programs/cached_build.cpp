@@ -24,10 +24,10 @@ bool remove_word(std::string &text, std::string_view word) {
 
 // One build's dealings with the cache. Headers are no part of the key, since only the compiler can
 // name them. An entry lists them instead, and counts only while they are unchanged.
-class Attempt {
+class CachedBuild {
 public:
-    Attempt(std::string_view step, const Device &device, const Code &code, std::string options,
-            std::string &log)
+    CachedBuild(std::string_view step, const Device &device, const Code &code, std::string options,
+                std::string &log)
         : device_(device), code_(code), options_(std::move(options)), report_{log},
           may_reuse_(!remove_word(options_, no_cache_option)) {
         if (!may_reuse_ || code.form == Code::Form::binary)
@@ -125,29 +125,29 @@ bool Provenance::is_current(const Device &device) const {
 
 Built<std::unique_ptr<Module>> cached_build(Context &context, Device &device, const Code &code,
                                             const std::string &options, std::string &log) {
-    Attempt attempt("build", device, code, options, log);
+    CachedBuild cached("build", device, code, options, log);
     std::unique_ptr<Module> module;
     const auto build = [&](const Code &from) {
-        module = context.build(device, from, attempt.options(), attempt.report());
+        module = context.build(device, from, cached.options(), cached.report());
     };
-    if (!attempt.reuse(
+    if (!cached.reuse(
             [&](std::string binary) { build({Code::Form::binary, std::move(binary)}); })) {
-        attempt.run([&] { build(code); });
-        attempt.store([&] { return module->binary(); });
+        cached.run([&] { build(code); });
+        cached.store([&] { return module->binary(); });
     }
-    return {std::move(module), attempt.provenance()};
+    return {std::move(module), cached.provenance()};
 }
 
 Built<std::string> cached_compile(Context &context, Device &device, const Code &code,
                                   const std::string &options, std::string &log) {
-    Attempt attempt("compile", device, code, options, log);
+    CachedBuild cached("compile", device, code, options, log);
     std::string object;
-    if (!attempt.reuse([&](std::string stored) { object = std::move(stored); })) {
-        attempt.run(
-            [&] { object = context.compile(device, code, attempt.options(), attempt.report()); });
-        attempt.store([&] { return object; });
+    if (!cached.reuse([&](std::string stored) { object = std::move(stored); })) {
+        cached.run(
+            [&] { object = context.compile(device, code, cached.options(), cached.report()); });
+        cached.store([&] { return object; });
     }
-    return {std::move(object), attempt.provenance()};
+    return {std::move(object), cached.provenance()};
 }
 
 } // namespace pinion::core

@@ -53,10 +53,10 @@ Kernel::Kernel(Program &program, std::string name,
         if (std::ranges::find(names, name_) == names.end())
             fail(PI_ERROR_INVALID_KERNEL_NAME, "the program has no kernel '{}'; it has: {}", name_,
                  names.empty() ? "none" : join(names, ", "));
-        targets_.push_back(
+        per_device_.push_back(
             {build.device, build.module,
              make_function ? make_function(*build.module) : build.module->create_function(name_)});
-        if (!std::ranges::equal(parameters(), targets_.back().function->facts().parameters,
+        if (!std::ranges::equal(parameters(), per_device_.back().function->properties().parameters,
                                 same_shape))
             fail(PI_ERROR_INVALID_KERNEL_DEFINITION,
                  "kernel '{}' has different parameters on different devices", name_);
@@ -73,15 +73,15 @@ const Parameter &Kernel::parameter(pi_uint32 index) const {
     return parameters()[index];
 }
 
-void Kernel::refuse_device(const Device &device) const {
+void Kernel::fail_not_built_for(const Device &device) const {
     fail(PI_ERROR_INVALID_PROGRAM_EXECUTABLE, "kernel '{}' was not built for device '{}'", name_,
-         device.facts().name);
+         device.properties().name);
 }
 
 Devices Kernel::devices() const {
     Devices result;
-    for (const Target &target : targets_)
-        result.push_back(target.device);
+    for (const PerDevice &entry : per_device_)
+        result.push_back(entry.device);
     return result;
 }
 
@@ -163,9 +163,9 @@ void Kernel::set(pi_uint32 index, ArgumentView argument) {
     }
 
     argument.serial = ++serial_;
-    for (const Target &target : targets_) {
+    for (const PerDevice &entry : per_device_) {
         try {
-            target.function->accept(index, argument);
+            entry.function->accept(index, argument);
         } catch (const Error &error) {
             fail(error.code(), "{} cannot take {}: {}", describe(index), noun_for(argument.kind),
                  error.what());
@@ -186,11 +186,11 @@ void Kernel::clear_arguments() noexcept {
 }
 
 void Kernel::allow_indirect_access() {
-    for (const Target &target : targets_)
-        target.function->allow_indirect_access();
+    for (const PerDevice &entry : per_device_)
+        entry.function->allow_indirect_access();
 }
 
-void Kernel::refuse_unset_argument() const {
+void Kernel::fail_unset_argument() const {
     size_t index = 0;
     while (arguments_[index].kind != ArgumentKind::unset)
         ++index;
@@ -198,7 +198,7 @@ void Kernel::refuse_unset_argument() const {
 }
 
 pi_native_handle Kernel::native() {
-    const pi_native_handle native = targets_.front().function->native();
+    const pi_native_handle native = per_device_.front().function->native();
     return native ? native : Object::native();
 }
 

@@ -19,15 +19,17 @@ public:
 
     Program &program() const { return *program_; }
     const std::string &name() const { return name_; }
-    const Signature &parameters() const { return targets_.front().function->facts().parameters; }
+    const Signature &parameters() const {
+        return per_device_.front().function->properties().parameters;
+    }
     const Parameter &parameter(pi_uint32 index) const;
 
     /// Throws PI_ERROR_INVALID_PROGRAM_EXECUTABLE if the program was not built for the device.
     Function &function(const Device &device) const {
-        for (const Target &target : targets_)
-            if (target.device == &device)
-                return *target.function;
-        refuse_device(device);
+        for (const PerDevice &entry : per_device_)
+            if (entry.device == &device)
+                return *entry.function;
+        fail_not_built_for(device);
     }
     Devices devices() const;
 
@@ -43,11 +45,11 @@ public:
     uint64_t revision() const { return serial_; }
     void require_all_arguments() const {
         if (unset_count_ != 0)
-            refuse_unset_argument();
+            fail_unset_argument();
     }
     /// The function's own and its arguments', in bytes for each work-group.
     size_t local_memory_size(const Function &function) const {
-        size_t size = function.facts().local_memory_size;
+        size_t size = function.properties().local_memory_size;
         for (size_t i = 0; local_count_ != 0 && i < arguments_.size(); ++i)
             if (arguments_[i].kind == ArgumentKind::local)
                 size = saturating_add(size, arguments_[i].size);
@@ -57,7 +59,7 @@ public:
     pi_native_handle native() override;
 
 private:
-    struct Target {
+    struct PerDevice {
         Device *device;
         std::shared_ptr<Module> module;
         std::unique_ptr<Function> function;
@@ -67,12 +69,12 @@ private:
     void set_untyped(pi_uint32 index, size_t size, const void *value);
     void set_handle(pi_uint32 index, size_t size, const void *value);
     std::string describe(size_t index) const;
-    [[noreturn]] void refuse_device(const Device &device) const;
-    [[noreturn]] void refuse_unset_argument() const;
+    [[noreturn]] void fail_not_built_for(const Device &device) const;
+    [[noreturn]] void fail_unset_argument() const;
 
     Ref<Program> program_;
     std::string name_;
-    std::vector<Target> targets_;
+    std::vector<PerDevice> per_device_;
     Arguments arguments_;
     uint64_t serial_ = 0;
     size_t unset_count_ = 0;

@@ -12,7 +12,7 @@
 
 namespace pinion::core {
 
-/// DPC++'s facts about a binary, by names such as "kernel@reqd_work_group_size".
+/// DPC++'s properties about a binary, by names such as "kernel@reqd_work_group_size".
 using Metadata = std::map<std::string, std::string>;
 
 using Headers = std::map<std::string, std::string>;
@@ -43,7 +43,7 @@ struct Parameter {
 
 using Signature = std::vector<Parameter>;
 
-struct FunctionFacts {
+struct FunctionProperties {
     Signature parameters;
     size_t max_group_size = 0;
     size_t preferred_multiple = 1;
@@ -58,11 +58,11 @@ struct FunctionFacts {
 /// One kernel on one device. Each pi_kernel has its own.
 class Function {
 public:
-    explicit Function(FunctionFacts facts) : facts_(std::move(facts)) {}
+    explicit Function(FunctionProperties properties) : properties_(std::move(properties)) {}
     Function(const Function &) = delete;
     virtual ~Function() = default;
 
-    const FunctionFacts &facts() const { return facts_; }
+    const FunctionProperties &properties() const { return properties_; }
 
     /// Lets a driver refuse an argument at the call that sets it.
     virtual void accept(pi_uint32 /*index*/, const ArgumentView & /*argument*/) {}
@@ -72,7 +72,7 @@ public:
     virtual pi_native_handle native() { return 0; }
 
 private:
-    FunctionFacts facts_;
+    FunctionProperties properties_;
 };
 
 /// A program-scope variable, where the device sees it.

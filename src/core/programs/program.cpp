@@ -51,7 +51,8 @@ size_t Program::index_of(const Device &device) const {
     for (size_t i = 0; i < builds_.size(); ++i)
         if (builds_[i].device == &device)
             return i;
-    fail(PI_ERROR_INVALID_DEVICE, "device '{}' is not one of the program's", device.facts().name);
+    fail(PI_ERROR_INVALID_DEVICE, "device '{}' is not one of the program's",
+         device.properties().name);
 }
 
 std::vector<Program::Build> Program::builds() const {
@@ -84,7 +85,7 @@ std::shared_ptr<Module> Program::module_for(const Device &device) const {
     const Build &build = builds_[index_of(device)];
     if (!build.module)
         fail(PI_ERROR_INVALID_PROGRAM_EXECUTABLE, "the program has not been built for device '{}'",
-             device.facts().name);
+             device.properties().name);
     return build.module;
 }
 

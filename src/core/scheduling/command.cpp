@@ -4,7 +4,7 @@
 
 namespace pinion::core {
 
-void Ready::unblock(Command &command) noexcept {
+void ReadyList::unblock(Command &command) noexcept {
     if (command.blockers_.fetch_sub(1, std::memory_order_acq_rel) != 1)
         return;
     command.next = nullptr;
@@ -12,10 +12,10 @@ void Ready::unblock(Command &command) noexcept {
     last_ = &command;
 }
 
-void Ready::start_all() noexcept {
+void ReadyList::start_all() noexcept {
     while (first_) {
         Command &command = *std::exchange(first_, first_->next);
-        command.was_held_ = true;
+        command.was_deferred_ = true;
         try {
             command.start(*this);
         } catch (...) {
@@ -41,7 +41,7 @@ void Command::depend_on(Event &event) noexcept {
         blockers_.fetch_sub(1, std::memory_order_relaxed);
 }
 
-void Command::start(Ready &ready) {
+void Command::start(ReadyList &ready) {
     for (const Ref<Event> &event : waits_) {
         if (event->status() >= 0)
             continue;
@@ -64,12 +64,12 @@ void Command::mark_running() noexcept {
     advance(PI_EVENT_RUNNING);
 }
 
-void Command::mark_submitted(FencePtr fence, Ready &ready) noexcept {
+void Command::mark_submitted(FencePtr fence, ReadyList &ready) noexcept {
     fence_ = std::move(fence);
     clear(ready);
 }
 
-void Command::finish(Ready &ready, const std::exception_ptr &cause) noexcept {
+void Command::finish(ReadyList &ready, const std::exception_ptr &cause) noexcept {
     if (cause)
         queue_->record_failure(cause);
     else if (started_at_ != 0)
@@ -125,7 +125,7 @@ void Command::release_resources() noexcept {
 void Command::recycle() noexcept {
     reset();
     queue_ = {};
-    was_held_ = false;
+    was_deferred_ = false;
     started_at_ = 0;
 }
 

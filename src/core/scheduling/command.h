@@ -8,11 +8,11 @@ namespace pinion::core {
 
 /// Commands whose dependencies have all cleared. They start, in order, when this goes out of scope.
 /// Starting one may add more, so a chain of any length unwinds in a loop and not on the stack.
-class Ready {
+class ReadyList {
 public:
-    Ready() = default;
-    Ready(const Ready &) = delete;
-    ~Ready() {
+    ReadyList() = default;
+    ReadyList(const ReadyList &) = delete;
+    ~ReadyList() {
         if (first_)
             start_all();
     }
@@ -45,14 +45,14 @@ public:
     /// Whether somebody will look at the event.
     bool is_observed() const { return is_observed_; }
     /// Whether it starts later than, and so apart from, the call that enqueued it.
-    bool was_held() const { return was_held_; }
+    bool was_deferred() const { return was_deferred_; }
     bool follows_all() const { return follows_all_; }
     bool is_barrier() const;
 
     // How a backend reports progress. After `finish` the command may be gone.
     void mark_running() noexcept;
-    void mark_submitted(FencePtr fence, Ready &ready) noexcept;
-    void finish(Ready &ready, const std::exception_ptr &cause = {}) noexcept;
+    void mark_submitted(FencePtr fence, ReadyList &ready) noexcept;
+    void finish(ReadyList &ready, const std::exception_ptr &cause = {}) noexcept;
     /// Gives a fence to a submitted command that nobody observes.
     void add_fence(FencePtr fence) noexcept { fence_ = std::move(fence); }
 
@@ -67,18 +67,18 @@ public:
     void poll() override;
     void wait() override;
 
-    /// Links the command into one list at a time: first `Ready`, then its backend's.
+    /// Links the command into one list at a time: first `ReadyList`, then its backend's.
     Command *next = nullptr;
 
 private:
     friend class Queue;
-    friend class Ready;
+    friend class ReadyList;
 
     bool needs_polling() const override;
     /// Makes the command wait for `event`. Room for the edge has been reserved.
     void depend_on(Event &event) noexcept;
     /// Throws if the backend refuses the command, which has then not ended.
-    void start(Ready &ready);
+    void start(ReadyList &ready);
     /// Drops what the operation used. The event lives on.
     void release_resources() noexcept;
     void recycle() noexcept;
@@ -87,7 +87,7 @@ private:
     uint64_t sequence_ = 0;
     pi_command_type type_ = PI_COMMAND_TYPE_MARKER;
 
-    bool was_held_ = false;
+    bool was_deferred_ = false;
     bool follows_all_ = false;
     Operation operation_;
     Arguments arguments_;

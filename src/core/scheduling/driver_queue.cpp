@@ -13,80 +13,80 @@ constexpr uint64_t fence_interval = 256;
 DriverQueue::DriverQueue(Context &context, Device &device, pi_queue_properties flags,
                          size_t stream_count,
                          const std::function<std::unique_ptr<Stream>()> &create_stream)
-    : Queue(context, device, flags), lanes_(stream_count), lanes_in_use_(stream_count) {
-    for (Lane &lane : lanes_)
-        lane.stream = create_stream();
+    : Queue(context, device, flags), streams_(stream_count), streams_in_use_(stream_count) {
+    for (StreamState &state : streams_)
+        state.stream = create_stream();
 }
 
 // Following a dependency on its own stream is free. Otherwise take turns.
-DriverQueue::Lane &DriverQueue::choose_lane(const Command &command) {
-    if (lanes_in_use_ == 1)
-        return lanes_.front();
+DriverQueue::StreamState &DriverQueue::choose_stream(const Command &command) {
+    if (streams_in_use_ == 1)
+        return streams_.front();
     for (const Ref<Event> &event : command.waits())
-        for (Lane &lane : lanes_)
-            if (lane.last == event.get())
-                return lane;
-    return lanes_[next_lane_++ % lanes_in_use_];
+        for (StreamState &state : streams_)
+            if (state.last == event.get())
+                return state;
+    return streams_[next_stream_++ % streams_in_use_];
 }
 
-Fence &DriverQueue::fence_after_last(Lane &lane) {
-    if (!lane.last->fence()) {
-        lane.last->add_fence(lane.stream->submit(Marker{}, {}, {}, true));
-        lane.fenced = lane.submitted;
-        lane.unfenced_calls = 0;
-        lane.is_open = false;
+Fence &DriverQueue::fence_after_last(StreamState &state) {
+    if (!state.last->fence()) {
+        state.last->add_fence(state.stream->submit(Marker{}, {}, {}, true));
+        state.fenced = state.submitted;
+        state.unfenced_calls = 0;
+        state.can_merge = false;
     }
-    lane.stream->flush();
-    return *lane.last->fence();
+    state.stream->flush();
+    return *state.last->fence();
 }
 
-void DriverQueue::wait_for_other_lanes(const Lane &lane) {
-    for (Lane &other : lanes_)
-        if (&other != &lane && other.last)
+void DriverQueue::wait_for_other_streams(const StreamState &state) {
+    for (StreamState &other : streams_)
+        if (&other != &state && other.last)
             waits_.push_back(&fence_after_last(other));
 }
 
-void DriverQueue::start(Command &command, Ready &ready) {
-    const Ref<Queue> alive = command.was_held() ? *this : Ref<Queue>();
+void DriverQueue::start(Command &command, ReadyList &ready) {
+    const Ref<Queue> alive = command.was_deferred() ? *this : Ref<Queue>();
     const std::lock_guard lock(mutex_);
-    Lane &lane = choose_lane(command);
+    StreamState &state = choose_stream(command);
 
     waits_.clear();
     for (const Ref<Event> &event : command.waits()) {
-        if (event->status() <= PI_EVENT_COMPLETE || lane.last == event.get())
+        if (event->status() <= PI_EVENT_COMPLETE || state.last == event.get())
             continue;
         waits_.push_back(event->fence());
         // A driver need not start unflushed work, even if another stream waits for it.
         if (Command *earlier = event->as_command();
-            earlier && (&earlier->queue() != this || lanes_.size() > 1))
+            earlier && (&earlier->queue() != this || streams_.size() > 1))
             earlier->queue().flush();
     }
     if (command.follows_all())
-        wait_for_other_lanes(lane);
+        wait_for_other_streams(state);
 
-    const bool blocks_other_lanes = command.is_barrier() && lanes_in_use_ > 1;
+    const bool blocks_other_streams = command.is_barrier() && streams_in_use_ > 1;
     const bool fenced =
-        command.is_observed() || blocks_other_lanes || lane.unfenced_calls + 1 >= fence_interval;
-    FencePtr fence = lane.stream->submit(command.operation(), command.arguments(), waits_, fenced);
-    if (blocks_other_lanes) {
-        lane.stream->flush();
+        command.is_observed() || blocks_other_streams || state.unfenced_calls + 1 >= fence_interval;
+    FencePtr fence = state.stream->submit(command.operation(), command.arguments(), waits_, fenced);
+    if (blocks_other_streams) {
+        state.stream->flush();
         Fence *const barrier[] = {fence.get()};
-        for (Lane &other : lanes_)
-            if (&other != &lane)
+        for (StreamState &other : streams_)
+            if (&other != &state)
                 other.stream->submit(Marker{}, {}, barrier, false);
-    } else if (command.was_held() || (fenced && !command.is_observed())) {
-        lane.stream->flush(); // the client's own flush may have come and gone
+    } else if (command.was_deferred() || (fenced && !command.is_observed())) {
+        state.stream->flush(); // the client's own flush may have come and gone
     }
 
     command.next = nullptr;
-    (lane.last ? lane.last->next : lane.first) = &command;
-    lane.last = &command;
-    ++lane.submitted;
+    (state.last ? state.last->next : state.first) = &command;
+    state.last = &command;
+    ++state.submitted;
     if (fenced)
-        lane.fenced = lane.submitted;
-    lane.unfenced_calls = fenced ? 0 : lane.unfenced_calls + 1;
-    lane.is_open = !fenced;
-    lane.merged = {};
+        state.fenced = state.submitted;
+    state.unfenced_calls = fenced ? 0 : state.unfenced_calls + 1;
+    state.can_merge = !fenced;
+    state.merged = {};
     command.mark_submitted(std::move(fence), ready);
 }
 
@@ -94,52 +94,52 @@ bool DriverQueue::merge(const Launch &launch) {
     if (!is_in_order())
         return false;
     std::unique_lock lock(mutex_);
-    Lane &lane = lanes_.front();
-    if (lane.unfenced_calls + 1 >= fence_interval) [[unlikely]] {
+    StreamState &state = streams_.front();
+    if (state.unfenced_calls + 1 >= fence_interval) [[unlikely]] {
         lock.unlock();
         enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, {});
         retire(); // commands are too rare here for the usual occasion to come
         return true;
     }
     // A newer command would be one that is held, and this launch must come after it.
-    if (!lane.is_open || !is_newest(*lane.last))
+    if (!state.can_merge || !is_newest(*state.last))
         return false;
     Kernel &kernel = *launch.kernel;
-    if (const decltype(lane.merged) current{&kernel, kernel.revision()}; lane.merged != current) {
-        lane.last->hold_for(kernel);
-        lane.merged = current;
+    if (const decltype(state.merged) current{&kernel, kernel.revision()}; state.merged != current) {
+        state.last->hold_for(kernel);
+        state.merged = current;
     }
-    lane.stream->launch(launch, kernel.arguments());
-    ++lane.unfenced_calls;
+    state.stream->launch(launch, kernel.arguments());
+    ++state.unfenced_calls;
     return true;
 }
 
-// Ends the lane's commands up to its first fence, if the driver is done with them.
-bool DriverQueue::end_oldest_run(Lane &lane) {
+// Ends the state's commands up to its first fence, if the driver is done with them.
+bool DriverQueue::end_oldest_batch(StreamState &state) {
     std::unique_lock lock(mutex_);
-    if (lane.taken >= std::max(lane.fenced, lane.finished))
+    if (state.taken >= std::max(state.fenced, state.finished))
         return false;
-    Command *last = lane.first;
-    uint64_t position = lane.taken + 1;
-    for (; !last->fence() && position != lane.finished; ++position)
+    Command *last = state.first;
+    uint64_t position = state.taken + 1;
+    for (; !last->fence() && position != state.finished; ++position)
         last = last->next;
 
-    std::exception_ptr failure = position <= lane.finished ? lane.failure : nullptr;
+    std::exception_ptr failure = position <= state.finished ? state.failure : nullptr;
     try {
-        if (last->fence() && !last->fence()->is_done() && position > lane.finished)
+        if (last->fence() && !last->fence()->is_done() && position > state.finished)
             return false;
     } catch (const Error &) {
         failure = std::current_exception();
     }
-    Command *command = std::exchange(lane.first, last->next);
-    if (!lane.first)
-        lane.last = nullptr;
-    lane.taken = position;
+    Command *command = std::exchange(state.first, last->next);
+    if (!state.first)
+        state.last = nullptr;
+    state.taken = position;
     last->next = nullptr;
     lock.unlock();
 
     // Callbacks run here, and may come back into this queue.
-    Ready none;
+    ReadyList none;
     while (command)
         std::exchange(command, command->next)->finish(none, failure);
     return true;
@@ -147,24 +147,24 @@ bool DriverQueue::end_oldest_run(Lane &lane) {
 
 void DriverQueue::poll() {
     const Ref<Queue> alive(*this); // a callback may drop the caller's hold
-    for (Lane &lane : lanes_)
-        while (end_oldest_run(lane)) {
+    for (StreamState &state : streams_)
+        while (end_oldest_batch(state)) {
         }
 }
 
 void DriverQueue::flush() {
-    for (const Lane &lane : lanes_)
-        lane.stream->flush();
+    for (const StreamState &state : streams_)
+        state.stream->flush();
 }
 
 bool DriverQueue::is_empty() {
-    for (Lane &lane : lanes_) {
+    for (StreamState &state : streams_) {
         try {
             const std::lock_guard lock(mutex_);
-            if (lane.last)
-                fence_after_last(lane);
+            if (state.last)
+                fence_after_last(state);
         } catch (const Error &) {
-            finish_lane(lane); // after a fault no fence can be had, and this returns at once
+            finish_stream(state); // after a fault no fence can be had, and this returns at once
         }
     }
     return Queue::is_empty();
@@ -182,45 +182,45 @@ void DriverQueue::wait_for(Command &command) {
     command.sleep_until_settled();
 }
 
-void DriverQueue::finish_lane(Lane &lane) {
+void DriverQueue::finish_stream(StreamState &state) {
     std::unique_lock lock(mutex_);
-    const uint64_t submitted = lane.submitted;
-    lane.is_open = false;
+    const uint64_t submitted = state.submitted;
+    state.can_merge = false;
     lock.unlock();
     std::exception_ptr failure;
     try {
-        lane.stream->finish();
+        state.stream->finish();
     } catch (const Error &) {
         failure = std::current_exception();
         record_failure(failure);
     }
     lock.lock();
-    lane.finished = std::max(lane.finished, submitted);
-    lane.failure = failure;
-    if (lane.submitted == submitted)
-        lane.unfenced_calls = 0;
+    state.finished = std::max(state.finished, submitted);
+    state.failure = failure;
+    if (state.submitted == submitted)
+        state.unfenced_calls = 0;
 }
 
 void DriverQueue::drain(uint64_t last) {
-    while (const auto held = newest_short_of(&Event::is_cleared, last))
+    while (const auto held = last_not_yet(&Event::is_cleared, last))
         held->sleep_until_cleared();
-    for (Lane &lane : lanes_)
-        finish_lane(lane);
+    for (StreamState &state : streams_)
+        finish_stream(state);
     retire();
     // Another thread may be running their callbacks.
-    while (const auto ending = newest_short_of(&Event::is_settled, last))
+    while (const auto ending = last_not_yet(&Event::is_settled, last))
         ending->sleep_until_settled();
 }
 
 pi_native_handle DriverQueue::native() {
     const std::lock_guard lock(mutex_);
-    if (lanes_in_use_ > 1) {
+    if (streams_in_use_ > 1) {
         waits_.clear();
-        wait_for_other_lanes(lanes_.front());
-        lanes_.front().stream->submit(Marker{}, {}, waits_, false);
-        lanes_in_use_ = 1;
+        wait_for_other_streams(streams_.front());
+        streams_.front().stream->submit(Marker{}, {}, waits_, false);
+        streams_in_use_ = 1;
     }
-    return lanes_.front().stream->native();
+    return streams_.front().stream->native();
 }
 
 } // namespace pinion::core

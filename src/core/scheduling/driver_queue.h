@@ -50,11 +50,11 @@ public:
 
 private:
     /// A stream, and its commands that have not been seen to end.
-    struct Lane {
+    struct StreamState {
         std::unique_ptr<Stream> stream;
         Command *first = nullptr;
         Command *last = nullptr;
-        // Counts of commands, since the lane began.
+        // Counts of commands, since the state began.
         uint64_t submitted = 0;
         uint64_t fenced = 0;        // up to the newest that has a fence
         uint64_t finished = 0;      // known to be done, without a fence
@@ -62,27 +62,27 @@ private:
         std::exception_ptr failure; // of the finished ones
 
         uint64_t unfenced_calls = 0; // since the newest fence, merged launches included
-        bool is_open = false;        // to merging: nothing has set out to learn when `last` ends
+        bool can_merge = false;      // to merging: nothing has set out to learn when `last` ends
         std::pair<const Kernel *, uint64_t> merged{}; // the kernel and revision last held for
     };
 
-    void start(Command &command, Ready &ready) override;
+    void start(Command &command, ReadyList &ready) override;
     bool merge(const Launch &launch) override;
     void wait_for(Command &command) override;
     void drain(uint64_t last) override;
     bool has_driver() const override { return true; }
     void poll() override;
 
-    Lane &choose_lane(const Command &command);
-    Fence &fence_after_last(Lane &lane);
-    void wait_for_other_lanes(const Lane &lane);
-    void finish_lane(Lane &lane);
-    bool end_oldest_run(Lane &lane);
+    StreamState &choose_stream(const Command &command);
+    Fence &fence_after_last(StreamState &state);
+    void wait_for_other_streams(const StreamState &state);
+    void finish_stream(StreamState &state);
+    bool end_oldest_batch(StreamState &state);
 
     std::mutex mutex_; // guards what follows, and is held while submitting
-    std::vector<Lane> lanes_;
-    size_t lanes_in_use_;
-    size_t next_lane_ = 0;
+    std::vector<StreamState> streams_;
+    size_t streams_in_use_;
+    size_t next_stream_ = 0;
     std::vector<Fence *> waits_; // kept for its capacity
 };
 

@@ -16,7 +16,7 @@ Dependent cleared;
 
 // All sleepers share one place. An event may be freed the moment it settles, so the thread that
 // wakes them can use nothing of the event's own.
-class Dormitory {
+class WaitQueue {
 public:
     template <class Condition>
     void sleep_until(Condition condition) {
@@ -40,8 +40,8 @@ private:
 };
 
 struct Shared {
-    Dormitory for_clearing;
-    Dormitory for_settling;
+    WaitQueue for_clearing;
+    WaitQueue for_settling;
     std::mutex callbacks;
 };
 
@@ -108,7 +108,7 @@ bool Event::is_cleared() const noexcept {
     return dependents_.load() == &cleared;
 }
 
-void Event::clear(Ready &ready) noexcept {
+void Event::clear(ReadyList &ready) noexcept {
     if (is_cleared())
         return;
     Dependent *oldest_first = nullptr;
@@ -128,7 +128,7 @@ void Event::advance(pi_int32 status) noexcept {
     run_due_callbacks();
 }
 
-void Event::end(Ready &ready, const std::exception_ptr &cause) noexcept {
+void Event::end(ReadyList &ready, const std::exception_ptr &cause) noexcept {
     if (cause)
         cause_ = cause;
     advance(cause ? failure_of(cause).code : pi_int32{PI_EVENT_COMPLETE});
@@ -175,14 +175,14 @@ bool UserEvent::end_once(const std::exception_ptr &cause) {
     if (is_set_.test_and_set())
         return false;
     const Ref<Event> alive(*this); // a callback may release it
-    Ready ready;
+    ReadyList ready;
     end(ready, cause);
     return true;
 }
 
 ForeignEvent::ForeignEvent(Context &context, FencePtr fence) : Event(context, PI_EVENT_SUBMITTED) {
     fence_ = std::move(fence);
-    Ready none;
+    ReadyList none;
     clear(none);
 }
 
@@ -195,7 +195,7 @@ void ForeignEvent::poll() {
         cause = std::current_exception();
     }
     const Ref<Event> alive(*this);
-    if (Ready none; !is_seen_done_.test_and_set())
+    if (ReadyList none; !is_seen_done_.test_and_set())
         end(none, cause);
 }
 

@@ -8,7 +8,7 @@
 namespace pinion::core {
 
 class Command;
-class Ready;
+class ReadyList;
 
 /// A point in a driver's stream of work.
 class Fence {
@@ -80,7 +80,7 @@ public:
 
     /// Ends the event, once, as failed if there is a cause. Dependents left with nothing to wait
     /// for go to `ready`.
-    void end(Ready &ready, const std::exception_ptr &cause = {}) noexcept;
+    void end(ReadyList &ready, const std::exception_ptr &cause = {}) noexcept;
 
 protected:
     Event(Context &context, pi_int32 status) : ContextObject(kind, context), status_(status) {}
@@ -89,7 +89,7 @@ protected:
     virtual bool needs_polling() const { return false; }
     /// Moves on to a status that is not final.
     void advance(pi_int32 status) noexcept;
-    void clear(Ready &ready) noexcept;
+    void clear(ReadyList &ready) noexcept;
     /// Makes a settled event that nobody else holds as good as new.
     void reset() noexcept;
 

@@ -83,7 +83,7 @@ void Queue::enqueue(pi_command_type type, Operation &&operation, const Ordering 
     const bool retire_now = command.sequence() % retire_interval == 0;
 
     if (command.edges_.empty() || command.blockers_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
-        Ready ready;
+        ReadyList ready;
         try {
             command.start(ready);
         } catch (...) {
@@ -118,10 +118,10 @@ void Queue::finish() {
 
 bool Queue::is_empty() {
     retire();
-    return !newest_short_of(&Event::is_settled, UINT64_MAX);
+    return !last_not_yet(&Event::is_settled, UINT64_MAX);
 }
 
-Ref<Command> Queue::newest_short_of(bool (Event::*has_reached)() const noexcept, uint64_t last) {
+Ref<Command> Queue::last_not_yet(bool (Event::*has_reached)() const noexcept, uint64_t last) {
     const std::lock_guard lock(mutex_);
     for (auto at = outstanding_.rbegin(); at != outstanding_.rend(); ++at)
         if ((*at)->sequence() <= last && !((**at).*has_reached)())
@@ -129,7 +129,7 @@ Ref<Command> Queue::newest_short_of(bool (Event::*has_reached)() const noexcept,
     return {};
 }
 
-Queue::Commands Queue::take_settled(std::list<Kept> &unkept) {
+Queue::Commands Queue::take_settled(std::list<DeferredRelease> &due) {
     Commands settled;
     const std::lock_guard lock(mutex_);
     // Out of order, one slow command would keep everything behind it. So look past it whenever the
@@ -149,16 +149,16 @@ Queue::Commands Queue::take_settled(std::list<Kept> &unkept) {
         next_sweep_ = 2 * outstanding_.size();
 
     const uint64_t oldest = outstanding_.empty() ? UINT64_MAX : outstanding_.front()->sequence();
-    while (!kept_.empty() && kept_.front().until < oldest)
-        unkept.splice(unkept.end(), kept_, kept_.begin());
+    while (!deferred_releases_.empty() && deferred_releases_.front().until < oldest)
+        due.splice(due.end(), deferred_releases_, deferred_releases_.begin());
     return settled;
 }
 
 void Queue::retire() {
     poll();
     // Destructors may call the driver and the client, so they run outside the lock.
-    std::list<Kept> unkept;
-    Commands settled = take_settled(unkept);
+    std::list<DeferredRelease> due;
+    Commands settled = take_settled(due);
     if (settled.empty())
         return;
     for (const Ref<Command> &command : settled) {
@@ -183,12 +183,12 @@ void Queue::retire() {
     }
 }
 
-void Queue::keep_until_done(Object &object) {
+void Queue::hold_until_retired(Object &object) {
     if (is_empty())
         return;
     const std::lock_guard lock(mutex_);
     if (!outstanding_.empty())
-        kept_.push_back({sequence_, object});
+        deferred_releases_.push_back({sequence_, object});
 }
 
 void Queue::record_failure(const std::exception_ptr &cause) noexcept {

@@ -49,7 +49,7 @@ public:
     /// Lets go of the commands that have settled, and of what they held.
     void retire();
     /// Holds `object` until every command enqueued so far has been retired.
-    void keep_until_done(Object &object);
+    void hold_until_retired(Object &object);
 
 protected:
     Queue(Context &context, Device &device, pi_queue_properties flags);
@@ -58,7 +58,7 @@ protected:
     /// Sets a command going, on whichever thread cleared its last dependency. The backend reports
     /// back through the command, now or later, unless it throws. Once a held command has cleared,
     /// even the queue may be gone.
-    virtual void start(Command &command, Ready &ready) = 0;
+    virtual void start(Command &command, ReadyList &ready) = 0;
     /// A short cut for a launch that has no event and no wait list: it may be started at once as a
     /// part of the newest command, with none of its own. False to decline.
     virtual bool merge(const Launch & /*launch*/) { return false; }
@@ -72,7 +72,7 @@ protected:
 
     bool is_newest(const Command &command) const { return command.sequence() == sequence_; }
     /// The newest command up to `last` that has not reached a point, such as &Event::is_settled.
-    Ref<Command> newest_short_of(bool (Event::*has_reached)() const noexcept, uint64_t last);
+    Ref<Command> last_not_yet(bool (Event::*has_reached)() const noexcept, uint64_t last);
     /// Keeps the cause for `finish`, and tells the context's callback.
     void record_failure(const std::exception_ptr &cause) noexcept;
 
@@ -80,7 +80,7 @@ private:
     friend class Command;
     using Commands = std::list<Ref<Command>>; // spliced, so that a steady stream allocates nothing
 
-    struct Kept {
+    struct DeferredRelease {
         uint64_t until; // the sequence number of the last command that may use it
         Ref<Object> object;
     };
@@ -90,7 +90,7 @@ private:
                     bool observed);
     template <class Visit>
     void for_each_predecessor(const Command &command, Visit visit);
-    Commands take_settled(std::list<Kept> &unkept);
+    Commands take_settled(std::list<DeferredRelease> &due);
 
     Device &device_;
     pi_queue_properties flags_;
@@ -99,7 +99,7 @@ private:
     std::mutex mutex_;
     Commands outstanding_; // oldest first
     Commands spare_;
-    std::list<Kept> kept_;
+    std::list<DeferredRelease> deferred_releases_;
     Command *barrier_ = nullptr;         // the newest one that is outstanding
     std::atomic<uint64_t> sequence_ = 0; // changed under the mutex, like the rest
     size_t next_sweep_ = 0;

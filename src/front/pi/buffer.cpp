@@ -20,7 +20,7 @@ void piMemBufferCreate(Context &context, pi_mem_flags flags, size_t size, void *
         if (properties[0] != PI_MEM_PROPERTIES_CHANNEL &&
             properties[0] != PI_MEM_PROPERTIES_ALLOC_BUFFER_LOCATION)
             fail(PI_ERROR_INVALID_PROPERTY, "{:#x} is not a buffer property", properties[0]);
-    result.give(with_room(context, [&] {
+    result.give(retry_after_retiring(context, [&] {
         return context.create_buffer(flags, size, static_cast<std::byte *>(host));
     }));
 }

@@ -72,7 +72,7 @@ std::vector<Program::Build> gather_objects(const Devices &devices,
         if (count != 0 && count != inputs.size())
             fail(PI_ERROR_INVALID_OPERATION,
                  "only {} of the {} inputs are compiled for device '{}'", count, inputs.size(),
-                 device->facts().name);
+                 device->properties().name);
         if (count != 0 && std::ranges::count(builds, device, &Program::Build::device) == 0)
             builds.push_back({device, std::make_shared<Code>(std::move(code))});
     }

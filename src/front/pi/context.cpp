@@ -13,7 +13,7 @@ Devices distinct(const Devices &devices) {
     for (Device *device : devices) {
         if (&device->platform() != &devices.front()->platform())
             fail(PI_ERROR_INVALID_DEVICE, "devices '{}' and '{}' are of different platforms",
-                 devices.front()->facts().name, device->facts().name);
+                 devices.front()->properties().name, device->properties().name);
         if (std::ranges::find(result, device) == result.end())
             result.push_back(device);
     }

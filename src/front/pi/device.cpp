@@ -24,14 +24,14 @@ void piPlatformsGet(pi_uint32 capacity, pi_platform *platforms, pi_uint32 *count
 }
 
 void piPlatformGetInfo(Platform &platform, pi_platform_info query, Reply reply) {
-    const PlatformFacts &facts = platform.facts();
+    const PlatformProperties &properties = platform.properties();
     switch (query) {
-    case PI_PLATFORM_INFO_NAME: return reply.set_text(facts.name);
-    case PI_PLATFORM_INFO_VENDOR: return reply.set_text(facts.vendor);
-    case PI_PLATFORM_INFO_VERSION: return reply.set_text(facts.version);
+    case PI_PLATFORM_INFO_NAME: return reply.set_text(properties.name);
+    case PI_PLATFORM_INFO_VENDOR: return reply.set_text(properties.vendor);
+    case PI_PLATFORM_INFO_VERSION: return reply.set_text(properties.version);
     case PI_PLATFORM_INFO_PROFILE: return reply.set_text("FULL_PROFILE");
-    case PI_PLATFORM_INFO_EXTENSIONS: return reply.set_text(facts.extensions);
-    case PI_EXT_PLATFORM_INFO_BACKEND: return reply.set<pi_platform_backend>(facts.backend);
+    case PI_PLATFORM_INFO_EXTENSIONS: return reply.set_text(properties.extensions);
+    case PI_EXT_PLATFORM_INFO_BACKEND: return reply.set<pi_platform_backend>(properties.backend);
     }
     unknown_query(query);
 }
@@ -53,7 +53,7 @@ void piDevicesGet(Platform &platform, pi_device_type type, pi_uint32 capacity, p
     std::vector<Ref<Device>> matches;
     for (const Ref<Device> &device : platform.devices()) {
         const bool is_default = device.get() == platform.devices().front().get();
-        if (type & (device->facts().type | (is_default ? PI_DEVICE_TYPE_DEFAULT : 0)))
+        if (type & (device->properties().type | (is_default ? PI_DEVICE_TYPE_DEFAULT : 0)))
             matches.push_back(device);
     }
     list_handles(matches, capacity, devices, count);
@@ -84,7 +84,7 @@ void piextDeviceSelectBinary(Device &device, NotNull<pi_device_binary *> binarie
     }
     if (best == 0)
         fail(PI_ERROR_INVALID_BINARY, "none of the {} images ({}) runs on device '{}'", count,
-             join(targets, ", "), device.facts().name);
+             join(targets, ", "), device.properties().name);
 }
 
 void piextDeviceCreateWithNativeHandle(pi_native_handle native, Platform *only, pi_device &found) {
@@ -115,7 +115,7 @@ template <bool enable>
 void set_peer_access(Device &device, Device &peer) {
     if (!supports_peer(device, peer, PI_PEER_ACCESS_SUPPORTED))
         fail(PI_ERROR_INVALID_OPERATION, "device '{}' cannot have '{}' as a peer",
-             device.facts().name, peer.facts().name);
+             device.properties().name, peer.properties().name);
     device.set_peer_access(peer, enable);
 }
 

@@ -45,7 +45,8 @@ void piEventsWait(pi_uint32 count, NotNull<const pi_event *> events) {
         fail(PI_ERROR_INVALID_VALUE, "event_count is 0");
     for (size_t i = 0; i < count; ++i)
         if (!object_of<Event>(events[i]))
-            refuse_handle(format("events[{}]", i), events[i], Event::kind, PI_ERROR_INVALID_EVENT);
+            fail_bad_handle(format("events[{}]", i), events[i], Event::kind,
+                            PI_ERROR_INVALID_EVENT);
     for (size_t i = 0; i < count; ++i)
         object_of<Event>(events[i])->wait();
     for (size_t i = 0; i < count; ++i)

@@ -16,11 +16,11 @@ using Region = const pi_image_region_struct &;
 Size3 max_extent(const Context &context, unsigned dimensions) {
     Size3 most{};
     for (const Device *device : context.devices()) {
-        const DeviceFacts &facts = device->facts();
-        for (size_t d = 0; d < 3 && facts.has_images(); ++d)
+        const DeviceProperties &properties = device->properties();
+        for (size_t d = 0; d < 3 && properties.has_images(); ++d)
             most[d] = std::max(most[d], d >= dimensions   ? 1
-                                        : dimensions == 3 ? facts.max_image_3d[d]
-                                                          : facts.max_image_2d[d]);
+                                        : dimensions == 3 ? properties.max_image_3d[d]
+                                                          : properties.max_image_2d[d]);
     }
     if (most[0] == 0)
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context has images");
@@ -82,7 +82,8 @@ void piMemImageCreate(Context &context, pi_mem_flags flags, const pi_image_forma
     const ImageLayout layout = checked_layout(context, format, desc);
     check_allocation_size(context, layout.size(), PI_ERROR_INVALID_IMAGE_SIZE);
     const HostPixels pixels = checked_host_pixels(host, *desc, layout);
-    result.give(with_room(context, [&] { return context.create_image(flags, layout, pixels); }));
+    result.give(
+        retry_after_retiring(context, [&] { return context.create_image(flags, layout, pixels); }));
 }
 
 void piextMemImageCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,

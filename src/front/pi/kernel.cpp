@@ -54,7 +54,7 @@ void piKernelSetExecInfo(Kernel &kernel, pi_kernel_exec_info hint, size_t size,
 }
 
 std::string attributes_of(const Kernel &kernel) {
-    const Size3 &size = kernel.function(*kernel.devices().front()).facts().required_local_size;
+    const Size3 &size = kernel.function(*kernel.devices().front()).properties().required_local_size;
     return size[0] == 0 ? "" : format("reqd_work_group_size({},{},{})", size[0], size[1], size[2]);
 }
 
@@ -83,17 +83,17 @@ const Function &function_on(Kernel &kernel, Device *device) {
 
 void piKernelGetGroupInfo(Kernel &kernel, Device *device, pi_kernel_group_info query, Reply reply) {
     const Function &function = function_on(kernel, device);
-    const FunctionFacts &facts = function.facts();
+    const FunctionProperties &properties = function.properties();
     switch (query) {
-    case PI_KERNEL_GROUP_INFO_WORK_GROUP_SIZE: return reply.set<size_t>(facts.max_group_size);
+    case PI_KERNEL_GROUP_INFO_WORK_GROUP_SIZE: return reply.set<size_t>(properties.max_group_size);
     case PI_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE:
-        return reply.set<Size3>(facts.required_local_size);
+        return reply.set<Size3>(properties.required_local_size);
     case PI_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE:
         return reply.set<pi_uint64>(kernel.local_memory_size(function));
     case PI_KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return reply.set<size_t>(facts.preferred_multiple);
+        return reply.set<size_t>(properties.preferred_multiple);
     case PI_KERNEL_GROUP_INFO_PRIVATE_MEM_SIZE:
-        return reply.set<pi_uint64>(facts.private_memory_size);
+        return reply.set<pi_uint64>(properties.private_memory_size);
     default: unknown_query(query);
     }
 }
@@ -101,15 +101,16 @@ void piKernelGetGroupInfo(Kernel &kernel, Device *device, pi_kernel_group_info q
 // No answer depends on the work-group size that a client may pass as input.
 void piKernelGetSubGroupInfo(Kernel &kernel, Device *device, pi_kernel_sub_group_info query,
                              size_t /*input_size*/, const void * /*input*/, Reply reply) {
-    const FunctionFacts &facts = function_on(kernel, device).facts();
+    const FunctionProperties &properties = function_on(kernel, device).properties();
     switch (query) {
-    case PI_KERNEL_MAX_SUB_GROUP_SIZE: return reply.set<pi_uint32>(facts.sub_group_size);
+    case PI_KERNEL_MAX_SUB_GROUP_SIZE: return reply.set<pi_uint32>(properties.sub_group_size);
     case PI_KERNEL_MAX_NUM_SUB_GROUPS:
-        return reply.set<pi_uint32>(
-            static_cast<pi_uint32>(divide_up(facts.max_group_size, facts.sub_group_size)));
+        return reply.set<pi_uint32>(static_cast<pi_uint32>(
+            divide_up(properties.max_group_size, properties.sub_group_size)));
     case PI_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.set<pi_uint32>(0);
     case PI_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
-        return reply.set<pi_uint32>(facts.requires_sub_group_size ? facts.sub_group_size : 0);
+        return reply.set<pi_uint32>(properties.requires_sub_group_size ? properties.sub_group_size
+                                                                       : 0);
     }
     unknown_query(query);
 }

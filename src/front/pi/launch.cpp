@@ -9,8 +9,8 @@ std::string text_of(const Size3 &size) {
     return format("{}x{}x{}", size[0], size[1], size[2]);
 }
 
-void check_local_size(const Grid &grid, const Kernel &kernel, const FunctionFacts &function,
-                      const DeviceFacts &device) {
+void check_local_size(const Grid &grid, const Kernel &kernel, const FunctionProperties &function,
+                      const DeviceProperties &device) {
     const Size3 &required = function.required_local_size;
     if (required[0] != 0 && grid.local != required)
         fail(PI_ERROR_INVALID_WORK_GROUP_SIZE, "the work-group is {}, but kernel '{}' requires {}",
@@ -44,8 +44,8 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
                            const size_t *global_size, const size_t *local_size, Ordering ordering) {
     kernel.require_context(queue.context(), "kernel");
     Function &function = kernel.function(queue.device());
-    const FunctionFacts &facts = function.facts();
-    const DeviceFacts &device = queue.device().facts();
+    const FunctionProperties &properties = function.properties();
+    const DeviceProperties &device = queue.device().properties();
     if (dimensions < 1 || dimensions > 3)
         fail(PI_ERROR_INVALID_WORK_DIMENSION, "dimensions is {}, but must be from 1 to 3",
              dimensions);
@@ -55,7 +55,7 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
 
     Launch launch{&kernel, &function, {.dimensions = dimensions}};
     Grid &grid = launch.grid;
-    grid.local = local_size ? Size3{1, 1, 1} : facts.required_local_size;
+    grid.local = local_size ? Size3{1, 1, 1} : properties.required_local_size;
     for (size_t d = 0; d < dimensions; ++d) {
         grid.global[d] = global_size[d];
         grid.offset[d] = offset ? offset[d] : 0;
@@ -73,7 +73,7 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
     if (items == 0)
         return queue.enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, Marker{}, ordering);
     if (local_size || grid.has_local_size())
-        check_local_size(grid, kernel, facts, device);
+        check_local_size(grid, kernel, properties, device);
     if (const size_t needed = kernel.local_memory_size(function); needed > device.local_memory_size)
         fail(PI_ERROR_OUT_OF_RESOURCES,
              "kernel '{}' needs {} bytes of local memory, but the device has {}", kernel.name(),

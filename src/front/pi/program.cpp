@@ -30,7 +30,7 @@ void pinionProgramCreateWithSource(Context &context, NotNull<const char *> sourc
 
 void piProgramCreate(Context &context, NotNull<const void *> il, size_t size, Out<Program> result) {
     if (std::ranges::all_of(context.devices(),
-                            [](Device *d) { return d->facts().il_version.empty(); }))
+                            [](Device *d) { return d->properties().il_version.empty(); }))
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context takes SPIR-V");
     Code code = code_of(Code::Form::spirv, il, size);
     if (size < 20 || size % 4 != 0 || !spirv::is_module(code.bytes))
@@ -59,7 +59,7 @@ void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const 
     for (Device *device : devices) {
         context.require_device(*device);
         if (std::ranges::count(devices, device) > 1)
-            fail(PI_ERROR_INVALID_DEVICE, "device '{}' is listed twice", device->facts().name);
+            fail(PI_ERROR_INVALID_DEVICE, "device '{}' is listed twice", device->properties().name);
     }
     const Metadata metadata = metadata_of(metadata_count, properties);
     std::vector<Program::Build> builds(devices.size());

@@ -16,11 +16,11 @@ void allocate(pi_usm_type type, void *&result, Context &context, Device *device,
     result = nullptr;
     if (device)
         context.require_device(*device);
-    const DeviceFacts &facts = (device ? device : context.devices().front())->facts();
-    if ((type == PI_MEM_TYPE_HOST     ? facts.host_usm
-         : type == PI_MEM_TYPE_DEVICE ? facts.device_usm
-                                      : facts.shared_usm) == 0)
-        fail(PI_ERROR_UNSUPPORTED_FEATURE, "device '{}' has no USM of this kind", facts.name);
+    const DeviceProperties &limits = (device ? device : context.devices().front())->properties();
+    if ((type == PI_MEM_TYPE_HOST     ? limits.host_usm
+         : type == PI_MEM_TYPE_DEVICE ? limits.device_usm
+                                      : limits.shared_usm) == 0)
+        fail(PI_ERROR_UNSUPPORTED_FEATURE, "device '{}' has no USM of this kind", limits.name);
     // Both properties are hints.
     for (; properties && properties[0] != 0; properties += 2)
         if (properties[0] != PI_MEM_ALLOC_FLAGS &&
@@ -31,8 +31,8 @@ void allocate(pi_usm_type type, void *&result, Context &context, Device *device,
              alignment, max_alignment);
     check_allocation_size(context, size, PI_ERROR_INVALID_BUFFER_SIZE);
 
-    const Ref<Allocation> allocation =
-        with_room(context, [&] { return context.allocate(type, device, size, alignment); });
+    const Ref<Allocation> allocation = retry_after_retiring(
+        context, [&] { return context.allocate(type, device, size, alignment); });
     context.allocations().add(allocation);
     result = allocation->address();
 }

@@ -16,7 +16,7 @@ size_t granularity_of(const Context &context) {
         const size_t own = device->virtual_memory().granularity;
         if (own == 0)
             fail(PI_ERROR_UNSUPPORTED_FEATURE, "device '{}' has no virtual memory",
-                 device->facts().name);
+                 device->properties().name);
         granularity = std::max(granularity, own);
     }
     return granularity;
@@ -56,13 +56,15 @@ void pinionVirtualMemGetInfo(Context &context, pinion_virtual_mem_info query, Re
         return std::ranges::all_of(context.devices(),
                                    [&](Device *device) { return has(device->virtual_memory()); });
     };
-    const bool is_supported = all_devices([](const auto &facts) { return facts.granularity != 0; });
+    const bool is_supported =
+        all_devices([](const auto &properties) { return properties.granularity != 0; });
     switch (query) {
     case PINION_VIRTUAL_MEM_INFO_GRANULARITY:
         return reply.set<size_t>(is_supported ? granularity_of(context) : 0);
     case PINION_VIRTUAL_MEM_INFO_COHERENT_ALIASES:
-        return reply.set<pi_bool>(
-            is_supported && all_devices([](const auto &facts) { return facts.aliases_cohere; }));
+        return reply.set<pi_bool>(is_supported && all_devices([](const auto &properties) {
+                                      return properties.aliases_cohere;
+                                  }));
     }
     unknown_query(query);
 }
@@ -88,7 +90,8 @@ void pinionPhysicalMemCreate(Context &context, Device &device, size_t size,
     context.require_device(device);
     check_size(context, size);
     check_allocation_size(context, size, PI_ERROR_INVALID_BUFFER_SIZE);
-    result.give(with_room(context, [&] { return context.create_physical_memory(device, size); }));
+    result.give(retry_after_retiring(context,
+                                     [&] { return context.create_physical_memory(device, size); }));
 }
 
 void pinionVirtualMemMap(Context &context, void *address, PhysicalMemory &memory,
