@@ -82,9 +82,9 @@ std::string Device::build_identity() const {
     return identity;
 }
 
-unsigned Device::rate(const pi_device_binary_struct &image) const {
+unsigned Device::rate_binary(std::string_view binary) const {
     try {
-        return 1 + check_program(core::code_of(image));
+        return 1 + check_program(binary);
     } catch (const Error &) {
         return 0;
     }
@@ -94,7 +94,7 @@ void Device::check_binary(std::string_view binary) const {
     check_program(binary);
 }
 
-// DPC++ gives SPIR-V only to a platform that reports the OpenCL backend.
+// PI has no backend value for an emulator. OpenCL's is the one that clients send SPIR-V to.
 Platform::Platform()
     : core::Platform({"Pinion emulator", "Pinion", "OpenCL 3.0 Pinion " PINION_VERSION, "",
                       PI_EXT_PLATFORM_BACKEND_OPENCL}),

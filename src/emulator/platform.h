@@ -21,7 +21,7 @@ public:
     core::VirtualMemoryProperties virtual_memory() override { return {4096, true}; }
     std::string compiler_target() const override { return "host"; }
     std::string build_identity() const override;
-    unsigned rate(const pi_device_binary_struct &image) const override;
+    unsigned rate_binary(std::string_view binary) const override;
     void check_binary(std::string_view binary) const override;
     bool supports_peer(core::Device & /*peer*/, pi_peer_attr /*what*/) override { return true; }
 

@@ -11,6 +11,7 @@ fronts = declare_dependency(
     'pi/build.cpp',
     'pi/context.cpp',
     'pi/device.cpp',
+    'pi/dpcpp.cpp',
     'pi/event.cpp',
     'pi/image.cpp',
     'pi/kernel.cpp',

@@ -1,6 +1,5 @@
 #include "gpu/device.h"
 
-#include "core/objects/discovery.h"
 #include "core/programs/compiler.h"
 #include "formats/checksum.h"
 
@@ -109,9 +108,9 @@ SelectedCode Device::select_code(std::string_view binary) const {
     return vendor::select_code(verify_checksum(unterminated).value_or(binary), architecture_);
 }
 
-unsigned Device::rate(const pi_device_binary_struct &image) const {
+unsigned Device::rate_binary(std::string_view binary) const {
     try {
-        return select_code(core::code_of(image)).rating;
+        return select_code(binary).rating;
     } catch (const Error &) {
         return 0;
     }
@@ -123,8 +122,6 @@ void Device::describe(pi_device_info query, const core::Reply &reply) {
     };
     switch (query) {
     case PI_DEVICE_INFO_VERSION:
-        return reply.set_text(core::serves_dpcpp() ? platform().properties().version
-                                                   : architecture_);
     case PI_DEVICE_INFO_BACKEND_VERSION: return reply.set_text(architecture_);
     case PI_EXT_INTEL_DEVICE_INFO_FREE_MEMORY: return reply.set<pi_uint64>(free_memory());
     case PI_DEVICE_INFO_ERROR_CORRECTION_SUPPORT:

@@ -28,7 +28,7 @@ public:
     std::string compiler_target() const override {
         return architecture_.substr(0, architecture_.find(':'));
     }
-    unsigned rate(const pi_device_binary_struct &image) const override;
+    unsigned rate_binary(std::string_view binary) const override;
     void check_binary(std::string_view binary) const override { select_code(binary); }
     bool supports_peer(core::Device &peer, pi_peer_attr what) override;
     void set_peer_access(core::Device &peer, bool enabled) override;

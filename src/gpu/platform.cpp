@@ -1,5 +1,4 @@
 // The one platform of a vendor's driver.
-#include "core/objects/discovery.h"
 #include "gpu/context.h"
 #include "support/log.h"
 
@@ -8,14 +7,12 @@ namespace {
 
 core::PlatformProperties properties_of(const std::string &version) {
     const auto &traits = vendor::traits;
-    // DPC++ gives SPIR-V only to OpenCL platforms, parses their versions, and hides NVIDIA's by
-    // name.
-    if (core::serves_dpcpp())
-        return {format("Pinion {}", traits.api), traits.vendor,
-                format("OpenCL 3.0 {} {}", traits.api, version), "",
-                PI_EXT_PLATFORM_BACKEND_OPENCL};
-    return {format("{} {}", traits.vendor, traits.api), traits.vendor,
-            format("{} {}", traits.api, version), "", traits.backend};
+    return {.name = format("{} {}", traits.vendor, traits.api),
+            .vendor = traits.vendor,
+            .version = format("{} {}", traits.api, version),
+            .backend = traits.backend,
+            .as_opencl = {{format("Pinion {}", traits.api),
+                           format("OpenCL 3.0 {} {}", traits.api, version)}}};
 }
 
 class Platform final : public core::Platform {

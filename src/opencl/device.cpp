@@ -179,16 +179,9 @@ std::string Device::build_identity() const {
     return fields({core::Device::build_identity(), stored_binary_version});
 }
 
-unsigned Device::rate(const pi_device_binary_struct &image) const {
-    const std::string_view target = image.DeviceTargetSpec;
-    const char *own =
-        properties().type == PI_DEVICE_TYPE_CPU   ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_X86_64
-        : properties().type == PI_DEVICE_TYPE_GPU ? __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_GEN
-                                                  : __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64_FPGA;
-    if (is_stored_binary(core::code_of(image)))
-        return 1;
-    // Those targets are formats of Intel's drivers.
-    return target == own && platform().properties().vendor.starts_with("Intel") ? 1 : 0;
+// A driver's own format cannot be recognised without building it.
+unsigned Device::rate_binary(std::string_view binary) const {
+    return is_stored_binary(binary) ? 1 : 0;
 }
 
 void Device::check_binary(std::string_view binary) const {

@@ -26,7 +26,7 @@ public:
     pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(id_); }
     void describe(pi_device_info query, const core::Reply &reply) override;
     std::string build_identity() const override;
-    unsigned rate(const pi_device_binary_struct &image) const override;
+    unsigned rate_binary(std::string_view binary) const override;
     void check_binary(std::string_view binary) const override;
 
 private:

@@ -3,7 +3,6 @@
 #include "core/objects/platform.h"
 #include "core/programs/compiler.h"
 #include "formats/fields.h"
-#include "formats/spirv.h"
 #include "support/clock.h"
 
 #include <algorithm>
@@ -25,7 +24,6 @@ bool describe_identity(Device &device, pi_device_info query, const Reply &reply)
     case PI_DEVICE_INFO_OPENCL_C_VERSION: reply.set_text("OpenCL C 1.2 Pinion"); break;
     case PI_DEVICE_INFO_EXTENSIONS: reply.set_text(properties.extensions); break;
     case PI_DEVICE_INFO_IL_VERSION: reply.set_text(properties.il_version); break;
-    case PI_DEVICE_INFO_PLATFORM: reply.set<pi_platform>(handle_of(device.platform())); break;
     case PI_DEVICE_INFO_REFERENCE_COUNT: reply.set<pi_uint32>(1); break;
     case PI_DEVICE_INFO_LINKER_AVAILABLE:
     case PI_DEVICE_INFO_COMPILER_AVAILABLE: reply.set<pi_bool>(has_compiler()); break;
@@ -218,11 +216,8 @@ std::string Device::build_identity() const {
                    properties_.extensions});
 }
 
-bool Device::can_translate(const pi_device_binary_struct &image) const {
-    const std::string_view target = image.DeviceTargetSpec;
-    return !properties_.il_version.empty() && (compiler_target().empty() || has_compiler()) &&
-           (target == __SYCL_PI_DEVICE_BINARY_TARGET_SPIRV64 ||
-            (target == __SYCL_PI_DEVICE_BINARY_TARGET_UNKNOWN && spirv::is_module(code_of(image))));
+bool Device::can_build_spirv() const {
+    return !properties_.il_version.empty() && (compiler_target().empty() || has_compiler());
 }
 
 uint64_t Device::time() {

@@ -75,14 +75,6 @@ struct VirtualMemoryProperties {
     bool aliases_cohere = false;
 };
 
-/// The code of an embedded image; empty if the range is not one.
-inline std::string_view code_of(const pi_device_binary_struct &image) {
-    if (!image.BinaryStart || image.BinaryEnd <= image.BinaryStart)
-        return {};
-    return {reinterpret_cast<const char *>(image.BinaryStart),
-            static_cast<size_t>(image.BinaryEnd - image.BinaryStart)};
-}
-
 class Device : public Object {
 public:
     using Handle = pi_device;
@@ -104,10 +96,10 @@ public:
     /// All about the device and its compiler that could change what a build makes.
     virtual std::string build_identity() const;
 
-    /// How well an embedded image suits the device: higher is better, and 0 is not at all.
-    virtual unsigned rate(const pi_device_binary_struct &image) const = 0;
-    /// Whether it is SPIR-V that the device can build. That is worse than any finished code.
-    bool can_translate(const pi_device_binary_struct &image) const;
+    /// Whether the device accepts SPIR-V, and the compiler that it needs for that is installed.
+    bool can_build_spirv() const;
+    /// How well a native binary suits the device. Higher is better, and 0 means that it cannot run.
+    virtual unsigned rate_binary(std::string_view binary) const = 0;
     /// Throws PI_ERROR_INVALID_BINARY, with the reason, for a binary that plainly cannot be built.
     virtual void check_binary(std::string_view binary) const = 0;
 

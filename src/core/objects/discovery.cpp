@@ -3,7 +3,6 @@
 #include "core/scheduling/watcher.h"
 #include "core/tracing.h"
 #include "support/immortal.h"
-#include "support/settings.h"
 
 #include <mutex>
 #include <optional>
@@ -18,10 +17,6 @@ struct SharedState {
 };
 
 } // namespace
-
-bool serves_dpcpp() {
-    return setting("PINION_SYCL_PLUGIN").has_value();
-}
 
 void add_client() {
     auto &state = immortal<SharedState>();

@@ -16,7 +16,4 @@ void remove_client();
 /// Asks the backend on first use. The answer stands until the last client goes.
 const Discovery &discovery();
 
-/// Whether `pinion exec` has put a plugin under DPC++, which must be told a few things differently.
-bool serves_dpcpp();
-
 } // namespace pinion::core

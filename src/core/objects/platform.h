@@ -3,6 +3,7 @@
 
 #include "core/objects/device.h"
 
+#include <optional>
 #include <span>
 
 namespace pinion::core {
@@ -15,6 +16,14 @@ struct PlatformProperties {
     std::string version;
     std::string extensions;
     pi_platform_backend backend;
+
+    /// How a CUDA or HIP platform is named to a client that knows only OpenCL platforms. It is
+    /// absent where `name` and `version` have OpenCL's form already.
+    struct OpenClIdentity {
+        std::string name;
+        std::string version;
+    };
+    std::optional<OpenClIdentity> as_opencl;
 };
 
 /// Owns its devices. The plugin holds it until the last piTearDown, and so does each context.

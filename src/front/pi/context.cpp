@@ -1,6 +1,7 @@
 // Calls on contexts.
 #include "core/objects/discovery.h"
 #include "front/binding.h"
+#include "front/pi/dpcpp.h"
 
 #include <algorithm>
 

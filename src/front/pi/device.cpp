@@ -1,6 +1,7 @@
 // Calls on platforms and devices.
 #include "core/objects/discovery.h"
 #include "front/binding.h"
+#include "front/pi/dpcpp.h"
 #include "support/clock.h"
 
 namespace pinion::front::pi {
@@ -24,7 +25,7 @@ void piPlatformsGet(pi_uint32 capacity, pi_platform *platforms, pi_uint32 *count
 }
 
 void piPlatformGetInfo(Platform &platform, pi_platform_info query, Reply reply) {
-    const PlatformProperties &properties = platform.properties();
+    const PlatformProperties properties = presented_properties(platform);
     switch (query) {
     case PI_PLATFORM_INFO_NAME: return reply.set_text(properties.name);
     case PI_PLATFORM_INFO_VENDOR: return reply.set_text(properties.vendor);
@@ -60,7 +61,12 @@ void piDevicesGet(Platform &platform, pi_device_type type, pi_uint32 capacity, p
 }
 
 void piDeviceGetInfo(Device &device, pi_device_info query, Reply reply) {
-    device.describe(query, reply);
+    if (query == PI_DEVICE_INFO_PLATFORM)
+        reply.set<pi_platform>(handle_of(device.platform()));
+    else if (query == PI_DEVICE_INFO_VERSION && poses_as_opencl(device.platform()))
+        reply.set_text(presented_properties(device.platform()).version);
+    else
+        device.describe(query, reply);
 }
 
 // Every device is a root device, which its platform keeps alive.
@@ -75,9 +81,7 @@ void piextDeviceSelectBinary(Device &device, NotNull<pi_device_binary *> binarie
             fail(PI_ERROR_INVALID_VALUE, "binaries[{}] is null or has no target", i);
     for (pi_uint32 i = 0; i < count; ++i) {
         targets.emplace_back(binaries[i]->DeviceTargetSpec);
-        const unsigned rating =
-            std::max(2 * device.rate(*binaries[i]), device.can_translate(*binaries[i]) ? 1U : 0U);
-        if (rating > best) {
+        if (const unsigned rating = rate_embedded_binary(device, *binaries[i]); rating > best) {
             best = rating;
             selected = i;
         }
