@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/memory/memory.h"
+#include "formats/image_type.h"
 #include "formats/pixel_format.h"
 
 #include <pinion/kernel.h>
@@ -30,6 +31,8 @@ struct ImageLayout {
     unsigned dimensions() const {
         return type == PI_MEM_TYPE_IMAGE1D ? 1 : type == PI_MEM_TYPE_IMAGE2D ? 2 : 3;
     }
+    /// The type of the kernel parameters that accept such an image.
+    ImageType parameter_type() const { return {static_cast<uint8_t>(dimensions())}; }
     size_t row_size() const { return extent[0] * pixel_size; }
     size_t slice_size() const { return row_size() * extent[1]; }
     size_t size() const { return slice_size() * extent[2]; }

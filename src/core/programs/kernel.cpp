@@ -27,12 +27,6 @@ bool takes(pinion_parameter_kind parameter, ArgumentKind argument) {
     return false;
 }
 
-// An OpenCL driver gives a typedef of one under its own name, such as image_in.
-bool is_image_type(std::string_view name) {
-    return name.ends_with("_t") && (name.starts_with("image1d_") || name.starts_with("image2d_") ||
-                                    name.starts_with("image3d_"));
-}
-
 const char *noun_for(ArgumentKind kind) {
     constexpr const char *nouns[] = {"nothing",  "a value",  "a pointer", "a size of local memory",
                                      "a buffer", "an image", "a sampler"};
@@ -155,11 +149,11 @@ void Kernel::set(pi_uint32 index, ArgumentView argument) {
         argument.size != declared.size)
         fail(PI_ERROR_INVALID_ARG_SIZE, "{} takes {} bytes, not {}", describe(index), declared.size,
              argument.size);
-    if (argument.kind == ArgumentKind::image && is_image_type(declared.type_name)) {
-        const unsigned dimensions = static_cast<Image *>(argument.object)->layout().dimensions();
-        if (declared.type_name != format("image{}d_t", dimensions))
+    if (argument.kind == ArgumentKind::image && declared.image_type) {
+        const ImageLayout &layout = static_cast<Image *>(argument.object)->layout();
+        if (layout.parameter_type() != declared.image_type)
             fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take a {}D image", describe(index),
-                 dimensions);
+                 layout.dimensions());
     }
 
     argument.serial = ++serial_;

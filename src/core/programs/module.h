@@ -3,6 +3,7 @@
 
 #include "core/objects/device.h"
 #include "core/programs/arguments.h"
+#include "formats/image_type.h"
 
 #include <pinion/kernel.h>
 
@@ -39,6 +40,8 @@ struct Parameter {
     std::string type_name;
     std::optional<pinion_parameter_kind> kind; // unknown in code that came with no signature
     size_t size = 0;                           // of a by-value parameter; 0 if unknown
+    /// Absent for other parameters, and for an image that a driver knows only by a typedef.
+    std::optional<ImageType> image_type = image_type_named(type_name);
 };
 
 using Signature = std::vector<Parameter>;
