@@ -3,6 +3,8 @@ core = declare_dependency(
   link_with: static_library(
     'core',
     'call.cpp',
+    'checks/memory.cpp',
+    'checks/program.cpp',
     'checks/transfer.cpp',
     'memory/allocation.cpp',
     'memory/bindable.cpp',

@@ -74,49 +74,42 @@ bool overlaps(const Copy &copy) {
 
 } // namespace
 
-pi_mem_flags checked_mem_flags(pi_mem_flags flags, const void *host) {
-    // The bit between PI's two access flags is OpenCL's write-only.
-    constexpr pi_mem_flags access = 2 * PI_MEM_ACCESS_READ_ONLY - 1;
-    constexpr pi_mem_flags needs_host = PI_MEM_FLAGS_HOST_PTR_USE | PI_MEM_FLAGS_HOST_PTR_COPY;
-    if (flags >= 2 * PI_MEM_FLAGS_HOST_PTR_COPY)
-        fail(PI_ERROR_INVALID_VALUE, "flags {:#x} have unknown bits", flags);
-    if (std::popcount(flags & access) > 1)
-        fail(PI_ERROR_INVALID_VALUE, "flags {:#x} name more than one kind of access", flags);
-    if ((flags & PI_MEM_FLAGS_HOST_PTR_USE) && (flags & ~access) != PI_MEM_FLAGS_HOST_PTR_USE)
-        fail(PI_ERROR_INVALID_VALUE, "flags {:#x} join HOST_PTR_USE with ALLOC or COPY", flags);
-    if ((flags & needs_host) && !host)
-        fail(PI_ERROR_INVALID_HOST_PTR, "host is null, but flags {:#x} ask to use or copy it",
-             flags);
-    if (!(flags & needs_host) && host)
-        fail(PI_ERROR_INVALID_HOST_PTR, "host is given, but flags {:#x} neither use nor copy it",
-             flags);
-    return flags & access ? flags : flags | PI_MEM_FLAGS_ACCESS_RW;
+Size3 checked_region(const Size3 &region) {
+    if (volume(region) == 0)
+        fail(PI_ERROR_INVALID_VALUE, "region {}x{}x{} is empty", region[0], region[1], region[2]);
+    return region;
 }
 
-void check_allocation_size(const Context &context, size_t size, pi_result code) {
-    uint64_t limit = 0;
-    for (const Device *device : context.devices())
-        limit = std::max(limit, device->properties().max_allocation);
-    if (size == 0 || size > limit)
-        fail(code, "the size is {} bytes, but must be from 1 to {}", size, limit);
-}
-
-Place place_in(Buffer &buffer, const char *name, const Queue &queue, const Box &box,
+Place place_in(Buffer &buffer, const char *name, const Context &context, const Box &box,
                const Size3 &extent) {
-    buffer.require_context(queue.context(), name);
+    buffer.require_context(context, name);
     Place place = checked_place(name, box, extent, buffer.size());
     place.mem = Ref<Mem>(buffer);
     place.base = buffer.address();
     return place;
 }
 
-Place place_at(const void *pointer, const char *name, const Queue &queue, const Box &box,
+Place place_in(Image &image, const char *name, const Context &context, const Size3 &origin,
+               const Size3 &region) {
+    image.require_context(context, name);
+    const ImageLayout &layout = image.layout();
+    for (size_t d = 0; d < 3; ++d)
+        if (region[d] == 0 || saturating_add(origin[d], region[d]) > layout.extent[d])
+            fail(PI_ERROR_INVALID_VALUE,
+                 "{}x{}x{} pixels at ({}, {}, {}) are not a part of {}, which has {}x{}x{}",
+                 region[0], region[1], region[2], origin[0], origin[1], origin[2], name,
+                 layout.extent[0], layout.extent[1], layout.extent[2]);
+    return {Ref<Mem>(image), image.address(), layout.in_bytes(origin), image.row_pitch(),
+            image.slice_pitch()};
+}
+
+Place place_at(const void *pointer, const char *name, Context &context, const Box &box,
                const Size3 &extent, pinion_access access) {
     if (!pointer)
         fail(PI_ERROR_INVALID_VALUE, "{} is null", name);
     auto *base = static_cast<std::byte *>(const_cast<void *>(pointer));
     size_t capacity = PTRDIFF_MAX - (reinterpret_cast<uintptr_t>(pointer) & PTRDIFF_MAX);
-    if (const Ref<Allocation> allocation = queue.context().allocations().find(pointer))
+    if (const Ref<Allocation> allocation = context.allocations().find(pointer))
         capacity = allocation->size_from(base, access);
     if (capacity == 0)
         fail(PI_ERROR_INVALID_VALUE, "{} is {}, where no memory is mapped for {}", name, pointer,
@@ -126,22 +119,52 @@ Place place_at(const void *pointer, const char *name, const Queue &queue, const 
     return place;
 }
 
-void enqueue_copy(Queue &queue, pi_command_type type, Copy &&copy, const Ordering &ordering,
-                  bool blocking) {
-    // OpenCL lets a client sync memory that it lent to a buffer by copying it onto itself.
+Place place_in_variable(const std::shared_ptr<Module> &module, const std::string &symbol,
+                        size_t offset, size_t size, pinion_access access) {
+    const std::optional<Variable> variable = module->find_variable(symbol);
+    if (!variable)
+        fail(PI_ERROR_INVALID_VALUE, "the program has no variable '{}'", symbol);
+    if (access == PINION_ACCESS_READ_WRITE && !variable->is_writable)
+        fail(PI_ERROR_INVALID_OPERATION, "variable '{}' is constant", symbol);
+    if (saturating_add(offset, size) > variable->size)
+        fail(PI_ERROR_INVALID_VALUE,
+             "{} bytes at offset {} run past the end of variable '{}', which has {} bytes", size,
+             offset, symbol, variable->size);
+    return {{}, variable->address, {offset}, size, size, module};
+}
+
+Operation checked_copy(Copy &&copy) {
+    // With HOST_PTR_USE, OpenCL lets a client synchronise its memory with the buffer by a read or
+    // write whose two sides are the same bytes.
     const bool onto_itself = (!copy.source.mem != !copy.target.mem) && copy.source.base &&
                              copy.target.base && copy.source.address() == copy.target.address() &&
                              copy.source.row_pitch == copy.target.row_pitch &&
                              span_of(copy.source, copy.extent) == span_of(copy.target, copy.extent);
     if (volume(copy.extent) == 0 || onto_itself)
-        return queue.enqueue(type, Marker{}, ordering, blocking);
+        return Marker{};
     if (overlaps(copy))
         fail(PI_ERROR_MEM_COPY_OVERLAP, "the source and the target overlap");
-    queue.enqueue(type, std::move(copy), ordering, blocking);
+    return std::move(copy);
 }
 
-void enqueue_fill(Queue &queue, pi_command_type type, Place &&target, const Size3 &extent,
-                  const void *pattern, size_t pattern_size, const Ordering &ordering) {
+Operation checked_image_copy(const Context &context, Image &source, Image &target,
+                             const Size3 &source_origin, const Size3 &target_origin,
+                             const Size3 &region) {
+    const pi_image_format &from = source.layout().format;
+    const pi_image_format &to = target.layout().format;
+    if (from.image_channel_order != to.image_channel_order ||
+        from.image_channel_data_type != to.image_channel_data_type)
+        fail(PI_ERROR_IMAGE_FORMAT_MISMATCH,
+             "source has order {:#x} and type {:#x}, but target has {:#x} and {:#x}",
+             pi_uint32{from.image_channel_order}, pi_uint32{from.image_channel_data_type},
+             pi_uint32{to.image_channel_order}, pi_uint32{to.image_channel_data_type});
+    return checked_copy({place_in(source, "source", context, source_origin, region),
+                         place_in(target, "target", context, target_origin, region),
+                         source.layout().in_bytes(region)});
+}
+
+Operation checked_fill(Place &&target, const Size3 &extent, const void *pattern,
+                       size_t pattern_size) {
     if (pattern_size == 0 || pattern_size > Fill::max_pattern_size)
         fail(PI_ERROR_INVALID_VALUE, "pattern_size is {}, but must be from 1 to {}", pattern_size,
              Fill::max_pattern_size);
@@ -149,10 +172,65 @@ void enqueue_fill(Queue &queue, pi_command_type type, Place &&target, const Size
         fail(PI_ERROR_INVALID_VALUE, "{} bytes are not a multiple of the pattern's {}", extent[0],
              pattern_size);
     if (volume(extent) == 0)
-        return queue.enqueue(type, Marker{}, ordering);
+        return Marker{};
     Fill fill{std::move(target), extent, pattern_size};
     std::memcpy(fill.pattern.data(), pattern, pattern_size);
-    queue.enqueue(type, std::move(fill), ordering);
+    return fill;
+}
+
+Operation checked_buffer_fill(const Context &context, Buffer &buffer, size_t offset, size_t size,
+                              const void *pattern, size_t pattern_size) {
+    if (!std::has_single_bit(pattern_size))
+        fail(PI_ERROR_INVALID_VALUE, "pattern_size is {}, but must be a power of two",
+             pattern_size);
+    if (offset % pattern_size != 0)
+        fail(PI_ERROR_INVALID_VALUE, "offset {} is not a multiple of the pattern's {} bytes",
+             offset, pattern_size);
+    const Size3 extent{size, 1, 1};
+    return checked_fill(place_in(buffer, "buffer", context, {{offset}}, extent), extent, pattern,
+                        pattern_size);
+}
+
+Operation checked_image_fill(const Context &context, Image &image, const Size3 &origin,
+                             const Size3 &region, const void *color) {
+    const ImageLayout &layout = image.layout();
+    Fill fill{place_in(image, "image", context, origin, region), layout.in_bytes(region),
+              layout.pixel_size};
+    std::memcpy(fill.color.data(), color, sizeof fill.color);
+    encode_pixel(layout.format, fill.color, fill.pattern.data());
+    return fill;
+}
+
+Map checked_map(const Context &context, Buffer &buffer, pi_map_flags flags, size_t offset,
+                size_t size) {
+    if (flags > PI_MAP_WRITE_INVALIDATE_REGION)
+        fail(PI_ERROR_INVALID_VALUE,
+             "flags {:#x} must be READ, WRITE, both, or WRITE_INVALIDATE_REGION alone", flags);
+    if (size == 0)
+        fail(PI_ERROR_INVALID_VALUE, "size is 0");
+    place_in(buffer, "buffer", context, {{offset}}, {size, 1, 1});
+
+    const auto mapping = std::make_shared<Mapping>(buffer.origin() + offset, size,
+                                                   flags != 0 ? flags : PI_MAP_READ | PI_MAP_WRITE,
+                                                   buffer.host(offset));
+    return {buffer.root(), mapping};
+}
+
+Operation checked_hint(Context &context, const Hint &hint) {
+    place_at(hint.pointer, "pointer", context, {}, {hint.size, 1, 1});
+    return hint;
+}
+
+Operation checked_native_command(const Context &context, pinion_native_command function,
+                                 void *user_data, std::span<Mem *const> uses) {
+    if (!function)
+        fail(PI_ERROR_INVALID_VALUE, "function is null");
+    NativeCommand command{function, user_data, {}};
+    for (Mem *mem : uses) {
+        mem->require_context(context, "a memory object in mems");
+        command.uses.emplace_back(*mem);
+    }
+    return command;
 }
 
 } // namespace pinion::core

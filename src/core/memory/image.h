@@ -36,7 +36,11 @@ struct ImageLayout {
     size_t row_size() const { return extent[0] * pixel_size; }
     size_t slice_size() const { return row_size() * extent[1]; }
     size_t size() const { return slice_size() * extent[2]; }
-    Size3 extent_in_bytes() const { return {row_size(), extent[1], extent[2]}; }
+    /// Converts an origin or a region from pixels to bytes, rows and slices.
+    Size3 in_bytes(const Size3 &pixels) const {
+        return {pixels[0] * pixel_size, pixels[1], pixels[2]};
+    }
+    Size3 extent_in_bytes() const { return in_bytes(extent); }
     HostPixels packed_at(std::byte *pixels) const { return {pixels, row_size(), slice_size()}; }
 };
 

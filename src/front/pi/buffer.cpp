@@ -1,15 +1,15 @@
 // Calls on buffers, and those that images share with them.
+#include "core/checks/memory.h"
 #include "core/checks/transfer.h"
 #include "front/binding.h"
-#include "support/arithmetic.h"
-
-#include <bit>
 
 namespace pinion::front::pi {
 namespace {
 
 using Origin = const pi_buff_rect_offset_struct &;
 using Region = const pi_buff_rect_region_struct &;
+template <bool is_written>
+using HostPointer = std::conditional_t<is_written, void *, const void *>;
 
 void piMemBufferCreate(Context &context, pi_mem_flags flags, size_t size, void *host,
                        Out<Mem> result, const pi_mem_properties *properties) {
@@ -35,19 +35,12 @@ void piMemGetInfo(Mem &mem, pi_mem_info query, Reply reply) {
 
 void piMemBufferPartition(Buffer &parent, pi_mem_flags flags, pi_buffer_create_type type,
                           NotNull<void *> description, Out<Mem> result) {
-    if (parent.is_sub_buffer())
-        fail(PI_ERROR_INVALID_MEM_OBJECT, "buffer is itself a sub-buffer");
-    if (flags > PI_MEM_ACCESS_READ_ONLY || std::popcount(flags) > 1)
-        fail(PI_ERROR_INVALID_VALUE, "flags {:#x} must be 0 or one kind of access", flags);
+    check_partition(parent, flags);
     if (type != PI_BUFFER_CREATE_TYPE_REGION)
         fail(PI_ERROR_INVALID_VALUE, "type {:#x} is not PI_BUFFER_CREATE_TYPE_REGION",
              pi_uint32{type});
     const auto &region = *static_cast<const pi_buffer_region_struct *>(description.pointer);
-    if (region.size == 0 || saturating_add(region.origin, region.size) > parent.size())
-        fail(PI_ERROR_INVALID_BUFFER_SIZE,
-             "{} bytes at origin {} are not a part of the buffer, which has {} bytes", region.size,
-             region.origin, parent.size());
-    result.give(parent.partition(flags != 0 ? flags : parent.flags(), region.origin, region.size));
+    result.give(create_sub_buffer(parent, flags, region.origin, region.size));
 }
 
 void piextMemGetNativeHandle(Mem &mem, Device *device, pi_native_handle &native) {
@@ -61,38 +54,28 @@ void piextMemCreateWithNativeHandle(pi_native_handle native, Context &context, b
     result.give(context.import_buffer(require_native(native), owned));
 }
 
-void piEnqueueMemBufferRead(Queue &queue, Buffer &buffer, pi_bool blocking, size_t offset,
-                            size_t size, void *host, Ordering ordering) {
+template <pi_command_type type>
+void transfer(Queue &queue, Buffer &buffer, pi_bool blocking, size_t offset, size_t size,
+              HostPointer<type == PI_COMMAND_TYPE_MEM_BUFFER_READ> host, Ordering ordering) {
+    Context &context = queue.context();
     const Size3 extent{size, 1, 1};
-    enqueue_copy(queue, PI_COMMAND_TYPE_MEM_BUFFER_READ,
-                 {place_in(buffer, "buffer", queue, {{offset}}, extent),
-                  place_at(host, "host", queue, {}, extent), extent},
-                 ordering, blocking);
-}
-
-void piEnqueueMemBufferWrite(Queue &queue, Buffer &buffer, pi_bool blocking, size_t offset,
-                             size_t size, const void *host, Ordering ordering) {
-    const Size3 extent{size, 1, 1};
-    Place target = place_in(buffer, "buffer", queue, {{offset}}, extent);
-    enqueue_copy(queue, PI_COMMAND_TYPE_MEM_BUFFER_WRITE,
-                 {place_at(host, "host", queue, {}, extent), std::move(target), extent}, ordering,
-                 blocking);
+    Copy copy{place_in(buffer, "buffer", context, {{offset}}, extent),
+              place_at(host, "host", context, {}, extent), extent};
+    if (type == PI_COMMAND_TYPE_MEM_BUFFER_WRITE)
+        std::swap(copy.source, copy.target);
+    queue.enqueue(type, checked_copy(std::move(copy)), ordering, blocking);
 }
 
 void piEnqueueMemBufferCopy(Queue &queue, Buffer &source, Buffer &target, size_t source_offset,
                             size_t target_offset, size_t size, Ordering ordering) {
     const Size3 extent{size, 1, 1};
-    enqueue_copy(queue, PI_COMMAND_TYPE_MEM_BUFFER_COPY,
-                 {place_in(source, "source", queue, {{source_offset}}, extent),
-                  place_in(target, "target", queue, {{target_offset}}, extent), extent},
-                 ordering);
+    Copy copy{place_in(source, "source", queue.context(), {{source_offset}}, extent),
+              place_in(target, "target", queue.context(), {{target_offset}}, extent), extent};
+    queue.enqueue(PI_COMMAND_TYPE_MEM_BUFFER_COPY, checked_copy(std::move(copy)), ordering);
 }
 
 Size3 extent_of(Region region) {
-    if (region.width_bytes == 0 || region.height_scalar == 0 || region.depth_scalar == 0)
-        fail(PI_ERROR_INVALID_VALUE, "region {}x{}x{} is empty", region.width_bytes,
-             region.height_scalar, region.depth_scalar);
-    return {region.width_bytes, region.height_scalar, region.depth_scalar};
+    return checked_region({region.width_bytes, region.height_scalar, region.depth_scalar});
 }
 
 Box box_of(Origin origin, size_t row_pitch, size_t slice_pitch) {
@@ -105,14 +88,14 @@ void transfer_rect(Queue &queue, Buffer &buffer, pi_bool blocking, Origin buffer
                    size_t buffer_slice_pitch, size_t host_row_pitch, size_t host_slice_pitch,
                    const void *host, Ordering ordering) {
     const Size3 extent = extent_of(region);
-    Copy copy{place_in(buffer, "buffer", queue,
+    Copy copy{place_in(buffer, "buffer", queue.context(),
                        box_of(buffer_origin, buffer_row_pitch, buffer_slice_pitch), extent),
-              place_at(host, "host", queue, box_of(host_origin, host_row_pitch, host_slice_pitch),
-                       extent),
+              place_at(host, "host", queue.context(),
+                       box_of(host_origin, host_row_pitch, host_slice_pitch), extent),
               extent};
     if (type == PI_COMMAND_TYPE_MEM_BUFFER_WRITE_RECT)
         std::swap(copy.source, copy.target);
-    enqueue_copy(queue, type, std::move(copy), ordering, blocking);
+    queue.enqueue(type, checked_copy(std::move(copy)), ordering, blocking);
 }
 
 void piEnqueueMemBufferCopyRect(Queue &queue, Buffer &source, Buffer &target, Origin source_origin,
@@ -122,38 +105,21 @@ void piEnqueueMemBufferCopyRect(Queue &queue, Buffer &source, Buffer &target, Or
     const Size3 extent = extent_of(region);
     const Box from = box_of(source_origin, source_row_pitch, source_slice_pitch);
     const Box to = box_of(target_origin, target_row_pitch, target_slice_pitch);
-    enqueue_copy(queue, PI_COMMAND_TYPE_MEM_BUFFER_COPY_RECT,
-                 {place_in(source, "source", queue, from, extent),
-                  place_in(target, "target", queue, to, extent), extent},
-                 ordering);
+    Copy copy{place_in(source, "source", queue.context(), from, extent),
+              place_in(target, "target", queue.context(), to, extent), extent};
+    queue.enqueue(PI_COMMAND_TYPE_MEM_BUFFER_COPY_RECT, checked_copy(std::move(copy)), ordering);
 }
 
 void piEnqueueMemBufferFill(Queue &queue, Buffer &buffer, NotNull<const void *> pattern,
                             size_t pattern_size, size_t offset, size_t size, Ordering ordering) {
-    if (!std::has_single_bit(pattern_size))
-        fail(PI_ERROR_INVALID_VALUE, "pattern_size is {}, but must be a power of two",
-             pattern_size);
-    if (offset % pattern_size != 0)
-        fail(PI_ERROR_INVALID_VALUE, "offset {} is not a multiple of the pattern's {} bytes",
-             offset, pattern_size);
-    const Size3 extent{size, 1, 1};
-    enqueue_fill(queue, PI_COMMAND_TYPE_MEM_BUFFER_FILL,
-                 place_in(buffer, "buffer", queue, {{offset}}, extent), extent, pattern,
-                 pattern_size, ordering);
+    queue.enqueue(PI_COMMAND_TYPE_MEM_BUFFER_FILL,
+                  checked_buffer_fill(queue.context(), buffer, offset, size, pattern, pattern_size),
+                  ordering);
 }
 
 void piEnqueueMemBufferMap(Queue &queue, Buffer &buffer, pi_bool blocking, pi_map_flags flags,
                            size_t offset, size_t size, Ordering ordering, void *&result) {
-    if (flags > PI_MAP_WRITE_INVALIDATE_REGION)
-        fail(PI_ERROR_INVALID_VALUE,
-             "flags {:#x} must be READ, WRITE, both, or WRITE_INVALIDATE_REGION alone", flags);
-    if (size == 0)
-        fail(PI_ERROR_INVALID_VALUE, "size is 0");
-    place_in(buffer, "buffer", queue, {{offset}}, {size, 1, 1});
-
-    const auto mapping = std::make_shared<Mapping>(buffer.origin() + offset, size,
-                                                   flags != 0 ? flags : PI_MAP_READ | PI_MAP_WRITE,
-                                                   buffer.host(offset));
+    const auto mapping = checked_map(queue.context(), buffer, flags, offset, size).mapping;
     Mappings &mappings = buffer.mappings();
     mappings.reserve(mapping);
     pi_event event = nullptr;
@@ -195,8 +161,8 @@ void bind_buffers(Table &table) {
     PINION_BIND(piMemBufferPartition);
     PINION_BIND(piextMemGetNativeHandle);
     PINION_BIND(piextMemCreateWithNativeHandle);
-    PINION_BIND(piEnqueueMemBufferRead);
-    PINION_BIND(piEnqueueMemBufferWrite);
+    PINION_BIND_AS(piEnqueueMemBufferRead, transfer<PI_COMMAND_TYPE_MEM_BUFFER_READ>);
+    PINION_BIND_AS(piEnqueueMemBufferWrite, transfer<PI_COMMAND_TYPE_MEM_BUFFER_WRITE>);
     PINION_BIND(piEnqueueMemBufferCopy);
     PINION_BIND_AS(piEnqueueMemBufferReadRect, transfer_rect<PI_COMMAND_TYPE_MEM_BUFFER_READ_RECT>);
     PINION_BIND_AS(piEnqueueMemBufferWriteRect,

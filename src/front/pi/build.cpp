@@ -1,4 +1,5 @@
 // Building, compiling and linking programs.
+#include "core/checks/program.h"
 #include "formats/object_code.h"
 #include "front/binding.h"
 
@@ -35,50 +36,10 @@ void piProgramBuild(Program &program, Devices devices, const char *options,
 void piProgramCompile(Program &program, Devices devices, const char *options,
                       std::vector<Program *> headers, const char **names, pi_program_notify notify,
                       void *user_data) {
-    const Code::Form form = program.builds().front().code->form;
-    if (form != Code::Form::source && form != Code::Form::spirv)
-        fail(PI_ERROR_INVALID_OPERATION,
-             "only a program made from source or SPIR-V can be compiled");
-    Headers texts;
-    for (size_t i = 0; i < headers.size() && form == Code::Form::source; ++i) {
-        const std::shared_ptr<const Code> header = headers[i]->builds().front().code;
-        if (!names || !names[i])
-            fail(PI_ERROR_INVALID_VALUE, "header_names[{}] is null", i);
-        if (header->form != Code::Form::source)
-            fail(PI_ERROR_INVALID_PROGRAM, "headers[{}] was not made from source", i);
-        texts.emplace(names[i], header->bytes);
-    }
+    const Headers texts = checked_headers(program, headers, names);
     run_and_notify(program, notify, user_data, [&] {
         program.run(Program::Step::compile, devices, options ? options : "", texts);
     });
-}
-
-// A build for each device that the inputs were compiled for, with all their objects as its code.
-std::vector<Program::Build> gather_objects(const Devices &devices,
-                                           const std::vector<Program *> &inputs, bool is_library) {
-    std::vector<Program::Build> builds;
-    for (Device *device : devices) {
-        Code code{Code::Form::objects,
-                  is_library ? ObjectCode{ObjectCode::library, ""}.serialized() : ""};
-        size_t count = 0;
-        for (const Program *input : inputs) {
-            for (const Program::Build &build : input->builds()) {
-                if (build.device == device && !build.object().empty()) {
-                    code.bytes += build.object();
-                    ++count;
-                }
-            }
-        }
-        if (count != 0 && count != inputs.size())
-            fail(PI_ERROR_INVALID_OPERATION,
-                 "only {} of the {} inputs are compiled for device '{}'", count, inputs.size(),
-                 device->properties().name);
-        if (count != 0 && std::ranges::count(builds, device, &Program::Build::device) == 0)
-            builds.push_back({device, std::make_shared<Code>(std::move(code))});
-    }
-    if (builds.empty())
-        fail(PI_ERROR_INVALID_OPERATION, "no input has been compiled for the devices");
-    return builds;
 }
 
 // NOLINTBEGIN(performance-unnecessary-value-param): the binding moves its lists in
@@ -86,16 +47,9 @@ void piProgramLink(Context &context, Devices devices, const char *options,
                    std::vector<Program *> inputs, pi_program_notify notify, void *user_data,
                    Out<Program> result) {
     // NOLINTEND(performance-unnecessary-value-param)
-    if (inputs.empty())
-        fail(PI_ERROR_INVALID_VALUE, "input_count is 0");
-    for (const Program *input : inputs)
-        input->require_context(context, "a program in inputs");
-    for (const Device *device : devices)
-        context.require_device(*device);
     const std::string text = options ? options : "";
     const bool is_library = std::ranges::count(split(text, ' '), "-create-library") != 0;
-    const auto program = make<Program>(
-        context, gather_objects(devices.empty() ? context.devices() : devices, inputs, is_library));
+    const Ref<Program> program = gather_for_link(context, devices, inputs, is_library);
     run_and_notify(*program, notify, user_data, [&] {
         try {
             program->run(is_library ? Program::Step::archive : Program::Step::link, {}, text);

@@ -1,10 +1,7 @@
 // Making programs, and asking about them.
+#include "core/checks/program.h"
 #include "core/checks/transfer.h"
-#include "formats/code_size.h"
-#include "formats/object_code.h"
 #include "formats/property.h"
-#include "formats/source_text.h"
-#include "formats/spirv.h"
 #include "front/binding.h"
 
 #include <algorithm>
@@ -12,30 +9,18 @@
 namespace pinion::front::pi {
 namespace {
 
-Code code_of(Code::Form form, const void *bytes, size_t size) {
-    check_code_size(size);
-    return {form, std::string(static_cast<const char *>(bytes), size)};
+std::string_view bytes_at(const void *start, size_t size) {
+    return {static_cast<const char *>(start), size};
 }
 
 void pinionProgramCreateWithSource(Context &context, NotNull<const char *> source, size_t size,
                                    Out<Program> result) {
-    // A size taken with sizeof counts the terminator.
     size = size == 0 ? std::strlen(source) : size;
-    Code code = code_of(Code::Form::source, source, size);
-    if (code.bytes.ends_with('\0'))
-        code.bytes.pop_back();
-    code.bytes = without_byte_order_mark(code.bytes);
-    result.give(make<Program>(context, std::move(code)));
+    result.give(make<Program>(context, checked_source(bytes_at(source, size))));
 }
 
 void piProgramCreate(Context &context, NotNull<const void *> il, size_t size, Out<Program> result) {
-    if (std::ranges::all_of(context.devices(),
-                            [](Device *d) { return d->properties().il_version.empty(); }))
-        fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context takes SPIR-V");
-    Code code = code_of(Code::Form::spirv, il, size);
-    if (size < 20 || size % 4 != 0 || !spirv::is_module(code.bytes))
-        fail(PI_ERROR_INVALID_VALUE, "the {} bytes at il are not a SPIR-V module", size);
-    result.give(make<Program>(context, std::move(code)));
+    result.give(make<Program>(context, checked_spirv(context, bytes_at(il, size))));
 }
 
 Metadata metadata_of(size_t count, const pi_device_binary_property *properties) {
@@ -69,17 +54,8 @@ void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const 
         try {
             if (!binaries[i] || sizes[i] == 0)
                 fail(PI_ERROR_INVALID_VALUE, "binaries[{}] is null or empty", i);
-            Code code = code_of(Code::Form::binary, binaries[i], sizes[i]);
+            Code code = checked_binary(*devices[i], bytes_at(binaries[i], sizes[i]));
             code.metadata = metadata;
-            if (is_object_code(code.bytes)) {
-                code.form = Code::Form::objects;
-                read_objects(code.bytes, devices[i]->compiler_target().empty()
-                                             ? ObjectCode::opencl
-                                             : ObjectCode::bitcode);
-            } else {
-                check_is_not_source(code.bytes);
-                devices[i]->check_binary(code.bytes);
-            }
             builds[i].device = devices[i];
             builds[i].code = std::make_shared<Code>(std::move(code));
         } catch (const Error &error) {
@@ -156,22 +132,13 @@ void transfer_variable(Queue &queue, Program &program, NotNull<const char *> nam
     const auto mapped = code->metadata.find(
         format("{}" __SYCL_PI_PROGRAM_METADATA_GLOBAL_ID_MAPPING, name.pointer));
     const std::string symbol = mapped == code->metadata.end() ? name.pointer : mapped->second;
-    const std::optional<Variable> variable = module->find_variable(symbol);
-    if (!variable)
-        fail(PI_ERROR_INVALID_VALUE, "the program has no variable '{}'", symbol);
-    if (writes && !variable->is_writable)
-        fail(PI_ERROR_INVALID_OPERATION, "variable '{}' is constant", symbol);
-    if (saturating_add(offset, size) > variable->size)
-        fail(PI_ERROR_INVALID_VALUE,
-             "{} bytes at offset {} run past the end of variable '{}', which has {} bytes", size,
-             offset, symbol, variable->size);
     const Size3 extent{size, 1, 1};
-    Copy copy{{{}, variable->address, {offset}, size, size, module},
-              place_at(host, "host", queue, {}, extent),
-              extent};
+    Copy copy{place_in_variable(module, symbol, offset, size,
+                                writes ? PINION_ACCESS_READ_WRITE : PINION_ACCESS_READ),
+              place_at(host, "host", queue.context(), {}, extent), extent};
     if (writes)
         std::swap(copy.source, copy.target);
-    enqueue_copy(queue, type, std::move(copy), ordering, blocking);
+    queue.enqueue(type, checked_copy(std::move(copy)), ordering, blocking);
 }
 
 void piextProgramCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,

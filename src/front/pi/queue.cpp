@@ -1,4 +1,5 @@
 // Calls on queues, and the commands that only order others.
+#include "core/checks/transfer.h"
 #include "front/binding.h"
 
 namespace pinion::front::pi {
@@ -98,14 +99,8 @@ void piEnqueueEventsWaitWithBarrier(Queue &queue, Ordering ordering) {
 void pinionEnqueueNativeCommand(Queue &queue, pinion_native_command function, void *user_data,
                                 std::vector<Mem *> mems, // NOLINT(*-value-param): as bound
                                 Ordering ordering) {
-    if (!function)
-        fail(PI_ERROR_INVALID_VALUE, "function is null");
-    NativeCommand command{function, user_data, {}};
-    for (Mem *mem : mems) {
-        mem->require_context(queue.context(), "a memory object in mems");
-        command.uses.emplace_back(*mem);
-    }
-    queue.enqueue(PI_COMMAND_TYPE_NATIVE_KERNEL, std::move(command), ordering);
+    queue.enqueue(PI_COMMAND_TYPE_NATIVE_KERNEL,
+                  checked_native_command(queue.context(), function, user_data, mems), ordering);
 }
 
 } // namespace

@@ -1,40 +1,22 @@
 // Calls on unified shared memory. A pointer outside every allocation is the client's own memory, of
 // the host or of another library on the device, and is taken on trust.
+#include "core/checks/memory.h"
 #include "core/checks/transfer.h"
-#include "core/memory/virtual_memory.h"
 #include "front/binding.h"
-
-#include <bit>
 
 namespace pinion::front::pi {
 namespace {
 
-constexpr size_t max_alignment = 2 << 20;
-
 void allocate(pi_usm_type type, void *&result, Context &context, Device *device,
               const pi_usm_mem_properties *properties, size_t size, pi_uint32 alignment) {
     result = nullptr;
-    if (device)
-        context.require_device(*device);
-    const DeviceProperties &limits = (device ? device : context.devices().front())->properties();
-    if ((type == PI_MEM_TYPE_HOST     ? limits.host_usm
-         : type == PI_MEM_TYPE_DEVICE ? limits.device_usm
-                                      : limits.shared_usm) == 0)
-        fail(PI_ERROR_UNSUPPORTED_FEATURE, "device '{}' has no USM of this kind", limits.name);
+    require_usm(context, device, type);
     // Both properties are hints.
     for (; properties && properties[0] != 0; properties += 2)
         if (properties[0] != PI_MEM_ALLOC_FLAGS &&
             properties[0] != PI_MEM_USM_ALLOC_BUFFER_LOCATION)
             fail(PI_ERROR_INVALID_PROPERTY, "{:#x} is not a USM property", properties[0]);
-    if (std::popcount(alignment) > 1 || alignment > max_alignment)
-        fail(PI_ERROR_INVALID_VALUE, "alignment is {}, but must be 0 or a power of two up to {}",
-             alignment, max_alignment);
-    check_allocation_size(context, size, PI_ERROR_INVALID_BUFFER_SIZE);
-
-    const Ref<Allocation> allocation = retry_after_retiring(
-        context, [&] { return context.allocate(type, device, size, alignment); });
-    context.allocations().add(allocation);
-    result = allocation->address();
+    result = allocate_usm(context, device, type, size, alignment);
 }
 
 void piextUSMHostAlloc(void *&result, Context &context, const pi_usm_mem_properties *properties,
@@ -52,18 +34,6 @@ void piextUSMSharedAlloc(void *&result, Context &context, Device *device,
                          const pi_usm_mem_properties *properties, size_t size,
                          pi_uint32 alignment) {
     allocate(PI_MEM_TYPE_SHARED, result, context, device, properties, size, alignment);
-}
-
-void piextUSMFree(Context &context, void *pointer) {
-    if (!pointer)
-        return;
-    const Ref<Allocation> allocation = context.allocations().find(pointer);
-    if (!allocation || allocation->address() != pointer)
-        fail(PI_ERROR_INVALID_VALUE, "{} is not the start of a live allocation of this context",
-             pointer);
-    if (dynamic_cast<Reservation *>(allocation.get()))
-        fail(PI_ERROR_INVALID_VALUE, "{} is a reserved range, for pinionVirtualMemFree", pointer);
-    context.free(*allocation);
 }
 
 void piextUSMGetMemAllocInfo(Context &context, const void *pointer, pi_mem_alloc_info query,
@@ -92,9 +62,9 @@ void piextUSMEnqueueFill2D(Queue &queue, void *pointer, size_t pitch, size_t pat
                            NotNull<const void *> pattern, size_t width, size_t height,
                            Ordering ordering) {
     const Size3 extent{width, height, 1};
-    enqueue_fill(queue, PI_COMMAND_TYPE_SVM_MEMFILL,
-                 place_at(pointer, "pointer", queue, rows_of(pitch, width), extent), extent,
-                 pattern, pattern_size, ordering);
+    Place target = place_at(pointer, "pointer", queue.context(), rows_of(pitch, width), extent);
+    queue.enqueue(PI_COMMAND_TYPE_SVM_MEMFILL,
+                  checked_fill(std::move(target), extent, pattern, pattern_size), ordering);
 }
 
 void piextUSMEnqueueMemset2D(Queue &queue, void *pointer, size_t pitch, int value, size_t width,
@@ -112,10 +82,10 @@ void piextUSMEnqueueMemcpy2D(Queue &queue, pi_bool blocking, void *target, size_
                              const void *source, size_t source_pitch, size_t width, size_t height,
                              Ordering ordering) {
     const Size3 extent{width, height, 1};
-    enqueue_copy(queue, PI_COMMAND_TYPE_SVM_MEMCPY,
-                 {place_at(source, "source", queue, rows_of(source_pitch, width), extent),
-                  place_at(target, "target", queue, rows_of(target_pitch, width), extent), extent},
-                 ordering, blocking);
+    Copy copy{place_at(source, "source", queue.context(), rows_of(source_pitch, width), extent),
+              place_at(target, "target", queue.context(), rows_of(target_pitch, width), extent),
+              extent};
+    queue.enqueue(PI_COMMAND_TYPE_SVM_MEMCPY, checked_copy(std::move(copy)), ordering, blocking);
 }
 
 void piextUSMEnqueueMemcpy(Queue &queue, pi_bool blocking, void *target, const void *source,
@@ -124,8 +94,8 @@ void piextUSMEnqueueMemcpy(Queue &queue, pi_bool blocking, void *target, const v
 }
 
 void enqueue_hint(Queue &queue, const Hint &hint, const Ordering &ordering) {
-    place_at(hint.pointer, "pointer", queue, {}, {hint.size, 1, 1});
-    queue.enqueue(PI_COMMAND_TYPE_MIGRATE_MEM_OBJECTS, hint, ordering);
+    queue.enqueue(PI_COMMAND_TYPE_MIGRATE_MEM_OBJECTS, checked_hint(queue.context(), hint),
+                  ordering);
 }
 
 void piextUSMEnqueuePrefetch(Queue &queue, const void *pointer, size_t size,
@@ -150,7 +120,7 @@ void bind_usm(Table &table) {
     PINION_BIND(piextUSMHostAlloc);
     PINION_BIND(piextUSMDeviceAlloc);
     PINION_BIND(piextUSMSharedAlloc);
-    PINION_BIND(piextUSMFree);
+    PINION_BIND_AS(piextUSMFree, free_usm);
     PINION_BIND(piextUSMGetMemAllocInfo);
     PINION_BIND(piextUSMEnqueueFill2D);
     PINION_BIND(piextUSMEnqueueMemset2D);

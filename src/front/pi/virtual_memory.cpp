@@ -1,7 +1,7 @@
 // Calls on virtual and physical memory.
 #include "core/memory/virtual_memory.h"
 
-#include "core/checks/transfer.h"
+#include "core/checks/memory.h"
 #include "front/binding.h"
 
 #include <algorithm>
