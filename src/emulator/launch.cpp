@@ -67,7 +67,7 @@ class LaunchJob final : public Job {
 public:
     LaunchJob(core::Command &command, const core::Launch &launch, unsigned threads)
         : Job(command), kernel_(static_cast<const Function *>(launch.function)->descriptor()),
-          grid_(launch.grid) {
+          grid_(launch.grid), arguments_(launch.arguments) {
         const size_t max_items = launch.function->properties().max_group_size;
         tile_ = kernel_.flags & PINION_KERNEL_IGNORES_GROUPS
                     ? tile_ignoring_groups(grid_.global, max_items, threads)
@@ -127,22 +127,20 @@ private:
     }
 
     size_t room_for_arguments() const {
-        const core::Arguments &values = command().arguments();
-        size_t size = Scratch::room_for(values.size() * sizeof(pinion_argument));
-        for (size_t i = 0; i < values.size(); ++i) {
-            if (values[i].kind == ArgumentKind::local)
-                size += Scratch::room_for(values[i].size);
-            else if (values[i].kind == ArgumentKind::image)
+        size_t size = Scratch::room_for(arguments_.size() * sizeof(pinion_argument));
+        for (size_t i = 0; i < arguments_.size(); ++i) {
+            if (arguments_[i].kind == ArgumentKind::local)
+                size += Scratch::room_for(arguments_[i].size);
+            else if (arguments_[i].kind == ArgumentKind::image)
                 size += Scratch::room_for(sizeof(pinion_image));
         }
         return size;
     }
 
     const pinion_argument *bind_arguments(Scratch &scratch) const {
-        const core::Arguments &values = command().arguments();
-        auto *arguments = scratch.take<pinion_argument>(values.size());
-        for (size_t i = 0; i < values.size(); ++i)
-            arguments[i] = bind(values[i], scratch);
+        auto *arguments = scratch.take<pinion_argument>(arguments_.size());
+        for (size_t i = 0; i < arguments_.size(); ++i)
+            arguments[i] = bind(arguments_[i], scratch);
         return arguments;
     }
 
@@ -169,6 +167,7 @@ private:
 
     const pinion_kernel_descriptor &kernel_;
     const core::Grid &grid_;
+    const core::Arguments &arguments_;
     Size3 tile_{};
     Size3 counts_{};
     size_t group_count_;
@@ -177,9 +176,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Job> launch_job(core::Command &command, unsigned threads) {
-    return std::make_unique<LaunchJob>(command, std::get<core::Launch>(command.operation()),
-                                       threads);
+std::unique_ptr<Job> launch_job(core::Command &command, const core::Launch &launch,
+                                unsigned threads) {
+    return std::make_unique<LaunchJob>(command, launch, threads);
 }
 
 } // namespace pinion::emulator

@@ -5,7 +5,8 @@
 
 namespace pinion::emulator {
 
-/// The command's operation is a Launch.
-std::unique_ptr<Job> launch_job(core::Command &command, unsigned threads);
+/// `launch` is the command's own operation, and so outlives the job.
+std::unique_ptr<Job> launch_job(core::Command &command, const core::Launch &launch,
+                                unsigned threads);
 
 } // namespace pinion::emulator

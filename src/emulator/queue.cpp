@@ -2,6 +2,7 @@
 
 #include "emulator/launch.h"
 #include "emulator/transfer.h"
+#include "support/overloaded.h"
 
 namespace pinion::emulator {
 namespace {
@@ -9,33 +10,35 @@ namespace {
 // Below this, a transfer takes less time than handing it to another thread would.
 constexpr size_t small_transfer = 16 << 10;
 
-template <class Transfer>
-bool post_if_large(ThreadPool &pool, core::Command &command) {
-    const auto *transfer = std::get_if<Transfer>(&command.operation());
-    if (!transfer || core::volume(transfer->extent) <= small_transfer)
-        return false;
-    pool.post(transfer_job(command, *transfer));
-    return true;
-}
-
 } // namespace
 
 void Queue::start(core::Command &command, core::ReadyList &ready) {
-    const core::Operation &operation = command.operation();
-    if (std::holds_alternative<core::Launch>(operation))
-        return pool_.post(launch_job(command, pool_.slot_count()));
-    if (post_if_large<core::Copy>(pool_, command) || post_if_large<core::Fill>(pool_, command))
-        return;
-
-    // All memory is the host's, so markers, maps and hints have nothing to do.
-    command.mark_running();
-    if (const auto *copy = std::get_if<core::Copy>(&operation))
-        transfer_now(*copy);
-    else if (const auto *fill = std::get_if<core::Fill>(&operation))
-        transfer_now(*fill);
-    else if (const auto *native = std::get_if<core::NativeCommand>(&operation))
-        native->run(this->native());
-    command.finish(ready);
+    const auto run_here = [&](auto work) {
+        command.mark_running();
+        work();
+        command.finish(ready);
+    };
+    const auto transfer = [&](const auto &what) {
+        if (core::volume(what.extent) > small_transfer)
+            pool_.post(transfer_job(command, what));
+        else
+            run_here([&] { transfer_now(what); });
+    };
+    const auto complete = [&] { run_here([] {}); };
+    std::visit(Overloaded{
+                   [&](const core::Launch &launch) {
+                       pool_.post(launch_job(command, launch, pool_.slot_count()));
+                   },
+                   [&](const core::Copy &copy) { transfer(copy); },
+                   [&](const core::Fill &fill) { transfer(fill); },
+                   [&](const core::NativeCommand &call) { run_here([&] { call.run(native()); }); },
+                   [&](const core::Marker &) { complete(); },
+                   // All memory is the host's, so there is nothing to move for these.
+                   [&](const core::Map &) { complete(); },
+                   [&](const core::Unmap &) { complete(); },
+                   [&](const core::Hint &) { complete(); },
+               },
+               command.operation());
 }
 
 void Queue::wait_for(core::Command &command) {

@@ -21,7 +21,6 @@ public:
 protected:
     explicit Job(core::Command &command) : command_(command) {}
 
-    core::Command &command() const { return command_; }
     void set_piece_count(size_t count) { piece_count_ = count; }
     /// False when there is none left.
     bool claim(size_t &piece) {

@@ -241,7 +241,6 @@ void bind_devices(Table &table);
 void bind_events(Table &table);
 void bind_images(Table &table);
 void bind_kernels(Table &table);
-void bind_launches(Table &table);
 void bind_programs(Table &table);
 void bind_queues(Table &table);
 void bind_usm(Table &table);

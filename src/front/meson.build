@@ -15,7 +15,6 @@ fronts = declare_dependency(
     'pi/event.cpp',
     'pi/image.cpp',
     'pi/kernel.cpp',
-    'pi/launch.cpp',
     'pi/plugin.cpp',
     'pi/program.cpp',
     'pi/queue.cpp',

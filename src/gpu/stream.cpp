@@ -11,8 +11,8 @@ public:
     Stream(const Device &device, ActiveDevice &active, Owned stream, bool is_timed)
         : device_(device), active_(active), stream_(std::move(stream)), is_timed_(is_timed) {}
 
-    core::FencePtr submit(const core::Operation &operation, const core::Arguments &arguments,
-                          std::span<core::Fence *const> waits, bool fenced) override {
+    core::FencePtr submit(const core::Operation &operation, std::span<core::Fence *const> waits,
+                          bool fenced) override {
         const ScopedContext scope(active_);
         for (core::Fence *fence : waits)
             driver.stream_wait(stream_.get(), reinterpret_cast<Handle>(fence->native()), 0);
@@ -21,9 +21,8 @@ public:
             fence->record_start(stream_.get(), active_.clock());
 
         // A launch that is refused leaves nothing to wait for.
-        const auto *launch = std::get_if<core::Launch>(&operation);
-        if (launch)
-            enqueue(*launch, arguments);
+        if (const auto *launch = std::get_if<core::Launch>(&operation))
+            run_kernel(*launch->function, launch->grid, launch->arguments);
         try {
             std::visit([&](const auto &what) { enqueue(what); }, operation);
             if (fence)
@@ -35,9 +34,9 @@ public:
         return fence;
     }
 
-    void launch(const core::Launch &launch, const core::Arguments &arguments) override {
+    void launch(const core::LaunchRequest &launch) override {
         const ScopedContext scope(active_);
-        enqueue(launch, arguments);
+        run_kernel(launch.function, launch.grid, launch.kernel.arguments());
     }
 
     void flush() noexcept override {} // these drivers hold nothing back
@@ -48,18 +47,22 @@ public:
     pi_native_handle native() override { return stream_.native(); }
 
 private:
-    void enqueue(const core::Launch &launch, const core::Arguments &arguments) {
-        static_cast<const Function *>(launch.function)
-            ->launch(launch.grid, arguments, parameters_, stream_.get());
+    void run_kernel(const core::Function &function, const core::Grid &grid,
+                    const core::Arguments &arguments) {
+        static_cast<const Function &>(function).launch(grid, arguments, parameters_, stream_.get());
     }
-    void enqueue(const core::Launch & /*done_already*/) {}
+
+    void enqueue(const core::Launch & /*launch*/) {} // `submit` has made the call
     void enqueue(const core::Marker & /*marker*/) {}
     void enqueue(const core::NativeCommand &command) { command.run(stream_.native()); }
     void enqueue(const core::Hint &hint) {
         if (device_.takes_hints())
             transfer(hint, device_.ordinal(), stream_.get());
     }
-    void enqueue(const auto &on_memory) { transfer(on_memory, stream_.get()); }
+    void enqueue(const core::Copy &copy) { transfer(copy, stream_.get()); }
+    void enqueue(const core::Fill &fill) { transfer(fill, stream_.get()); }
+    void enqueue(const core::Map &map) { transfer(map, stream_.get()); }
+    void enqueue(const core::Unmap &unmap) { transfer(unmap, stream_.get()); }
 
     const Device &device_;
     ActiveDevice &active_;

@@ -136,7 +136,7 @@ bool fill_row(const Call<int(Handle, Element, size_t, Handle)> &call, const core
     return true;
 }
 
-std::byte *device_address(const core::Map &map) {
+std::byte *device_address(const core::MappedRange &map) {
     return map.buffer->address() + map.mapping->offset;
 }
 

@@ -68,18 +68,16 @@ public:
     Stream(OwnedQueue queue, cl_command_queue_properties properties, Device &device, Usm &usm)
         : queue_(std::move(queue)), properties_(properties), device_(device), usm_(usm) {}
 
-    core::FencePtr submit(const core::Operation &operation, const core::Arguments &arguments,
-                          std::span<core::Fence *const> waits, bool fenced) override {
+    core::FencePtr submit(const core::Operation &operation, std::span<core::Fence *const> waits,
+                          bool fenced) override {
         waits_.clear();
         for (core::Fence *fence : waits)
             waits_.push_back(reinterpret_cast<cl_event>(fence->native()));
         const bool timed = fenced && (properties_ & CL_QUEUE_PROFILING_ENABLE);
         const uint64_t before = timed ? host_time() : 0;
 
-        Submission submission(queue_.get(), properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-                              usm_, waits_, fenced);
-        try {
-            submission.add(operation, arguments);
+        return with_submission(waits_, fenced, [&](Submission &submission) -> core::FencePtr {
+            submission.add(operation);
             if (!fenced)
                 return nullptr;
             std::unique_ptr<Fence, Fence::Dispose> fence(
@@ -87,11 +85,14 @@ public:
             if (timed)
                 fence->set_clock(device_, before, host_time());
             return fence;
-        } catch (...) {
-            if (submission.has_begun())
-                cl.clFinish.raw(queue_.get());
-            throw;
-        }
+        });
+    }
+
+    void launch(const core::LaunchRequest &launch) override {
+        with_submission({}, false, [&](Submission &submission) -> core::FencePtr {
+            submission.launch(launch.function, launch.grid, launch.kernel.arguments());
+            return nullptr;
+        });
     }
 
     // A driver that cannot flush cannot wait either, and the failure is reported there.
@@ -100,6 +101,20 @@ public:
     pi_native_handle native() override { return queue_.native(); }
 
 private:
+    // If `fill` fails part of the way, this waits for the calls that the driver has accepted.
+    template <class Fill>
+    core::FencePtr with_submission(std::span<const cl_event> waits, bool wants_events, Fill fill) {
+        Submission submission(queue_.get(), properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                              usm_, waits, wants_events);
+        try {
+            return fill(submission);
+        } catch (...) {
+            if (submission.has_begun())
+                cl.clFinish.raw(queue_.get());
+            throw;
+        }
+    }
+
     OwnedQueue queue_;
     cl_command_queue_properties properties_;
     Device &device_;

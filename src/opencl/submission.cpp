@@ -3,6 +3,7 @@
 #include "core/memory/split_transfer.h"
 #include "opencl/function.h"
 #include "opencl/memory.h"
+#include "support/overloaded.h"
 
 #include <bit>
 
@@ -31,7 +32,7 @@ Size3 in_pixels(const Place &place, Size3 bytes) {
     return bytes;
 }
 
-Place range_of(const core::Map &map) {
+Place range_of(const core::MappedRange &map) {
     return {map.buffer, nullptr, {map.mapping->offset}};
 }
 
@@ -57,27 +58,27 @@ void Submission::enqueue(const Call<Function> &call, Args... arguments) {
     enqueue_with([&](auto... ordering) { call(queue_, arguments..., ordering...); });
 }
 
-void Submission::add(const core::Operation &operation, const core::Arguments &arguments) {
-    if (const auto *launching = std::get_if<core::Launch>(&operation))
-        launch(*launching, arguments);
-    else if (const auto *copying = std::get_if<Copy>(&operation))
-        copy(*copying);
-    else if (const auto *filling = std::get_if<core::Fill>(&operation))
-        fill(*filling);
-    else if (const auto *mapping = std::get_if<core::Map>(&operation))
-        map(*mapping);
-    else if (const auto *unmapping = std::get_if<core::Unmap>(&operation))
-        unmap(*unmapping);
-    else if (const auto *native = std::get_if<core::NativeCommand>(&operation))
-        run_native(*native);
-    // Markers and hints, and maps with nothing to move, only keep their place in the order.
+void Submission::add(const core::Operation &operation) {
+    std::visit(
+        Overloaded{
+            [&](const core::Launch &what) { launch(*what.function, what.grid, what.arguments); },
+            [&](const core::Copy &what) { copy(what); },
+            [&](const core::Fill &what) { fill(what); },
+            [&](const core::Map &what) { map(what); },
+            [&](const core::Unmap &what) { unmap(what); },
+            [&](const core::NativeCommand &what) { run_native(what); },
+            [](const core::Marker &) {},
+            [](const core::Hint &) {},
+        },
+        operation);
+    // An operation that made no call still needs a marker, to carry its event and its wait list.
     if (!has_begun_ && (wants_events_ || !waits_.empty()))
         enqueue(cl.clEnqueueMarkerWithWaitList);
 }
 
-void Submission::launch(const core::Launch &launch, const core::Arguments &arguments) {
-    const core::Grid &grid = launch.grid;
-    static_cast<Function *>(launch.function)->with_arguments(arguments, [&](cl_kernel kernel) {
+void Submission::launch(core::Function &function, const core::Grid &grid,
+                        const core::Arguments &arguments) {
+    static_cast<Function &>(function).with_arguments(arguments, [&](cl_kernel kernel) {
         enqueue(cl.clEnqueueNDRangeKernel, kernel, grid.dimensions,
                 grid.has_offset() ? grid.offset.data() : nullptr, grid.global.data(),
                 grid.has_local_size() ? grid.local.data() : nullptr);

@@ -16,7 +16,8 @@ public:
         : queue_(queue), needs_barriers_(needs_barriers), usm_(usm), waits_(waits),
           wants_events_(wants_events) {}
 
-    void add(const core::Operation &operation, const core::Arguments &arguments);
+    void add(const core::Operation &operation);
+    void launch(core::Function &function, const core::Grid &grid, const core::Arguments &arguments);
     bool has_begun() const { return has_begun_; }
 
     /// Of the first call, if there were several, and of the last.
@@ -29,7 +30,6 @@ private:
     template <class Function, class... Args>
     void enqueue(const Call<Function> &call, Args... arguments);
 
-    void launch(const core::Launch &launch, const core::Arguments &arguments);
     void copy(const core::Copy &copy);
     void copy_bytes(const core::Place &source, const core::Place &target, size_t size);
     void copy_box(const core::Copy &copy);

@@ -213,7 +213,7 @@ Map checked_map(const Context &context, Buffer &buffer, pi_map_flags flags, size
     const auto mapping = std::make_shared<Mapping>(buffer.origin() + offset, size,
                                                    flags != 0 ? flags : PI_MAP_READ | PI_MAP_WRITE,
                                                    buffer.host(offset));
-    return {buffer.root(), mapping};
+    return {{buffer.root(), mapping}};
 }
 
 Operation checked_hint(Context &context, const Hint &hint) {

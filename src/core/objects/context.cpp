@@ -105,7 +105,7 @@ void Context::hold_until_retired(Object &object) {
 
 void Context::retire() {
     for (Ref<Queue> queue = queue_after(nullptr); queue; queue = queue_after(queue.get()))
-        queue->is_empty(); // which, unlike its `retire`, also sees to work that has no fence
+        queue->retire_all_finished();
 }
 
 void Context::notify(const char *message) const noexcept {

@@ -33,6 +33,22 @@ bool Command::is_barrier() const {
     return marker && marker->is_barrier;
 }
 
+void Command::reserve(size_t wait_count, size_t predecessor_count) {
+    edges_.reserve(wait_count + predecessor_count);
+    waits_.reserve(wait_count);
+}
+
+void Command::set_operation(const LaunchRequest &launch) {
+    operation_ = launch.capture(std::move(spare_arguments_));
+}
+
+void Command::attach(Queue &queue, const Placement &placement) noexcept {
+    queue_ = queue;
+    placement_ = placement;
+    is_observed_ = placement.is_observed;
+    blockers_.store(1, std::memory_order_relaxed);
+}
+
 void Command::depend_on(Event &event) noexcept {
     if (event.is_cleared())
         return;
@@ -87,13 +103,13 @@ void Command::hold_for(Kernel &kernel) {
 
 uint64_t Command::time(pi_profiling_info query) {
     if (query == PI_PROFILING_INFO_COMMAND_QUEUED || query == PI_PROFILING_INFO_COMMAND_SUBMIT)
-        return queued_at_;
+        return placement_.queued_at;
     poll();
     if (status() != PI_EVENT_COMPLETE)
         fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE,
              "the command has not completed: its status is {}", status());
     if (fence_)
-        return std::max(fence_->time(query), queued_at_);
+        return std::max(fence_->time(query), placement_.queued_at);
     return query == PI_PROFILING_INFO_COMMAND_START ? started_at_ : ended_at_;
 }
 
@@ -115,8 +131,11 @@ bool Command::needs_polling() const {
 }
 
 void Command::release_resources() noexcept {
+    if (auto *launch = std::get_if<Launch>(&operation_)) {
+        launch->arguments.clear();
+        spare_arguments_ = std::move(launch->arguments);
+    }
     operation_ = Marker{};
-    arguments_.clear();
     held_.clear();
     waits_.clear();
     edges_.clear();

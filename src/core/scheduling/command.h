@@ -1,4 +1,5 @@
-// A command: an operation on a queue, held until the events it depends on have cleared.
+// A command: one operation on a queue, which starts once the events that it depends on have
+// cleared. event.h defines "clear", "end" and "settle".
 #pragma once
 
 #include "core/scheduling/event.h"
@@ -17,7 +18,7 @@ public:
             start_all();
     }
 
-    /// One of the command's dependencies has cleared.
+    /// Counts one of the command's dependencies as cleared, and adds it if that was the last.
     void unblock(Command &command) noexcept;
 
 private:
@@ -27,78 +28,99 @@ private:
     Command *last_ = nullptr;
 };
 
-/// Its own event. Its queue holds it until it has settled, and reuses it if nobody else does then.
+/// A command is also its own event. Its queue holds it until it has settled. If the client has no
+/// reference to it then, the queue reuses it and its storage for a later command.
 class Command final : public Event {
 public:
+    /// What a queue decides about a command as it appends it.
+    struct Placement {
+        uint64_t sequence;
+        pi_command_type type;
+        bool is_observed;
+        bool follows_all;
+        uint64_t queued_at;
+    };
+
     explicit Command(Context &context);
     ~Command() override;
 
     Queue &queue() const { return *queue_; }
-    /// Rises with each command of the queue.
-    uint64_t sequence() const { return sequence_; }
+    /// The command's number in its queue. The first is 1.
+    uint64_t sequence() const { return placement_.sequence; }
     const Operation &operation() const { return operation_; }
-    /// Of a launch.
-    const Arguments &arguments() const { return arguments_; }
-    /// The wait list. It is there only while the command is being started.
+    /// The client's wait list. A backend may read it only inside Queue::start.
     const std::vector<Ref<Event>> &waits() const { return waits_; }
 
-    /// Whether somebody will look at the event.
+    /// Whether anything will wait on this event or query it. If not, it needs no fence of its own.
     bool is_observed() const { return is_observed_; }
-    /// Whether it starts later than, and so apart from, the call that enqueued it.
+    /// Whether it had to wait for a dependency, and so starts outside the call that enqueued it.
     bool was_deferred() const { return was_deferred_; }
-    bool follows_all() const { return follows_all_; }
+    /// Whether it is a marker with no wait list, which depends on every earlier command.
+    bool follows_all() const { return placement_.follows_all; }
     bool is_barrier() const;
+
+    /// Only on a profiling queue.
+    uint64_t time(pi_profiling_info query);
+
+    pi_command_type type() const override { return placement_.type; }
+    Command *as_command() override { return this; }
+    void poll() override;
+    void wait() override;
 
     // How a backend reports progress. After `finish` the command may be gone.
     void mark_running() noexcept;
     void mark_submitted(FencePtr fence, ReadyList &ready) noexcept;
     void finish(ReadyList &ready, const std::exception_ptr &cause = {}) noexcept;
-    /// Gives a fence to a submitted command that nobody observes.
+    /// Gives a fence to a command that was submitted without one.
     void add_fence(FencePtr fence) noexcept { fence_ = std::move(fence); }
-
-    /// Makes such a command stand for a later launch too, by holding what that launch uses.
+    /// Keeps a kernel and its current arguments alive, for a later launch merged into this command.
     void hold_for(Kernel &kernel);
 
-    /// Only on a profiling queue.
-    uint64_t time(pi_profiling_info query);
+    // How a queue sets a command up, in this order. Only the first two steps can fail, so a failure
+    // leaves no edge in the graph.
+    void reserve(size_t wait_count, size_t predecessor_count);
+    void set_operation(Operation &&operation) noexcept { operation_ = std::move(operation); }
+    void set_operation(const LaunchRequest &launch);
+    void attach(Queue &queue, const Placement &placement) noexcept;
+    /// For an event of the wait list, whose failure also fails this command.
+    void add_wait(Event &event) noexcept { depend_on(*waits_.emplace_back(event)); }
+    /// For an earlier command of the queue, which only delays this one.
+    void depend_on(Event &event) noexcept;
+    /// Ends the set-up. True means that the caller must `start` the command. After false, the
+    /// thread that clears its last dependency starts it, and it may be gone already.
+    bool commit() noexcept {
+        return edges_.empty() || blockers_.fetch_sub(1, std::memory_order_acq_rel) == 1;
+    }
+    /// Throws if the backend refuses the command, which has then not ended.
+    void start(ReadyList &ready);
 
-    pi_command_type type() const override { return type_; }
-    Command *as_command() override { return this; }
-    void poll() override;
-    void wait() override;
+    // How a queue retires a settled command.
+    /// Drops the objects that the operation used. The event stays valid.
+    void release_resources() noexcept;
+    /// Prepares a command that has no other holder to be used again.
+    void recycle() noexcept;
 
-    /// Links the command into one list at a time: first `ReadyList`, then its backend's.
+    /// Links the command into one list at a time: first a ReadyList, then its backend's.
     Command *next = nullptr;
 
 private:
-    friend class Queue;
     friend class ReadyList;
 
     bool needs_polling() const override;
-    /// Makes the command wait for `event`. Room for the edge has been reserved.
-    void depend_on(Event &event) noexcept;
-    /// Throws if the backend refuses the command, which has then not ended.
-    void start(ReadyList &ready);
-    /// Drops what the operation used. The event lives on.
-    void release_resources() noexcept;
-    void recycle() noexcept;
 
     Ref<Queue> queue_;
-    uint64_t sequence_ = 0;
-    pi_command_type type_ = PI_COMMAND_TYPE_MARKER;
-
+    Placement placement_{};
     bool was_deferred_ = false;
-    bool follows_all_ = false;
+
     Operation operation_;
-    Arguments arguments_;
-    std::vector<Ref<Object>> held_;
+    Arguments spare_arguments_;     // the storage of an earlier launch, for the next one
+    std::vector<Ref<Object>> held_; // for merged launches
 
     std::vector<Ref<Event>> waits_;
     std::vector<Dependent> edges_;
-    std::atomic<size_t> blockers_ = 0;
+    std::atomic<size_t> blockers_ = 0; // dependencies that have not cleared, plus 1 until `commit`
 
-    // On a profiling queue. The last two are for work that the host does itself.
-    uint64_t queued_at_ = 0;
+    // The times of work that the host does itself, on a profiling queue.
     uint64_t started_at_ = 0;
     uint64_t ended_at_ = 0;
 };

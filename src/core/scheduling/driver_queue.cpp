@@ -31,7 +31,7 @@ DriverQueue::StreamState &DriverQueue::choose_stream(const Command &command) {
 
 Fence &DriverQueue::fence_after_last(StreamState &state) {
     if (!state.last->fence()) {
-        state.last->add_fence(state.stream->submit(Marker{}, {}, {}, true));
+        state.last->add_fence(state.stream->submit(Marker{}, {}, true));
         state.fenced = state.submitted;
         state.unfenced_calls = 0;
         state.can_merge = false;
@@ -67,13 +67,13 @@ void DriverQueue::start(Command &command, ReadyList &ready) {
     const bool blocks_other_streams = command.is_barrier() && streams_in_use_ > 1;
     const bool fenced =
         command.is_observed() || blocks_other_streams || state.unfenced_calls + 1 >= fence_interval;
-    FencePtr fence = state.stream->submit(command.operation(), command.arguments(), waits_, fenced);
+    FencePtr fence = state.stream->submit(command.operation(), waits_, fenced);
     if (blocks_other_streams) {
         state.stream->flush();
         Fence *const barrier[] = {fence.get()};
         for (StreamState &other : streams_)
             if (&other != &state)
-                other.stream->submit(Marker{}, {}, barrier, false);
+                other.stream->submit(Marker{}, barrier, false);
     } else if (command.was_deferred() || (fenced && !command.is_observed())) {
         state.stream->flush(); // the client's own flush may have come and gone
     }
@@ -90,26 +90,26 @@ void DriverQueue::start(Command &command, ReadyList &ready) {
     command.mark_submitted(std::move(fence), ready);
 }
 
-bool DriverQueue::merge(const Launch &launch) {
+bool DriverQueue::merge(const LaunchRequest &launch) {
     if (!is_in_order())
         return false;
     std::unique_lock lock(mutex_);
     StreamState &state = streams_.front();
     if (state.unfenced_calls + 1 >= fence_interval) [[unlikely]] {
         lock.unlock();
-        enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, {});
+        enqueue_launch(launch, {});
         retire(); // commands are too rare here for the usual occasion to come
         return true;
     }
     // A newer command would be one that is held, and this launch must come after it.
     if (!state.can_merge || !is_newest(*state.last))
         return false;
-    Kernel &kernel = *launch.kernel;
+    Kernel &kernel = launch.kernel;
     if (const decltype(state.merged) current{&kernel, kernel.revision()}; state.merged != current) {
         state.last->hold_for(kernel);
         state.merged = current;
     }
-    state.stream->launch(launch, kernel.arguments());
+    state.stream->launch(launch);
     ++state.unfenced_calls;
     return true;
 }
@@ -157,7 +157,7 @@ void DriverQueue::flush() {
         state.stream->flush();
 }
 
-bool DriverQueue::is_empty() {
+void DriverQueue::fence_submitted_work() {
     for (StreamState &state : streams_) {
         try {
             const std::lock_guard lock(mutex_);
@@ -167,7 +167,6 @@ bool DriverQueue::is_empty() {
             finish_stream(state); // after a fault no fence can be had, and this returns at once
         }
     }
-    return Queue::is_empty();
 }
 
 void DriverQueue::wait_for(Command &command) {
@@ -217,7 +216,7 @@ pi_native_handle DriverQueue::native() {
     if (streams_in_use_ > 1) {
         waits_.clear();
         wait_for_other_streams(streams_.front());
-        streams_.front().stream->submit(Marker{}, {}, waits_, false);
+        streams_.front().stream->submit(Marker{}, waits_, false);
         streams_in_use_ = 1;
     }
     return streams_.front().stream->native();

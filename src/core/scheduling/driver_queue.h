@@ -12,15 +12,12 @@ public:
     Stream(const Stream &) = delete;
     virtual ~Stream() = default;
 
-    /// Appends work that starts after `waits`, and gives a fence for it if `fenced`. A launch and
-    /// its arguments last for the call, and other operations until they are done. If this throws,
-    /// none of it is left running.
-    virtual FencePtr submit(const Operation &operation, const Arguments &arguments,
-                            std::span<Fence *const> waits, bool fenced) = 0;
-    /// The same, for a launch with no wait list and no fence.
-    virtual void launch(const Launch &launch, const Arguments &arguments) {
-        submit(launch, arguments, {}, false);
-    }
+    /// Appends work that starts after `waits`, and returns a fence for it if `fenced`. The
+    /// operation outlives the work. If this throws, none of the work is left running.
+    virtual FencePtr submit(const Operation &operation, std::span<Fence *const> waits,
+                            bool fenced) = 0;
+    /// The same for a launch with no wait list and no fence. The request lasts only for the call.
+    virtual void launch(const LaunchRequest &launch) = 0;
     virtual void flush() noexcept = 0;
     /// Throws if the work failed.
     virtual void finish() = 0;
@@ -44,7 +41,6 @@ public:
     }
 
     void flush() override;
-    bool is_empty() override;
     /// From then on the queue uses only that stream, so that the client sees all its work there.
     pi_native_handle native() override;
 
@@ -67,11 +63,12 @@ private:
     };
 
     void start(Command &command, ReadyList &ready) override;
-    bool merge(const Launch &launch) override;
+    bool merge(const LaunchRequest &launch) override;
     void wait_for(Command &command) override;
     void drain(uint64_t last) override;
     bool has_driver() const override { return true; }
     void poll() override;
+    void fence_submitted_work() override;
 
     StreamState &choose_stream(const Command &command);
     Fence &fence_after_last(StreamState &state);

@@ -1,4 +1,7 @@
-// What a command does. The entry layer boils every enqueue call down to one of these, checked.
+// What a command does. The checks in core/checks/ turn every enqueue call into one of these.
+//
+// An operation is a value. It holds the objects that it uses and belongs to no queue, so it can be
+// copied and enqueued any number of times. Only a Map or an Unmap is for a single use.
 #pragma once
 
 #include "core/memory/image.h"
@@ -10,37 +13,40 @@
 
 namespace pinion::core {
 
-/// Does nothing, in order. With no wait list it comes after every earlier command of its queue.
+/// Does no work. With no wait list it comes after every earlier command of its queue.
 struct Marker {
     bool is_barrier = false; // later commands come after it
 };
 
-/// An unused dimension has size 1 and offset 0. No size is 0.
+/// The work-items of a launch. An unused dimension has size 1 and offset 0.
 struct Grid {
     pi_uint32 dimensions = 1;
     Size3 offset{};
     Size3 global{1, 1, 1};
     Size3 local{}; // all 0 to leave it to the backend
 
+    bool is_empty() const { return global[0] == 0 || global[1] == 0 || global[2] == 0; }
     bool has_offset() const { return (offset[0] | offset[1] | offset[2]) != 0; }
     bool has_local_size() const { return local[0] != 0; }
 };
 
-/// The command holds the kernel, and a copy of its arguments in memory that it reuses.
+/// Runs a kernel over a grid that is not empty. Setting the kernel's arguments does not affect it.
 struct Launch {
-    Kernel *kernel;
-    Function *function;
+    Ref<Kernel> kernel;
+    Function *function; // the kernel's, for one device
     Grid grid;
+    Arguments arguments;
 };
 
-/// The corner of a box of bytes, rows and slices: in a memory object, or else behind a pointer.
+/// One side of a transfer: the first corner and the pitches of a box of bytes, rows and slices. The
+/// box is in `mem` or, if that is null, in the memory at `base`.
 struct Place {
     Ref<Mem> mem;
     std::byte *base = nullptr; // the pointer, or the memory object's address if it has one
     Size3 origin{};
     size_t row_pitch = 0;
     size_t slice_pitch = 0;
-    std::shared_ptr<Module> module; // that holds the bytes, if they are a variable's
+    std::shared_ptr<Module> module; // keeps a program-scope variable alive
 
     size_t offset() const { return origin[0] + origin[1] * row_pitch + origin[2] * slice_pitch; }
     std::byte *address() const { return base + offset(); }
@@ -69,23 +75,25 @@ struct Fill {
     Color color{}; // for an image, what the pattern was encoded from
 };
 
-/// Makes the range current at the mapping's pointer. `buffer` is never a sub-buffer.
-struct Map {
-    Ref<Buffer> buffer;
+struct MappedRange {
+    Ref<Buffer> buffer; // never a sub-buffer
     std::shared_ptr<Mapping> mapping;
 };
 
-/// Writes the range back, if it was mapped for writing.
-struct Unmap : Map {};
+/// Makes the range's bytes readable at the mapping's pointer.
+struct Map : MappedRange {};
 
-/// A hint about a range of USM: advice or, with none, to move it to the device.
+/// Writes the range back, if it was mapped for writing.
+struct Unmap : MappedRange {};
+
+/// Advice about a range of USM. With no `advice` it is a prefetch to the device.
 struct Hint {
     const void *pointer;
     size_t size;
     std::optional<pi_mem_advice> advice;
 };
 
-/// The client's own work, which a function of the client's hands to the driver.
+/// Calls a function of the client, which submits its own work to the driver's queue.
 struct NativeCommand {
     pinion_native_command function;
     void *user_data;
@@ -97,6 +105,25 @@ struct NativeCommand {
     }
 };
 
+/// A backend visits this with one case for each alternative, and no default. A new alternative then
+/// stops every backend from compiling until it handles it.
 using Operation = std::variant<Marker, Launch, Copy, Fill, Map, Unmap, Hint, NativeCommand>;
+
+/// A checked launch that still borrows the kernel and its current arguments, and so is valid only
+/// during the client's call. Most launches go to a driver in this form, with nothing copied.
+struct LaunchRequest {
+    Kernel &kernel;
+    Function &function;
+    Grid grid;
+
+    /// Returns a Launch with its own copy of the arguments, or a Marker if the grid is empty. The
+    /// copy reuses the memory of `storage`.
+    Operation capture(Arguments storage = {}) const {
+        if (grid.is_empty())
+            return Marker{};
+        storage = kernel.arguments();
+        return Launch{kernel, &function, grid, std::move(storage)};
+    }
+};
 
 } // namespace pinion::core

@@ -20,12 +20,13 @@ Queue::~Queue() {
     context().unlist(*this);
 }
 
-// The commands of this queue that `command`, not yet among them, must come after.
+// Visits the commands that the queue's order puts before the next one. Those that they depend on in
+// turn need no edge of their own.
 template <class Visit>
-void Queue::for_each_predecessor(const Command &command, Visit visit) {
+void Queue::for_each_predecessor(bool follows_all, Visit visit) {
     if (is_in_order() && !outstanding_.empty()) {
         visit(*outstanding_.back());
-    } else if (command.follows_all()) {
+    } else if (follows_all) {
         for (auto at = outstanding_.rbegin(); at != outstanding_.rend(); ++at) {
             visit(**at);
             if ((*at)->follows_all())
@@ -36,53 +37,46 @@ void Queue::for_each_predecessor(const Command &command, Visit visit) {
     }
 }
 
-Command &Queue::append(pi_command_type type, Operation &&operation, const Ordering &ordering,
-                       bool observed) {
-    const uint64_t now = is_profiling() ? device_.time() : 0;
+template <class Work>
+Command &Queue::append(Work &&work, Command::Placement placement, const Ordering &ordering) {
+    placement.queued_at = is_profiling() ? device_.time() : 0;
     const std::lock_guard lock(mutex_);
     if (spare_.empty())
         spare_.push_back(make<Command>(context()));
     Command &command = *spare_.front();
-    command.follows_all_ = std::holds_alternative<Marker>(operation) && ordering.waits.empty();
-
-    size_t edge_count = ordering.waits.size();
-    for_each_predecessor(command, [&](Command &) { ++edge_count; });
-    command.edges_.reserve(edge_count);
-    command.waits_.reserve(ordering.waits.size());
-    if (const auto *launch = std::get_if<Launch>(&operation)) {
-        command.arguments_ = launch->kernel->arguments();
-        command.held_.emplace_back(*launch->kernel);
-    }
+    size_t predecessor_count = 0;
+    for_each_predecessor(placement.follows_all, [&](Command &) { ++predecessor_count; });
+    command.reserve(ordering.waits.size(), predecessor_count);
+    command.set_operation(std::forward<Work>(work));
 
     // Nothing fails from here on.
-    command.queue_ = *this;
-    command.sequence_ = sequence_.load(std::memory_order_relaxed) + 1;
-    sequence_.store(command.sequence_, std::memory_order_release);
-    command.type_ = type;
-    command.is_observed_ = observed;
-    command.operation_ = std::move(operation);
-    command.queued_at_ = now;
-    command.blockers_.store(1, std::memory_order_relaxed); // the caller, until it has let go
+    placement.sequence = sequence_.load(std::memory_order_relaxed) + 1;
+    command.attach(*this, placement);
+    sequence_.store(placement.sequence, std::memory_order_release);
     for (pi_event handle : ordering.waits)
-        command.depend_on(*command.waits_.emplace_back(*object_of<Event>(handle)));
-    for_each_predecessor(command, [&](Command &earlier) { command.depend_on(earlier); });
+        command.add_wait(*object_of<Event>(handle));
+    for_each_predecessor(placement.follows_all,
+                         [&](Command &earlier) { command.depend_on(earlier); });
     if (command.is_barrier())
         barrier_ = &command;
     outstanding_.splice(outstanding_.end(), spare_, spare_.begin());
     return command;
 }
 
-void Queue::enqueue(pi_command_type type, Operation &&operation, const Ordering &ordering,
-                    bool blocking) {
+template <class Work>
+void Queue::submit(pi_command_type type, Work &&work, bool follows_all, const Ordering &ordering,
+                   bool blocking) {
     for (pi_event handle : ordering.waits)
         object_of<Event>(handle)->require_context(context(), "an event in wait_list");
 
     const bool observed = blocking || ordering.event || is_traced_;
-    Command &command = append(type, std::move(operation), ordering, observed);
+    Command &command =
+        append(std::forward<Work>(work),
+               {.type = type, .is_observed = observed, .follows_all = follows_all}, ordering);
     const Ref<Command> event = observed ? command : Ref<Command>();
     const bool retire_now = command.sequence() % retire_interval == 0;
 
-    if (command.edges_.empty() || command.blockers_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+    if (command.commit()) {
         ReadyList ready;
         try {
             command.start(ready);
@@ -105,6 +99,23 @@ void Queue::enqueue(pi_command_type type, Operation &&operation, const Ordering 
     }
 }
 
+void Queue::enqueue(pi_command_type type, Operation &&operation, const Ordering &ordering,
+                    bool blocking) {
+    const bool follows_all = std::holds_alternative<Marker>(operation) && ordering.waits.empty();
+    submit(type, std::move(operation), follows_all, ordering, blocking);
+}
+
+void Queue::launch(const LaunchRequest &launch, const Ordering &ordering) {
+    if (launch.grid.is_empty()) [[unlikely]]
+        return enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch.capture(), ordering);
+    if (ordering.event || !ordering.waits.empty() || !merge(launch))
+        enqueue_launch(launch, ordering);
+}
+
+void Queue::enqueue_launch(const LaunchRequest &launch, const Ordering &ordering) {
+    submit(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, false, ordering, false);
+}
+
 void Queue::finish() {
     drain(sequence_);
     retire();
@@ -116,12 +127,7 @@ void Queue::finish() {
     }
 }
 
-bool Queue::is_empty() {
-    retire();
-    return !last_not_yet(&Event::is_settled, UINT64_MAX);
-}
-
-Ref<Command> Queue::last_not_yet(bool (Event::*has_reached)() const noexcept, uint64_t last) {
+Ref<Command> Queue::last_not_yet(bool (Event::*has_reached)() const noexcept, uint64_t last) const {
     const std::lock_guard lock(mutex_);
     for (auto at = outstanding_.rbegin(); at != outstanding_.rend(); ++at)
         if ((*at)->sequence() <= last && !((**at).*has_reached)())
@@ -184,7 +190,8 @@ void Queue::retire() {
 }
 
 void Queue::hold_until_retired(Object &object) {
-    if (is_empty())
+    retire_all_finished();
+    if (is_idle())
         return;
     const std::lock_guard lock(mutex_);
     if (!outstanding_.empty())
@@ -204,7 +211,8 @@ void Queue::record_failure(const std::exception_ptr &cause) noexcept {
 // The client will make no more calls, so somebody else has to retire what is left.
 void Queue::abandon() {
     const auto retired_all = [queue = Ref<Queue>(*this)] {
-        const bool done = queue->is_empty();
+        queue->retire_all_finished();
+        const bool done = queue->is_idle();
         queue->retire(); // one may have settled in between
         return done;
     };

@@ -38,16 +38,23 @@ public:
     void enqueue(pi_command_type type, Operation &&operation, const Ordering &ordering,
                  bool blocking = false);
 
-    void launch(const Launch &launch, const Ordering &ordering) {
-        if (ordering.event || !ordering.waits.empty() || !merge(launch))
-            enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, ordering);
-    }
+    /// The same for a launch. It allocates nothing once the queue has commands to reuse.
+    void launch(const LaunchRequest &launch, const Ordering &ordering);
+
+    /// Blocks until the commands enqueued so far have settled. Throws the first failure among the
+    /// commands since the last call.
     void finish();
     virtual void flush() {}
-    /// Retires what it can, and tells whether that was everything.
-    virtual bool is_empty();
-    /// Lets go of the commands that have settled, and of what they held.
+    /// Whether every command is known to have settled. Call `retire_all_finished` first.
+    bool is_idle() const { return !last_not_yet(&Event::is_settled, UINT64_MAX); }
+    /// Drops the commands that are known to have ended, and the objects that they held.
     void retire();
+    /// The same, after giving a fence to any work that has none. So repeated calls find the end of
+    /// every command, at the cost of a call to the driver.
+    void retire_all_finished() {
+        fence_submitted_work();
+        retire();
+    }
     /// Holds `object` until every command enqueued so far has been retired.
     void hold_until_retired(Object &object);
 
@@ -61,7 +68,9 @@ protected:
     virtual void start(Command &command, ReadyList &ready) = 0;
     /// A short cut for a launch that has no event and no wait list: it may be started at once as a
     /// part of the newest command, with none of its own. False to decline.
-    virtual bool merge(const Launch & /*launch*/) { return false; }
+    virtual bool merge(const LaunchRequest & /*launch*/) { return false; }
+    /// `launch` without that short cut.
+    void enqueue_launch(const LaunchRequest &launch, const Ordering &ordering);
     /// Blocks until the command has settled.
     virtual void wait_for(Command &command) = 0;
     /// Blocks until every command up to `last` has settled.
@@ -69,10 +78,12 @@ protected:
     /// Whether commands end only when `poll` finds that a driver is done with them.
     virtual bool has_driver() const { return false; }
     virtual void poll() {}
+    /// Makes sure that `poll` can find the end of everything that has been submitted.
+    virtual void fence_submitted_work() {}
 
     bool is_newest(const Command &command) const { return command.sequence() == sequence_; }
     /// The newest command up to `last` that has not reached a point, such as &Event::is_settled.
-    Ref<Command> last_not_yet(bool (Event::*has_reached)() const noexcept, uint64_t last);
+    Ref<Command> last_not_yet(bool (Event::*has_reached)() const noexcept, uint64_t last) const;
     /// Keeps the cause for `finish`, and tells the context's callback.
     void record_failure(const std::exception_ptr &cause) noexcept;
 
@@ -86,17 +97,21 @@ private:
     };
 
     void abandon() override;
-    Command &append(pi_command_type type, Operation &&operation, const Ordering &ordering,
-                    bool observed);
+    // A `Work` is an Operation or a LaunchRequest.
+    template <class Work>
+    void submit(pi_command_type type, Work &&work, bool follows_all, const Ordering &ordering,
+                bool blocking);
+    template <class Work>
+    Command &append(Work &&work, Command::Placement placement, const Ordering &ordering);
     template <class Visit>
-    void for_each_predecessor(const Command &command, Visit visit);
+    void for_each_predecessor(bool follows_all, Visit visit);
     Commands take_settled(std::list<DeferredRelease> &due);
 
     Device &device_;
     pi_queue_properties flags_;
     bool is_traced_ = false;
 
-    std::mutex mutex_;
+    mutable std::mutex mutex_;
     Commands outstanding_; // oldest first
     Commands spare_;
     std::list<DeferredRelease> deferred_releases_;

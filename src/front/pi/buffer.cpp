@@ -124,7 +124,7 @@ void piEnqueueMemBufferMap(Queue &queue, Buffer &buffer, pi_bool blocking, pi_ma
     mappings.reserve(mapping);
     pi_event event = nullptr;
     try {
-        queue.enqueue(PI_COMMAND_TYPE_MEM_BUFFER_MAP, Map{buffer.root(), mapping},
+        queue.enqueue(PI_COMMAND_TYPE_MEM_BUFFER_MAP, Map{{buffer.root(), mapping}},
                       {ordering.waits, ordering.event ? &event : nullptr}, blocking);
         mappings.publish(mapping, &buffer, mapping->pointer());
     } catch (...) {

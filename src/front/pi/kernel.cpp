@@ -1,4 +1,5 @@
 // Calls on kernels.
+#include "core/checks/launch.h"
 #include "core/memory/sampler.h"
 #include "formats/parameter_type.h"
 #include "front/binding.h"
@@ -149,9 +150,16 @@ void piextKernelCreateWithNativeHandle(pi_native_handle native, Context &context
     result.give(context.import_kernel(require_native(native), program, owned));
 }
 
+void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, const size_t *offset,
+                           const size_t *global_size, const size_t *local_size, Ordering ordering) {
+    const NdRange range{dimensions, offset, global_size, local_size};
+    queue.launch(checked_launch(queue.context(), queue.device(), kernel, range), ordering);
+}
+
 } // namespace
 
 void bind_kernels(Table &table) {
+    PINION_BIND(piEnqueueKernelLaunch);
     PINION_BIND(piKernelCreate);
     PINION_BIND(piKernelSetArg);
     PINION_BIND(piextKernelSetArgPointer);

@@ -67,7 +67,7 @@ Table make_table() {
     PINION_BIND(pinionPluginSetOption);
     for (const auto bind :
          {bind_buffers, bind_builds, bind_contexts, bind_devices, bind_events, bind_images,
-          bind_kernels, bind_launches, bind_programs, bind_queues, bind_usm, bind_virtual_memory})
+          bind_kernels, bind_programs, bind_queues, bind_usm, bind_virtual_memory})
         bind(table);
     return table;
 }

@@ -58,7 +58,9 @@ void piQueueGetInfo(Queue &queue, pi_queue_info query, Reply reply) {
     case PI_QUEUE_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(queue.reference_count());
     case PI_QUEUE_INFO_PROPERTIES: return reply.set<pi_queue_properties>(queue.flags());
     case PI_QUEUE_INFO_DEVICE_DEFAULT: return reply.set<pi_queue>(nullptr);
-    case PI_EXT_ONEAPI_QUEUE_INFO_EMPTY: return reply.set<pi_bool>(queue.is_empty());
+    case PI_EXT_ONEAPI_QUEUE_INFO_EMPTY:
+        queue.retire_all_finished();
+        return reply.set<pi_bool>(queue.is_idle());
     case PI_QUEUE_INFO_SIZE: fail(PI_ERROR_INVALID_QUEUE, "only a queue on the device has a size");
     }
     unknown_query(query);

@@ -1,8 +1,8 @@
-// Launching a kernel.
-#include "front/binding.h"
+#include "core/checks/launch.h"
+
 #include "support/arithmetic.h"
 
-namespace pinion::front::pi {
+namespace pinion::core {
 namespace {
 
 std::string text_of(const Size3 &size) {
@@ -19,7 +19,7 @@ void check_local_size(const Grid &grid, const Kernel &kernel, const FunctionProp
         fail(PI_ERROR_INVALID_WORK_GROUP_SIZE,
              "a work-group of {} has {} work-items, but kernel '{}' takes 1 to {}",
              text_of(grid.local), items, kernel.name(), function.max_group_size);
-    // Only a required size can be more than 1 in a dimension that the launch lacks.
+    // Unused dimensions have size 1, unless the kernel's required size says otherwise.
     for (size_t d = 0; d < (required[0] != 0 ? 3 : grid.dimensions); ++d) {
         if (grid.local[d] > function.max_local_size[d])
             fail(PI_ERROR_INVALID_WORK_GROUP_SIZE,
@@ -40,12 +40,15 @@ void check_local_size(const Grid &grid, const Kernel &kernel, const FunctionProp
     }
 }
 
-void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, const size_t *offset,
-                           const size_t *global_size, const size_t *local_size, Ordering ordering) {
-    kernel.require_context(queue.context(), "kernel");
-    Function &function = kernel.function(queue.device());
+} // namespace
+
+LaunchRequest checked_launch(const Context &context, const Device &device, Kernel &kernel,
+                             const NdRange &range) {
+    const auto [dimensions, offset, global_size, local_size] = range;
+    kernel.require_context(context, "kernel");
+    Function &function = kernel.function(device);
     const FunctionProperties &properties = function.properties();
-    const DeviceProperties &device = queue.device().properties();
+    const DeviceProperties &limits = device.properties();
     if (dimensions < 1 || dimensions > 3)
         fail(PI_ERROR_INVALID_WORK_DIMENSION, "dimensions is {}, but must be from 1 to 3",
              dimensions);
@@ -53,7 +56,7 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
         fail(PI_ERROR_INVALID_GLOBAL_WORK_SIZE, "global_size is null");
     kernel.require_all_arguments();
 
-    Launch launch{&kernel, &function, {.dimensions = dimensions}};
+    LaunchRequest launch{kernel, function, {.dimensions = dimensions}};
     Grid &grid = launch.grid;
     grid.local = local_size ? Size3{1, 1, 1} : properties.required_local_size;
     for (size_t d = 0; d < dimensions; ++d) {
@@ -71,21 +74,14 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
         fail(PI_ERROR_INVALID_GLOBAL_WORK_SIZE, "a grid of {} has more than {} work-items",
              text_of(grid.global), PTRDIFF_MAX);
     if (items == 0)
-        return queue.enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, Marker{}, ordering);
+        return launch;
     if (local_size || grid.has_local_size())
-        check_local_size(grid, kernel, properties, device);
-    if (const size_t needed = kernel.local_memory_size(function); needed > device.local_memory_size)
+        check_local_size(grid, kernel, properties, limits);
+    if (const size_t needed = kernel.local_memory_size(function); needed > limits.local_memory_size)
         fail(PI_ERROR_OUT_OF_RESOURCES,
              "kernel '{}' needs {} bytes of local memory, but the device has {}", kernel.name(),
-             needed, device.local_memory_size);
-
-    queue.launch(launch, ordering);
+             needed, limits.local_memory_size);
+    return launch;
 }
 
-} // namespace
-
-void bind_launches(Table &table) {
-    PINION_BIND(piEnqueueKernelLaunch);
-}
-
-} // namespace pinion::front::pi
+} // namespace pinion::core
