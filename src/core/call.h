@@ -1,4 +1,4 @@
-// The names of the tables' functions and of their parameters, for messages and traces.
+// The name of a front's C function and of its parameters, for messages and traces.
 #pragma once
 
 #include "support/text.h"
@@ -7,15 +7,8 @@ namespace pinion::core {
 
 struct Call {
     const char *name;
-    const char *parameters; // as declared
+    const char *parameters; // as in C, such as "(int count, void *list)"
 };
-
-namespace calls {
-#define PI_FUNCTION(name, parameters) inline constexpr Call name{#name, #parameters};
-#include <pinion/pi_ext_functions.def>
-#include <pinion/pi_functions.def>
-#undef PI_FUNCTION
-} // namespace calls
 
 /// A parameter's name, worked out only when it is to be shown.
 struct Name {

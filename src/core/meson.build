@@ -25,6 +25,7 @@ core = declare_dependency(
     'scheduling/command.cpp',
     'scheduling/driver_queue.cpp',
     'scheduling/event.cpp',
+    'scheduling/map_commands.cpp',
     'scheduling/queue.cpp',
     'scheduling/watcher.cpp',
     'tracing.cpp',

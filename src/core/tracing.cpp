@@ -75,12 +75,12 @@ Json describe(const Word &word, const std::string &name) {
     return format("{:#x}", word.bits);
 }
 
-void log_call(const char *name, const Json &arguments, pi_result result, uint64_t duration) {
+void log_call(const char *name, const Json &arguments, pi_int32 result, uint64_t duration) {
     std::vector<std::string> parts;
     for (const auto &[parameter, value] : arguments.items())
         parts.push_back(format("{}={}", parameter,
                                value.is_string() ? value.get<std::string>() : value.dump()));
-    log("calls", "{}({}) = {} in {:.1f} us", name, join(parts, ", "), pi_int32{result},
+    log("calls", "{}({}) = {} in {:.1f} us", name, join(parts, ", "), result,
         microseconds(duration));
 }
 
@@ -156,11 +156,11 @@ CallRecord::CallRecord(const Call &call, std::span<const Word> arguments) noexce
     : call_(call), arguments_(arguments), outer_call_(std::exchange(current_call, call.name)),
       start_(host_time()) {}
 
-pi_result CallRecord::end(pi_result result) const noexcept {
+void CallRecord::end(pi_int32 result) const noexcept {
     const uint64_t duration = host_time() - start_;
     current_call = outer_call_;
     if (!state().has_file && !state().logs_calls)
-        return result;
+        return;
     quietly([&] {
         Json arguments = Json::object();
         for (size_t i = 0; i < arguments_.size(); ++i) {
@@ -180,7 +180,6 @@ pi_result CallRecord::end(pi_result result) const noexcept {
                    {"dur", microseconds(duration)},
                    {"args", std::move(arguments)}});
     });
-    return result;
 }
 
 bool wants_commands() noexcept {
@@ -196,7 +195,7 @@ void record_command(Command &command) noexcept {
         const uint64_t start = command.time(has_run ? PI_PROFILING_INFO_COMMAND_START
                                                     : PI_PROFILING_INFO_COMMAND_QUEUED);
         const uint64_t end = has_run ? command.time(PI_PROFILING_INFO_COMMAND_END) : start;
-        const void *queue = handle_of(command.queue());
+        const void *queue = command.queue().id();
         Json event{{"ph", "b"},
                    {"cat", "device"},
                    {"name", label_of(command.operation())},

@@ -52,7 +52,8 @@ public:
     CallRecord(const Call &call, std::span<const Word> arguments) noexcept;
     CallRecord(const CallRecord &) = delete;
 
-    pi_result end(pi_result result) const noexcept;
+    /// `result` is the front's own code. 0 is success in every front.
+    void end(pi_int32 result) const noexcept;
 
 private:
     const Call &call_;

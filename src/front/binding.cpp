@@ -19,18 +19,4 @@ void check_list(Name name, pi_uint32 count, const void *list, pi_result code) {
              list ? "not null" : "null");
 }
 
-void Convert<Ordering>::check_wait_list(Name name, pi_uint32 count, const pi_event *waits) {
-    check_list(name, count, waits, PI_ERROR_INVALID_EVENT_WAIT_LIST);
-    for (size_t i = 0; i < count; ++i)
-        if (!object_of<Event>(waits[i]))
-            fail_bad_handle(format("wait_list[{}]", i), waits[i], Event::kind,
-                            PI_ERROR_INVALID_EVENT_WAIT_LIST);
-}
-
-pi_native_handle require_native(pi_native_handle native) {
-    if (native == 0)
-        fail(PI_ERROR_INVALID_VALUE, "native is 0");
-    return native;
-}
-
 } // namespace pinion::front

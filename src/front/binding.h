@@ -1,34 +1,30 @@
-// Turns a plain C++ function into a slot of the table.
+// Turns a plain C++ function into a C entry point of any front. handles.h describes `Api`.
 //
-// The function takes the slot's parameters in order, and their types say what to check:
+// The function takes the C parameters in order, and their types say what to check:
 //
-//     Queue &            a valid handle of that sort
+//     Queue &            a valid handle of that type
 //     Queue *            the same, or null
 //     Devices            a count and that many handles
 //     T &, NotNull<T *>  a pointer that is not null
-//     Out<Queue>         a place for a new handle
-//     Reply              the three arguments of a query
-//     Ordering           the three arguments of a command
+//     Out<Api, Queue>    a place for a new handle
+//     Reply              the three arguments that end a query
+//     Ordering<Api>      the three arguments that end an enqueue call
 //
-// It reports failure by throwing. Messages get the names of the call and its parameters from
-// pi_functions.def.
+// It reports failure by throwing. If it returns nothing, the entry point returns the error code. If
+// it returns a Ref or a pointer, the entry point has OpenCL's form: it returns a new handle or that
+// pointer, or null on failure, and takes one more parameter, `errcode_ret`, for the code.
 #pragma once
 
 #include "core/call.h"
 #include "core/scheduling/queue.h"
 #include "core/tracing.h"
-
-#include <pinion/pi_ext.h>
+#include "front/handles.h"
 
 #include <tuple>
 
 namespace pinion::front {
 
-using namespace core;
-
 [[noreturn]] void fail_null(Name name);
-[[noreturn]] void fail_bad_handle(const std::string &name, const void *handle, const Kind &kind,
-                                  pi_result code);
 /// Checks that a list is null exactly when its count is 0. `name` is the count's.
 void check_list(Name name, pi_uint32 count, const void *list, pi_result code);
 
@@ -38,37 +34,46 @@ struct NotNull {
     operator Pointer() const { return pointer; }
 };
 
-template <Handled T>
+template <class Api, CoreObject T>
 class Out {
 public:
-    explicit Out(typename T::Handle *handle) : handle_(handle) {}
+    explicit Out(Handle<Api, T> *place) : place_(place) {}
     /// Gives the client a reference.
-    void give(const Ref<T> &object) const {
-        object->retain();
-        *handle_ = handle_of<T>(*object);
-    }
+    void give(const Ref<T> &object) const { *place_ = hand_out<Api>(*object); }
 
 private:
-    typename T::Handle *handle_;
+    Handle<Api, T> *place_;
 };
 
-template <Handled T>
-T &checked(typename T::Handle handle, const char *name) {
-    T *object = object_of<T>(handle);
-    if (!object)
-        fail_bad_handle(name, handle, T::kind, T::kind.invalid);
-    return *object;
-}
+/// The events that a command waits for, and the place for its own event, which may be null.
+template <class Api>
+struct Ordering {
+    WaitList waits;
+    Handle<Api, Event> *event = nullptr;
 
-/// How `width` of the slot's arguments become one of type T.
-template <class T>
+    EnqueueOptions options(bool blocking = false) const {
+        return {waits, event != nullptr, blocking};
+    }
+    /// Takes what the queue returned for those options.
+    void give(const Ref<Event> &made) const {
+        if (event)
+            *event = hand_out<Api>(*made);
+    }
+    void enqueue(Queue &queue, pi_command_type type, Operation &&operation,
+                 bool blocking = false) const {
+        give(queue.enqueue(type, std::move(operation), options(blocking)));
+    }
+};
+
+/// How `width` of the C arguments are checked and become one of type T.
+template <class Api, class T>
 struct Convert {
     static constexpr size_t width = 1;
     static T from(Name /*name*/, T value) { return value; }
 };
 
-template <class T>
-struct Convert<NotNull<T *>> {
+template <class Api, class T>
+struct Convert<Api, NotNull<T *>> {
     static constexpr size_t width = 1;
     static NotNull<T *> from(Name name, T *pointer) {
         if (!pointer)
@@ -77,19 +82,19 @@ struct Convert<NotNull<T *>> {
     }
 };
 
-template <class T>
-struct Convert<T &> {
+template <class Api, class T>
+struct Convert<Api, T &> {
     static constexpr size_t width = 1;
     static T &from(Name name, T *pointer) {
-        return *Convert<NotNull<T *>>::from(name, pointer).pointer;
+        return *Convert<Api, NotNull<T *>>::from(name, pointer).pointer;
     }
 };
 
-template <Handled T>
-struct Convert<T &> {
+template <class Api, CoreObject T>
+struct Convert<Api, T &> {
     static constexpr size_t width = 1;
-    static T &from(Name name, typename T::Handle handle) {
-        T *object = object_of<T>(handle);
+    static T &from(Name name, Handle<Api, T> handle) {
+        T *object = from_handle<Api, T>(handle);
         if (!object) [[unlikely]]
             fail_bad_handle(name.text(), handle, T::kind, T::kind.invalid);
         return *object;
@@ -97,12 +102,12 @@ struct Convert<T &> {
 };
 
 /// Buffers and images share a handle type.
-template <class T>
-    requires Handled<T> && std::derived_from<T, Mem> && (!std::same_as<T, Mem>)
-struct Convert<T &> {
+template <class Api, class T>
+    requires CoreObject<T> && std::derived_from<T, Mem> && (!std::same_as<T, Mem>)
+struct Convert<Api, T &> {
     static constexpr size_t width = 1;
-    static T &from(Name name, pi_mem handle) {
-        Mem &mem = Convert<Mem &>::from(name, handle);
+    static T &from(Name name, Handle<Api, Mem> handle) {
+        Mem &mem = Convert<Api, Mem &>::from(name, handle);
         if (mem.is_image() != std::same_as<T, Image>)
             fail(PI_ERROR_INVALID_MEM_OBJECT, "{} is {}", name.text(),
                  mem.is_image() ? "an image, not a buffer" : "a buffer, not an image");
@@ -110,30 +115,30 @@ struct Convert<T &> {
     }
 };
 
-template <Handled T>
-struct Convert<T *> {
+template <class Api, CoreObject T>
+struct Convert<Api, T *> {
     static constexpr size_t width = 1;
-    static T *from(Name name, typename T::Handle handle) {
-        return handle ? &Convert<T &>::from(name, handle) : nullptr;
+    static T *from(Name name, Handle<Api, T> handle) {
+        return handle ? &Convert<Api, T &>::from(name, handle) : nullptr;
     }
 };
 
-template <class T>
-struct Convert<Out<T>> {
+template <class Api, class T>
+struct Convert<Api, Out<Api, T>> {
     static constexpr size_t width = 1;
-    static Out<T> from(Name name, typename T::Handle *handle) {
-        return Out<T>(&Convert<typename T::Handle &>::from(name, handle));
+    static Out<Api, T> from(Name name, Handle<Api, T> *place) {
+        return Out<Api, T>(&Convert<Api, Handle<Api, T> &>::from(name, place));
     }
 };
 
-template <Handled T>
-struct Convert<std::vector<T *>> {
+template <class Api, CoreObject T>
+struct Convert<Api, std::vector<T *>> {
     static constexpr size_t width = 2;
-    static std::vector<T *> from(Name name, pi_uint32 count, const typename T::Handle *handles) {
+    static std::vector<T *> from(Name name, pi_uint32 count, const Handle<Api, T> *handles) {
         check_list(name, count, handles, PI_ERROR_INVALID_VALUE);
         std::vector<T *> objects(count);
         for (size_t i = 0; i < count; ++i) {
-            objects[i] = object_of<T>(handles[i]);
+            objects[i] = from_handle<Api, T>(handles[i]);
             if (!objects[i])
                 fail_bad_handle(format("{}[{}]", name.next().text(), i), handles[i], T::kind,
                                 T::kind.invalid);
@@ -142,67 +147,88 @@ struct Convert<std::vector<T *>> {
     }
 };
 
-template <>
-struct Convert<Reply> {
+template <class Api>
+struct Convert<Api, Reply> {
     static constexpr size_t width = 3;
     static Reply from(Name /*name*/, size_t capacity, void *value, size_t *size) {
         return {capacity, value, size};
     }
 };
 
-template <>
-struct Convert<Ordering> {
+template <class Api>
+struct Convert<Api, Ordering<Api>> {
+    using EventHandle = Handle<Api, Event>;
+
     static constexpr size_t width = 3;
-    static Ordering from(Name name, pi_uint32 count, const pi_event *waits, pi_event *event) {
+    static Ordering<Api> from(Name name, pi_uint32 count, const EventHandle *waits,
+                              EventHandle *event) {
         if (count != 0 || waits)
             check_wait_list(name, count, waits);
-        return {{waits, count}, event};
+        return {WaitList(Api::front, waits, count), event};
     }
-    static void check_wait_list(Name name, pi_uint32 count, const pi_event *waits);
+
+    [[gnu::noinline]] static void check_wait_list(Name name, pi_uint32 count,
+                                                  const EventHandle *waits) {
+        check_list(name, count, waits, PI_ERROR_INVALID_EVENT_WAIT_LIST);
+        for (size_t i = 0; i < count; ++i)
+            if (!from_handle<Api, Event>(waits[i]))
+                fail_bad_handle(format("wait_list[{}]", i), waits[i], Event::kind,
+                                PI_ERROR_INVALID_EVENT_WAIT_LIST);
+    }
 };
 
-template <class... Args>
-[[gnu::cold, gnu::noinline]] pi_result traced(const Call &call, pi_result (*run)(Args...),
-                                              Args... arguments) {
+/// How the result of a function in the `errcode_ret` form reaches the client.
+template <class Api, class T>
+struct Returned {
+    using Type = T;
+    static Type from(T pointer) { return pointer; }
+};
+
+template <class Api, class T>
+struct Returned<Api, Ref<T>> {
+    using Type = Handle<Api, T>;
+    static Type from(const Ref<T> &object) { return hand_out<Api>(*object); }
+};
+
+/// Out of line, so that an untraced call pays for one branch and nothing else.
+template <class Run, class... Args>
+[[gnu::cold, gnu::noinline]] auto run_traced(const Call &call, Run run, Args... arguments) {
     const std::array<tracing::Word, sizeof...(Args)> words{tracing::Word(arguments)...};
     const tracing::CallRecord record(call, words);
-    return record.end(run(arguments...));
+    const auto result = run(arguments...);
+    record.end(result);
+    return result;
 }
 
-template <const Call &call, auto function>
-struct Entry;
+/// Converts the C arguments of `call`, and calls `function` with them.
+template <class Api, const Call &call, auto function, class... Parameters>
+class Invoker {
+public:
+    static constexpr size_t width = (Convert<Api, Parameters>::width + ... + 0);
 
-template <const Call &call, class... Parameters, void (*function)(Parameters...)>
-struct Entry<call, function> {
     template <class... Args>
-    static pi_result enter(Args... arguments) {
-        static_assert((Convert<Parameters>::width + ... + 0) == sizeof...(Args));
-        return tracing::is_on() ? traced(call, run<Args...>, arguments...) : run(arguments...);
+    static auto invoke(Args... arguments) {
+        return apply(std::tuple(arguments...), std::index_sequence_for<Parameters...>());
     }
 
 private:
-    template <class... Args>
-    static pi_result run(Args... arguments) {
-        return guarded(call.name, [&] {
-            invoke(std::tuple(arguments...), std::index_sequence_for<Parameters...>());
-        });
-    }
     template <class Tuple, size_t... indices>
-    static void invoke([[maybe_unused]] const Tuple &arguments,
-                       std::index_sequence<indices...> /*all*/) {
-        // Braces, so that the first bad argument is the one reported.
-        std::apply(function,
-                   std::tuple<Parameters...>{convert<Parameters, first_of(indices)>(
-                       arguments, std::make_index_sequence<Convert<Parameters>::width>())...});
+    static auto apply([[maybe_unused]] const Tuple &arguments,
+                      std::index_sequence<indices...> /*all*/) {
+        // Braces evaluate from left to right, so the first bad argument is the one reported.
+        return std::apply(
+            function,
+            std::tuple<Parameters...>{convert<Parameters, first_of(indices)>(
+                arguments, std::make_index_sequence<Convert<Api, Parameters>::width>())...});
     }
 
     template <class T, size_t first, class Tuple, size_t... offsets>
     static T convert(const Tuple &arguments, std::index_sequence<offsets...> /*all*/) {
-        return Convert<T>::from(Name{call, first}, std::get<first + offsets>(arguments)...);
+        return Convert<Api, T>::from(Name{call, first}, std::get<first + offsets>(arguments)...);
     }
 
     static constexpr size_t first_of(size_t parameter) {
-        constexpr size_t widths[] = {Convert<Parameters>::width..., 0};
+        constexpr size_t widths[] = {Convert<Api, Parameters>::width..., 0};
         size_t first = 0;
         for (size_t i = 0; i < parameter; ++i)
             first += widths[i];
@@ -210,13 +236,51 @@ private:
     }
 };
 
-/// Both tables under one name.
-struct Table : pi_function_table, pinion_extension_table {};
+/// Assign `enter` to a function pointer, whose type then supplies the C parameters.
+template <class Api, const Call &call, auto function, class Signature = decltype(function)>
+class Entry;
 
-#define PINION_BIND_AS(name, ...) table.name = Entry<calls::name, __VA_ARGS__>::enter
-#define PINION_BIND(name) PINION_BIND_AS(name, name)
+template <class Api, const Call &call, auto function, class... Parameters>
+class Entry<Api, call, function, void (*)(Parameters...)> {
+    using Body = Invoker<Api, call, function, Parameters...>;
 
-// Calls that are the same for every sort of handle.
+public:
+    template <class... Args>
+    static typename Api::Result enter(Args... arguments) {
+        static_assert(sizeof...(Args) == Body::width);
+        return tracing::is_on() ? run_traced(call, run<Args...>, arguments...) : run(arguments...);
+    }
+
+private:
+    template <class... Args>
+    static typename Api::Result run(Args... arguments) {
+        return Api::result_of(guarded(call.name, [&] { Body::invoke(arguments...); }));
+    }
+};
+
+template <class Api, const Call &call, auto function, class Made, class... Parameters>
+class Entry<Api, call, function, Made (*)(Parameters...)> {
+    using Body = Invoker<Api, call, function, Parameters...>;
+    using Result = Returned<Api, Made>;
+
+public:
+    template <class... Args>
+    static typename Result::Type enter(Args... arguments) {
+        static_assert(sizeof...(Args) == Body::width + 1);
+        typename Result::Type made = nullptr;
+        const auto run = [&](Args... each) {
+            return Api::result_of(
+                guarded(call.name, [&] { made = Result::from(Body::invoke(each...)); }));
+        };
+        const auto code =
+            tracing::is_on() ? run_traced(call, run, arguments...) : run(arguments...);
+        if (typename Api::Result *errcode_ret = std::get<Body::width>(std::tuple(arguments...)))
+            *errcode_ret = code;
+        return made;
+    }
+};
+
+// Calls that are the same for every type of handle.
 template <class T>
 void retain(T &object) {
     object.retain();
@@ -225,25 +289,5 @@ template <class T>
 void release(T &object) {
     object.release();
 }
-template <class T>
-void get_native(T &object, pi_native_handle &native) {
-    native = object.native();
-}
-
-/// Refuses the native handle 0, which no driver gives out.
-pi_native_handle require_native(pi_native_handle native);
-
-// Each file of this folder fills its own slots.
-void bind_buffers(Table &table);
-void bind_builds(Table &table);
-void bind_contexts(Table &table);
-void bind_devices(Table &table);
-void bind_events(Table &table);
-void bind_images(Table &table);
-void bind_kernels(Table &table);
-void bind_programs(Table &table);
-void bind_queues(Table &table);
-void bind_usm(Table &table);
-void bind_virtual_memory(Table &table);
 
 } // namespace pinion::front

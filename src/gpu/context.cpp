@@ -69,8 +69,7 @@ Ref<core::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::b
     const Ref<core::Allocation> storage = storage_for(flags, size);
     std::byte *address = storage->address();
     if (host)
-        active().run_now(
-            [&](gpu::Handle stream) { vendor::copy_bytes(address, host, size, stream); });
+        active().run_now([&](Handle stream) { vendor::copy_bytes(address, host, size, stream); });
     std::byte *mapped_at = flags & PI_MEM_FLAGS_HOST_PTR_USE     ? host
                            : storage->type() == PI_MEM_TYPE_HOST ? address
                                                                  : nullptr;
@@ -93,7 +92,7 @@ Ref<core::Image> Context::create_image(pi_mem_flags flags, const core::ImageLayo
     if (host.pixels) {
         const core::Place target{
             image, image->address(), {}, image->row_pitch(), image->slice_pitch()};
-        active().run_now([&](gpu::Handle stream) {
+        active().run_now([&](Handle stream) {
             transfer(core::Copy{core::place_of(host), target, layout.extent_in_bytes()}, stream);
         });
     }
@@ -145,7 +144,7 @@ Ref<core::Image> Context::import_image(pi_native_handle native, const core::Imag
                                        bool owned) {
     if (uses_arrays()) {
         const ScopedContext scope(active());
-        Owned surface = create_surface(active(), reinterpret_cast<gpu::Handle>(native));
+        Owned surface = create_surface(active(), reinterpret_cast<Handle>(native));
         return Image::in_array(*this, PI_MEM_FLAGS_ACCESS_RW, layout,
                                Owned::import(active(), native, driver.destroy_array, owned),
                                std::move(surface));

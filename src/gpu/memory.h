@@ -38,7 +38,7 @@ public:
     static size_t pitched_size(const core::ImageLayout &layout);
 
     /// Null for rows, like the surface.
-    gpu::Handle array() const { return array_.get(); }
+    Handle array() const { return array_.get(); }
     pinion_gpu_image argument() const { return {descriptor(), surface_.native()}; }
     pi_native_handle native() override { return array() ? array_.native() : Mem::native(); }
 

@@ -39,7 +39,7 @@ public:
 
     Ref<core::Context> import_context(pi_native_handle native, const core::Devices &wanted,
                                       bool owned) override {
-        const int ordinal = vendor::ordinal_of(reinterpret_cast<gpu::Handle>(native));
+        const int ordinal = vendor::ordinal_of(reinterpret_cast<Handle>(native));
         for (const Ref<core::Device> &device : devices()) {
             const core::Devices members = wanted.empty() ? core::Devices{device.get()} : wanted;
             if (static_cast<Device &>(*device).ordinal() != ordinal ||

@@ -35,7 +35,7 @@ public:
     PhysicalMemory(Context &context, core::Device &device, size_t size, Owned block)
         : core::PhysicalMemory(context, device, size), block_(std::move(block)) {}
 
-    gpu::Handle block() const { return block_.get(); }
+    Handle block() const { return block_.get(); }
 
 private:
     Owned block_;
@@ -109,7 +109,7 @@ core::VirtualMemoryProperties Device::virtual_memory() {
 
 Ref<core::Reservation> Context::reserve(size_t size, size_t alignment) {
     const ScopedContext scope(active());
-    auto *address = driver.reserve_addresses.get<gpu::Handle>(size, alignment, nullptr, 0U);
+    auto *address = driver.reserve_addresses.get<Handle>(size, alignment, nullptr, 0U);
     try {
         return core::make<Reservation>(*this, address, size);
     } catch (...) {
@@ -122,7 +122,7 @@ Ref<core::PhysicalMemory> Context::create_physical_memory(core::Device &device, 
     const ActiveDevice &on = active(&device);
     const ScopedContext scope(on);
     const PhysicalProperties properties{.place = {.ordinal = on.ordinal()}};
-    Owned block(on, driver.create_physical.get<gpu::Handle>(size, &properties, 0U),
+    Owned block(on, driver.create_physical.get<Handle>(size, &properties, 0U),
                 driver.release_physical);
     return core::make<PhysicalMemory>(*this, device, size, std::move(block));
 }

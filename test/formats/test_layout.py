@@ -15,6 +15,7 @@ MAY_USE = {
     "compiler": BASE,
     "core": BASE,
     "front": [*BASE, "core"],
+    "front/pi": [*BASE, "core", "front"],
     "emulator": BACKEND,
     "opencl": BACKEND,
     "gpu": BACKEND,
@@ -25,18 +26,41 @@ MAY_USE = {
     "runtime/api": RUNTIME,
     "cli": [*BASE, "runtime"],
 }
+BELOW_THE_FRONTS = ["core", "emulator", "opencl", "gpu", "cuda", "hip"]
+
+
+def sources_in(folder):
+    paths = (ROOT / "src" / folder).rglob("*")
+    return [path for path in paths if path.suffix in (".h", ".cpp")]
 
 
 def part_of(path):
     folders = path.split("/")[:-1]
-    return "/".join(folders[:2]) if folders[0] == "runtime" else folders[0]
+    return "/".join(folders[:2]) if folders[0] in ("runtime", "front") else folders[0]
 
 
 class Layout(unittest.TestCase):
     def test_no_dependency_runs_against_it(self):
-        sources = [path for path in (ROOT / "src").rglob("*") if path.suffix in (".h", ".cpp")]
+        sources = sources_in(".")
         self.assertGreater(len(sources), 100)
         for source in sources:
             own = part_of(str(source.relative_to(ROOT / "src")))
             for header in re.findall(r'#include "(\w+/.*)"', source.read_text()):
                 self.assertIn(part_of(header), [own, *MAY_USE[own]], source)
+
+    def test_the_core_and_the_backends_name_no_handle_of_a_front(self):
+        headers = "".join(path.read_text() for path in (ROOT / "include/pinion").glob("pi*.h"))
+        handles = set(re.findall(r"typedef struct \w+ \*(\w+);", headers))
+        self.assertLessEqual({"pi_queue", "pi_mem", "pinion_physical_mem"}, handles)
+        handles |= {"pi_event_notify", "pi_program_notify", "pi_image_desc"}  # these contain one
+        for folder in BELOW_THE_FRONTS:
+            # The OpenCL backend is a client of OpenCL, and so has its driver's handles.
+            pattern = "|".join(handles if folder == "opencl" else [*handles, r"_?cl_(?!khr_)\w+"])
+            for source in sources_in(folder):
+                code = re.sub(r"//.*", "", source.read_text())
+                self.assertEqual(re.findall(rf"\b(?:{pattern})\b", code), [], source)
+
+    def test_only_the_pi_front_asks_whether_it_serves_dpcpp(self):
+        for folder in BELOW_THE_FRONTS:
+            for source in sources_in(folder):
+                self.assertNotIn("PINION_SYCL_PLUGIN", source.read_text(), source)

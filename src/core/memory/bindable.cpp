@@ -9,7 +9,7 @@ namespace {
 
 struct Live {
     std::mutex mutex;
-    std::unordered_map<const void *, Bindable *> by_handle;
+    std::unordered_map<uintptr_t, Bindable *> by_id;
     uint64_t created = 0;
 };
 
@@ -19,20 +19,20 @@ Bindable::Bindable(const Kind &kind, Context &context) : ContextObject(kind, con
     auto &live = immortal<Live>();
     const std::lock_guard lock(live.mutex);
     identity_ = ++live.created;
-    live.by_handle.emplace(static_cast<Object *>(this), this);
+    live.by_id.emplace(reinterpret_cast<uintptr_t>(id()), this);
 }
 
 Bindable::~Bindable() {
     auto &live = immortal<Live>();
     const std::lock_guard lock(live.mutex);
-    live.by_handle.erase(static_cast<Object *>(this));
+    live.by_id.erase(reinterpret_cast<uintptr_t>(id()));
 }
 
-Ref<Bindable> Bindable::find(const void *handle) {
+Ref<Bindable> Bindable::find(Front front, const void *handle) {
     auto &live = immortal<Live>();
     const std::lock_guard lock(live.mutex);
-    const auto found = live.by_handle.find(handle);
-    if (found == live.by_handle.end() || !found->second->try_hold())
+    const auto found = live.by_id.find(id_behind(front, handle));
+    if (found == live.by_id.end() || !found->second->try_hold())
         return {};
     return Ref<Bindable>::adopt(found->second);
 }

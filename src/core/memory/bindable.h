@@ -1,16 +1,16 @@
-// Objects that piKernelSetArg receives as bare bytes.
+// The objects that can be a kernel's arguments.
 #pragma once
 
 #include "core/objects/context.h"
 
 namespace pinion::core {
 
-/// A memory object or a sampler. Each is listed while it lives, so that a value that may or may not
-/// be a handle can be looked up without being followed.
+/// A memory object or a sampler. A client passes one to a kernel as bare bytes, which could equally
+/// be a number. So all live ones are in a table, where such bytes are looked up and never followed.
 class Bindable : public ContextObject {
 public:
-    /// The object with that handle, or null.
-    static Ref<Bindable> find(const void *handle);
+    /// The object with that handle, or null. `handle` may be any bits at all.
+    static Ref<Bindable> find(Front front, const void *handle);
 
     /// Unlike its address, this is never reused.
     uint64_t identity() const { return identity_; }

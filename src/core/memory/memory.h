@@ -8,7 +8,6 @@ namespace pinion::core {
 
 class Mem : public Bindable {
 public:
-    using Handle = pi_mem;
     static constexpr Kind kind{"memory object", PI_ERROR_INVALID_MEM_OBJECT};
 
     bool is_image() const { return is_image_; }

@@ -11,7 +11,6 @@ struct SamplerState : pinion_sampler {};
 
 class Sampler : public Bindable {
 public:
-    using Handle = pi_sampler;
     static constexpr Kind kind{"sampler", PI_ERROR_INVALID_SAMPLER};
 
     Sampler(Context &context, const SamplerState &state) : Bindable(kind, context), state_(state) {}

@@ -10,7 +10,6 @@ namespace pinion::core {
 /// A backend's subclass owns the memory.
 class PhysicalMemory : public ContextObject {
 public:
-    using Handle = pinion_physical_mem;
     static constexpr Kind kind{"physical memory", PI_ERROR_INVALID_MEM_OBJECT};
 
     Device &device() const { return device_; }

@@ -11,9 +11,10 @@
 namespace pinion::core {
 namespace {
 
+// With no driver beneath, a native handle is Object::id, the address of the object's first word.
 template <class T>
 T &own_native(pi_native_handle native) {
-    T *object = object_of<T>(reinterpret_cast<typename T::Handle>(native));
+    T *object = find_object<T>(Front{}, reinterpret_cast<const void *>(native));
     if (!object)
         fail(PI_ERROR_INVALID_VALUE, "{:#x} is not the native handle of a {}", native,
              T::kind.noun);

@@ -29,7 +29,6 @@ struct SamplerState;
 /// The entry layer has checked every argument of the virtual functions.
 class Context : public Object {
 public:
-    using Handle = pi_context;
     static constexpr Kind kind{"context", PI_ERROR_INVALID_CONTEXT};
 
     Platform &platform() const { return *platform_; }

@@ -77,7 +77,6 @@ struct VirtualMemoryProperties {
 
 class Device : public Object {
 public:
-    using Handle = pi_device;
     static constexpr Kind kind{"device", PI_ERROR_INVALID_DEVICE};
 
     Platform &platform() const { return platform_; }
@@ -119,12 +118,5 @@ private:
 
 /// Whoever has such a list also holds the devices' platform.
 using Devices = std::vector<Device *>;
-
-inline std::vector<pi_device> handles_of(const Devices &devices) {
-    std::vector<pi_device> handles;
-    for (Device *device : devices)
-        handles.push_back(handle_of(*device));
-    return handles;
-}
 
 } // namespace pinion::core

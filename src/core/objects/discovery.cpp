@@ -24,23 +24,24 @@ void add_client() {
     ++state.clients;
 }
 
-void remove_client() {
+bool remove_client() {
     auto &state = immortal<SharedState>();
     std::unique_lock lock(state.mutex);
     if (state.clients == 0)
-        fail(PI_ERROR_INVALID_OPERATION, "every piPluginInit has had its piTearDown already");
+        return false;
     if (--state.clients != 0)
-        return;
+        return true;
     const std::optional<Discovery> dropped = std::exchange(state.discovery, std::nullopt);
     lock.unlock();
     stop_watching();
+    return true;
 }
 
-const Discovery &discovery() {
+const Discovery *discover() {
     auto &state = immortal<SharedState>();
     const std::lock_guard lock(state.mutex);
     if (state.clients == 0)
-        fail(PI_ERROR_UNINITIALIZED, "the plugin has been torn down; call piPluginInit again");
+        return nullptr;
     if (!state.discovery) {
         forbid_forked_children();
         try {
@@ -50,7 +51,7 @@ const Discovery &discovery() {
             state.discovery = Discovery{{}, error.what()};
         }
     }
-    return *state.discovery;
+    return &*state.discovery;
 }
 
 } // namespace pinion::core

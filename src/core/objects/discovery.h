@@ -1,4 +1,4 @@
-// What a plugin keeps from its first client's piPluginInit to its last client's piTearDown.
+// The backend's platforms, which a plugin keeps for as long as it has a client of any front.
 #pragma once
 
 #include "core/objects/platform.h"
@@ -11,9 +11,11 @@ struct Discovery {
 };
 
 void add_client();
-void remove_client();
+/// The last one drops the platforms and stops the watcher thread. False if there was no client.
+[[nodiscard]] bool remove_client();
 
-/// Asks the backend on first use. The answer stands until the last client goes.
-const Discovery &discovery();
+/// Asks the backend on first use, and keeps its answer until the last client goes. Returns null
+/// while there is no client.
+const Discovery *discover();
 
 } // namespace pinion::core

@@ -14,23 +14,22 @@ bool Object::try_hold() noexcept {
 void Object::retain() noexcept {
     hold();
     if (clients_.fetch_add(1, std::memory_order_relaxed) == 0 && tracing::is_on())
-        tracing::note_handle(this, kind_->noun);
+        tracing::note_handle(id(), kind_->noun);
 }
 
 void Object::release() {
     pi_uint32 clients = clients_.load(std::memory_order_relaxed);
     do {
-        if (clients == 0) {
-            const Kind &kind = *kind_;
-            fail(kind.invalid, "the {} has been released as often as it was retained", kind.noun);
-        }
+        if (clients == 0)
+            fail(kind_->invalid, "the {} has been released as often as it was retained",
+                 kind_->noun);
     } while (!clients_.compare_exchange_weak(clients, clients - 1));
 
     const auto released = Ref<Object>::adopt(this);
     if (clients != 1)
         return;
     if (tracing::is_on())
-        tracing::forget_handle(this);
+        tracing::forget_handle(id());
     abandon();
 }
 

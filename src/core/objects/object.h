@@ -1,28 +1,53 @@
-// What every handle points at, and the pointer that keeps one alive.
+// The base of everything that a client can have a handle to, and the pointer that keeps one alive.
 #pragma once
 
 #include "support/error.h"
 
+#include <array>
 #include <atomic>
 #include <concepts>
 #include <utility>
 
 namespace pinion::core {
 
-/// A sort of handle. Its address tags each object, and so differs from one plugin to the next.
+/// A type of object, such as a queue. Its address is the tag of those objects, and so differs from
+/// one plugin to the next.
 struct Kind {
     const char *noun;
-    pi_result invalid; // the answer to a bad handle of this sort
+    pi_result invalid; // the error for a bad handle of this type
 };
 
-/// Two counts: holds keep an object alive, and client references are the holds that came through
-/// PI. Keeping them apart lets a release too many be refused instead of freeing a parent in use.
-class Object {
+/// The APIs through which a client can reach an object.
+enum class Front : uint8_t { pi, cl };
+
+/// One word for each front. A front's handle to an object is the address of its word, so no handle
+/// is wrapped or looked up. Each word starts as the address of the object's Kind. A front whose
+/// clients read the word, as OpenCL's loader reads a dispatch table there, puts its own value in.
+struct HandleWords {
+    using Word = std::atomic<const void *>;
+
+    std::array<Word, 2> words;
+};
+
+/// An object has two counts. *Holds* keep it alive. *Client references* are those holds that came
+/// through a front, by a call that creates or retains. Counting them apart lets a release too many
+/// be refused, where it would otherwise free an object that others still use.
+class Object : private HandleWords {
 public:
     Object(const Object &) = delete;
     Object &operator=(const Object &) = delete;
 
     bool is(const Kind &kind) const { return kind_ == &kind; }
+
+    void *handle(Front front) { return &word(front); }
+    Word &word(Front front) { return words[static_cast<size_t>(front)]; }
+    /// The inverses of `handle`. They only compute an address, and prove nothing about it.
+    static uintptr_t id_behind(Front front, const void *handle) {
+        return reinterpret_cast<uintptr_t>(handle) - static_cast<size_t>(front) * sizeof(Word);
+    }
+    static Object *behind(Front front, const void *handle) {
+        return static_cast<Object *>(reinterpret_cast<HandleWords *>(id_behind(front, handle)));
+    }
 
     void hold() noexcept { holds_.fetch_add(1, std::memory_order_relaxed); }
     /// For lists that do not own their members: false if the object is already being destroyed.
@@ -33,24 +58,32 @@ public:
     }
     bool has_one_holder() const noexcept { return holds_.load(std::memory_order_acquire) == 1; }
 
+    /// Adds a client reference.
     void retain() noexcept;
+    /// Removes one. Throws the kind's error if the client has none.
     void release();
     pi_uint32 reference_count() const { return clients_.load(std::memory_order_relaxed); }
 
-    /// The driver's object. With no driver beneath, an object is its own native handle.
-    virtual pi_native_handle native() { return reinterpret_cast<pi_native_handle>(this); }
+    /// The address by which logs and traces name the object. It is that of the first word.
+    const void *id() const { return words.data(); }
+    /// The driver's object. With no driver beneath, it is `id`.
+    virtual pi_native_handle native() { return reinterpret_cast<pi_native_handle>(id()); }
 
 protected:
     /// Starts with the one hold that `make` hands out.
-    explicit Object(const Kind &kind) : kind_(&kind) {}
-    virtual ~Object() { kind_ = nullptr; }
+    explicit Object(const Kind &kind) : HandleWords{{&kind, &kind}}, kind_(&kind) {}
+    /// Clears the words, so that a stale handle is refused until its memory is reused.
+    virtual ~Object() {
+        for (Word &each : words)
+            each.store(nullptr, std::memory_order_relaxed);
+    }
 
-    /// The last client reference is going; holds may remain.
+    /// Called when the last client reference goes. Other holds may remain.
     virtual void abandon() {}
     virtual void destroy() noexcept { delete this; }
 
 private:
-    const Kind *volatile kind_; // volatile, or the destructor's store would be optimised away
+    const Kind *kind_;
     std::atomic<pi_uint32> holds_ = 1;
     std::atomic<pi_uint32> clients_ = 0;
 };
@@ -99,20 +132,15 @@ Ref<T> make(Args &&...arguments) {
     return Ref<T>::adopt(new T(std::forward<Args>(arguments)...));
 }
 
-/// A class that PI has a handle type for.
+/// Returns the T behind a front's handle, whose word must be `expected`. Returns null for a handle
+/// that is null, of another type or of another plugin, having read no more of it than the word.
 template <class T>
-concept Handled = std::derived_from<T, Object> && requires { typename T::Handle; };
-
-template <Handled T>
-typename T::Handle handle_of(T &object) {
-    return reinterpret_cast<typename T::Handle>(static_cast<Object *>(&object));
-}
-
-/// Null for a handle that is null, of another sort or of another plugin.
-template <Handled T>
-T *object_of(typename T::Handle handle) {
-    auto *object = reinterpret_cast<Object *>(handle);
-    return object && object->is(T::kind) ? static_cast<T *>(object) : nullptr;
+T *find_object(Front front, const void *handle, const void *expected = &T::kind) {
+    if (!handle ||
+        static_cast<const HandleWords::Word *>(handle)->load(std::memory_order_relaxed) != expected)
+        return nullptr;
+    Object *object = Object::behind(front, handle);
+    return expected == &T::kind || object->is(T::kind) ? static_cast<T *>(object) : nullptr;
 }
 
 } // namespace pinion::core

@@ -29,7 +29,6 @@ struct PlatformProperties {
 /// Owns its devices. The plugin holds it until the last piTearDown, and so does each context.
 class Platform : public Object {
 public:
-    using Handle = pi_platform;
     static constexpr Kind kind{"platform", PI_ERROR_INVALID_PLATFORM};
 
     const PlatformProperties &properties() const { return properties_; }

@@ -33,10 +33,6 @@ const char *noun_for(ArgumentKind kind) {
     return nouns[static_cast<size_t>(kind)];
 }
 
-const void *handle_at(const void *value) {
-    return ArgumentView{ArgumentKind::pointer, sizeof(void *), value}.pointer();
-}
-
 } // namespace
 
 Kernel::Kernel(Program &program, std::string name,
@@ -60,11 +56,9 @@ Kernel::Kernel(Program &program, std::string name,
     program.attach_kernel();
 }
 
-const Parameter &Kernel::parameter(pi_uint32 index) const {
-    if (index >= parameters().size())
-        fail(PI_ERROR_INVALID_ARG_INDEX, "index is {}, but kernel '{}' has {} parameters", index,
-             name_, parameters().size());
-    return parameters()[index];
+void Kernel::fail_bad_index(pi_uint32 index) const {
+    fail(PI_ERROR_INVALID_ARG_INDEX, "index is {}, but kernel '{}' has {} parameters", index, name_,
+         parameters().size());
 }
 
 void Kernel::fail_not_built_for(const Device &device) const {
@@ -77,53 +71,6 @@ Devices Kernel::devices() const {
     for (const PerDevice &entry : per_device_)
         result.push_back(entry.device);
     return result;
-}
-
-void Kernel::set_argument(pi_uint32 index, size_t size, const void *value) {
-    const Parameter &declared = parameter(index);
-    if (!declared.kind) {
-        set_untyped(index, size, value);
-    } else if (declared.kind == PINION_PARAMETER_VALUE) {
-        if (!value)
-            fail(PI_ERROR_INVALID_ARG_VALUE, "{} needs a value, not null", describe(index));
-        set(index, {ArgumentKind::value, size, value});
-    } else if (declared.kind == PINION_PARAMETER_LOCAL) {
-        if (value)
-            fail(PI_ERROR_INVALID_ARG_VALUE, "{} is local memory, so value must be null",
-                 describe(index));
-        set(index, {ArgumentKind::local, size});
-    } else {
-        set_handle(index, size, value);
-    }
-}
-
-void Kernel::set_handle(pi_uint32 index, size_t size, const void *value) {
-    if (size != sizeof(pi_mem))
-        fail(PI_ERROR_INVALID_ARG_SIZE, "{} takes a handle of {} bytes, not {} bytes",
-             describe(index), sizeof(pi_mem), size);
-    const bool is_sampler = parameter(index).kind == PINION_PARAMETER_SAMPLER;
-    const void *handle = value ? handle_at(value) : nullptr;
-    if (const Ref<Bindable> object = Bindable::find(handle))
-        set_object(index, *object);
-    else if (!handle && !is_sampler)
-        set_pointer(index, nullptr);
-    else if (is_sampler)
-        fail(PI_ERROR_INVALID_SAMPLER, "{} got {}, which is no live sampler", describe(index),
-             handle);
-    else
-        fail(PI_ERROR_INVALID_MEM_OBJECT,
-             "{} got {}, which is no live memory object; USM goes through piextKernelSetArgPointer",
-             describe(index), handle);
-}
-
-void Kernel::set_untyped(pi_uint32 index, size_t size, const void *value) {
-    if (!value)
-        set(index, {ArgumentKind::local, size});
-    else if (const auto object =
-                 Bindable::find(size == sizeof(pi_mem) ? handle_at(value) : nullptr))
-        set_object(index, *object);
-    else
-        set(index, {ArgumentKind::value, size, value});
 }
 
 void Kernel::set_object(pi_uint32 index, Bindable &object) {

@@ -9,7 +9,6 @@ namespace pinion::core {
 
 class Kernel final : public ContextObject {
 public:
-    using Handle = pi_kernel;
     static constexpr Kind kind{"kernel", PI_ERROR_INVALID_KERNEL};
 
     /// `make_function` replaces each module's `create_function`, to wrap a client's own kernel.
@@ -22,7 +21,13 @@ public:
     const Signature &parameters() const {
         return per_device_.front().function->properties().parameters;
     }
-    const Parameter &parameter(pi_uint32 index) const;
+    const Parameter &parameter(pi_uint32 index) const {
+        if (index >= parameters().size())
+            fail_bad_index(index);
+        return parameters()[index];
+    }
+    /// How messages name an argument, such as "argument 0 (int n) of kernel 'k'".
+    std::string describe(size_t index) const;
 
     /// Throws PI_ERROR_INVALID_PROGRAM_EXECUTABLE if the program was not built for the device.
     Function &function(const Device &device) const {
@@ -33,8 +38,12 @@ public:
     }
     Devices devices() const;
 
-    /// Bytes that may be a value, a handle or nothing, as piKernelSetArg gets them.
-    void set_argument(pi_uint32 index, size_t size, const void *value);
+    // These check the argument against the signature. While one runs, no other thread may use the
+    // kernel's arguments.
+    void set_value(pi_uint32 index, size_t size, const void *value) {
+        set(index, {ArgumentKind::value, size, value});
+    }
+    void set_local(pi_uint32 index, size_t size) { set(index, {ArgumentKind::local, size}); }
     void set_object(pi_uint32 index, Bindable &object);
     void set_pointer(pi_uint32 index, const void *pointer);
     void clear_arguments() noexcept;
@@ -66,9 +75,7 @@ private:
     };
 
     void set(pi_uint32 index, ArgumentView argument);
-    void set_untyped(pi_uint32 index, size_t size, const void *value);
-    void set_handle(pi_uint32 index, size_t size, const void *value);
-    std::string describe(size_t index) const;
+    [[noreturn]] void fail_bad_index(pi_uint32 index) const;
     [[noreturn]] void fail_not_built_for(const Device &device) const;
     [[noreturn]] void fail_unset_argument() const;
 

@@ -16,7 +16,6 @@ inline bool is_fault_of_code(pi_result code) {
 
 class Program final : public ContextObject {
 public:
-    using Handle = pi_program;
     static constexpr Kind kind{"program", PI_ERROR_INVALID_PROGRAM};
 
     struct Build {

@@ -51,11 +51,11 @@ std::string Event::failure() const {
     return failure_of(cause_).message;
 }
 
-void Event::add_callback(pi_int32 threshold, pi_event_notify notify, void *user_data) {
+void Event::add_callback(pi_int32 threshold, Notify notify) {
     const Ref<Event> alive(*this); // the callback may run here, or elsewhere by now, and release it
     poll();
     if (status() <= threshold) {
-        notify(handle_of<Event>(*this), status() < 0 ? status() : threshold, user_data);
+        notify(*this, status() < 0 ? status() : threshold);
         return;
     }
     if (needs_polling() && !has_callbacks())
@@ -65,7 +65,7 @@ void Event::add_callback(pi_int32 threshold, pi_event_notify notify, void *user_
         });
     {
         const std::lock_guard lock(immortal<Shared>().callbacks);
-        callbacks_.push_back({threshold, notify, user_data});
+        callbacks_.push_back({threshold, std::move(notify)});
         has_callbacks_ = true;
     }
     run_due_callbacks(); // the status may have moved on meanwhile
@@ -78,11 +78,10 @@ void Event::run_due_callbacks() noexcept {
         const auto due = std::ranges::max_element(callbacks_, {}, &Callback::threshold);
         if (due == callbacks_.end() || due->threshold < now)
             return;
-        const Callback callback = *due;
+        const Callback callback = std::move(*due);
         callbacks_.erase(due);
         lock.unlock();
-        callback.notify(handle_of<Event>(*this), now < 0 ? now : callback.threshold,
-                        callback.user_data);
+        callback.notify(*this, now < 0 ? now : callback.threshold);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "core/objects/context.h"
 
 #include <exception>
+#include <functional>
 
 namespace pinion::core {
 
@@ -48,7 +49,6 @@ struct Dependent {
 /// - It *settles* when its callbacks have run. Waits return, and whoever ended it lets go.
 class Event : public ContextObject {
 public:
-    using Handle = pi_event;
     static constexpr Kind kind{"event", PI_ERROR_INVALID_EVENT};
 
     virtual pi_command_type type() const { return PI_COMMAND_TYPE_USER; }
@@ -63,8 +63,10 @@ public:
     /// Why the event failed, once its status is negative.
     std::string failure() const;
 
-    /// Calls `notify` now or later, once the status is at most `threshold`.
-    void add_callback(pi_int32 threshold, pi_event_notify notify, void *user_data);
+    /// Calls `notify` once, now or later and on any thread, when the status is at most `threshold`.
+    /// It gets that threshold, or the error if the event has failed.
+    using Notify = std::function<void(Event &, pi_int32 status)>;
+    void add_callback(pi_int32 threshold, Notify notify);
     bool has_callbacks() const { return has_callbacks_.load(); }
 
     /// Set before the event clears, and null if no driver has the work.
@@ -100,8 +102,7 @@ private:
     enum Progress : uint8_t { settled = 1, awaited = 2 };
     struct Callback {
         pi_int32 threshold;
-        pi_event_notify notify;
-        void *user_data;
+        Notify notify;
     };
 
     void run_due_callbacks() noexcept;
@@ -112,6 +113,29 @@ private:
     std::atomic<Dependent *> dependents_ = nullptr; // newest first
     std::exception_ptr cause_;
     std::vector<Callback> callbacks_; // guarded by one mutex for all events: few have any
+};
+
+/// A view of a client's array of event handles, all of which its front has checked.
+class WaitList {
+public:
+    WaitList() = default;
+    WaitList(Front front, const void *handles, pi_uint32 count)
+        : handles_(handles), count_(count), front_(front) {}
+
+    size_t size() const { return count_; }
+    bool empty() const { return count_ == 0; }
+    Event &operator[](size_t index) const {
+        const void *handle = nullptr;
+        std::memcpy(static_cast<void *>(&handle),
+                    static_cast<const std::byte *>(handles_) + index * sizeof handle,
+                    sizeof handle);
+        return static_cast<Event &>(*Object::behind(front_, handle));
+    }
+
+private:
+    const void *handles_ = nullptr;
+    pi_uint32 count_ = 0;
+    Front front_{};
 };
 
 /// An event that the client ends.

@@ -38,7 +38,7 @@ void Queue::for_each_predecessor(bool follows_all, Visit visit) {
 }
 
 template <class Work>
-Command &Queue::append(Work &&work, Command::Placement placement, const Ordering &ordering) {
+Command &Queue::append(Work &&work, Command::Placement placement, WaitList waits) {
     placement.queued_at = is_profiling() ? device_.time() : 0;
     const std::lock_guard lock(mutex_);
     if (spare_.empty())
@@ -46,15 +46,15 @@ Command &Queue::append(Work &&work, Command::Placement placement, const Ordering
     Command &command = *spare_.front();
     size_t predecessor_count = 0;
     for_each_predecessor(placement.follows_all, [&](Command &) { ++predecessor_count; });
-    command.reserve(ordering.waits.size(), predecessor_count);
+    command.reserve(waits.size(), predecessor_count);
     command.set_operation(std::forward<Work>(work));
 
     // Nothing fails from here on.
     placement.sequence = sequence_.load(std::memory_order_relaxed) + 1;
     command.attach(*this, placement);
     sequence_.store(placement.sequence, std::memory_order_release);
-    for (pi_event handle : ordering.waits)
-        command.add_wait(*object_of<Event>(handle));
+    for (size_t i = 0; i < waits.size(); ++i)
+        command.add_wait(waits[i]);
     for_each_predecessor(placement.follows_all,
                          [&](Command &earlier) { command.depend_on(earlier); });
     if (command.is_barrier())
@@ -64,16 +64,16 @@ Command &Queue::append(Work &&work, Command::Placement placement, const Ordering
 }
 
 template <class Work>
-void Queue::submit(pi_command_type type, Work &&work, bool follows_all, const Ordering &ordering,
-                   bool blocking) {
-    for (pi_event handle : ordering.waits)
-        object_of<Event>(handle)->require_context(context(), "an event in wait_list");
+Ref<Event> Queue::submit(pi_command_type type, Work &&work, bool follows_all,
+                         const EnqueueOptions &options) {
+    for (size_t i = 0; i < options.waits.size(); ++i)
+        options.waits[i].require_context(context(), "an event in wait_list");
 
-    const bool observed = blocking || ordering.event || is_traced_;
+    const bool observed = options.blocking || options.wants_event || is_traced_;
     Command &command =
         append(std::forward<Work>(work),
-               {.type = type, .is_observed = observed, .follows_all = follows_all}, ordering);
-    const Ref<Command> event = observed ? command : Ref<Command>();
+               {.type = type, .is_observed = observed, .follows_all = follows_all}, options.waits);
+    Ref<Event> event = observed ? Ref<Event>(command) : Ref<Event>();
     const bool retire_now = command.sequence() % retire_interval == 0;
 
     if (command.commit()) {
@@ -86,34 +86,24 @@ void Queue::submit(pi_command_type type, Work &&work, bool follows_all, const Or
         }
     }
 
-    if (blocking) {
+    if (options.blocking) {
         event->wait();
         if (const pi_int32 status = event->status(); status < 0)
             fail(static_cast<pi_result>(status), "the command failed: {}", event->failure());
     } else if (retire_now) {
         retire();
     }
-    if (ordering.event) {
-        event->retain();
-        *ordering.event = handle_of<Event>(*event);
-    }
+    return options.wants_event ? std::move(event) : Ref<Event>();
 }
 
-void Queue::enqueue(pi_command_type type, Operation &&operation, const Ordering &ordering,
-                    bool blocking) {
-    const bool follows_all = std::holds_alternative<Marker>(operation) && ordering.waits.empty();
-    submit(type, std::move(operation), follows_all, ordering, blocking);
+Ref<Event> Queue::enqueue(pi_command_type type, Operation &&operation,
+                          const EnqueueOptions &options) {
+    const bool follows_all = std::holds_alternative<Marker>(operation) && options.waits.empty();
+    return submit(type, std::move(operation), follows_all, options);
 }
 
-void Queue::launch(const LaunchRequest &launch, const Ordering &ordering) {
-    if (launch.grid.is_empty()) [[unlikely]]
-        return enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch.capture(), ordering);
-    if (ordering.event || !ordering.waits.empty() || !merge(launch))
-        enqueue_launch(launch, ordering);
-}
-
-void Queue::enqueue_launch(const LaunchRequest &launch, const Ordering &ordering) {
-    submit(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, false, ordering, false);
+Ref<Event> Queue::enqueue_launch(const LaunchRequest &launch, const EnqueueOptions &options) {
+    return submit(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, false, options);
 }
 
 void Queue::finish() {

@@ -4,14 +4,13 @@
 #include "core/scheduling/command.h"
 
 #include <list>
-#include <span>
 
 namespace pinion::core {
 
-/// The three arguments that end every enqueue call.
-struct Ordering {
-    std::span<const pi_event> waits; // all valid handles
-    pi_event *event = nullptr;
+struct EnqueueOptions {
+    WaitList waits;
+    bool wants_event = false; // so the call returns the command's event, and not null
+    bool blocking = false;    // so the call waits for the command, and throws if it fails
 };
 
 /// A backend derives from this to run commands on the host, and from DriverQueue to hand them on.
@@ -20,7 +19,6 @@ struct Ordering {
 /// threads that run work never free anything, and objects go at the moment of their last release.
 class Queue : public ContextObject {
 public:
-    using Handle = pi_queue;
     static constexpr Kind kind{"queue", PI_ERROR_INVALID_QUEUE};
 
     Device &device() const { return device_; }
@@ -34,12 +32,18 @@ public:
         is_traced_ = true;
     }
 
-    /// If this throws, the client gets no event. Only a blocking command may have run by then.
-    void enqueue(pi_command_type type, Operation &&operation, const Ordering &ordering,
-                 bool blocking = false);
+    /// `type` is what the event reports. If this throws, the command has not run, unless it was
+    /// blocking.
+    Ref<Event> enqueue(pi_command_type type, Operation &&operation, const EnqueueOptions &options);
 
     /// The same for a launch. It allocates nothing once the queue has commands to reuse.
-    void launch(const LaunchRequest &launch, const Ordering &ordering);
+    Ref<Event> launch(const LaunchRequest &launch, const EnqueueOptions &options) {
+        if (launch.grid.is_empty()) [[unlikely]]
+            return enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch.capture(), options);
+        if (options.wants_event || options.blocking || !options.waits.empty() || !merge(launch))
+            return enqueue_launch(launch, options);
+        return {};
+    }
 
     /// Blocks until the commands enqueued so far have settled. Throws the first failure among the
     /// commands since the last call.
@@ -70,7 +74,7 @@ protected:
     /// part of the newest command, with none of its own. False to decline.
     virtual bool merge(const LaunchRequest & /*launch*/) { return false; }
     /// `launch` without that short cut.
-    void enqueue_launch(const LaunchRequest &launch, const Ordering &ordering);
+    Ref<Event> enqueue_launch(const LaunchRequest &launch, const EnqueueOptions &options);
     /// Blocks until the command has settled.
     virtual void wait_for(Command &command) = 0;
     /// Blocks until every command up to `last` has settled.
@@ -99,10 +103,10 @@ private:
     void abandon() override;
     // A `Work` is an Operation or a LaunchRequest.
     template <class Work>
-    void submit(pi_command_type type, Work &&work, bool follows_all, const Ordering &ordering,
-                bool blocking);
+    Ref<Event> submit(pi_command_type type, Work &&work, bool follows_all,
+                      const EnqueueOptions &options);
     template <class Work>
-    Command &append(Work &&work, Command::Placement placement, const Ordering &ordering);
+    Command &append(Work &&work, Command::Placement placement, WaitList waits);
     template <class Visit>
     void for_each_predecessor(bool follows_all, Visit visit);
     Commands take_settled(std::list<DeferredRelease> &due);

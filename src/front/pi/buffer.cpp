@@ -1,7 +1,8 @@
 // Calls on buffers, and those that images share with them.
 #include "core/checks/memory.h"
 #include "core/checks/transfer.h"
-#include "front/binding.h"
+#include "core/scheduling/map_commands.h"
+#include "front/pi/table.h"
 
 namespace pinion::front::pi {
 namespace {
@@ -63,7 +64,7 @@ void transfer(Queue &queue, Buffer &buffer, pi_bool blocking, size_t offset, siz
               place_at(host, "host", context, {}, extent), extent};
     if (type == PI_COMMAND_TYPE_MEM_BUFFER_WRITE)
         std::swap(copy.source, copy.target);
-    queue.enqueue(type, checked_copy(std::move(copy)), ordering, blocking);
+    ordering.enqueue(queue, type, checked_copy(std::move(copy)), blocking);
 }
 
 void piEnqueueMemBufferCopy(Queue &queue, Buffer &source, Buffer &target, size_t source_offset,
@@ -71,7 +72,7 @@ void piEnqueueMemBufferCopy(Queue &queue, Buffer &source, Buffer &target, size_t
     const Size3 extent{size, 1, 1};
     Copy copy{place_in(source, "source", queue.context(), {{source_offset}}, extent),
               place_in(target, "target", queue.context(), {{target_offset}}, extent), extent};
-    queue.enqueue(PI_COMMAND_TYPE_MEM_BUFFER_COPY, checked_copy(std::move(copy)), ordering);
+    ordering.enqueue(queue, PI_COMMAND_TYPE_MEM_BUFFER_COPY, checked_copy(std::move(copy)));
 }
 
 Size3 extent_of(Region region) {
@@ -95,7 +96,7 @@ void transfer_rect(Queue &queue, Buffer &buffer, pi_bool blocking, Origin buffer
               extent};
     if (type == PI_COMMAND_TYPE_MEM_BUFFER_WRITE_RECT)
         std::swap(copy.source, copy.target);
-    queue.enqueue(type, checked_copy(std::move(copy)), ordering, blocking);
+    ordering.enqueue(queue, type, checked_copy(std::move(copy)), blocking);
 }
 
 void piEnqueueMemBufferCopyRect(Queue &queue, Buffer &source, Buffer &target, Origin source_origin,
@@ -107,48 +108,25 @@ void piEnqueueMemBufferCopyRect(Queue &queue, Buffer &source, Buffer &target, Or
     const Box to = box_of(target_origin, target_row_pitch, target_slice_pitch);
     Copy copy{place_in(source, "source", queue.context(), from, extent),
               place_in(target, "target", queue.context(), to, extent), extent};
-    queue.enqueue(PI_COMMAND_TYPE_MEM_BUFFER_COPY_RECT, checked_copy(std::move(copy)), ordering);
+    ordering.enqueue(queue, PI_COMMAND_TYPE_MEM_BUFFER_COPY_RECT, checked_copy(std::move(copy)));
 }
 
 void piEnqueueMemBufferFill(Queue &queue, Buffer &buffer, NotNull<const void *> pattern,
                             size_t pattern_size, size_t offset, size_t size, Ordering ordering) {
-    queue.enqueue(PI_COMMAND_TYPE_MEM_BUFFER_FILL,
-                  checked_buffer_fill(queue.context(), buffer, offset, size, pattern, pattern_size),
-                  ordering);
+    ordering.enqueue(
+        queue, PI_COMMAND_TYPE_MEM_BUFFER_FILL,
+        checked_buffer_fill(queue.context(), buffer, offset, size, pattern, pattern_size));
 }
 
 void piEnqueueMemBufferMap(Queue &queue, Buffer &buffer, pi_bool blocking, pi_map_flags flags,
                            size_t offset, size_t size, Ordering ordering, void *&result) {
-    const auto mapping = checked_map(queue.context(), buffer, flags, offset, size).mapping;
-    Mappings &mappings = buffer.mappings();
-    mappings.reserve(mapping);
-    pi_event event = nullptr;
-    try {
-        queue.enqueue(PI_COMMAND_TYPE_MEM_BUFFER_MAP, Map{{buffer.root(), mapping}},
-                      {ordering.waits, ordering.event ? &event : nullptr}, blocking);
-        mappings.publish(mapping, &buffer, mapping->pointer());
-    } catch (...) {
-        mappings.release(*mapping);
-        if (event)
-            object_of<Event>(event)->release();
-        throw;
-    }
-    if (ordering.event)
-        *ordering.event = event;
-    result = mapping->pointer();
+    const Map map = checked_map(queue.context(), buffer, flags, offset, size);
+    ordering.give(enqueue_map(queue, buffer, map, ordering.options(blocking)));
+    result = map.mapping->pointer();
 }
 
 void piEnqueueMemUnmap(Queue &queue, Buffer &buffer, void *pointer, Ordering ordering) {
-    buffer.require_context(queue.context(), "buffer");
-    Mappings &mappings = buffer.mappings();
-    const std::shared_ptr<Mapping> mapping = mappings.withdraw(&buffer, pointer);
-    try {
-        queue.enqueue(PI_COMMAND_TYPE_MEM_BUFFER_UNMAP, Unmap{{buffer.root(), mapping}}, ordering);
-    } catch (...) {
-        mappings.publish(mapping, &buffer, pointer);
-        throw;
-    }
-    mappings.release(*mapping);
+    ordering.give(enqueue_unmap(queue, buffer, pointer, ordering.options()));
 }
 
 } // namespace

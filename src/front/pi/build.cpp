@@ -1,7 +1,7 @@
 // Building, compiling and linking programs.
 #include "core/checks/program.h"
 #include "formats/object_code.h"
-#include "front/binding.h"
+#include "front/pi/table.h"
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
 // Calls on contexts.
-#include "core/objects/discovery.h"
-#include "front/binding.h"
 #include "front/pi/dpcpp.h"
+#include "front/pi/table.h"
 
 #include <algorithm>
 
@@ -40,6 +39,13 @@ void piContextCreate(const pi_context_properties *properties, Devices devices,
     result.give(context);
 }
 
+std::vector<pi_device> handles_of(const Devices &devices) {
+    std::vector<pi_device> handles;
+    for (Device *device : devices)
+        handles.push_back(handle_of(*device));
+    return handles;
+}
+
 // What every device of the context can do.
 pi_bitfield common_capabilities(const Context &context, pi_device_info query) {
     pi_bitfield common = ~pi_bitfield{0};
@@ -71,7 +77,7 @@ void piContextGetInfo(Context &context, pi_context_info query, Reply reply) {
     case PI_EXT_CONTEXT_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES:
         return reply_common(PI_EXT_DEVICE_INFO_ATOMIC_FENCE_SCOPE_CAPABILITIES);
     case PI_EXT_ONEAPI_CONTEXT_INFO_USM_FILL2D_SUPPORT:
-        if (serves_dpcpp()) // it would give the width and the pitch in elements, not in bytes
+        if (serves_dpcpp()) // DPC++ would pass the width and the pitch in elements, not in bytes
             return reply.set<pi_bool>(PI_FALSE);
         [[fallthrough]];
     case PI_EXT_ONEAPI_CONTEXT_INFO_USM_MEMSET2D_SUPPORT:

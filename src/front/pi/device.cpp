@@ -1,15 +1,14 @@
 // Calls on platforms and devices.
-#include "core/objects/discovery.h"
-#include "front/binding.h"
 #include "front/pi/dpcpp.h"
+#include "front/pi/table.h"
 #include "support/clock.h"
 
 namespace pinion::front::pi {
 namespace {
 
-template <Handled T>
-void list_handles(const std::vector<Ref<T>> &objects, pi_uint32 capacity,
-                  typename T::Handle *handles, pi_uint32 *count) {
+template <CoreObject T>
+void list_handles(const std::vector<Ref<T>> &objects, pi_uint32 capacity, Handle<Api, T> *handles,
+                  pi_uint32 *count) {
     if (handles && capacity == 0)
         fail(PI_ERROR_INVALID_VALUE, "capacity is 0, but there is a list to fill");
     if (!handles && !count)

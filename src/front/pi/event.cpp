@@ -1,5 +1,5 @@
 // Calls on events.
-#include "front/binding.h"
+#include "front/pi/table.h"
 
 namespace pinion::front::pi {
 namespace {
@@ -61,7 +61,9 @@ void piEventSetCallback(Event &event, pi_int32 status, pi_event_notify notify, v
     if (status < PI_EVENT_COMPLETE || status > PI_EVENT_SUBMITTED)
         fail(PI_ERROR_INVALID_VALUE, "status {} is none of complete, running and submitted",
              status);
-    event.add_callback(status, notify, user_data);
+    event.add_callback(status, [notify, user_data](Event &source, pi_int32 reached) {
+        notify(handle_of(source), reached, user_data);
+    });
 }
 
 void piEventSetStatus(Event &event, pi_int32 status) {

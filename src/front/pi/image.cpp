@@ -1,7 +1,7 @@
 // Calls on images and samplers.
 #include "core/checks/memory.h"
 #include "core/checks/transfer.h"
-#include "front/binding.h"
+#include "front/pi/table.h"
 
 namespace pinion::front::pi {
 namespace {
@@ -72,15 +72,14 @@ void transfer(Queue &queue, Image &image, pi_bool blocking, Origin origin, Regio
               place_at(host, "host", queue.context(), box, extent), extent};
     if (type == PI_COMMAND_TYPE_IMAGE_WRITE)
         std::swap(copy.source, copy.target);
-    queue.enqueue(type, checked_copy(std::move(copy)), ordering, blocking);
+    ordering.enqueue(queue, type, checked_copy(std::move(copy)), blocking);
 }
 
 void piEnqueueMemImageCopy(Queue &queue, Image &source, Image &target, Origin source_origin,
                            Origin target_origin, Region region, Ordering ordering) {
-    queue.enqueue(PI_COMMAND_TYPE_IMAGE_COPY,
-                  checked_image_copy(queue.context(), source, target, sizes_of(source_origin),
-                                     sizes_of(target_origin), sizes_of(region)),
-                  ordering);
+    ordering.enqueue(queue, PI_COMMAND_TYPE_IMAGE_COPY,
+                     checked_image_copy(queue.context(), source, target, sizes_of(source_origin),
+                                        sizes_of(target_origin), sizes_of(region)));
 }
 
 void piEnqueueMemImageFill(Queue &queue, Image &image, NotNull<const void *> color,
@@ -88,10 +87,9 @@ void piEnqueueMemImageFill(Queue &queue, Image &image, NotNull<const void *> col
                            Ordering ordering) {
     const size_t *at = origin;
     const size_t *size = region;
-    queue.enqueue(PI_COMMAND_TYPE_FILL_IMAGE,
-                  checked_image_fill(queue.context(), image, {at[0], at[1], at[2]},
-                                     {size[0], size[1], size[2]}, color),
-                  ordering);
+    ordering.enqueue(queue, PI_COMMAND_TYPE_FILL_IMAGE,
+                     checked_image_fill(queue.context(), image, {at[0], at[1], at[2]},
+                                        {size[0], size[1], size[2]}, color));
 }
 
 void piSamplerCreate(Context &context, const pi_sampler_properties *properties,

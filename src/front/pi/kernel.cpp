@@ -1,8 +1,8 @@
 // Calls on kernels.
 #include "core/checks/launch.h"
-#include "core/memory/sampler.h"
 #include "formats/parameter_type.h"
-#include "front/binding.h"
+#include "front/kernel_arguments.h"
+#include "front/pi/table.h"
 #include "support/arithmetic.h"
 
 namespace pinion::front::pi {
@@ -12,14 +12,8 @@ void piKernelCreate(Program &program, NotNull<const char *> name, Out<Kernel> re
     result.give(make<Kernel>(program, name.pointer));
 }
 
-void piKernelSetArg(Kernel &kernel, pi_uint32 index, size_t size, const void *value) {
-    kernel.set_argument(index, size, value);
-}
-
 void piextKernelSetArgPointer(Kernel &kernel, pi_uint32 index, size_t /*size*/, const void *value) {
-    kernel.set_pointer(index,
-                       value ? ArgumentView{ArgumentKind::pointer, sizeof value, value}.pointer()
-                             : nullptr);
+    kernel.set_pointer(index, value ? pointer_at(value) : nullptr);
 }
 
 void piextKernelSetArgMemObj(Kernel &kernel, pi_uint32 index,
@@ -153,7 +147,8 @@ void piextKernelCreateWithNativeHandle(pi_native_handle native, Context &context
 void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, const size_t *offset,
                            const size_t *global_size, const size_t *local_size, Ordering ordering) {
     const NdRange range{dimensions, offset, global_size, local_size};
-    queue.launch(checked_launch(queue.context(), queue.device(), kernel, range), ordering);
+    const LaunchRequest launch = checked_launch(queue.context(), queue.device(), kernel, range);
+    ordering.give(queue.launch(launch, ordering.options()));
 }
 
 } // namespace
@@ -161,7 +156,7 @@ void piEnqueueKernelLaunch(Queue &queue, Kernel &kernel, pi_uint32 dimensions, c
 void bind_kernels(Table &table) {
     PINION_BIND(piEnqueueKernelLaunch);
     PINION_BIND(piKernelCreate);
-    PINION_BIND(piKernelSetArg);
+    PINION_BIND_AS(piKernelSetArg, set_argument<Api>);
     PINION_BIND(piextKernelSetArgPointer);
     PINION_BIND(piextKernelSetArgMemObj);
     PINION_BIND(piextKernelSetArgSampler);

@@ -1,6 +1,5 @@
 // The two exported functions, and the calls about the plugin as a whole.
-#include "core/objects/discovery.h"
-#include "front/binding.h"
+#include "front/pi/table.h"
 #include "support/plugin_version.h"
 #include "support/settings.h"
 
@@ -14,7 +13,7 @@ pi_result unsupported(Args... arguments) {
             fail(PI_ERROR_UNSUPPORTED_FEATURE, "this plugin does not support the call");
         });
     };
-    return tracing::is_on() ? traced(call, refuse, arguments...) : refuse(arguments...);
+    return tracing::is_on() ? run_traced(call, refuse, arguments...) : refuse(arguments...);
 }
 
 pi_result get_last_error(char **message) {
@@ -25,7 +24,8 @@ pi_result get_last_error(char **message) {
 }
 
 void piTearDown(void * /*unused*/) {
-    remove_client();
+    if (!remove_client())
+        fail(PI_ERROR_INVALID_OPERATION, "every piPluginInit has had its piTearDown already");
     tracing::flush();
 }
 
@@ -78,6 +78,14 @@ const Table &tables() {
 }
 
 } // namespace
+
+const Discovery &discovery() {
+    const Discovery *found = discover();
+    if (!found)
+        fail(PI_ERROR_UNINITIALIZED, "the plugin has been torn down; call piPluginInit again");
+    return *found;
+}
+
 } // namespace pinion::front::pi
 
 pi_result piPluginInit(pi_plugin *plugin) {

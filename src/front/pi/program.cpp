@@ -2,7 +2,7 @@
 #include "core/checks/program.h"
 #include "core/checks/transfer.h"
 #include "formats/property.h"
-#include "front/binding.h"
+#include "front/pi/table.h"
 
 #include <algorithm>
 
@@ -138,7 +138,7 @@ void transfer_variable(Queue &queue, Program &program, NotNull<const char *> nam
               place_at(host, "host", queue.context(), {}, extent), extent};
     if (writes)
         std::swap(copy.source, copy.target);
-    queue.enqueue(type, checked_copy(std::move(copy)), ordering, blocking);
+    ordering.enqueue(queue, type, checked_copy(std::move(copy)), blocking);
 }
 
 void piextProgramCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,

@@ -1,6 +1,6 @@
 // Calls on queues, and the commands that only order others.
 #include "core/checks/transfer.h"
-#include "front/binding.h"
+#include "front/pi/table.h"
 
 namespace pinion::front::pi {
 namespace {
@@ -91,18 +91,18 @@ void piextQueueCreateWithNativeHandle(pi_native_handle native, int32_t /*descrip
 }
 
 void piEnqueueEventsWait(Queue &queue, Ordering ordering) {
-    queue.enqueue(PI_COMMAND_TYPE_MARKER, Marker{}, ordering);
+    ordering.enqueue(queue, PI_COMMAND_TYPE_MARKER, Marker{});
 }
 
 void piEnqueueEventsWaitWithBarrier(Queue &queue, Ordering ordering) {
-    queue.enqueue(PI_COMMAND_TYPE_BARRIER, Marker{.is_barrier = true}, ordering);
+    ordering.enqueue(queue, PI_COMMAND_TYPE_BARRIER, Marker{.is_barrier = true});
 }
 
 void pinionEnqueueNativeCommand(Queue &queue, pinion_native_command function, void *user_data,
                                 std::vector<Mem *> mems, // NOLINT(*-value-param): as bound
                                 Ordering ordering) {
-    queue.enqueue(PI_COMMAND_TYPE_NATIVE_KERNEL,
-                  checked_native_command(queue.context(), function, user_data, mems), ordering);
+    ordering.enqueue(queue, PI_COMMAND_TYPE_NATIVE_KERNEL,
+                     checked_native_command(queue.context(), function, user_data, mems));
 }
 
 } // namespace

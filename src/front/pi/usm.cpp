@@ -2,7 +2,7 @@
 // the host or of another library on the device, and is taken on trust.
 #include "core/checks/memory.h"
 #include "core/checks/transfer.h"
-#include "front/binding.h"
+#include "front/pi/table.h"
 
 namespace pinion::front::pi {
 namespace {
@@ -63,8 +63,8 @@ void piextUSMEnqueueFill2D(Queue &queue, void *pointer, size_t pitch, size_t pat
                            Ordering ordering) {
     const Size3 extent{width, height, 1};
     Place target = place_at(pointer, "pointer", queue.context(), rows_of(pitch, width), extent);
-    queue.enqueue(PI_COMMAND_TYPE_SVM_MEMFILL,
-                  checked_fill(std::move(target), extent, pattern, pattern_size), ordering);
+    ordering.enqueue(queue, PI_COMMAND_TYPE_SVM_MEMFILL,
+                     checked_fill(std::move(target), extent, pattern, pattern_size));
 }
 
 void piextUSMEnqueueMemset2D(Queue &queue, void *pointer, size_t pitch, int value, size_t width,
@@ -85,7 +85,7 @@ void piextUSMEnqueueMemcpy2D(Queue &queue, pi_bool blocking, void *target, size_
     Copy copy{place_at(source, "source", queue.context(), rows_of(source_pitch, width), extent),
               place_at(target, "target", queue.context(), rows_of(target_pitch, width), extent),
               extent};
-    queue.enqueue(PI_COMMAND_TYPE_SVM_MEMCPY, checked_copy(std::move(copy)), ordering, blocking);
+    ordering.enqueue(queue, PI_COMMAND_TYPE_SVM_MEMCPY, checked_copy(std::move(copy)), blocking);
 }
 
 void piextUSMEnqueueMemcpy(Queue &queue, pi_bool blocking, void *target, const void *source,
@@ -94,8 +94,8 @@ void piextUSMEnqueueMemcpy(Queue &queue, pi_bool blocking, void *target, const v
 }
 
 void enqueue_hint(Queue &queue, const Hint &hint, const Ordering &ordering) {
-    queue.enqueue(PI_COMMAND_TYPE_MIGRATE_MEM_OBJECTS, checked_hint(queue.context(), hint),
-                  ordering);
+    ordering.enqueue(queue, PI_COMMAND_TYPE_MIGRATE_MEM_OBJECTS,
+                     checked_hint(queue.context(), hint));
 }
 
 void piextUSMEnqueuePrefetch(Queue &queue, const void *pointer, size_t size,

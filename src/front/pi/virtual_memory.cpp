@@ -2,7 +2,7 @@
 #include "core/memory/virtual_memory.h"
 
 #include "core/checks/memory.h"
-#include "front/binding.h"
+#include "front/pi/table.h"
 
 #include <algorithm>
 
