@@ -34,7 +34,7 @@ struct State {
     std::string path;
     std::optional<TraceFile> file;
     std::string buffer;
-    bool is_exiting = false; // so that nothing would flush the buffer any more
+    bool is_exiting = false; // after which each event is written at once
     std::unordered_map<const void *, Origin> handles;
 
     void flush() {

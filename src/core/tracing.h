@@ -1,5 +1,5 @@
-// What PINION_TRACE, and the topics `calls` and `leaks` of PINION_LOG, ask for. Nothing here fails
-// a call: a record that cannot be made is lost.
+// Tracing, for PINION_TRACE and for the topics `calls` and `leaks` of PINION_LOG. It serves every
+// front. Nothing here fails a call: a record that cannot be made is dropped.
 #pragma once
 
 #include <pinion/pi.h>
@@ -58,16 +58,16 @@ public:
 private:
     const Call &call_;
     std::span<const Word> arguments_;
-    const char *outer_call_; // from whose callback this one is made
+    const char *outer_call_; // the enclosing call, if this one is made from a callback
     uint64_t start_;
 };
 
 /// Whether a queue that is created now is to time its commands.
 bool wants_commands() noexcept;
-/// For a command of such a queue, once it has settled.
+/// Writes a command of such a queue to the trace, once it has settled.
 void record_command(Command &command) noexcept;
 
-// The client has got its first reference to something, or given up its last.
+// For the leak log: the client has got its first reference to an object, or released its last.
 void note_handle(const void *handle, const char *noun) noexcept;
 void forget_handle(const void *handle) noexcept;
 

@@ -21,7 +21,7 @@ struct Variant {
 /// Throws PI_ERROR_INVALID_BINARY for anything else, and for a binary that is cut short.
 std::vector<Variant> variants_of(std::string_view binary);
 
-/// Nothing where the code does not say, in a form that is known here.
+/// Returns nothing if the code is compressed, or records its parameters in an unknown form.
 std::optional<gpu::KernelList> kernels_of(const Variant &variant);
 
 } // namespace pinion::cuda

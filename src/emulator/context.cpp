@@ -8,7 +8,7 @@
 namespace pinion::emulator {
 namespace {
 
-// Host memory that counts against a device's, if it has a charged_device.
+// Host memory. It counts against a device's memory limit, unless `charged_device` is null.
 class Allocation final : public core::Allocation {
 public:
     Allocation(Context &context, pi_usm_type type, core::Device *device, Block block, size_t size,

@@ -16,7 +16,7 @@ namespace {
 using core::ArgumentKind;
 using core::Size3;
 
-// The mode that kernel.h promises, whatever the thread's owner has chosen.
+// Sets the floating-point mode that kernel.h promises, since a client's thread may have another.
 class DefaultFloatMode {
 public:
     DefaultFloatMode() { _mm_setcsr(_MM_MASK_MASK); }
@@ -27,7 +27,7 @@ private:
     unsigned saved_ = _mm_getcsr();
 };
 
-// A kernel's printf is the C library's, and must write a point whatever the application's locale.
+// A kernel's printf is the C library's, and must write a decimal point in any locale.
 class ScopedCLocale {
 public:
     ScopedCLocale() = default;

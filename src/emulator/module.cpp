@@ -10,7 +10,7 @@
 namespace pinion::emulator {
 namespace {
 
-// What one work-group may take, and so one thread.
+// The most private memory of one work-group, which is also what one thread must allocate.
 constexpr size_t max_private_memory = 256 << 20;
 
 SharedLibrary load(std::string_view binary) {

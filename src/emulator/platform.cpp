@@ -72,7 +72,8 @@ void Device::describe(pi_device_info query, const core::Reply &reply) {
         core::Device::describe(query, reply);
 }
 
-// Code is tuned for the model, and uses the features that a hypervisor has left it.
+// Code is tuned for the processor's model. Its features are listed too, because a hypervisor may
+// hide some of them.
 std::string Device::build_identity() const {
     std::string identity =
         core::Device::build_identity() + properties().name.substr(0, properties().name.rfind(')'));

@@ -51,7 +51,8 @@ ThreadPool::Lock ThreadPool::acquire() {
 
 void ThreadPool::post(std::unique_ptr<Job> job) {
     const Lock lock = acquire();
-    if (workers_.empty()) { // the one start that must not fail
+    // The job needs at least one worker, so failing to start the first one fails the command.
+    if (workers_.empty()) {
         workers_.emplace_back("pinion-worker", [this] { worker_loop(); });
         ++searching_;
     }
@@ -60,7 +61,7 @@ void ThreadPool::post(std::unique_ptr<Job> job) {
     wake_workers(1);
 }
 
-// Makes sure that, if there is an opening, `wanted` workers are on their way to it.
+// If there is a job and a free slot, wakes or starts workers until `wanted` are searching.
 void ThreadPool::wake_workers(unsigned wanted) {
     const bool has_work = first_ && busy_slots_ < slot_count_;
     if (has_work_.load(std::memory_order_relaxed) != has_work)
@@ -93,7 +94,8 @@ void ThreadPool::unlist(Job &job) {
         last_ = before;
 }
 
-// Takes a seat and a place in a job. Looks only a short way down a long list.
+// Takes a free slot, and joins the oldest job that the filter accepts. It looks at only the first
+// few jobs, so that the lock is held briefly.
 template <class Filter>
 Job *ThreadPool::join(Filter accepts) {
     Job *job = busy_slots_ < slot_count_ ? first_ : nullptr;
@@ -107,11 +109,12 @@ Job *ThreadPool::join(Filter accepts) {
     return job;
 }
 
-// Takes the lock held and leaves it released. A worker comes back counted as searching.
+// Called with the lock held, and returns with it released. A worker is counted as searching again
+// by then.
 void ThreadPool::run(Job &job, Lock &lock, bool is_worker) {
     const bool is_first = job.runners_ == 1;
     core::Command &command = job.command_;
-    wake_workers(2); // each thread that joins calls two more
+    wake_workers(2); // each thread that joins wakes two more, so waking fans out
     lock.unlock();
 
     std::exception_ptr failure;
@@ -123,7 +126,8 @@ void ThreadPool::run(Job &job, Lock &lock, bool is_worker) {
         failure = std::current_exception();
     }
 
-    // Counting as searching spares the next command a wake-up, but a callback may be slow.
+    // A worker that counts as searching saves the next command a wake-up. It must not count yet if
+    // it is about to run the client's callbacks, which may be slow.
     const bool searches_at_once = is_worker && !command.has_callbacks();
     lock = acquire();
     --busy_slots_;

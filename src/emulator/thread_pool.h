@@ -42,14 +42,15 @@ private:
     std::exception_ptr failure_;
 };
 
-/// There is a seat for each core, and only a thread with a seat runs a job. So a waiting client can
-/// help without crowding the workers, and with no help the workers still fill every core.
+/// The pool has one worker slot for each core, and a thread must occupy a slot to run a job. A
+/// client that waits can take a free slot and help, and there are still no more running threads
+/// than cores.
 ///
 /// Workers start when first needed. One with nothing to do spins for a moment, then sleeps.
 class ThreadPool {
 public:
     explicit ThreadPool(unsigned slot_count) : slot_count_(slot_count) {}
-    /// No job may be left.
+    /// Every job must have finished.
     ~ThreadPool();
 
     unsigned slot_count() const { return slot_count_; }
@@ -85,7 +86,9 @@ private:
     std::condition_variable woken_;
     std::list<Thread> workers_;
 
-    alignas(64) std::atomic<bool> has_work_ = false; // a job and a seat; what spinners watch
+    /// Whether there is both a listed job and a free slot. Spinning threads watch it without the
+    /// lock.
+    alignas(64) std::atomic<bool> has_work_ = false;
 };
 
 } // namespace pinion::emulator

@@ -6,8 +6,8 @@
 namespace pinion::emulator {
 namespace {
 
-// Rows as long as can be, because kernels are vectorised along them, but enough boxes to even out
-// the threads' loads.
+// The most work-items in one box. Long rows suit the vectorised code, but each thread needs a few
+// boxes for the load to even out.
 size_t item_budget(const core::Size3 &global, size_t max_items, unsigned threads) {
     constexpr size_t boxes_per_thread = 4;
     const size_t share = core::volume(global) / (threads * boxes_per_thread);
@@ -27,7 +27,7 @@ core::Size3 tile_ignoring_groups(const core::Size3 &global, size_t max_items, un
 }
 
 core::Size3 automatic_group(const core::Size3 &global, size_t max_items, unsigned threads) {
-    // Such kernels often size their local arrays for a GPU's groups.
+    // Kernels that use groups often size their local arrays for a GPU's groups.
     constexpr size_t usual_limit = 256;
     core::Size3 group{};
     size_t budget = item_budget(global, std::min(max_items, usual_limit), threads);

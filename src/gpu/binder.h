@@ -8,8 +8,8 @@
 
 namespace pinion::gpu {
 
-/// All that the caller and the callee must agree on about one argument: its size and, if it points
-/// at a number or a handle, the size of that.
+/// A code for how one argument is passed: its size and, if it points at a number or a handle, the
+/// size of that.
 template <class T>
 constexpr size_t abi_of() {
     static_assert(std::is_integral_v<T> || std::is_enum_v<T> || std::is_pointer_v<T>);

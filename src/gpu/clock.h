@@ -24,7 +24,7 @@ public:
     /// `stream` is one that is rarely busy.
     Clock(const PrimaryContext &context, Handle stream) : context_(context), stream_(stream) {}
 
-    /// One for events that are about to be recorded. The context is current.
+    /// Returns an anchor for events that are about to be recorded. The context must be current.
     std::shared_ptr<const Anchor> anchor();
 
 private:

@@ -58,7 +58,7 @@ Ref<core::Allocation> Context::storage_for(pi_mem_flags flags, size_t size) {
     const auto has_room = [&](core::Device *device) {
         return static_cast<Device *>(device)->free_memory() >= size;
     };
-    // A driver would grant more than there is, and then thrash.
+    // A driver would allocate more managed memory than any device has, and then thrash.
     if (is_shared && std::ranges::none_of(devices(), has_room))
         fail(PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE, "no device of the context has {} bytes free",
              size);
@@ -112,7 +112,8 @@ Ref<core::Queue> Context::import_queue(pi_native_handle native, core::Device *de
              devices().size());
     auto &gpu = device ? static_cast<Device &>(*device) : first_device();
     ActiveDevice &on = active(device);
-    constexpr pi_native_handle last_default_stream = 2; // which nobody can own
+    constexpr pi_native_handle last_default_stream =
+        2; // handles up to this are default streams, never destroyed
     const bool is_owned = owned && native > last_default_stream;
     return make<DriverQueue>(*this, gpu, flags, 1, [&] {
         return make_stream(gpu, on, Owned::import(on, native, driver.destroy_stream, is_owned),

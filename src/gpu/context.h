@@ -12,7 +12,7 @@ class Context final : public core::Context {
 public:
     Context(core::Platform &platform, const core::Devices &devices);
 
-    /// With no device, the first.
+    /// A null `device` means the context's first.
     ActiveDevice &active(const core::Device *device = nullptr) const;
 
     Ref<core::Queue> create_queue(core::Device &device, pi_queue_properties flags) override;

@@ -1,5 +1,5 @@
-// The JSON or MessagePack in a binary, read so that neither bad input nor a want of memory is
-// fatal.
+// Parses the JSON or MessagePack in a binary. Unlike the library's own parser, it survives deep
+// nesting and running out of memory.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -33,8 +33,8 @@ private:
     std::shared_ptr<const Anchor> anchor_;
 };
 
-/// A stream's wait for an event refers to the record that was the latest then. So an event can be
-/// recorded again as soon as nothing else will ask about it.
+/// Reuses the driver's events. That is safe while a stream still waits for one, because a wait
+/// refers to the record that was the latest when the wait was enqueued.
 class FencePool {
 public:
     using Taken = std::unique_ptr<Fence, core::Fence::Dispose>;

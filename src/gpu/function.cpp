@@ -46,7 +46,7 @@ core::FunctionProperties prepare(const Device &device, const KernelEntry &entry,
     return properties;
 }
 
-// As DPC++'s device library reads one.
+// Packs a sampler into the word that DPC++'s device library expects.
 uint32_t packed(const core::SamplerState &sampler) {
     return sampler.normalized | (sampler.filter - PI_SAMPLER_FILTER_MODE_NEAREST) << 1 |
            (sampler.addressing - PI_SAMPLER_ADDRESSING_MODE_NONE) << 2;
@@ -76,7 +76,8 @@ Function::Function(const Device &device, const KernelEntry &entry, Handle functi
       device_(device.properties()), entry_(entry), function_(function),
       offset_clone_(offset_clone) {}
 
-// Of other compilers' parameters only the size is known, and a driver would read that many bytes.
+// For another compiler's kernel only the size of each parameter is known. It must match, because
+// the driver reads that many bytes.
 void Function::accept(pi_uint32 index, const core::ArgumentView &argument) {
     if (entry_.takes_grid || argument.kind == ArgumentKind::value)
         return;

@@ -10,7 +10,8 @@
 
 namespace pinion::gpu {
 
-/// Room for the parameters of one launch, which the driver copies during the call.
+/// Storage for the parameters of one launch. The driver copies them during the call, so it is
+/// reused.
 struct ParameterBuffer {
     union Value {
         std::byte *address;
@@ -37,7 +38,7 @@ private:
     /// Gives the bytes of dynamic shared memory that the launch needs.
     size_t lay_out(const core::Arguments &arguments, ParameterBuffer &buffer) const;
     Size3 choose_local_size(const Size3 &global) const;
-    /// The last of `parameters` is free for the grid.
+    /// The last element of `parameters` is left free, for the grid or the offset.
     void submit(const core::Grid &grid, const Size3 &local, size_t shared_size,
                 std::span<void *> parameters, Handle stream) const;
 

@@ -12,7 +12,8 @@ namespace pinion::gpu {
 
 using core::Ref;
 
-/// What kernels may do with memory, besides loads and stores, where a vendor makes it a choice.
+/// What a block of memory must support. On AMD's devices the host's concurrent access and the full
+/// set of atomics exclude each other: see CoarseGrain.
 enum class Use : uint8_t { concurrent, atomic };
 
 Ref<core::Allocation> make_allocation(core::Context &context, const PrimaryContext &on,
@@ -37,7 +38,7 @@ public:
                                        Ref<core::Allocation> storage);
     static size_t pitched_size(const core::ImageLayout &layout);
 
-    /// Null for rows, like the surface.
+    /// Null for an image in linear memory, which has no surface either.
     Handle array() const { return array_.get(); }
     pinion_gpu_image argument() const { return {descriptor(), surface_.native()}; }
     pi_native_handle native() override { return array() ? array_.native() : Mem::native(); }

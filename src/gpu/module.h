@@ -13,7 +13,7 @@ public:
     /// A client's module.
     Module(const Device &device, ActiveDevice &active, pi_native_handle native, bool owned);
 
-    /// Of the kernel whose function that is.
+    /// The name of the kernel that has that native function, if it is in this module.
     std::optional<std::string> name_of(pi_native_handle function) const;
 
     std::vector<std::string> kernel_names() override;

@@ -17,7 +17,7 @@ core::PlatformProperties properties_of(const std::string &version) {
 
 class Platform final : public core::Platform {
 public:
-    // A broken device costs only itself.
+    // A device that fails is logged and skipped, and the others are still listed.
     explicit Platform(const std::string &version) : core::Platform(properties_of(version)) {
         std::vector<std::string> reasons;
         for (int ordinal = 0, count = driver.device_count.get<int>(); ordinal < count; ++ordinal) {

@@ -44,7 +44,7 @@ private:
     Selection wanted_;
 };
 
-/// A driver's object, and the duty to destroy it. Its context outlives it.
+/// Owns a driver's object, and destroys it with its context current. The context must outlive it.
 class Owned {
 public:
     Owned() = default;
@@ -60,7 +60,8 @@ public:
     Owned(Owned &&other) noexcept
         : context_(other.context_), handle_(other.handle_),
           destroy_(std::exchange(other.destroy_, nullptr)) {}
-    /// After a fault, or while the driver shuts down, this fails. The context then takes it along.
+    /// Destroying fails after a fault, or while the driver shuts down. The object then goes with
+    /// its context.
     ~Owned() {
         if (destroy_)
             quietly([&] {
@@ -86,8 +87,7 @@ inline Owned create_event(const PrimaryContext &context, unsigned flags) {
     return {context, driver.create_event.get<Handle>(flags), driver.destroy_event};
 }
 
-/// It does not wait for the application's default stream. Drivers clamp the priority to their
-/// range.
+/// The stream does not wait for the default stream. Drivers clamp the priority to their range.
 inline Owned create_stream(const PrimaryContext &context, int priority = 0) {
     return {context, driver.create_stream.get<Handle>(stream_non_blocking, priority),
             driver.destroy_stream};

@@ -7,7 +7,8 @@
 namespace pinion::gpu {
 namespace {
 
-// Of a kernel, of the memory or of a link. The context is of no more use.
+// Whether the result is a fault of a kernel, of the memory or of a link. After one the context is
+// unusable.
 bool is_fault(int result) {
     constexpr int faults[] = {214, 220, 226, 700, 702, 710, 714, 715,
                               716, 717, 718, 719, 721, 810, 911};
@@ -47,7 +48,7 @@ void fail_in_driver(int result, const char *call) {
     fail(code_for(result), "{} gave {} ({})", call, vendor::name_of_result(result), result);
 }
 
-// Taking an error that is not there would take the application's own.
+// If our call left no last error, clearing it would discard one of the application's.
 void clear_last_error(int result) noexcept {
     if (driver.take_last_error && (result != not_ready || driver.keeps_not_ready))
         driver.take_last_error.raw();

@@ -25,7 +25,8 @@ enum Result : int {
 
 /// Throws the PI error that stands for a driver's result, with the driver's name for it.
 [[noreturn]] void fail_in_driver(int result, const char *call);
-/// After a failure that was expected, so that it does not show up in the application's own calls.
+/// Clears the driver's last error, so that a failure of ours does not surface in the application's
+/// own calls.
 void clear_last_error(int result) noexcept;
 
 template <class Signature>
@@ -184,7 +185,7 @@ struct Driver {
         launch;
 
     Call<int()> take_last_error;  // where the driver keeps one
-    bool keeps_not_ready = false; // as its last error
+    bool keeps_not_ready = false; // whether `not_ready` too is kept as the last error
 };
 
 /// Filled by vendor::open_driver, before there is any device.

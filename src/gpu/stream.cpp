@@ -68,7 +68,7 @@ private:
     ActiveDevice &active_;
     Owned stream_;
     bool is_timed_;
-    ParameterBuffer parameters_; // kept for its capacity
+    ParameterBuffer parameters_; // a member, so that its storage is reused
 };
 
 } // namespace

@@ -33,7 +33,7 @@ BoxSide side_of(const Place &place, MemoryKind kind, const Size3 &extent) {
             extent[2] == 1 ? extent[1] : place.slice_pitch / place.row_pitch};
 }
 
-// A driver counts a slice in rows.
+// A driver takes the slice pitch as a whole number of rows.
 bool has_regular_slices(const Place &place) {
     return place.slice_pitch % place.row_pitch == 0 &&
            place.slice_pitch / place.row_pitch <= max_pitch;

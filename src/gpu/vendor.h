@@ -58,7 +58,7 @@ struct Location {
     bool is_on_host() const { return kind == MemoryKind::pageable || kind == MemoryKind::pinned; }
 };
 
-/// From some byte to the end of memory that the client has registered with the driver.
+/// Host memory that the client has registered with the driver, from a given byte to its end.
 struct Registration {
     std::byte *on_device;
     std::byte *on_host;
@@ -102,16 +102,17 @@ int ordinal_of(Handle context);
 
 // The rest is about the selected device.
 
-/// It is no failure if access already is as wanted.
+/// Succeeds if access is already as wanted.
 void set_peer_access(Selection peer, bool enabled);
 Location locate(const void *pointer);
-/// None for all other memory, and where the driver treats such memory as if it had allocated it.
+/// Returns nothing for memory that is not registered, or if the driver treats registered memory
+/// like its own allocations.
 std::optional<Registration> registration_at(const void *pointer);
 Handle create_surface(Handle array);
 /// Between any two kinds of linear memory.
 void copy_bytes(void *target, const void *source, size_t size, Handle stream);
-/// The linear side of a copy to or from an array, in the form that the driver gets right. None if
-/// there is no such form.
+/// Rewrites the linear side of a copy to or from an array into a form that the driver handles
+/// correctly. Returns nothing if there is no such form.
 std::optional<BoxSide> linear_side_for_array(const BoxSide &linear, size_t pixel_size);
 /// Never between two devices, nor from host memory to host memory.
 void copy_box(const BoxSide &target, const BoxSide &source, const Size3 &extent, Handle stream);

@@ -10,12 +10,12 @@
 namespace pinion::gpu {
 namespace {
 
-// Of all contexts, since an address of one may be used in another.
+// The start address of every mapping. All contexts share it, since one may use another's addresses.
 struct MappingStarts {
     std::mutex mutex;
     std::set<const std::byte *> addresses;
 };
-// Made before any reservation, so that forgetting cannot fail.
+// Created as the library loads, so that `forget_starts` never allocates.
 MappingStarts &mapping_starts = immortal<MappingStarts>();
 
 void note_start(const std::byte *start) {
@@ -60,7 +60,7 @@ private:
 
     void attach(std::byte *at, core::PhysicalMemory &memory) override {
         const ScopedContext scope(active(&memory.device()));
-        note_start(at); // first, since a start too many only costs a call
+        note_start(at); // before the map: an extra start only splits a transfer
         driver.map(at, memory.size(), 0, static_cast<PhysicalMemory &>(memory).block(), 0);
     }
 

@@ -44,7 +44,7 @@ static_assert(agree(sizeof(PhysicalProperties), sizeof(hipMemAllocationProp),
                     hipDeviceAttributeVirtualMemoryManagementSupported));
 #endif
 
-// Two releases in one process would not know each other's memory, so one that is there comes first.
+// Prefers a release that is loaded already. Two in one process would not know each other's memory.
 SharedLibrary open_library() {
     const std::optional<std::string> chosen = setting("PINION_HIP_DRIVER");
     std::vector<std::string> names{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",

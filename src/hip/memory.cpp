@@ -43,7 +43,7 @@ void copy_box_as(const BoxSide &target, const BoxSide &source, const Size3 &exte
 
 } // namespace
 
-// Of memory that it does not know, HIP 5 gives an error, and HIP 6 a type of its own.
+// For memory that it does not know, HIP 5 returns an error, and HIP 6 a special type.
 Location vendor::locate(const void *pointer) {
     hip::PointerAttributes attributes{};
     if (!runtime.pointer_attributes.tolerating(invalid_value, &attributes, pointer))
@@ -55,7 +55,7 @@ Location vendor::locate(const void *pointer) {
     return {attributes.type == memory_types().host ? MemoryKind::pinned : MemoryKind::pageable};
 }
 
-// Of such memory hipMemGetAddressRange gives the size, but a null start.
+// For registered memory, hipMemGetAddressRange returns the size but a null start.
 std::optional<Registration> vendor::registration_at(const void *pointer) {
     auto *address = const_cast<void *>(pointer);
     size_t size = 0;

@@ -35,8 +35,8 @@ std::string options_for(const Code &code, const std::string &options) {
     return code.form == Code::Form::source ? "-cl-kernel-arg-info " + options : options;
 }
 
-// A driver does not say which files it read. Any mention of a way to read one, or the clock,
-// counts.
+// Whether the text mentions any way to read a file or the clock. A driver does not report what it
+// read, so such a build's inputs are unknown.
 bool may_have_other_inputs(std::string text) {
     std::erase_if(
         text, [](char c) { return c == '\\' || c == '\n' || c == '\r' || c == ' ' || c == '\t'; });
@@ -45,7 +45,8 @@ bool may_have_other_inputs(std::string text) {
         ways, [&](const char *way) { return text.find(way) != std::string::npos; });
 }
 
-// Some drivers have no log after refusing the options, and that refusal is the cause to report.
+// Fetches the log and throws if the build failed. Some drivers have no log after refusing the
+// options, so a failure to fetch it is ignored.
 void check_build(cl_int result, const char *call, cl_program program, cl_device_id device,
                  const Code &code, const std::string &options, core::BuildReport &report) {
     const auto &info = cl.clGetProgramBuildInfo;

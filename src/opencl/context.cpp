@@ -108,7 +108,7 @@ Ref<core::Queue> Context::import_queue(pi_native_handle native, core::Device *de
         if (!own || (device && device != own))
             fail(PI_ERROR_INVALID_DEVICE, "the native queue is on another device");
         require_device(*own);
-        // The driver's queue has the last word on these two.
+        // These two flags come from the driver's queue, whatever the client says.
         constexpr pi_queue_properties fixed =
             CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
         const auto properties =

@@ -13,7 +13,7 @@ T info(cl_device_id id, cl_device_info query) {
     return cl.clGetDeviceInfo.get<T>(id, query);
 }
 
-// Less those that announce a feature of PI which the plugin lacks.
+// The driver's extensions, without those that would promise a feature that this plugin lacks.
 std::string extensions_of(cl_device_id id) {
     const std::string all = cl.clGetDeviceInfo.text(id, CL_DEVICE_EXTENSIONS);
     std::vector<std::string> kept;

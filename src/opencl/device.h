@@ -9,8 +9,8 @@ namespace pinion::opencl {
 
 bool has_extension(cl_device_id id, std::string_view extension);
 
-/// Its profiling clock is the host's: before 2.1 the driver's cannot be read, and after that it
-/// need not be.
+/// Profiling times are given on the host's clock, because OpenCL has no call that reads the
+/// device's before 2.1, and an optional one since.
 class Device final : public core::Device {
 public:
     Device(Platform &platform, cl_device_id id);
@@ -19,8 +19,9 @@ public:
     /// Whether clGetKernelSubGroupInfo answers for it.
     bool has_sub_groups() const { return has_sub_groups_; }
 
-    /// What to add to the driver's times to get the host's, given that a command says it lies from
-    /// `least` to `most`. It moves only as far as it must, so that times keep their order.
+    /// Returns the offset from the driver's clock to the host's. A command has shown that it lies
+    /// between `least` and `most`. The stored offset moves only as far as that requires, so that
+    /// the times of successive commands keep their order.
     int64_t clock_offset(int64_t least, int64_t most);
 
     pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(id_); }

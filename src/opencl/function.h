@@ -1,4 +1,5 @@
-// A driver's kernel. It has one set of arguments, while each held launch has its own.
+// A driver's kernel. It has one set of arguments, while each deferred launch has its own copy. So a
+// launch first sends whichever arguments differ from those that the driver has.
 #pragma once
 
 #include "core/programs/module.h"
@@ -10,7 +11,7 @@ class Function final : public core::Function {
 public:
     Function(core::FunctionProperties properties, OwnedKernel kernel, Usm &usm);
 
-    /// Calls `enqueue` with the kernel, while it has `arguments`.
+    /// Sets `arguments` on the driver's kernel, and calls `enqueue` with it under the same lock.
     template <class Enqueue>
     void with_arguments(const core::Arguments &arguments, Enqueue enqueue) {
         const std::lock_guard lock(mutex_);
@@ -18,7 +19,7 @@ public:
         enqueue(kernel_.get());
     }
 
-    /// Others can change the kernel's arguments, so every launch must set them all.
+    /// Notes that the client has the driver's kernel too, so every launch must set all arguments.
     void share();
 
     void accept(pi_uint32 index, const core::ArgumentView &argument) override;
@@ -26,7 +27,8 @@ public:
     pi_native_handle native() override;
 
 private:
-    /// An argument that the driver has. An object or a small value is known by `contents` too.
+    /// What the driver has for one argument. `contents` identifies an object or a small value, so
+    /// that setting it to the same again needs no call.
     struct Loaded {
         uint64_t serial = 0;
         std::optional<std::tuple<core::ArgumentKind, size_t, uint64_t>> contents;

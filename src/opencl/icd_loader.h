@@ -1,4 +1,4 @@
-// The ICD loader, opened at run time, and the small change of calling it.
+// The ICD loader, opened at run time, and helpers for calling it and owning its objects.
 #pragma once
 
 #include "core/objects/object.h"
@@ -103,8 +103,8 @@ public:
         return Owned(object);
     }
 
-    /// Gives `wrap` a reference of its own to a client's object. Only if that succeeds, and the
-    /// client has handed its reference over, is the client's dropped.
+    /// Retains a client's object and passes it to `wrap`. If `owned`, the client's own reference is
+    /// then released, but only once `wrap` has succeeded, so that a failure changes nothing.
     template <class Wrap>
     static auto import(pi_native_handle native, bool owned, Wrap wrap) {
         const auto object = reinterpret_cast<T>(native);

@@ -14,7 +14,7 @@ public:
         : context_(context), device_(device), program_(std::move(program)),
           stored_(std::move(stored)) {}
 
-    /// How a client's program stands on each of the context's devices that it has.
+    /// The build state of a client's cl_program, for each of its devices that is in the context.
     static std::vector<core::Program::Build> builds_of(Context &context, cl_program program);
 
     std::unique_ptr<Function> wrap(OwnedKernel kernel) const;
@@ -33,7 +33,7 @@ private:
     OwnedProgram program_;
     Signatures stored_; // learned from its code, or from the binary that it was made from
 
-    // Kept, because a client asks for the size first and a driver's answer may grow in between.
+    // The binary is cached: a client asks for its size first, and a driver's answer may then grow.
     std::mutex mutex_;
     std::string binary_;
 };

@@ -52,7 +52,8 @@ void Platform::bind_extensions(const std::vector<cl_device_id> &devices) {
                      bind(usm.clDeviceMemAllocINTEL) && bind(usm.clSharedMemAllocINTEL) &&
                      bind(usm.clMemFreeINTEL) && bind(usm.clSetKernelArgMemPointerINTEL) &&
                      bind(usm.clEnqueueMemcpyINTEL) && bind(usm.clEnqueueMemFillINTEL);
-    if (has_intel_usm_ && properties().vendor.starts_with("Intel")) // it is never announced
+    if (has_intel_usm_ &&
+        properties().vendor.starts_with("Intel")) // no extension string announces this call
         bind(find_variable_);
     if (version_ >= 210)
         create_with_il_ = cl.clCreateProgramWithIL;
@@ -115,7 +116,7 @@ Ref<core::Context> Platform::import_context(pi_native_handle native, const core:
 
 } // namespace pinion::opencl
 
-// A broken platform costs only itself.
+// A platform that fails is logged and skipped, and the others are still listed.
 pinion::core::Platforms pinion::core::discover_platforms() {
     using namespace opencl;
     open_icd_loader();

@@ -30,7 +30,8 @@ Parameter declared_parameter(cl_kernel kernel, cl_uint index) {
                                                                      : PINION_PARAMETER_VALUE);
 }
 
-// A driver need tell nothing about SPIR-V, and makes up the signs if it does.
+// For SPIR-V a driver may report no argument information, or guess the signs of integers. So the
+// module itself is read.
 void read_from_spirv(Signatures &signatures, std::string_view bytes) {
     for (const auto &[kernel, parameters] : spirv::kernel_parameters(spirv::Module(bytes))) {
         core::Signature signature;
@@ -65,7 +66,7 @@ Signatures learn_signatures(const Context &context, cl_device_id device, cl_prog
                             const core::Code &code, const std::string &options) {
     Signatures signatures;
     for (const std::string &name : kernel_names_of(program)) {
-        // A kernel that cannot be made costs only itself, and says why when it is asked for.
+        // A kernel that cannot be created is skipped. The client gets the error on creating it.
         const OwnedKernel kernel(cl.clCreateKernel.raw(program, name.c_str(), nullptr));
         if (!kernel.get())
             continue;

@@ -8,10 +8,12 @@ namespace pinion::opencl {
 
 std::vector<std::string> kernel_names_of(cl_program program);
 
-/// As the driver tells it, so that a typedef is unresolved. With no answer a parameter has no kind.
+/// The signature that the driver reports, with typedefs unresolved. If the driver reports nothing
+/// about a parameter, that one has no kind.
 core::Signature declared_signature(cl_kernel kernel);
 
-/// Of a program that has just been built from `code`, with the types that the code shows.
+/// The signatures of a program just built from `code`, with typedefs resolved where the code
+/// allows.
 Signatures learn_signatures(const Context &context, cl_device_id device, cl_program program,
                             const core::Code &code, const std::string &options);
 

@@ -23,7 +23,7 @@ std::string write_stored_binary(const StoredBinary &binary);
 /// PI_ERROR_INVALID_BINARY for one of ours that is damaged or of a later version.
 StoredBinary read_stored_binary(std::string_view bytes);
 
-/// With all that the type's name alone tells. Most names that are not OpenCL C's own are
+/// Fills in what the type's name alone tells. Most names that are not OpenCL C's own are marked as
 /// unresolved.
 core::Parameter parameter_named(std::string name, std::string_view type,
                                 pinion_parameter_kind kind);

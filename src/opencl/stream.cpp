@@ -119,7 +119,7 @@ private:
     cl_command_queue_properties properties_;
     Device &device_;
     Usm &usm_;
-    std::vector<cl_event> waits_; // kept for its capacity
+    std::vector<cl_event> waits_; // a member, so that its storage is reused
 };
 
 } // namespace

@@ -10,7 +10,7 @@
 
 namespace pinion::opencl {
 
-/// Builds nothing if no type is unresolved. They stay so if the driver refuses the probes.
+/// Does nothing if no type is unresolved. The types stay unresolved if the probes fail to build.
 void resolve_types(Signatures &signatures, const Context &context, cl_device_id device,
                    const std::string &source, const std::string &options);
 

@@ -18,11 +18,11 @@ public:
     /// Throws PI_ERROR_UNSUPPORTED_FEATURE if the context has neither. The calls below need one.
     void require() const;
     void set_argument(cl_kernel kernel, cl_uint index, const void *pointer) const;
-    /// Lets the kernel's next launch reach every allocation. `seen`, at first 0, spares the driver
-    /// a list that the kernel has already.
+    /// Lets the kernel's next launch reach every allocation. `seen` starts at 0, and records which
+    /// revision of the list the kernel has, so that an unchanged list is not sent again.
     void expose_all(cl_kernel kernel, uint64_t &seen);
 
-    /// The two copies differ only in name, so that a caller can treat them alike.
+    /// Intel's calls and the SVM calls have the same signatures, so these return whichever applies.
     const Call<decltype(clEnqueueSVMMemcpy)> &copy() const { return copy_; }
     const Call<decltype(clEnqueueSVMMemFill)> &fill() const { return fill_; }
 
@@ -50,7 +50,7 @@ private:
     std::mutex mutex_;
     std::set<void *> blocks_;                // including those that only queued work still holds
     uint64_t revision_ = first_revision;     // of that set
-    Block placeholder_{nullptr, Free{this}}; // stands for an empty list
+    Block placeholder_{nullptr, Free{this}}; // listed where a driver refuses an empty list
 };
 
 } // namespace pinion::opencl

@@ -41,7 +41,8 @@ Place checked_place(const char *name, const Box &box, const Size3 &extent, size_
     return place;
 }
 
-// Where a box starts, in terms that two boxes of the same storage share.
+// Where a box starts, as an owner and an offset that can be compared with another box's. The owner
+// is null for memory that has an address.
 std::pair<const void *, uintptr_t> start_of(const Place &place) {
     if (place.base)
         return {nullptr, reinterpret_cast<uintptr_t>(place.address())};

@@ -13,7 +13,7 @@ namespace pinion::core {
 
 class Context;
 
-/// A backend's subclass owns the memory. It keeps its context alive.
+/// A block of USM. A backend's subclass owns the memory. It keeps its context alive.
 class Allocation : public Object {
 public:
     static constexpr Kind kind{"allocation", PI_ERROR_INVALID_VALUE};
@@ -23,7 +23,7 @@ public:
     Device *device() const { return device_; }
     std::byte *address() const { return address_; }
     size_t size() const { return size_; }
-    /// The bytes from `inside` to the end.
+    /// How many bytes from `inside` onwards allow that access.
     virtual size_t size_from(const std::byte *inside, pinion_access /*access*/) const {
         return size_ - static_cast<size_t>(inside - address_);
     }
@@ -44,10 +44,10 @@ private:
 class Allocations {
 public:
     void add(const Ref<Allocation> &allocation);
-    /// The caller holds the allocation.
+    /// The caller must hold the allocation, so that it is not destroyed under the lock.
     void remove(const Allocation &allocation) noexcept;
 
-    /// The allocation that holds the byte at `pointer`, or null.
+    /// The allocation that contains the byte at `pointer`, or null.
     Ref<Allocation> find(const void *pointer) const;
 
 private:

@@ -12,7 +12,7 @@ public:
     /// The object with that handle, or null. `handle` may be any bits at all.
     static Ref<Bindable> find(Front front, const void *handle);
 
-    /// Unlike its address, this is never reused.
+    /// A serial number. Unlike the object's address, it is never reused.
     uint64_t identity() const { return identity_; }
 
 protected:

@@ -50,7 +50,7 @@ public:
     size_t row_pitch() const { return row_pitch_; }
     size_t slice_pitch() const { return slice_pitch_; }
 
-    /// As kernels from pinion-cc see it.
+    /// The struct that a kernel from pinion-cc receives for this image.
     pinion_image descriptor() const;
 
 protected:

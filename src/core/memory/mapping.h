@@ -22,18 +22,18 @@ public:
     const size_t size;
     const pi_map_flags flags;
 
-    /// How the map command went. If it never ran, the unmap has nothing to write back.
+    /// What the map command did. If it never ran, the unmap has nothing to write back.
     enum class State : uint8_t { not_mapped, copied, mapped_by_driver };
     std::atomic<State> state = State::not_mapped;
 
     bool reads() const { return !(flags & PI_MAP_WRITE_INVALIDATE_REGION); }
     bool writes() const { return flags != PI_MAP_READ; }
 
-    /// Where the host sees the range. If nothing has settled that yet, it is a new staging block.
+    /// The host address of the range. If none has been chosen yet, this allocates a staging block.
     std::byte *pointer();
 
-    /// Lets a driver choose the place, by calling `map`. False if it is too late for that: the
-    /// command was held, so the client already has a staging block.
+    /// Calls `map`, and takes the address that it returns. Returns false without calling it if the
+    /// command was deferred, since the client has been given a staging block by then.
     template <class Map>
     bool place_with(Map &&map) {
         const std::lock_guard lock(mutex_);
@@ -58,11 +58,11 @@ class Mappings {
 public:
     /// Claims the range. Throws if it overlaps a live one and either is for writing.
     void reserve(const std::shared_ptr<Mapping> &mapping);
-    /// Lets `find` match a reserved mapping by the pointer that the client has been given.
+    /// Lets `withdraw` find a reserved mapping by the pointer that the client has been given.
     void publish(const std::shared_ptr<Mapping> &mapping, const void *buffer, const void *pointer);
 
-    /// Hides the mapping that `buffer` gave `pointer` for, so that only one unmap gets it. The
-    /// range stays claimed. Throws if there is none.
+    /// Undoes `publish`, so that only one unmap can get the mapping. The range stays reserved until
+    /// `release`. Throws if `buffer` has no mapping at `pointer`.
     std::shared_ptr<Mapping> withdraw(const void *buffer, const void *pointer);
     void release(const Mapping &mapping) noexcept;
 
@@ -76,7 +76,7 @@ private:
     std::mutex mutex_;
     ByOffset read_;
     ByOffset written_;
-    size_t longest_ = 0; // no range that starts further back than this can reach an offset
+    size_t longest_ = 0; // the largest mapping's size, which bounds the search for overlaps
     std::multimap<Key, std::shared_ptr<Mapping>> published_;
 };
 

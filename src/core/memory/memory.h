@@ -33,7 +33,7 @@ private:
 /// A backend's subclass owns the storage. A sub-buffer is a view that keeps its parent alive.
 class Buffer : public Mem {
 public:
-    /// `host` is where every mapping of the buffer must appear, or null to leave that open.
+    /// `host` is the address at which mappings of the buffer must appear, or null if any will do.
     Buffer(Context &context, pi_mem_flags flags, size_t size, std::byte *address, std::byte *host)
         : Mem(context, false, flags, size, address), host_(host) {}
 
@@ -65,7 +65,7 @@ private:
     Mappings mappings_;
 };
 
-/// What keeps a memory object's bytes alive. Empty where they are the client's.
+/// The allocation behind a memory object. It is null if the object uses the client's own memory.
 struct Storage {
     Ref<Allocation> allocation;
     bool frees_usm = false; // the allocation is USM that the client has handed over
@@ -76,7 +76,7 @@ struct Storage {
     }
 };
 
-/// A buffer of a backend whose memory all has addresses.
+/// A buffer in an Allocation, for backends whose memory can be reached by address.
 class StoredBuffer : public Buffer {
 public:
     StoredBuffer(Context &context, pi_mem_flags flags, size_t size, std::byte *address,

@@ -1,3 +1,4 @@
+// Samplers, which say how a kernel reads an image.
 #pragma once
 
 #include "core/memory/bindable.h"
@@ -6,7 +7,7 @@
 
 namespace pinion::core {
 
-/// In the form that kernels from pinion-cc read.
+/// A sampler's modes, laid out as kernels from pinion-cc read them.
 struct SamplerState : pinion_sampler {};
 
 class Sampler : public Bindable {

@@ -43,7 +43,8 @@ void replicate(const Place &box, size_t width, const Size3 &extent, DoCopy copy)
     }
 }
 
-/// The same for a fill of `extent`, whose pattern first goes in from the operation itself.
+/// Does a fill of `extent` with copies alone: one of the pattern into the box, and then
+/// `replicate`.
 template <class DoCopy>
 void fill_by_copying(const Fill &fill, const Size3 &extent, DoCopy copy) {
     const Place pattern{{}, const_cast<std::byte *>(fill.pattern.data())};

@@ -2,7 +2,8 @@
 
 namespace pinion::core {
 
-// The driver's mapping lasts for as long as anybody holds this.
+// Detaches a mapping when its last holder lets go. An unmap hands it to the queues that may still
+// be using the memory.
 class Reservation::MappingOwner final : public Object {
 public:
     MappingOwner(Reservation &reservation, std::byte *at)
@@ -10,7 +11,7 @@ public:
     ~MappingOwner() override {
         if (!is_attached)
             return;
-        Entries::node_type entry; // its memory may be freed, and so goes after the lock
+        Entries::node_type entry; // destroyed after the unlock, since that may free the memory
         const std::lock_guard lock(reservation_->mutex_);
         entry = reservation_->entries_.extract(at_);
         reservation_->detach(at_, *entry.mapped().memory);
@@ -24,7 +25,7 @@ private:
 };
 
 void Reservation::map(std::byte *at, PhysicalMemory &memory, pinion_access access) {
-    context().retire(); // which ends the mappings that only finished commands were holding
+    context().retire(); // this detaches mappings that only finished commands still held
     const Ref<MappingOwner> owner = make<MappingOwner>(*this, at);
     const std::lock_guard lock(mutex_);
     if (const auto after = entries_.lower_bound(at + memory.size()); after != entries_.begin())
@@ -81,7 +82,7 @@ void Reservation::unmap(std::byte *at, size_t size) {
         context().hold_until_retired(*owner);
 }
 
-// With no list, so that freeing memory needs none.
+// Takes the mappings one at a time, so that freeing memory never allocates.
 void Reservation::unmap_all() {
     const std::byte *next = address();
     const auto take_one = [&]() -> Ref<Object> {

@@ -24,17 +24,17 @@ private:
     size_t size_;
 };
 
-/// A backend's subclass owns the range, and gets one call for each mapping.
+/// A reserved range of addresses. A backend's subclass owns it, and gets one call for each mapping.
 class Reservation : public Allocation {
 public:
     void map(std::byte *at, PhysicalMemory &memory, pinion_access access);
-    // For these two the range is whole mappings, with no gap.
+    // For these two, the range must consist of whole mappings, with no gap between them.
     void set_access(std::byte *at, size_t size, pinion_access access);
-    /// Each mapping goes once the commands enqueued so far are done.
+    /// Each mapping stays in place until the commands enqueued so far are done.
     void unmap(std::byte *at, size_t size);
     void unmap_all();
 
-    /// As far as mappings with that access follow one another.
+    /// Counts the bytes of adjacent mappings that all allow that access.
     size_t size_from(const std::byte *inside, pinion_access access) const override;
 
 protected:

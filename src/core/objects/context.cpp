@@ -129,7 +129,7 @@ void Context::unlist(Queue &queue) noexcept {
     queues_.erase(&queue);
 }
 
-// One at a time, so that freeing memory needs none.
+// Steps through the queues without copying their list, so that freeing memory never allocates.
 Ref<Queue> Context::queue_after(Queue *previous) {
     const std::lock_guard lock(mutex_);
     for (auto at = queues_.upper_bound(previous); at != queues_.end(); ++at)

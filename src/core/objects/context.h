@@ -26,7 +26,7 @@ struct HostPixels;
 struct ImageLayout;
 struct SamplerState;
 
-/// The entry layer has checked every argument of the virtual functions.
+/// A backend derives from this. The arguments of its virtual functions have been checked already.
 class Context : public Object {
 public:
     static constexpr Kind kind{"context", PI_ERROR_INVALID_CONTEXT};
@@ -53,7 +53,9 @@ public:
     virtual std::string compile(Device &device, const Code &code, const std::string &options,
                                 BuildReport &report);
 
-    // Wrapping a driver's objects. The defaults suit objects that are their own native handles.
+    // These wrap a driver's object that the client made. If `owned`, the wrapper takes over the
+    // client's reference. The defaults suit a backend with no driver, whose native handles are its
+    // own objects.
     virtual Ref<Queue> import_queue(pi_native_handle native, Device *device,
                                     pi_queue_properties flags, bool owned);
     virtual Ref<Buffer> import_buffer(pi_native_handle native, bool owned) = 0;
@@ -64,17 +66,17 @@ public:
     virtual Ref<Event> import_event(pi_native_handle native, bool owned);
 
     Allocations &allocations() { return allocations_; }
-    /// Takes an allocation away from the client. It goes once the commands enqueued so far are
-    /// done, since any kernel may reach it through a stored pointer.
+    /// Removes an allocation from the client's view. Its memory lasts until the commands enqueued
+    /// so far are done, since any kernel may reach it through a stored pointer.
     void free(Allocation &allocation);
     /// Holds `object` until the commands enqueued so far, on any queue, have been retired.
     void hold_until_retired(Object &object);
 
-    /// Lets go of what finished commands still hold, on every queue.
+    /// Retires the finished commands of every queue, which frees what only they still held.
     void retire();
 
     void set_notify(pi_context_notify notify, void *user_data) { notify_ = {notify, user_data}; }
-    /// Tells the client of a failure that no call was there to return.
+    /// Passes an asynchronous failure to the client's callback, if there is one.
     void notify(const char *message) const noexcept;
     void add_deleter(pi_context_extended_deleter deleter, void *user_data);
 
@@ -86,7 +88,7 @@ protected:
     Context(Platform &platform, Devices devices)
         : Object(kind), platform_(platform), devices_(std::move(devices)) {}
 
-    /// For the default `build`. The driver's messages are added to `log`, also when this throws.
+    /// Loads a binary, for the default `build`. The driver's messages go to `log`, also on failure.
     virtual std::unique_ptr<Module> load(Device &device, const Code &binary, std::string &log);
 
 private:
@@ -114,7 +116,8 @@ class ContextObject : public Object {
 public:
     Context &context() const { return *context_; }
 
-    /// Throws PI_ERROR_INVALID_CONTEXT if this, which the caller knows as `name`, lives elsewhere.
+    /// Throws PI_ERROR_INVALID_CONTEXT unless the object is in `expected`. `name` is for the
+    /// message.
     void require_context(const Context &expected, const char *name) const {
         if (context_.get() != &expected)
             fail(PI_ERROR_INVALID_CONTEXT, "{} belongs to another context", name);

@@ -1,4 +1,4 @@
-// A device: the properties that the shared checks and queries need, and hooks for the rest.
+// A device: the properties that the shared checks and queries need, and what a backend adds.
 #pragma once
 
 #include "core/objects/object.h"
@@ -37,9 +37,9 @@ struct DeviceProperties {
     std::string il_version; // empty if the device takes no SPIR-V
     pi_uint32 compute_units = 1;
     pi_uint32 clock_mhz = 0;
-    pi_uint32 vector_bytes = 0; // of the registers that one work-item can fill; 0 for scalar ones
+    pi_uint32 vector_bytes = 0; // the width of a SIMD register, or 0 on a scalar device
 
-    // Of atomic operations and of fences alike.
+    // These two apply to atomic operations and to fences alike.
     pi_memory_order_capabilities memory_orders = all_memory_orders;
     pi_memory_scope_capabilities memory_scopes = scopes_in_device;
 
@@ -82,7 +82,8 @@ public:
     Platform &platform() const { return platform_; }
     const DeviceProperties &properties() const { return properties_; }
 
-    /// Answers from the properties. A backend answers what it knows better, and passes on the rest.
+    /// Answers a query from `properties`. An override answers what it knows better, and calls this
+    /// for the rest.
     virtual void describe(pi_device_info query, const Reply &reply);
 
     /// Nanoseconds on the clock that profiling uses.
@@ -90,9 +91,10 @@ public:
 
     virtual VirtualMemoryProperties virtual_memory() { return {}; }
 
-    /// What pinion-cc calls the device. Empty if its driver compiles.
+    /// The device's target name for pinion-cc. Empty if its driver does the compiling.
     virtual std::string compiler_target() const { return ""; }
-    /// All about the device and its compiler that could change what a build makes.
+    /// Everything about the device and its compiler that could change a build's result. It is part
+    /// of the cache key.
     virtual std::string build_identity() const;
 
     /// Whether the device accepts SPIR-V, and the compiler that it needs for that is installed.
@@ -116,7 +118,7 @@ private:
     DeviceProperties properties_;
 };
 
-/// Whoever has such a list also holds the devices' platform.
+/// The pointers stay valid because the list's owner holds the devices' platform.
 using Devices = std::vector<Device *>;
 
 } // namespace pinion::core

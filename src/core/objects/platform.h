@@ -1,4 +1,4 @@
-// Platforms, and the one function by which a backend introduces itself.
+// Platforms, and `discover_platforms`, through which the core finds a backend.
 #pragma once
 
 #include "core/objects/device.h"
@@ -26,7 +26,8 @@ struct PlatformProperties {
     std::optional<OpenClIdentity> as_opencl;
 };
 
-/// Owns its devices. The plugin holds it until the last piTearDown, and so does each context.
+/// A platform owns its devices. The plugin holds it while it has a client, and so does each
+/// context.
 class Platform : public Object {
 public:
     static constexpr Kind kind{"platform", PI_ERROR_INVALID_PLATFORM};
@@ -52,8 +53,8 @@ private:
 
 using Platforms = std::vector<Ref<Platform>>;
 
-/// Each backend defines this. It runs when a client first asks for platforms, and again after the
-/// last piTearDown. With no device to offer it throws, and the message tells the user why.
+/// Each backend defines this. It runs when a client first asks for platforms, and again if all
+/// clients go and a new one comes. With no device it throws, and the message tells the user why.
 Platforms discover_platforms();
 
 } // namespace pinion::core

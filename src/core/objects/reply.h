@@ -1,4 +1,4 @@
-// The answering end of a query.
+// Writes the answer of a GetInfo query into the client's buffer, after checking its capacity.
 #pragma once
 
 #include "support/error.h"
@@ -14,7 +14,7 @@ public:
     Reply(size_t capacity, void *value, size_t *size)
         : capacity_(capacity), value_(value), size_(size) {}
 
-    /// The type must be spelled out, because it is part of the interface.
+    /// T cannot be deduced: the answer's size is part of the API, so each caller states the type.
     template <class T>
     void set(const std::type_identity_t<T> &answer) const {
         set_bytes(&answer, sizeof(T));

@@ -10,7 +10,7 @@ enum class ArgumentKind : uint8_t {
     value,   // `size` bytes
     pointer, // the bytes are a USM pointer, or null
     local,   // `size` bytes for each work-group
-    buffer,  // `object` is one, and so for the next two
+    buffer,  // for these three, `object` is set
     image,
     sampler,
 };
@@ -20,7 +20,7 @@ struct ArgumentView {
     size_t size = 0;
     const void *bytes = nullptr; // aligned to 16 once stored
     Bindable *object = nullptr;
-    uint64_t serial = 0; // differs for each setting of one kernel's arguments, and is never 0
+    uint64_t serial = 0; // unique within a kernel to the call that set it; never 0
 
     void *pointer() const {
         void *result = nullptr;
@@ -29,7 +29,7 @@ struct ArgumentView {
     }
 };
 
-/// Holds the objects that it refers to. Assigning over an earlier copy reuses its memory.
+/// A value: it copies the bytes and holds the objects. Assigning to it reuses its memory.
 class Arguments {
 public:
     void resize(size_t count) { slots_.resize(count); }

@@ -10,7 +10,7 @@
 namespace pinion::core {
 namespace {
 
-// True if the word was there, between spaces.
+// Removes a space-delimited word from `text`, and returns whether it was there.
 bool remove_word(std::string &text, std::string_view word) {
     const size_t size = text.size();
     const auto is_gap = [&](size_t at) {
@@ -22,8 +22,9 @@ bool remove_word(std::string &text, std::string_view word) {
     return text.size() != size;
 }
 
-// One build's dealings with the cache. Headers are no part of the key, since only the compiler can
-// name them. An entry lists them instead, and counts only while they are unchanged.
+// One build's lookup in the cache, and its store. Included headers cannot be part of the key, since
+// only the compiler knows which they are. So an entry lists them, and is a hit only while they are
+// unchanged.
 class CachedBuild {
 public:
     CachedBuild(std::string_view step, const Device &device, const Code &code, std::string options,
@@ -76,14 +77,16 @@ public:
         std::optional<std::string> inputs = "";
         if (is_by_driver && code_.form == Code::Form::source)
             inputs = scan_source(code_, options_);
-        // A driver may have a cache of its own that goes by the source and the options alone.
+        // A driver may have a cache of its own, keyed by the source and the options alone. Putting
+        // the headers' hash in the options makes that cache miss when a header changes.
         if (inputs && !inputs->empty())
             options_.insert(0, format("-D__PINION_HEADERS__=0x{:.7} ", digest_of(*inputs)));
         build();
         if (!is_by_driver && code_.form != Code::Form::binary)
             inputs = report_.inputs;
         else if (inputs && !BuildInputs::are_unchanged(*inputs))
-            inputs.reset(); // the driver may have read a header before its change, or after
+            // A header changed during the build, so it is unknown which version the driver read.
+            inputs.reset();
         if (may_reuse_ && inputs)
             provenance_ = std::make_shared<Provenance>(identity_, std::move(*inputs));
     }

@@ -15,7 +15,7 @@ struct Provenance {
     std::string identity; // the device's build_identity, or empty if nothing was compiled
     std::string inputs;   // a serialised BuildInputs
 
-    /// Whether the same build would give the same result now. Every cache goes by this.
+    /// Whether the same build would give the same result now. Every cache uses this one test.
     bool is_current(const Device &device) const;
 };
 
@@ -25,7 +25,8 @@ struct Built {
     std::shared_ptr<const Provenance> provenance; // null if the result must not be reused
 };
 
-/// As Context's `build` and `compile`. The messages go to `log`, also when these throw.
+/// These call Context::build and Context::compile unless the cache has the result. The compiler's
+/// messages go to `log`, also on failure.
 Built<std::unique_ptr<Module>> cached_build(Context &context, Device &device, const Code &code,
                                             const std::string &options, std::string &log);
 Built<std::string> cached_compile(Context &context, Device &device, const Code &code,

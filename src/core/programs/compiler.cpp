@@ -41,8 +41,8 @@ bool has_any(std::string_view text, const auto &...phrases) {
     return ((text.find(phrases) != std::string_view::npos) || ...);
 }
 
-// What the compiler ran out of, or may have, as clauses. The dynamic linker, LLVM and the C++
-// library each have their own words for it.
+// Clauses for an error message, on the resource that the compiler may have run out of. The dynamic
+// linker, LLVM and the C++ library each word such a failure differently.
 std::string shortage_behind(int status, std::string_view log) {
     const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (signal == SIGXCPU)
@@ -79,8 +79,8 @@ std::string shortage_behind(int status, std::string_view log) {
     fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "the build failed{}", shortage);
 }
 
-// Packages may give all files one time. The first page has a program's build ID, or a script's
-// text.
+// Hashes the start of a file, which has a program's build ID or a script's text. Size and time are
+// not enough, because a package manager may give every version the same time.
 std::string first_page_of(const std::string &path) {
     std::array<char, 4096> page{};
     quietly([&] { std::ignore = read(File::open(path).descriptor(), page.data(), page.size()); });

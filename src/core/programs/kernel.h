@@ -56,7 +56,7 @@ public:
         if (unset_count_ != 0)
             fail_unset_argument();
     }
-    /// The function's own and its arguments', in bytes for each work-group.
+    /// The local memory of one work-group, in bytes: the function's own and that of the arguments.
     size_t local_memory_size(const Function &function) const {
         size_t size = function.properties().local_memory_size;
         for (size_t i = 0; local_count_ != 0 && i < arguments_.size(); ++i)

@@ -13,7 +13,7 @@
 
 namespace pinion::core {
 
-/// DPC++'s properties about a binary, by names such as "kernel@reqd_work_group_size".
+/// Notes that came with a binary from another compiler, by names such as "k@reqd_work_group_size".
 using Metadata = std::map<std::string, std::string>;
 
 using Headers = std::map<std::string, std::string>;
@@ -25,7 +25,7 @@ struct Code {
     Form form = Form::source;
     std::string bytes;
     Metadata metadata;
-    Headers headers; // given to piProgramCompile
+    Headers headers; // embedded headers, for the compile step only
 };
 
 /// What a compiler says, whether or not it succeeds.
@@ -58,7 +58,7 @@ struct FunctionProperties {
     bool requires_sub_group_size = false;
 };
 
-/// One kernel on one device. Each pi_kernel has its own.
+/// One kernel's code on one device. Each Kernel has its own, so it may keep state about arguments.
 class Function {
 public:
     explicit Function(FunctionProperties properties) : properties_(std::move(properties)) {}
@@ -67,7 +67,7 @@ public:
 
     const FunctionProperties &properties() const { return properties_; }
 
-    /// Lets a driver refuse an argument at the call that sets it.
+    /// Called as each argument is set, so that the backend can refuse it then by throwing.
     virtual void accept(pi_uint32 /*index*/, const ArgumentView & /*argument*/) {}
     /// The kernel may follow pointers to USM that is not among its arguments.
     virtual void allow_indirect_access() {}
@@ -85,7 +85,7 @@ struct Variable {
     bool is_writable;
 };
 
-/// It outlives its functions.
+/// A program built for one device. It outlives its functions.
 class Module {
 public:
     Module() = default;
@@ -93,13 +93,13 @@ public:
     virtual ~Module() = default;
 
     virtual std::vector<std::string> kernel_names() = 0;
-    /// `name` is one of those.
+    /// `name` is one of `kernel_names`.
     virtual std::unique_ptr<Function> create_function(const std::string &name) = 0;
     /// Nothing if the module has none of that name.
     virtual std::optional<Variable> find_variable(const std::string & /*name*/) {
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "the host cannot reach a program's variables here");
     }
-    /// What piProgramCreateWithBinary takes back.
+    /// The bytes from which a later program can be created without compiling.
     virtual std::string binary() = 0;
     /// The driver's program, or 0.
     virtual pi_native_handle native() { return 0; }

@@ -27,7 +27,7 @@ pi_result code_for(Program::Step step, pi_result code) {
                                                               : code;
 }
 
-// A driver compiles in this process, and may not survive such a module.
+// A driver compiles inside this process, and may crash on a malformed module.
 void check_spirv(std::string_view bytes) {
     try {
         spirv::check_structure(spirv::Module(bytes));

@@ -8,7 +8,7 @@ namespace pinion::core {
 
 struct Provenance;
 
-/// Whether a step failed over the code, and so has a log to say why.
+/// Whether an error is the code's fault, so that the build log has the details.
 inline bool is_fault_of_code(pi_result code) {
     return code == PI_ERROR_BUILD_PROGRAM_FAILURE || code == PI_ERROR_COMPILE_PROGRAM_FAILURE ||
            code == PI_ERROR_LINK_PROGRAM_FAILURE;
@@ -25,10 +25,10 @@ public:
         std::string options;
         std::string log;
         std::shared_ptr<Module> module;               // null unless the build succeeded
-        std::shared_ptr<const std::string> compiled;  // likewise, for piProgramCompile
+        std::shared_ptr<const std::string> compiled;  // null unless a compile step succeeded
         std::shared_ptr<const Provenance> provenance; // null unless the result may be reused
 
-        /// What it can give to a link, or nothing.
+        /// The object code that this build offers to a link. Empty if it has none.
         std::string_view object() const {
             if (code->form == Code::Form::objects && !module &&
                 status != PI_PROGRAM_BUILD_STATUS_ERROR)
@@ -36,7 +36,8 @@ public:
             return compiled ? std::string_view(*compiled) : "";
         }
     };
-    /// Linking builds a program whose code is objects. A library of them is whole as it is.
+    /// `link` builds a program whose code is objects. `archive` makes a library, for which the
+    /// objects need no further work.
     enum class Step : uint8_t { build, compile, link, archive };
 
     Program(Context &context, std::vector<Build> builds)
@@ -48,7 +49,8 @@ public:
     std::vector<Build> builds() const;
     Build build_for(const Device &device) const;
 
-    /// For the given devices, or with none for all. Tries each, then throws the first failure.
+    /// Runs a step for `devices`, or for all if that is empty. It tries each, then throws the first
+    /// failure.
     void run(Step step, Devices devices, const std::string &options, const Headers &headers = {});
     void set_constant(pi_uint32 id, std::string_view value);
 

@@ -77,7 +77,7 @@ string_view take_token(string_view &text, bool expects_header) {
     return take(std::max<size_t>(word, 1));
 }
 
-// Drivers agree on double quotes alone.
+// Splits options at white space. Double quotes are the only quoting that all drivers agree on.
 std::vector<std::string> words_of(string_view options) {
     std::vector<std::string> words(1);
     bool is_quoted = false;
@@ -149,7 +149,8 @@ private:
         }
     }
 
-    // The order of the search is the driver's, so each place counts.
+    // Records the header in every folder that has it, because each driver searches in its own
+    // order.
     void follow(string_view header, const fs::path &own_folder) {
         if (header.size() < 3 || (!header.ends_with('>') && !header.ends_with('"')))
             give_up("a macro names a header");
@@ -178,7 +179,8 @@ private:
         return true;
     }
 
-    // Whether it is a word of the source, or ## could make it of several.
+    // Whether `name` is a token of the source, or the ## operator could paste it together from
+    // several.
     bool can_spell(string_view name) const {
         return std::ranges::any_of(parts_of_macros_, [&](const std::string &part) {
             return name == part ||

@@ -1,4 +1,5 @@
-// What a driver's compiler may read for some source, since no driver says what it did read.
+// Finds the files that a driver's compiler may read for some source. The cache needs that list, and
+// no driver reports it.
 #pragma once
 
 #include "core/programs/module.h"

@@ -5,7 +5,7 @@
 namespace pinion::core {
 namespace {
 
-// The most driver calls that one fence vouches for, and so about how many may linger.
+// The most driver calls between two fences. It bounds how much finished work stays unretired.
 constexpr uint64_t fence_interval = 256;
 
 } // namespace
@@ -18,7 +18,8 @@ DriverQueue::DriverQueue(Context &context, Device &device, pi_queue_properties f
         state.stream = create_stream();
 }
 
-// Following a dependency on its own stream is free. Otherwise take turns.
+// A command that follows its dependency on the same stream needs no wait. Any other command goes to
+// the streams in turn.
 DriverQueue::StreamState &DriverQueue::choose_stream(const Command &command) {
     if (streams_in_use_ == 1)
         return streams_.front();
@@ -75,7 +76,7 @@ void DriverQueue::start(Command &command, ReadyList &ready) {
             if (&other != &state)
                 other.stream->submit(Marker{}, barrier, false);
     } else if (command.was_deferred() || (fenced && !command.is_observed())) {
-        state.stream->flush(); // the client's own flush may have come and gone
+        state.stream->flush(); // the client may have flushed before this was submitted
     }
 
     command.next = nullptr;
@@ -98,10 +99,10 @@ bool DriverQueue::merge(const LaunchRequest &launch) {
     if (state.unfenced_calls + 1 >= fence_interval) [[unlikely]] {
         lock.unlock();
         enqueue_launch(launch, {});
-        retire(); // commands are too rare here for the usual occasion to come
+        retire(); // merged launches skip the queue's own periodic retirement
         return true;
     }
-    // A newer command would be one that is held, and this launch must come after it.
+    // If the queue has a newer command, it is deferred, and this launch must wait behind it.
     if (!state.can_merge || !is_newest(*state.last))
         return false;
     Kernel &kernel = launch.kernel;
@@ -114,7 +115,7 @@ bool DriverQueue::merge(const LaunchRequest &launch) {
     return true;
 }
 
-// Ends the state's commands up to its first fence, if the driver is done with them.
+// Ends the stream's commands up to its oldest fence, if the driver is done with them.
 bool DriverQueue::end_oldest_batch(StreamState &state) {
     std::unique_lock lock(mutex_);
     if (state.taken >= std::max(state.fenced, state.finished))
@@ -206,7 +207,7 @@ void DriverQueue::drain(uint64_t last) {
     for (StreamState &state : streams_)
         finish_stream(state);
     retire();
-    // Another thread may be running their callbacks.
+    // Another thread may have ended some of the commands, and still be running their callbacks.
     while (const auto ending = last_not_yet(&Event::is_settled, last))
         ending->sleep_until_settled();
 }

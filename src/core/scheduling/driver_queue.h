@@ -24,12 +24,12 @@ public:
     virtual pi_native_handle native() = 0;
 };
 
-/// An in-order queue is one stream. An out-of-order queue deals commands out over several, and
-/// joins them for markers and barriers.
+/// An in-order queue is one stream. An out-of-order queue spreads its commands over several, and
+/// makes them wait for each other at markers and barriers.
 ///
-/// A command gets a fence only if the client looks at it, or once in a while: on a stream, one
-/// fence vouches for all the commands before it. Launches in between need no record of their own
-/// either, and merge into the command before them.
+/// A stream runs in order, so when a fence is done, all earlier commands of that stream are too. A
+/// command therefore gets a fence only if it is observed, or at a fixed interval. Launches between
+/// fences need no Command either: they merge into the one before them.
 class DriverQueue final : public Queue {
 public:
     /// `create_stream` is called during construction only, once for each stream that is wanted.
@@ -41,25 +41,30 @@ public:
     }
 
     void flush() override;
-    /// From then on the queue uses only that stream, so that the client sees all its work there.
+    /// Returns the first stream. The queue then uses no other, so the client sees all its work
+    /// there.
     pi_native_handle native() override;
 
 private:
-    /// A stream, and its commands that have not been seen to end.
+    /// A stream, and the list of its commands that have not ended, oldest first.
     struct StreamState {
         std::unique_ptr<Stream> stream;
         Command *first = nullptr;
         Command *last = nullptr;
-        // Counts of commands, since the state began.
+        // Positions in the stream: each counts commands from the stream's creation.
         uint64_t submitted = 0;
-        uint64_t fenced = 0;        // up to the newest that has a fence
-        uint64_t finished = 0;      // known to be done, without a fence
-        uint64_t taken = 0;         // off the list
-        std::exception_ptr failure; // of the finished ones
+        uint64_t fenced = 0;        // of the newest command that has a fence
+        uint64_t finished = 0;      // of the newest that Stream::finish has waited for
+        uint64_t taken = 0;         // of the newest that has left the list
+        std::exception_ptr failure; // what Stream::finish threw, if anything
 
-        uint64_t unfenced_calls = 0; // since the newest fence, merged launches included
-        bool can_merge = false;      // to merging: nothing has set out to learn when `last` ends
-        std::pair<const Kernel *, uint64_t> merged{}; // the kernel and revision last held for
+        uint64_t unfenced_calls = 0; // driver calls since the newest fence
+        /// Whether a launch may merge into `last`. It may not once a fence or a Stream::finish has
+        /// marked the end of `last`, since the launch would run after that end.
+        bool can_merge = false;
+        /// The kernel and Kernel::revision of the last merged launch. `last` holds its objects
+        /// already, so an identical launch takes no new references.
+        std::pair<const Kernel *, uint64_t> merged{};
     };
 
     void start(Command &command, ReadyList &ready) override;
@@ -80,7 +85,7 @@ private:
     std::vector<StreamState> streams_;
     size_t streams_in_use_;
     size_t next_stream_ = 0;
-    std::vector<Fence *> waits_; // kept for its capacity
+    std::vector<Fence *> waits_; // a member, so that its storage is reused
 };
 
 } // namespace pinion::core

@@ -11,11 +11,11 @@
 namespace pinion::core {
 namespace {
 
-// Stands in the place of the list of dependents once an event has cleared.
+// A sentinel: an event's list of dependents points here once the event has cleared.
 Dependent cleared;
 
-// All sleepers share one place. An event may be freed the moment it settles, so the thread that
-// wakes them can use nothing of the event's own.
+// All events share their wait queues. An event may be freed the moment it settles, so the thread
+// that wakes its waiters cannot use a mutex or condition variable inside it.
 class WaitQueue {
 public:
     template <class Condition>
@@ -120,7 +120,9 @@ void Event::clear(ReadyList &ready) noexcept {
 }
 
 void Event::advance(pi_int32 status) noexcept {
-    // Against `add_callback` the store must be a full barrier, which costs a good part of a launch.
+    // A thread in `add_callback` must either see this status or have its callback seen here, which
+    // takes a sequentially consistent store. That is a large part of a launch's cost, so an event
+    // that nobody observes, and so can have no callback, skips it.
     if (!is_observed_)
         return status_.store(status, std::memory_order_release);
     status_ = status;

@@ -11,7 +11,8 @@ namespace pinion::core {
 class Command;
 class ReadyList;
 
-/// A point in a driver's stream of work.
+/// A point in a driver's stream, which is done once all work before it is. It wraps a driver's
+/// event.
 class Fence {
 public:
     struct Dispose {
@@ -23,14 +24,14 @@ public:
 
     /// Whether the work has ended. Throws if it failed.
     virtual bool is_done() = 0;
-    /// Blocks until `is_done` has an answer other than false.
+    /// Blocks until `is_done` would return true or throw.
     virtual void wait() noexcept = 0;
     /// When the work started or ended, on the device's clock. Only on a profiling queue, once done.
     virtual uint64_t time(pi_profiling_info query) = 0;
     virtual pi_native_handle native() = 0;
 
 private:
-    /// A backend may keep the fence to use again.
+    /// Called in place of `delete`, so that a backend can pool its fences.
     virtual void dispose() noexcept { delete this; }
 };
 using FencePtr = std::unique_ptr<Fence, Fence::Dispose>;
@@ -92,7 +93,7 @@ protected:
     /// Moves on to a status that is not final.
     void advance(pi_int32 status) noexcept;
     void clear(ReadyList &ready) noexcept;
-    /// Makes a settled event that nobody else holds as good as new.
+    /// Returns a settled event that has no other holder to its initial state.
     void reset() noexcept;
 
     FencePtr fence_;
@@ -153,7 +154,7 @@ private:
     std::atomic_flag is_set_;
 };
 
-/// An event of the client's own work in the driver.
+/// Wraps an event that the client made through the driver itself.
 class ForeignEvent final : public Event {
 public:
     ForeignEvent(Context &context, FencePtr fence);

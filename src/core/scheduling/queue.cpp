@@ -128,8 +128,8 @@ Ref<Command> Queue::last_not_yet(bool (Event::*has_reached)() const noexcept, ui
 Queue::Commands Queue::take_settled(std::list<DeferredRelease> &due) {
     Commands settled;
     const std::lock_guard lock(mutex_);
-    // Out of order, one slow command would keep everything behind it. So look past it whenever the
-    // list has doubled.
+    // In an out-of-order queue, one slow command would stop all later ones from being retired. So
+    // the whole list is swept each time that its length has doubled.
     const bool sweep = !is_in_order() && outstanding_.size() >= next_sweep_;
     for (auto at = outstanding_.begin(); at != outstanding_.end();) {
         const auto command = at++;
@@ -198,12 +198,12 @@ void Queue::record_failure(const std::exception_ptr &cause) noexcept {
     context().notify(failure_of(cause).message);
 }
 
-// The client will make no more calls, so somebody else has to retire what is left.
+// The client will make no more calls on this queue, so the watcher thread retires what is left.
 void Queue::abandon() {
     const auto retired_all = [queue = Ref<Queue>(*this)] {
         queue->retire_all_finished();
         const bool done = queue->is_idle();
-        queue->retire(); // one may have settled in between
+        queue->retire(); // a command may have settled since the first pass
         return done;
     };
     bool done = false;

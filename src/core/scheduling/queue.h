@@ -1,4 +1,4 @@
-// A queue: orders its commands, holds each until its dependencies clear, and retires it afterwards.
+// A queue: orders its commands, starts each once its dependencies clear, and retires it afterwards.
 #pragma once
 
 #include "core/scheduling/command.h"
@@ -22,11 +22,12 @@ public:
     static constexpr Kind kind{"queue", PI_ERROR_INVALID_QUEUE};
 
     Device &device() const { return device_; }
-    /// As the client gave them.
+    /// The flags that the client asked for, which tracing does not change.
     pi_queue_properties flags() const { return flags_; }
     bool is_in_order() const { return !(flags_ & PI_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
     bool is_profiling() const { return is_traced_ || flags_ & PI_QUEUE_FLAG_PROFILING_ENABLE; }
-    /// Makes a new profiling queue record its commands, for a client who asked for `flags`.
+    /// Makes the queue write its commands to the trace. Tracing needs their times, so the queue was
+    /// created with profiling on. `flags` are those that the client asked for.
     void trace(pi_queue_properties flags) {
         flags_ = flags;
         is_traced_ = true;
@@ -36,7 +37,7 @@ public:
     /// blocking.
     Ref<Event> enqueue(pi_command_type type, Operation &&operation, const EnqueueOptions &options);
 
-    /// The same for a launch. It allocates nothing once the queue has commands to reuse.
+    /// The same for a launch. The core allocates nothing for it once it has commands to reuse.
     Ref<Event> launch(const LaunchRequest &launch, const EnqueueOptions &options) {
         if (launch.grid.is_empty()) [[unlikely]]
             return enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch.capture(), options);
@@ -66,18 +67,18 @@ protected:
     Queue(Context &context, Device &device, pi_queue_properties flags);
     ~Queue() override;
 
-    /// Sets a command going, on whichever thread cleared its last dependency. The backend reports
-    /// back through the command, now or later, unless it throws. Once a held command has cleared,
-    /// even the queue may be gone.
+    /// Runs or submits a command. It is called on whichever thread cleared the last dependency.
+    /// Unless it throws, the backend reports progress through the command, now or later. Once a
+    /// deferred command has cleared, another thread may retire it and destroy this queue.
     virtual void start(Command &command, ReadyList &ready) = 0;
-    /// A short cut for a launch that has no event and no wait list: it may be started at once as a
-    /// part of the newest command, with none of its own. False to decline.
+    /// The fast path for a launch with no event and no wait list. The backend may submit it at once
+    /// and count it as part of the newest command, so that it needs no Command. False declines.
     virtual bool merge(const LaunchRequest & /*launch*/) { return false; }
-    /// `launch` without that short cut.
+    /// Gives the launch a Command of its own, without trying `merge`.
     Ref<Event> enqueue_launch(const LaunchRequest &launch, const EnqueueOptions &options);
     /// Blocks until the command has settled.
     virtual void wait_for(Command &command) = 0;
-    /// Blocks until every command up to `last` has settled.
+    /// Blocks until every command up to sequence number `last` has settled.
     virtual void drain(uint64_t last) = 0;
     /// Whether commands end only when `poll` finds that a driver is done with them.
     virtual bool has_driver() const { return false; }
@@ -88,12 +89,13 @@ protected:
     bool is_newest(const Command &command) const { return command.sequence() == sequence_; }
     /// The newest command up to `last` that has not reached a point, such as &Event::is_settled.
     Ref<Command> last_not_yet(bool (Event::*has_reached)() const noexcept, uint64_t last) const;
-    /// Keeps the cause for `finish`, and tells the context's callback.
+    /// Keeps the first failure for `finish` to throw, and passes it to the context's callback.
     void record_failure(const std::exception_ptr &cause) noexcept;
 
 private:
     friend class Command;
-    using Commands = std::list<Ref<Command>>; // spliced, so that a steady stream allocates nothing
+    /// A list, so that commands move between `outstanding_` and `spare_` with no allocation.
+    using Commands = std::list<Ref<Command>>;
 
     struct DeferredRelease {
         uint64_t until; // the sequence number of the last command that may use it
@@ -119,8 +121,8 @@ private:
     Commands outstanding_; // oldest first
     Commands spare_;
     std::list<DeferredRelease> deferred_releases_;
-    Command *barrier_ = nullptr;         // the newest one that is outstanding
-    std::atomic<uint64_t> sequence_ = 0; // changed under the mutex, like the rest
+    Command *barrier_ = nullptr;         // the newest barrier that is outstanding
+    std::atomic<uint64_t> sequence_ = 0; // of the newest command; written under the mutex
     size_t next_sweep_ = 0;
     std::exception_ptr failure_;
 };

@@ -67,7 +67,7 @@ private:
     std::condition_variable changed_;
     Checks checks_;
     std::chrono::microseconds pause_ = shortest_pause;
-    unsigned runs_ = 0; // a thread ends when this moves on
+    unsigned runs_ = 0; // each thread exits once this differs from its own number
     std::unique_ptr<Thread> thread_;
 };
 

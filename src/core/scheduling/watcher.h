@@ -1,6 +1,7 @@
-// The thread that looks after what no client call will: callbacks on a driver's events, and queues
-// released with work outstanding. It polls, less often as time passes, because drivers forbid calls
-// from their own callbacks and may skip them after an error. With nothing to watch it sleeps.
+// The watcher thread polls for what no client call will come to finish: callbacks on a driver's
+// events, and queues released with work outstanding. Drivers' own callbacks cannot do this, since
+// they may not call the driver and may be skipped after an error. The thread polls less often as
+// time passes, and sleeps when it has nothing to watch.
 #pragma once
 
 #include <functional>

@@ -8,7 +8,8 @@
 namespace pinion::front::pi {
 namespace {
 
-// Runs a step, and then tells the client, unless the step was refused before it began.
+// Runs a build step and then calls the client's callback. A step that was refused for its arguments
+// never began, and so gets no callback.
 template <class Step>
 void run_and_notify(Program &program, pi_program_notify notify, void *user_data, Step step) {
     if (user_data && !notify)
@@ -55,7 +56,7 @@ void piProgramLink(Context &context, Devices devices, const char *options,
             program->run(is_library ? Program::Step::archive : Program::Step::link, {}, text);
         } catch (const Error &error) {
             if (is_fault_of_code(error.code()))
-                result.give(program); // for its log
+                result.give(program); // so that the client can read the log
             throw;
         }
         result.give(program);
