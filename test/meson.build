@@ -152,6 +152,17 @@ if 'emulator' in plugins
   )
   test('emulator', emulator_tests, args: 'emulator', env: settings, timeout: 600)
 
+  if compiler_found or 'PINION_CC' in settings
+    core_tests = executable(
+      'second_front',
+      'core/second_front.cpp',
+      dependencies: [core, cmocka],
+      link_with: [front_code, emulator_code],
+    )
+    own_compiler = compiler_found ? {'PINION_CC': compiler.full_path()} : {}
+    test('core', core_tests, env: own_compiler + settings, depends: compiler)
+  endif
+
   foreach name, flaws : {
     'foreign': [],
     'failing': ['-DRESULT=PI_ERROR_OUT_OF_RESOURCES'],
