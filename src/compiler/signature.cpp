@@ -60,6 +60,23 @@ std::string noted_type_of(const Argument &argument, const std::string &name) {
     return name;
 }
 
+std::optional<ImageType> image_type_of(const Argument &argument, std::string_view type_name) {
+    const auto *type = dyn_cast<TargetExtType>(argument.getType());
+    if (!type || type->getName() != "spirv.Image")
+        return image_type_named(type_name);
+    // The integer parameters are the operands of SPIR-V's OpTypeImage.
+    enum : unsigned { dim, depth, arrayed, multisampled };
+    constexpr unsigned dim_buffer = 5;
+    const auto flag_if = [&](unsigned operand, unsigned value, unsigned flag) {
+        return type->getIntParameter(operand) == value ? flag : 0;
+    };
+    const unsigned flags =
+        flag_if(dim, dim_buffer, ImageType::buffer) | flag_if(depth, 1, ImageType::depth) |
+        flag_if(arrayed, 1, ImageType::array) | flag_if(multisampled, 1, ImageType::multisampled);
+    const unsigned dimensions = flags & ImageType::buffer ? 1 : type->getIntParameter(dim) + 1;
+    return ImageType{static_cast<uint8_t>(dimensions), static_cast<uint8_t>(flags)};
+}
+
 Parameter parameter_of(const Argument &argument) {
     const Function &kernel = *argument.getParent();
     const std::string type_name = type_name_of(kernel, argument.getArgNo());
@@ -70,9 +87,12 @@ Parameter parameter_of(const Argument &argument) {
                               : 0;
     // SPIR-V has no list of names, but may name the arguments themselves.
     const std::string name = text_at(kernel, "kernel_arg_name", argument.getArgNo());
-    return {name.empty() ? argument.getName().str() : name, noted_type_of(argument, type_name),
-            kind, static_cast<uint32_t>(size),
-            text_at(kernel, "kernel_arg_access_qual", argument.getArgNo()) == "read_write"};
+    return {name.empty() ? argument.getName().str() : name,
+            noted_type_of(argument, type_name),
+            kind,
+            static_cast<uint32_t>(size),
+            text_at(kernel, "kernel_arg_access_qual", argument.getArgNo()) == "read_write",
+            image_type_of(argument, type_name).value_or(ImageType{})};
 }
 
 } // namespace

@@ -1,6 +1,8 @@
 // What a kernel's declaration says, read before lowering forgets it.
 #pragma once
 
+#include "formats/image_type.h"
+
 #include <llvm/IR/Module.h>
 #include <pinion/kernel.h>
 
@@ -14,8 +16,9 @@ struct Parameter {
     std::string name;
     std::string type_name;
     pinion_parameter_kind kind;
-    uint32_t size;      // of a by-value parameter, else 0
-    bool is_read_write; // for an image that the kernel may both read and write
+    uint32_t size;        // of a by-value parameter, else 0
+    bool is_read_write;   // for an image that the kernel may both read and write
+    ImageType image_type; // of 0 dimensions for any other parameter
 };
 
 struct Signature {

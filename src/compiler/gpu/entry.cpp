@@ -145,7 +145,7 @@ private:
                 value, prologue_.CreateInBoundsPtrAdd(copy, prologue_.getInt64(size + offset)),
                 Align(4));
         };
-        append(prologue_.getInt32(parameter.type_name.at(std::strlen("image")) - '0'), 0);
+        append(prologue_.getInt32(parameter.image_type.dimensions), 0);
         if (Value *descriptor = target_.surface_descriptor(prologue_, received))
             append(descriptor, descriptor_offset);
         return copy;
