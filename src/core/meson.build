@@ -6,6 +6,7 @@ core = declare_dependency(
     'checks/launch.cpp',
     'checks/memory.cpp',
     'checks/program.cpp',
+    'checks/scheduling.cpp',
     'checks/transfer.cpp',
     'memory/allocation.cpp',
     'memory/bindable.cpp',

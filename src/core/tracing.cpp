@@ -63,16 +63,16 @@ void write(Json event) {
 }
 
 // Source is not shown: it is long, and need not have a terminator.
-Json describe(const Word &word, const std::string &name) {
-    if (word.form == Word::Form::number)
-        return word.bits;
-    if (word.form == Word::Form::signed_number)
-        return static_cast<int64_t>(word.bits);
-    if (word.bits == 0)
+Json describe(const Argument &argument, const std::string &name) {
+    if (argument.form == Argument::Form::number)
+        return argument.bits;
+    if (argument.form == Argument::Form::signed_number)
+        return static_cast<int64_t>(argument.bits);
+    if (argument.bits == 0)
         return nullptr;
-    if (word.form == Word::Form::text && name != "source")
-        return reinterpret_cast<const char *>(word.bits);
-    return format("{:#x}", word.bits);
+    if (argument.form == Argument::Form::text && name != "source")
+        return reinterpret_cast<const char *>(argument.bits);
+    return format("{:#x}", argument.bits);
 }
 
 void log_call(const char *name, const Json &arguments, pi_int32 result, uint64_t duration) {
@@ -152,7 +152,7 @@ void flush() noexcept {
     quietly([] { state().flush(); });
 }
 
-CallRecord::CallRecord(const Call &call, std::span<const Word> arguments) noexcept
+CallRecord::CallRecord(const Call &call, std::span<const Argument> arguments) noexcept
     : call_(call), arguments_(arguments), outer_call_(std::exchange(current_call, call.name)),
       start_(host_time()) {}
 

@@ -28,11 +28,11 @@ void configure();
 void flush() noexcept;
 
 /// An argument of a call, without its type.
-struct Word {
+struct Argument {
     enum class Form : uint8_t { number, signed_number, address, text };
 
     template <class T>
-    explicit Word(T value) {
+    explicit Argument(T value) {
         if constexpr (std::is_pointer_v<T>) {
             form = std::is_same_v<T, const char *> ? Form::text : Form::address;
             bits = reinterpret_cast<uintptr_t>(value);
@@ -49,7 +49,7 @@ struct Word {
 /// One call on this thread, from its start to `end`.
 class CallRecord {
 public:
-    CallRecord(const Call &call, std::span<const Word> arguments) noexcept;
+    CallRecord(const Call &call, std::span<const Argument> arguments) noexcept;
     CallRecord(const CallRecord &) = delete;
 
     /// `result` is the front's own code. 0 is success in every front.
@@ -57,7 +57,7 @@ public:
 
 private:
     const Call &call_;
-    std::span<const Word> arguments_;
+    std::span<const Argument> arguments_;
     const char *outer_call_; // the enclosing call, if this one is made from a callback
     uint64_t start_;
 };

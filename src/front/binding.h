@@ -193,8 +193,8 @@ struct Returned<Api, Ref<T>> {
 /// Out of line, so that an untraced call pays for one branch and nothing else.
 template <class Run, class... Args>
 [[gnu::cold, gnu::noinline]] auto run_traced(const Call &call, Run run, Args... arguments) {
-    const std::array<tracing::Word, sizeof...(Args)> words{tracing::Word(arguments)...};
-    const tracing::CallRecord record(call, words);
+    const std::array<tracing::Argument, sizeof...(Args)> untyped{tracing::Argument(arguments)...};
+    const tracing::CallRecord record(call, untyped);
     const auto result = run(arguments...);
     record.end(result);
     return result;

@@ -1,24 +1,10 @@
 // Calls on contexts.
+#include "core/checks/scheduling.h"
 #include "front/pi/dpcpp.h"
 #include "front/pi/table.h"
 
-#include <algorithm>
-
 namespace pinion::front::pi {
 namespace {
-
-// Each device once, and all of one platform.
-Devices distinct(const Devices &devices) {
-    Devices result;
-    for (Device *device : devices) {
-        if (&device->platform() != &devices.front()->platform())
-            fail(PI_ERROR_INVALID_DEVICE, "devices '{}' and '{}' are of different platforms",
-                 devices.front()->properties().name, device->properties().name);
-        if (std::ranges::find(result, device) == result.end())
-            result.push_back(device);
-    }
-    return result;
-}
 
 void piContextCreate(const pi_context_properties *properties, Devices devices,
                      pi_context_notify notify, void *user_data, Out<Context> result) {
@@ -34,7 +20,7 @@ void piContextCreate(const pi_context_properties *properties, Devices devices,
             fail(PI_ERROR_INVALID_PLATFORM,
                  "the platform in properties is not that of the devices");
     }
-    const Ref<Context> context = platform.create_context(distinct(devices));
+    const Ref<Context> context = platform.create_context(distinct_devices(devices));
     context->set_notify(notify, user_data);
     result.give(context);
 }
@@ -101,7 +87,7 @@ void piextContextCreateWithNativeHandle(pi_native_handle native, Devices devices
         if (!devices.empty() && &devices.front()->platform() != platform.get())
             continue;
         if (const auto context =
-                platform->import_context(require_native(native), distinct(devices), owned))
+                platform->import_context(require_native(native), distinct_devices(devices), owned))
             return result.give(context);
     }
     fail(PI_ERROR_INVALID_VALUE, "{:#x} is not a context of these devices", native);

@@ -1,4 +1,5 @@
 // Calls on events.
+#include "core/checks/scheduling.h"
 #include "front/pi/table.h"
 
 namespace pinion::front::pi {
@@ -30,14 +31,7 @@ void piEventGetInfo(Event &event, pi_event_info query, Reply reply) {
 }
 
 void piEventGetProfilingInfo(Event &event, pi_profiling_info query, Reply reply) {
-    if (query < PI_PROFILING_INFO_COMMAND_QUEUED || query > PI_PROFILING_INFO_COMMAND_END)
-        unknown_query(query);
-    if (!event.as_command())
-        fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE, "the event is not that of an enqueued command");
-    if (!(event.as_command()->queue().flags() & PI_QUEUE_FLAG_PROFILING_ENABLE))
-        fail(PI_ERROR_PROFILING_INFO_NOT_AVAILABLE,
-             "the queue was created without PI_QUEUE_FLAG_PROFILING_ENABLE");
-    reply.set<pi_uint64>(event.as_command()->time(query));
+    reply.set<pi_uint64>(profiling_time(event, query));
 }
 
 void piEventsWait(pi_uint32 count, NotNull<const pi_event *> events) {
@@ -47,33 +41,16 @@ void piEventsWait(pi_uint32 count, NotNull<const pi_event *> events) {
         if (!object_of<Event>(events[i]))
             fail_bad_handle(format("events[{}]", i), events[i], Event::kind,
                             PI_ERROR_INVALID_EVENT);
-    for (size_t i = 0; i < count; ++i)
-        object_of<Event>(events[i])->wait();
-    for (size_t i = 0; i < count; ++i)
-        if (const Event &event = *object_of<Event>(events[i]); event.status() < 0)
-            fail(PI_ERROR_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-                 "events[{}] failed with {}: {}", i, event.status(), event.failure());
+    wait_for_events({Api::front, events.pointer, count});
 }
 
 void piEventSetCallback(Event &event, pi_int32 status, pi_event_notify notify, void *user_data) {
     if (!notify)
         fail(PI_ERROR_INVALID_VALUE, "notify is null");
-    if (status < PI_EVENT_COMPLETE || status > PI_EVENT_SUBMITTED)
-        fail(PI_ERROR_INVALID_VALUE, "status {} is none of complete, running and submitted",
-             status);
+    check_callback_status(status);
     event.add_callback(status, [notify, user_data](Event &source, pi_int32 reached) {
         notify(handle_of(source), reached, user_data);
     });
-}
-
-void piEventSetStatus(Event &event, pi_int32 status) {
-    auto *user_event = dynamic_cast<UserEvent *>(&event);
-    if (!user_event)
-        fail(PI_ERROR_INVALID_EVENT, "event is not a user event");
-    if (status > 0)
-        fail(PI_ERROR_INVALID_VALUE, "status {} is neither complete nor negative", status);
-    if (!user_event->set(status))
-        fail(PI_ERROR_INVALID_OPERATION, "the event has been set before");
 }
 
 void piextEventCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,
@@ -90,7 +67,7 @@ void bind_events(Table &table) {
     PINION_BIND(piEventGetProfilingInfo);
     PINION_BIND(piEventsWait);
     PINION_BIND(piEventSetCallback);
-    PINION_BIND(piEventSetStatus);
+    PINION_BIND_AS(piEventSetStatus, set_user_event);
     PINION_BIND_AS(piEventRetain, retain<Event>);
     PINION_BIND_AS(piEventRelease, release<Event>);
     PINION_BIND_AS(piextEventGetNativeHandle, get_native<Event>);

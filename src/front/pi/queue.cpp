@@ -1,4 +1,5 @@
 // Calls on queues, and the commands that only order others.
+#include "core/checks/scheduling.h"
 #include "core/checks/transfer.h"
 #include "front/pi/table.h"
 
@@ -31,19 +32,9 @@ pi_queue_properties flags_in(const pi_queue_properties *properties) {
     return flags;
 }
 
-void publish(const Ref<Queue> &queue, Out<Queue> result) {
-    queue->context().list(*queue);
-    result.give(queue);
-}
-
 void piQueueCreate(Context &context, Device &device, pi_queue_properties flags, Out<Queue> result) {
     context.require_device(device);
-    const bool is_traced = tracing::wants_commands();
-    const Ref<Queue> queue = context.create_queue(
-        device, checked_flags(flags) | (is_traced ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0));
-    if (is_traced)
-        queue->trace(flags);
-    publish(queue, result);
+    result.give(create_queue(context, device, checked_flags(flags)));
 }
 
 void piextQueueCreate(Context &context, Device &device, const pi_queue_properties *properties,
@@ -86,8 +77,10 @@ void piextQueueCreateWithNativeHandle(pi_native_handle native, int32_t /*descrip
                                       const pi_queue_properties *properties, Out<Queue> result) {
     if (device)
         context.require_device(*device);
-    publish(context.import_queue(native, device, checked_flags(flags_in(properties)), owned),
-            result);
+    const Ref<Queue> queue =
+        context.import_queue(native, device, checked_flags(flags_in(properties)), owned);
+    context.list(*queue);
+    result.give(queue);
 }
 
 void piEnqueueEventsWait(Queue &queue, Ordering ordering) {
