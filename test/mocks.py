@@ -7,9 +7,9 @@ import shutil
 from array import array
 from pathlib import Path
 
+from drivers import library_of, plugin_for, settings_for
 from tools import BUILD, ToolTest
 
-MOCKS = BUILD / "test/mock/gpu"
 # Where ./dev puts NVIDIA's compilers on a machine that lacks them.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 TOOLS = Path(os.environ.get("PINION_DEV_TOOLS") or CACHE / "pinion-dev")
@@ -29,25 +29,27 @@ def python_with_numpy(test):
 
 
 def mock_path(test, name):
-    path = MOCKS / f"lib{name}_mock.so"
+    path = library_of(name)
     return path if path.exists() else test.skipTest(f"the {name} mock was not built")
 
 
-def vendor_of(mock):
-    return "cuda" if mock.startswith("cuda") else "hip"
+def plugin_path(test, name):
+    path = BUILD / f"libpi_{name}.so"
+    return path if path.exists() else test.skipTest(f"the {name} plugin was not built")
 
 
 class ForeignTest(ToolTest):
-    def settings(self, mock):
-        driver = f"PINION_{vendor_of(mock).upper()}_DRIVER"
-        return {driver: mock_path(self, mock), "PINION_EMBED_IR": 1}
+    def settings(self, driver):
+        """As `settings_for`. The test is skipped if the driver's plugin was not built."""
+        plugin_path(self, plugin_for(driver))
+        return settings_for(driver)
 
     def run_on(self, mock, image, kernel="mirror", variable="bias", status=0, **settings):
         """Runs test/gpu/foreign.c on an image, and gives its messages."""
         settings |= self.settings(mock)
         settings |= {"FOREIGN_IMAGE": image, "FOREIGN_KERNEL": kernel, "FOREIGN_VARIABLE": variable}
         program = BUILD / "test/gpu/foreign"
-        return self.run_tool(program, vendor_of(mock), status=status, **settings).stderr
+        return self.run_tool(program, plugin_for(mock), status=status, **settings).stderr
 
     def run_ptx(self, ptx, kernel, threads, words, status=0):
         """Launches one block on an array of 64-bit words. Gives those, and the finished process."""
@@ -60,13 +62,9 @@ class ForeignTest(ToolTest):
 
 
 class DriverTest(ToolTest):
-    def plugin(self, vendor):
-        path = BUILD / f"libpi_{vendor}.so"
-        return path if path.exists() else self.skipTest(f"the {vendor} plugin was not built")
-
     def reason(self, vendor, driver):
         settings = {
-            "PINION_PLUGINS": self.plugin(vendor),
+            "PINION_PLUGINS": plugin_path(self, vendor),
             f"PINION_{vendor.upper()}_DRIVER": driver,
         }
         if isinstance(driver, Path):
@@ -86,7 +84,7 @@ class DriverTest(ToolTest):
         """Of the names that the plugin looks up."""
         if not library.exists():
             self.skipTest(f"{library} is not installed")
-        texts = self.run_tool("strings", self.plugin(vendor)).stdout
+        texts = self.run_tool("strings", plugin_path(self, vendor)).stdout
         wanted = set(re.findall(r"^(?:cu|hip|_Z\d+hip)[A-Z]\w+$", texts, re.MULTILINE))
         self.assertGreater(len(wanted), 50)
         exported = self.run_tool("nm", "-D", "--defined-only", library).stdout

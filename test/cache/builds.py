@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass
 
+from drivers import settings_for
 from mocks import ForeignTest
 from tools import BUILD
 
 STORE = BUILD / "test/store"
-POCL = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd", "POCL_KERNEL_CACHE": 0}
 
 
 @dataclass
@@ -25,11 +25,8 @@ class BuildTest(ForeignTest):
 
     def environment(self, plugin):
         settings = {"PINION_CACHE_DIR": self.cache, "PINION_LOG": "cache,build"}
-        if not (BUILD / f"libpi_{plugin}.so").exists():
-            self.skipTest(f"the {plugin} plugin was not built")
-        if plugin in ("cuda", "hip"):
-            settings |= self.settings("cuda" if plugin == "cuda" else "hip6")
-        return settings | POCL | {"POCL_CACHE_DIR": self.folder / "pocl"}
+        settings |= settings_for("opencl") | self.settings("hip6" if plugin == "hip" else plugin)
+        return settings | {"POCL_KERNEL_CACHE": 0, "POCL_CACHE_DIR": self.folder / "pocl"}
 
     def source(self, value, name="k.cl", prefix=""):
         (self.folder / name).write_text(

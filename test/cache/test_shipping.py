@@ -1,6 +1,7 @@
 """Packs, which spare an application's users the compiler."""
 
 from builds import BuildTest
+from drivers import CODE_FOR_MOCKS
 from tools import BUILD, ROOT
 
 TARGETS = "x86-64,x86-64-v3,sm_75,gfx906,gfx1100,source"
@@ -9,8 +10,9 @@ OPTIONS = ("-D", "V=20 + 1")
 
 class Shipping(BuildTest):
     def pack(self, *arguments, status=0):
-        command = BUILD / "pinion-cc", *OPTIONS, *arguments
-        return self.run_tool(*command, status=status, PINION_EMBED_IR=1)  # which the HIP mocks run
+        return self.run_tool(
+            BUILD / "pinion-cc", *OPTIONS, *arguments, status=status, **CODE_FOR_MOCKS
+        )
 
     def test_a_pack_runs_everywhere_with_no_compiler(self):
         self.pack("--target", TARGETS, self.source("V"), "-o", "k.pack")

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 
+from drivers import settings_for
 from tools import BUILD, ROOT, ToolTest
 
 # It leaks a queue and two buffers, and never tears the plugin down.
@@ -78,10 +79,7 @@ class Tracing(ToolTest):
     def test_plugins_share_one_trace(self):
         if not (BUILD / "libpi_opencl.so").exists():
             self.skipTest("the OpenCL plugin was not built")
-        settings = {
-            "OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd",
-            "POCL_CACHE_DIR": BUILD / "pocl-cache",
-        }
+        settings = settings_for("opencl")
         settings |= {"PINION_TRACE": "a trace.json", "PINION_PLUGINS": "emulator:opencl"}
         self.run_tool(BUILD / "examples/demo", **settings)
         launches = Counter(e["args"]["device"] for e in self.events("b") if e["name"] == "reduce")

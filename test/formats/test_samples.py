@@ -4,7 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
-from mocks import ForeignTest, vendor_of
+from drivers import plugin_for
+from mocks import ForeignTest
 from tools import BUILD
 
 HERE = Path(__file__).resolve().parent
@@ -30,7 +31,7 @@ class Samples(ForeignTest):
             ("hip6", "amd-2.bin"),
         ):
             settings = self.settings(mock) | {"MOCK_IR": (SAMPLES / sample).with_suffix(".ll")}
-            self.assertEqual(self.open(vendor_of(mock), "code", sample, **settings), "42\n")
+            self.assertEqual(self.open(plugin_for(mock), "code", sample, **settings), "42\n")
 
     def test_an_object(self):
         self.run_tool(BUILD / "pinion-cc", SAMPLES / "object-1.bin", "-o", "linked")

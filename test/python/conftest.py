@@ -3,26 +3,20 @@
 import gc
 import os
 import sys
-from pathlib import Path
 
 import pytest
+from drivers import MOCKS, settings_for
+from tools import BUILD
 
-BUILD = Path(os.environ["PINION_BUILD"])
-MOCKS = BUILD / "test/mock/gpu"
 sys.path.insert(0, str(BUILD / "python"))
 os.environ |= {
     "PYTHONPATH": sys.path[0],
     "XDG_CONFIG_HOME": str(BUILD / "test"),
     "PINION_CACHE_DIR": str(BUILD / "test/cache"),
-    "OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd",
-    "POCL_CACHE_DIR": str(BUILD / "pocl-cache"),
+    **settings_for("opencl"),
 }
 if MOCKS.exists():  # the pack for a GPU machine has none
-    os.environ |= {
-        "PINION_CUDA_DRIVER": str(MOCKS / "libcuda_mock.so"),
-        "PINION_HIP_DRIVER": str(MOCKS / "libhip7_mock.so"),
-        "PINION_EMBED_IR": "1",
-    }
+    os.environ |= settings_for("cuda") | settings_for("hip7")
 
 
 @pytest.fixture(params=["emulator", "opencl", "cuda", "hip"])

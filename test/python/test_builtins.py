@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILD
+from tools import BUILD
 
 SWEEP = Path(__file__).parents[1] / "builtins/sweep.py"
 DECLARATIONS = BUILD / "test/builtins/declarations.txt"

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BUILD
 from generated.memory import FarArray, between_guards
 from generated.writer import OUTPUTS, SIZE, KernelWriter
+from tools import BUILD
 
 import pinion
 

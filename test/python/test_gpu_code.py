@@ -4,7 +4,7 @@ import ctypes
 
 import numpy as np
 import pytest
-from conftest import BUILD
+from tools import BUILD
 
 TYPES = {"uchar": "B", "ushort": "H", "uint": "I", "ulong": "Q", "float": "f", "double": "d"}
 WIDTHS = (2, 3, 4, 8, 16)

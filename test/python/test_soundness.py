@@ -4,9 +4,9 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import BUILD
 from generated.memory import FarArray, between_guards
 from generated.writer import PERIOD, REACH
+from tools import BUILD
 
 import pinion
 

@@ -4,8 +4,8 @@ import struct
 
 import numpy as np
 import pytest
-from conftest import BUILD
 from programs import binary_of, takes_spirv
+from tools import BUILD
 
 import pinion
 
