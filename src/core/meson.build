@@ -3,7 +3,6 @@ core = declare_dependency(
   link_with: static_library(
     'core',
     'call.cpp',
-    'checks/launch.cpp',
     'checks/memory.cpp',
     'checks/program.cpp',
     'checks/scheduling.cpp',

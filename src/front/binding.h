@@ -252,8 +252,9 @@ public:
     }
 
 private:
+    // With one copy of this, the compiler can merge the conversions and the function into it.
     template <class... Args>
-    static typename Api::Result run(Args... arguments) {
+    [[gnu::noinline]] static typename Api::Result run(Args... arguments) {
         return Api::result_of(guarded(call.name, [&] { Body::invoke(arguments...); }));
     }
 };

@@ -33,13 +33,16 @@ bool Command::is_barrier() const {
     return marker && marker->is_barrier;
 }
 
-void Command::reserve(size_t wait_count, size_t predecessor_count) {
-    edges_.reserve(wait_count + predecessor_count);
-    waits_.reserve(wait_count);
+void Command::set_operation(Operation &&operation) noexcept {
+    if (auto *last = std::get_if<Launch>(&operation_))
+        spare_arguments_ = std::move(last->arguments);
+    operation_ = std::move(operation);
 }
 
-void Command::set_operation(const LaunchRequest &launch) {
-    operation_ = launch.capture(std::move(spare_arguments_));
+void Command::set_operation(const LaunchRequest &request) {
+    if (!std::holds_alternative<Launch>(operation_))
+        operation_ = Launch{.arguments = std::move(spare_arguments_)};
+    request.copy_to(std::get<Launch>(operation_));
 }
 
 void Command::attach(Queue &queue, const Placement &placement) noexcept {
@@ -133,9 +136,10 @@ bool Command::needs_polling() const {
 void Command::release_resources() noexcept {
     if (auto *launch = std::get_if<Launch>(&operation_)) {
         launch->arguments.clear();
-        spare_arguments_ = std::move(launch->arguments);
+        launch->kernel = {};
+    } else {
+        operation_ = Marker{};
     }
-    operation_ = Marker{};
     held_.clear();
     waits_.clear();
     edges_.clear();

@@ -78,9 +78,12 @@ public:
 
     // How a queue sets a command up, in this order. Only the first two steps can fail, so a failure
     // leaves no edge in the graph.
-    void reserve(size_t wait_count, size_t predecessor_count);
-    void set_operation(Operation &&operation) noexcept { operation_ = std::move(operation); }
-    void set_operation(const LaunchRequest &launch);
+    void reserve(size_t wait_count, size_t predecessor_count) {
+        edges_.reserve(wait_count + predecessor_count);
+        waits_.reserve(wait_count);
+    }
+    void set_operation(Operation &&operation) noexcept;
+    void set_operation(const LaunchRequest &request);
     void attach(Queue &queue, const Placement &placement) noexcept;
     /// For an event of the wait list, whose failure also fails this command.
     void add_wait(Event &event) noexcept { depend_on(*waits_.emplace_back(event)); }
@@ -112,8 +115,10 @@ private:
     Placement placement_{};
     bool was_deferred_ = false;
 
+    // Each launch reuses the last one's memory for its arguments. So a retired Launch stays here,
+    // emptied, and its arguments move aside while another kind of operation has its place.
     Operation operation_;
-    Arguments spare_arguments_;     // the storage of an earlier launch, for the next one
+    Arguments spare_arguments_;
     std::vector<Ref<Object>> held_; // for merged launches
 
     std::vector<Ref<Event>> waits_;

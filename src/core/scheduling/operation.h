@@ -116,13 +116,22 @@ struct LaunchRequest {
     Function &function;
     Grid grid;
 
-    /// Returns a Launch with its own copy of the arguments, or a Marker if the grid is empty. The
-    /// copy reuses the memory of `storage`.
-    Operation capture(Arguments storage = {}) const {
+    /// Makes `launch` a copy of this that borrows nothing. It reuses the memory of the arguments
+    /// that `launch` had.
+    void copy_to(Launch &launch) const {
+        launch.arguments = kernel.arguments();
+        launch.kernel = kernel;
+        launch.function = &function;
+        launch.grid = grid;
+    }
+
+    /// Returns such a copy, or a Marker if the grid is empty.
+    Operation capture() const {
         if (grid.is_empty())
             return Marker{};
-        storage = kernel.arguments();
-        return Launch{kernel, &function, grid, std::move(storage)};
+        Launch launch{};
+        copy_to(launch);
+        return launch;
     }
 };
 

@@ -103,6 +103,8 @@ Ref<Event> Queue::enqueue(pi_command_type type, Operation &&operation,
 }
 
 Ref<Event> Queue::enqueue_launch(const LaunchRequest &launch, const EnqueueOptions &options) {
+    if (launch.grid.is_empty()) [[unlikely]]
+        return enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, Marker{}, options);
     return submit(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, false, options);
 }
 

@@ -39,9 +39,8 @@ public:
 
     /// The same for a launch. The core allocates nothing for it once it has commands to reuse.
     Ref<Event> launch(const LaunchRequest &launch, const EnqueueOptions &options) {
-        if (launch.grid.is_empty()) [[unlikely]]
-            return enqueue(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch.capture(), options);
-        if (options.wants_event || options.blocking || !options.waits.empty() || !merge(launch))
+        if (options.wants_event || options.blocking || !options.waits.empty() ||
+            launch.grid.is_empty() || !merge(launch))
             return enqueue_launch(launch, options);
         return {};
     }
