@@ -24,7 +24,7 @@ Ref<Queue> create_queue(Context &context, Device &device, pi_queue_properties fl
         context.create_queue(device, flags | (is_traced ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0));
     if (is_traced)
         queue->trace(flags);
-    context.list(*queue);
+    context.register_queue(*queue);
     return queue;
 }
 

@@ -119,12 +119,12 @@ void Context::add_deleter(pi_context_extended_deleter deleter, void *user_data) 
     deleters_.push_back({deleter, user_data});
 }
 
-void Context::list(Queue &queue) {
+void Context::register_queue(Queue &queue) {
     const std::lock_guard lock(mutex_);
     queues_.insert(&queue);
 }
 
-void Context::unlist(Queue &queue) noexcept {
+void Context::unregister_queue(Queue &queue) noexcept {
     const std::lock_guard lock(mutex_);
     queues_.erase(&queue);
 }

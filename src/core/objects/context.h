@@ -80,9 +80,9 @@ public:
     void notify(const char *message) const noexcept;
     void add_deleter(pi_context_extended_deleter deleter, void *user_data);
 
-    // A queue is listed from when the client gets it until it is destroyed.
-    void list(Queue &queue);
-    void unlist(Queue &queue) noexcept;
+    // A queue is registered from when the client gets it until it is destroyed.
+    void register_queue(Queue &queue);
+    void unregister_queue(Queue &queue) noexcept;
 
 protected:
     Context(Platform &platform, Devices devices)

@@ -30,7 +30,7 @@ void Object::release() {
         return;
     if (tracing::is_on())
         tracing::forget_handle(id());
-    abandon();
+    on_last_release();
 }
 
 } // namespace pinion::core

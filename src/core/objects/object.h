@@ -79,7 +79,7 @@ protected:
     }
 
     /// Called when the last client reference goes. Other holds may remain.
-    virtual void abandon() {}
+    virtual void on_last_release() {}
     virtual void destroy() noexcept { delete this; }
 
 private:

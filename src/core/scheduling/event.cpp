@@ -166,7 +166,7 @@ bool UserEvent::set(pi_int32 status) {
     return end_once(cause);
 }
 
-void UserEvent::abandon() {
+void UserEvent::on_last_release() {
     if (!is_set_.test())
         end_once(std::make_exception_ptr(
             Error(PI_ERROR_INVALID_EVENT, "a user event was released before it was set")));

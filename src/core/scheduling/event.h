@@ -148,7 +148,7 @@ public:
     bool set(pi_int32 status);
 
 private:
-    void abandon() override;
+    void on_last_release() override;
     bool end_once(const std::exception_ptr &cause);
 
     std::atomic_flag is_set_;

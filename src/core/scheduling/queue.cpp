@@ -17,7 +17,7 @@ Queue::Queue(Context &context, Device &device, pi_queue_properties flags)
     : ContextObject(kind, context), device_(device), flags_(flags) {}
 
 Queue::~Queue() {
-    context().unlist(*this);
+    context().unregister_queue(*this);
 }
 
 // Visits the commands that the queue's order puts before the next one. Those that they depend on in
@@ -201,7 +201,7 @@ void Queue::record_failure(const std::exception_ptr &cause) noexcept {
 }
 
 // The client will make no more calls on this queue, so the watcher thread retires what is left.
-void Queue::abandon() {
+void Queue::on_last_release() {
     const auto retired_all = [queue = Ref<Queue>(*this)] {
         queue->retire_all_finished();
         const bool done = queue->is_idle();

@@ -101,7 +101,7 @@ private:
         Ref<Object> object;
     };
 
-    void abandon() override;
+    void on_last_release() override;
     // A `Work` is an Operation or a LaunchRequest.
     template <class Work>
     Ref<Event> submit(pi_command_type type, Work &&work, bool follows_all,

@@ -79,7 +79,7 @@ void piextQueueCreateWithNativeHandle(pi_native_handle native, int32_t /*descrip
         context.require_device(*device);
     const Ref<Queue> queue =
         context.import_queue(native, device, checked_flags(flags_in(properties)), owned);
-    context.list(*queue);
+    context.register_queue(*queue);
     result.give(queue);
 }
 
