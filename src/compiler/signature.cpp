@@ -1,6 +1,6 @@
 #include "compiler/signature.h"
 
-#include "compiler/frontend.h"
+#include "compiler/address_spaces.h"
 #include "formats/parameter_type.h"
 #include "formats/spirv_preparation.h"
 #include "support/text.h"

@@ -1,11 +1,11 @@
 // What every family of targets has. Its file first defines MAX_SUB_GROUPS, the most in a group.
 #include "assert.h"
 #include "collective.h"
-#include "edges.h"
-#include "gaps.h"
 #include "half.h"
 #include "image.h"
 #include "integer.h"
+#include "memory.h"
+#include "special_values.h"
 
 #define real float
 #define bits uint

@@ -1,10 +1,10 @@
 // The target layer for AMD: a finished code object for one architecture.
-#include "compiler/atomics.h"
-#include "compiler/builtins.h"
 #include "compiler/calls.h"
 #include "compiler/gpu/memory_model.h"
 #include "compiler/gpu/target.h"
 #include "compiler/linker.h"
+#include "compiler/lowering/atomics.h"
+#include "compiler/lowering/libraries.h"
 #include "compiler/passes.h"
 #include "formats/amd_families.h"
 #include "formats/checksum.h"

@@ -1,7 +1,7 @@
 #include "compiler/gpu/entry.h"
 
+#include "compiler/address_spaces.h"
 #include "compiler/calls.h"
-#include "compiler/frontend.h"
 #include "support/text.h"
 
 #include <pinion/gpu_kernel.h>

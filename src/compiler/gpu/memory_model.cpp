@@ -1,8 +1,8 @@
 #include "compiler/gpu/memory_model.h"
 
-#include "compiler/atomics.h"
+#include "compiler/address_spaces.h"
 #include "compiler/calls.h"
-#include "compiler/frontend.h"
+#include "compiler/lowering/atomics.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,9 +1,9 @@
 #include "compiler/gpu/nvidia_atomics.h"
 
-#include "compiler/atomics.h"
+#include "compiler/address_spaces.h"
 #include "compiler/calls.h"
-#include "compiler/frontend.h"
 #include "compiler/gpu/memory_model.h"
+#include "compiler/lowering/atomics.h"
 #include "support/text.h"
 
 #include <llvm/ADT/TypeSwitch.h>

@@ -1,12 +1,12 @@
 #include "compiler/gpu/target.h"
 
-#include "compiler/frontend.h"
+#include "compiler/address_spaces.h"
 #include "compiler/gpu/approximations.h"
 #include "compiler/gpu/entry.h"
 #include "compiler/gpu/memory_model.h"
 #include "compiler/gpu/symbols.h"
+#include "compiler/lowering/printing.h"
 #include "compiler/passes.h"
-#include "compiler/printing.h"
 
 #include <pinion/gpu_kernel.h>
 
@@ -50,7 +50,6 @@ void add_manifest(Module &module, json::Array kernels, json::Object symbols) {
 
 } // namespace
 
-// Both vendors number global and local memory as SPIR does.
 unsigned GpuTarget::variable_space() const {
     return global_space;
 }

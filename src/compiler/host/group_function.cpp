@@ -1,7 +1,7 @@
 #include "compiler/host/group_function.h"
 
+#include "compiler/address_spaces.h"
 #include "compiler/calls.h"
-#include "compiler/frontend.h"
 #include "compiler/host/private_arrays.h"
 
 #include <llvm/ADT/TypeSwitch.h>

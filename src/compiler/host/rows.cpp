@@ -3,7 +3,7 @@
 #include "compiler/calls.h"
 #include "compiler/host/reducible.h"
 #include "compiler/host/row_limit.h"
-#include "compiler/host/simd/choice.h"
+#include "compiler/host/simd/cost_model.h"
 #include "compiler/host/simd/indices.h"
 
 #include <llvm/IR/Dominators.h>

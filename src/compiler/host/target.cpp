@@ -5,11 +5,11 @@
 
 #include "compiler/calls.h"
 #include "compiler/host/math_library.h"
-#include "compiler/host/pieces.h"
+#include "compiler/host/partitions.h"
 #include "compiler/host/regions.h"
 #include "compiler/linker.h"
+#include "compiler/lowering/printing.h"
 #include "compiler/passes.h"
-#include "compiler/printing.h"
 #include "formats/checksum.h"
 #include "support/text.h"
 

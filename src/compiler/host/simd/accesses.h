@@ -1,7 +1,7 @@
 // Loads, stores and atomics in all lanes. An idle lane's address is never touched.
 #pragma once
 
-#include "compiler/host/simd/lanes.h"
+#include "compiler/host/simd/vector_builder.h"
 
 namespace pinion::compiler::simd {
 

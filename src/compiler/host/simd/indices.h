@@ -1,7 +1,7 @@
 // Signed indices that are narrower than an address.
 #pragma once
 
-#include "compiler/host/simd/shapes.h"
+#include "compiler/host/simd/stride_analysis.h"
 
 namespace pinion::compiler::simd {
 

@@ -1,7 +1,7 @@
 // One instruction in all lanes.
 #pragma once
 
-#include "compiler/host/simd/lanes.h"
+#include "compiler/host/simd/vector_builder.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 

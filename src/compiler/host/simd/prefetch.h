@@ -1,7 +1,7 @@
 // Prefetching in loops such as `for (i = get_global_id(0); i < n; i += get_global_size(0))`.
 #pragma once
 
-#include "compiler/host/simd/lanes.h"
+#include "compiler/host/simd/vector_builder.h"
 
 namespace pinion::compiler::simd {
 

@@ -1,7 +1,7 @@
 // Between values as they lie in memory and one vector for each of their parts.
 #pragma once
 
-#include "compiler/host/simd/lanes.h"
+#include "compiler/host/simd/vector_builder.h"
 
 namespace pinion::compiler::simd {
 

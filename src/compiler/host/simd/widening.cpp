@@ -1,8 +1,8 @@
 #include "compiler/host/simd/widening.h"
 
 #include "compiler/calls.h"
-#include "compiler/host/simd/guesses.h"
 #include "compiler/host/simd/operations.h"
+#include "compiler/host/simd/speculation.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>

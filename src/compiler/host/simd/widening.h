@@ -1,7 +1,7 @@
 // From the code of one work-item to the code of a vector of them.
 #pragma once
 
-#include "compiler/host/simd/shapes.h"
+#include "compiler/host/simd/stride_analysis.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 

@@ -1,13 +1,13 @@
-#include "compiler/lowering.h"
+#include "compiler/lowering/lowering.h"
 
-#include "compiler/atomics.h"
-#include "compiler/builtins.h"
+#include "compiler/address_spaces.h"
 #include "compiler/calls.h"
-#include "compiler/flatten.h"
-#include "compiler/frontend.h"
-#include "compiler/partial_stores.h"
+#include "compiler/lowering/atomics.h"
+#include "compiler/lowering/flatten.h"
+#include "compiler/lowering/libraries.h"
+#include "compiler/lowering/partial_stores.h"
+#include "compiler/lowering/space_casts.h"
 #include "compiler/passes.h"
-#include "compiler/space_casts.h"
 #include "support/error.h"
 
 #include <llvm/ADT/SetVector.h>

@@ -1,4 +1,4 @@
-#include "compiler/host/pieces.h"
+#include "compiler/host/partitions.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>

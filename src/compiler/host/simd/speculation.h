@@ -1,7 +1,7 @@
 // Testing at run time what the analysis of shapes has guessed.
 #pragma once
 
-#include "compiler/host/simd/lanes.h"
+#include "compiler/host/simd/vector_builder.h"
 
 namespace pinion::compiler::simd {
 

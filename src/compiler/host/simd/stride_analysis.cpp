@@ -1,4 +1,4 @@
-#include "compiler/host/simd/shapes.h"
+#include "compiler/host/simd/stride_analysis.h"
 
 #include "compiler/calls.h"
 

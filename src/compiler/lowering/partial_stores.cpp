@@ -1,6 +1,6 @@
-#include "compiler/partial_stores.h"
+#include "compiler/lowering/partial_stores.h"
 
-#include "compiler/frontend.h"
+#include "compiler/address_spaces.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

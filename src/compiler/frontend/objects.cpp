@@ -1,4 +1,4 @@
-#include "compiler/objects.h"
+#include "compiler/frontend/objects.h"
 
 #include "formats/object_code.h"
 #include "support/error.h"

@@ -1,4 +1,4 @@
-#include "compiler/atomics.h"
+#include "compiler/lowering/atomics.h"
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,4 +1,4 @@
-#include "compiler/overloads.h"
+#include "compiler/lowering/overloads.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/Regex.h>

@@ -1,7 +1,7 @@
-#include "compiler/space_casts.h"
+#include "compiler/lowering/space_casts.h"
 
+#include "compiler/address_spaces.h"
 #include "compiler/calls.h"
-#include "compiler/frontend.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,8 +1,8 @@
-#include "compiler/builtins.h"
+#include "compiler/lowering/libraries.h"
 
-#include "compiler/conversions.h"
 #include "compiler/inputs.h"
-#include "compiler/overloads.h"
+#include "compiler/lowering/conversions.h"
+#include "compiler/lowering/overloads.h"
 #include "support/error.h"
 
 #include <llvm/ADT/StringExtras.h>

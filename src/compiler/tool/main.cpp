@@ -1,7 +1,7 @@
 // pinion-cc. It exits with 1 if the program is at fault, and with 2 if the options are.
-#include "compiler/driver.h"
 #include "compiler/inputs.h"
 #include "compiler/resources.h"
+#include "compiler/tool/compilation.h"
 #include "formats/fields.h"
 #include "formats/pack.h"
 #include "support/command_line.h"

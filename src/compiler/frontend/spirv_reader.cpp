@@ -1,7 +1,7 @@
-#include "compiler/spirv_reader.h"
+#include "compiler/frontend/spirv_reader.h"
 
+#include "compiler/frontend/objects.h"
 #include "compiler/inputs.h"
-#include "compiler/objects.h"
 #include "compiler/resources.h"
 #include "formats/spirv_preparation.h"
 #include "support/error.h"

@@ -1,7 +1,7 @@
-#include "compiler/host/simd/choice.h"
+#include "compiler/host/simd/cost_model.h"
 
 #include "compiler/calls.h"
-#include "compiler/host/simd/lanes.h"
+#include "compiler/host/simd/vector_builder.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>

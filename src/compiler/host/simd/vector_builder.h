@@ -1,7 +1,7 @@
 // A builder of code that runs several work-items at once.
 #pragma once
 
-#include "compiler/host/simd/shapes.h"
+#include "compiler/host/simd/stride_analysis.h"
 
 #include <llvm/IR/IRBuilder.h>
 

@@ -1,4 +1,4 @@
-#include "compiler/conversions.h"
+#include "compiler/lowering/conversions.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/Regex.h>

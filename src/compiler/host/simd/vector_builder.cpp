@@ -1,4 +1,4 @@
-#include "compiler/host/simd/lanes.h"
+#include "compiler/host/simd/vector_builder.h"
 
 #include <llvm/IR/MDBuilder.h>
 

@@ -1,4 +1,4 @@
-#include "compiler/printing.h"
+#include "compiler/lowering/printing.h"
 
 #include "compiler/calls.h"
 #include "support/text.h"

@@ -8,9 +8,6 @@
 
 namespace pinion::compiler {
 
-/// The address spaces of that IR.
-enum SpirSpace : unsigned { private_space, global_space, constant_space, local_space };
-
 /// Prints Clang's messages on standard error, and throws if there was an error. The module has line
 /// tables, so that later errors can name a line too. `included` gets the name of a header of the
 /// user's, if it reads one.

@@ -1,4 +1,4 @@
-#include "compiler/host/simd/guesses.h"
+#include "compiler/host/simd/speculation.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 

@@ -1,4 +1,4 @@
-#include "compiler/frontend.h"
+#include "compiler/frontend/source_reader.h"
 
 #include "compiler/inputs.h"
 #include "compiler/resources.h"

@@ -1,6 +1,6 @@
-#include "compiler/flatten.h"
+#include "compiler/lowering/flatten.h"
 
-#include "compiler/frontend.h"
+#include "compiler/address_spaces.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
