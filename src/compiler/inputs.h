@@ -1,4 +1,4 @@
-// What this run of the compiler has looked at, for the cache.
+// The files that this run of the compiler has read or looked for, which the cache records.
 #pragma once
 
 #include "formats/build_inputs.h"

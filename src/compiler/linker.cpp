@@ -13,7 +13,7 @@ LLD_HAS_DRIVER(elf)
 namespace pinion::compiler {
 namespace {
 
-// Any number of objects then take one descriptor.
+// The objects go to LLD as one archive, so that any number of them takes one descriptor.
 std::unique_ptr<llvm::MemoryBuffer> archive_of(const std::vector<std::string> &objects) {
     std::vector<llvm::NewArchiveMember> members;
     for (const std::string &object : objects)

@@ -29,7 +29,7 @@ constexpr StringRef for_clang[] = {"-w",
                                    "-cl-single-precision-constant",
                                    "-cl-unsafe-math-optimizations"};
 
-// These allow or ask for what the compiler does, or does not do, anyway.
+// Options that are accepted, but change nothing in this compiler.
 constexpr StringRef without_effect[] = {"-O1",
                                         "-O2",
                                         "-O3",

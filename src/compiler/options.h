@@ -21,7 +21,7 @@ struct Options {
     /// Adds the options in a string such as piProgramBuild takes. Quotes and backslashes work as in
     /// a shell. Throws PI_ERROR_INVALID_BUILD_OPTIONS.
     void parse(const std::string &text);
-    /// Those for the front end that mean the same on another machine, as such a string.
+    /// The front end's options that mean the same on another machine, as a string for `parse`.
     std::string portable_text() const;
 };
 

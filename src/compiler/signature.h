@@ -1,4 +1,4 @@
-// What a kernel's declaration says, read before lowering forgets it.
+// What a kernel's declaration says, read before lowering discards it.
 #pragma once
 
 #include "formats/image_type.h"

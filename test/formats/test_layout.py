@@ -6,6 +6,7 @@ import unittest
 from tools import ROOT
 
 BASE = ["support", "formats"]
+COMPILER = [*BASE, "compiler"]
 BACKEND = [*BASE, "core"]
 RUNTIME_PARTS = ["programs", "settings", "inventory", "sessions", "memory", "devices", "rings"]
 RUNTIME = [*BASE, "runtime", *(f"runtime/{part}" for part in RUNTIME_PARTS)]
@@ -13,6 +14,12 @@ MAY_USE = {
     "support": [],
     "formats": ["support"],
     "compiler": BASE,
+    "compiler/builtins": [],
+    "compiler/frontend": COMPILER,
+    "compiler/lowering": COMPILER,
+    "compiler/host": [*COMPILER, "compiler/lowering"],
+    "compiler/gpu": [*COMPILER, "compiler/lowering"],
+    "compiler/tool": [*COMPILER, "compiler/frontend", "compiler/lowering"],
     "core": BASE,
     "front": [*BASE, "core"],
     "front/pi": [*BASE, "core", "front"],
@@ -36,7 +43,7 @@ def sources_in(folder):
 
 def part_of(path):
     folders = path.split("/")[:-1]
-    return "/".join(folders[:2]) if folders[0] in ("runtime", "front") else folders[0]
+    return "/".join(folders[:2]) if folders[0] in ("compiler", "front", "runtime") else folders[0]
 
 
 class Layout(unittest.TestCase):

@@ -1,4 +1,5 @@
-// What every family of targets has. Its file first defines MAX_SUB_GROUPS, the most in a group.
+// The built-in functions that all targets share. A target's file first defines MAX_SUB_GROUPS, the
+// most in a group.
 #include "assert.h"
 #include "collective.h"
 #include "half.h"

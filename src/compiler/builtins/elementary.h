@@ -114,7 +114,7 @@ BUILTIN float rootn(float a, int n) {
     return n == 0 | a < 0 & n % 2 == 0 ? NAN : copysign(power, n & 1 ? a : 1);
 }
 
-// libclc's are its own versions of these, which are longer or flush denormals.
+// libclc's versions of these are longer or flush denormals.
 ALIAS(half_cos, cos)
 ALIAS(half_exp, exp)
 ALIAS(half_exp2, exp2)

@@ -106,7 +106,7 @@ BUILTIN float rsqrt(float a) {
 
 EACH_WIDTH(FUSED, half, )
 
-// What is left after e^(-x^2) and t is nearly constant.
+// erfc(x) divided by t e^(-x^2) is nearly constant, so a polynomial in t gives it.
 BUILTIN float erfc(float a) {
     const float x = within(fabs(a), 0, 10.2f), t = hardware_recip(1 + x / 2), square = x * x;
     const float rest =
@@ -117,7 +117,7 @@ BUILTIN float erfc(float a) {
     return a < 0 ? 2 - tail : a == 0 ? 1 : tail;
 }
 
-#define KEEPING_ZEROS(name) MENDED(double, name, a == 0 ? a : LIBCLC(name)(a))
+#define KEEPING_ZEROS(name) CORRECTED(double, name, a == 0 ? a : LIBCLC(name)(a))
 
 KEEPING_ZEROS(atan)
 KEEPING_ZEROS(erf)
@@ -125,8 +125,11 @@ KEEPING_ZEROS(expm1)
 KEEPING_ZEROS(sin)
 KEEPING_ZEROS(tan)
 
-// libclc's read outside a table for a huge argument or a NaN.
-MENDED(double, cosh, a != a ? a : LIBCLC(cosh)(fmin(fabs(a), 711.0)))
-MENDED(double, sinh, a != a ? a : copysign(LIBCLC(sinh)(fmin(fabs(a), 711.0)), a))
+// libclc's cosh and sinh read outside a table for a huge argument or a NaN.
+CORRECTED(double, cosh, a != a ? a : LIBCLC(cosh)(fmin(fabs(a), 711.0)))
+CORRECTED(double, sinh, a != a ? a : copysign(LIBCLC(sinh)(fmin(fabs(a), 711.0)), a))
 
-MENDED(float, lgamma, fabs(a) < 0x1p-26f ? -log(fabs(a)) : a == -INFINITY ? -a : LIBCLC(lgamma)(a))
+CORRECTED(float, lgamma,
+          fabs(a) < 0x1p-26f ? -log(fabs(a))
+          : a == -INFINITY   ? -a
+                             : LIBCLC(lgamma)(a))

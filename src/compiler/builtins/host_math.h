@@ -79,7 +79,8 @@ BUILTIN float rsqrt(float a) {
     return 1 / sqrt(a);
 }
 
-// LLVM would take a float, in which the sum can be rounded onto a tie. In a double it cannot.
+// LLVM would compute it in a float, in which the sum can be rounded onto a tie. In a double it
+// cannot.
 BUILTIN half fma(half a, half b, half c) {
     return (double)a * b + c;
 }
@@ -126,7 +127,7 @@ OF_ANGLE(cos)
 OF_ANGLE(sin)
 OF_ANGLE(tan)
 
-// glibc's err by 3 ulps or more, where 2 are allowed. A step of Newton's mends that.
+// glibc's cbrt errs by 3 ulps or more, where 2 are allowed. One Newton step corrects it.
 BUILTIN double cbrt(double a) {
     const double root = __pinion_libc_cbrt(a);
     return a == 0 | fabs(a) == INFINITY ? a : root - (root - a / (root * root)) * (1.0 / 3);

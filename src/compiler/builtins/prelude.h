@@ -44,10 +44,10 @@
 
 // Defines a function of `a` whose result may call libclc's version, as LIBCLC(name).
 #define LIBCLC(name) __pinion_libclc_##name
-#define MENDED(type, name, result)   \
-    BUILTIN type LIBCLC(name)(type); \
-    BUILTIN type name(type a) {      \
-        return result;               \
+#define CORRECTED(type, name, result) \
+    BUILTIN type LIBCLC(name)(type);  \
+    BUILTIN type name(type a) {       \
+        return result;                \
     }
 
 // Horner's rule, with the constant coefficient first. The loop is unrolled, so no table is left.

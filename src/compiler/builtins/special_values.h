@@ -22,11 +22,11 @@ BY_FORMAT(float, uint, 0x1.FFFFFEp-1f)
 BY_FORMAT(double, ulong, 0x1.FFFFFFFFFFFFFp-1)
 
 // libclc's form for a scalar loses a NaN. Ours must not be taken to serve vectors.
-#define NORMALIZE(type)                                        \
-    MENDED(type, normalize, a != a ? a : LIBCLC(normalize)(a)) \
-    MENDED(type##2, normalize, LIBCLC(normalize)(a))           \
-    MENDED(type##3, normalize, LIBCLC(normalize)(a))           \
-    MENDED(type##4, normalize, LIBCLC(normalize)(a))
+#define NORMALIZE(type)                                           \
+    CORRECTED(type, normalize, a != a ? a : LIBCLC(normalize)(a)) \
+    CORRECTED(type##2, normalize, LIBCLC(normalize)(a))           \
+    CORRECTED(type##3, normalize, LIBCLC(normalize)(a))           \
+    CORRECTED(type##4, normalize, LIBCLC(normalize)(a))
 
 NORMALIZE(float)
 NORMALIZE(double)

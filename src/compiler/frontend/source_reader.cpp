@@ -17,7 +17,7 @@ namespace {
 
 constexpr const char *header_folder = "/pinion-headers";
 
-// For SPIR, Clang's own header announces these whatever it is told.
+// For SPIR, Clang's own header defines some feature macros whatever the options say.
 constexpr const char *corrections_path = "/pinion-features.h";
 constexpr const char *corrections = R"(
 #undef cl_khr_extended_bit_ops
@@ -35,7 +35,7 @@ constexpr const char *corrections = R"(
 #undef __opencl_c_pipes
 )";
 
-// Such a file is in no folder, and so is none of the build's inputs.
+// Adds a file that exists only in memory, and so is none of the build's inputs.
 void add_file(clang::CompilerInstance &clang, const std::string &path, std::string_view text) {
     clang.getPreprocessorOpts().addRemappedFile(
         path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());

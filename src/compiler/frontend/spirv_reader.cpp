@@ -97,7 +97,7 @@ std::unique_ptr<Module> translate_spirv(LLVMContext &context, std::string_view b
     const std::string prepared = spirv::prepare(bytes);
     const std::string translator = find_translator(options);
     inputs.add_tool(translator);
-    // With half of the time, it is stopped while there is still time to say so.
+    // The translator gets half of the time limit, so that a hang can still be reported.
     const ProcessResult result =
         run_process({translator, "-r", "--spirv-target-env=CL2.0", "/dev/stdin", "-o", "-",
                      "--preserve-ocl-kernel-arg-type-metadata-through-string"},
@@ -114,7 +114,8 @@ std::unique_ptr<Module> translate_spirv(LLVMContext &context, std::string_view b
         // DPC++ puts a copy of its hooks for profilers in every module.
         if (function.getName().starts_with("__itt_") && !function.isDeclaration())
             function.setLinkage(GlobalValue::InternalLinkage);
-        // Its own only leaves a note, which a plain build never reads. builtins/assert.h has ours.
+        // DPC++'s own handler only stores a record, which a plain build never reads.
+        // builtins/assert.h has ours.
         if (function.getName() == "__devicelib_assert_fail")
             function.deleteBody();
         if (function.isDeclaration())

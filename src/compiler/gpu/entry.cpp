@@ -21,10 +21,10 @@ public:
     EntryMaker(Function &kernel, const Signature &signature, GpuTarget &target)
         : module_(*kernel.getParent()), kernel_(kernel), signature_(signature), target_(target),
           prologue_(kernel.getContext()) {
-        facts_.ignores_groups = signature.required_local_size[0] == 0;
+        properties_.ignores_groups = signature.required_local_size[0] == 0;
     }
 
-    EntryFacts make() {
+    EntryProperties make() {
         if (const unsigned size = signature_.required_sub_group_size;
             size != 0 && size != target_.sub_group_size())
             fail_at(kernel_.front().front(),
@@ -46,12 +46,12 @@ public:
         if (target_.may_miss_surface_writes(*entry_))
             for (const auto [index, parameter] : enumerate(signature_.parameters))
                 if (parameter.is_read_write)
-                    facts_.linear_images.push_back(index);
+                    properties_.linear_images.push_back(index);
         entry_->takeName(&kernel_);
         entry_->setSubprogram(kernel_.getSubprogram());
         kernel_.eraseFromParent();
         target_.mark_entry(*entry_, signature_);
-        return facts_;
+        return properties_;
     }
 
 private:
@@ -114,9 +114,9 @@ private:
         const Parameter &parameter = parameter_of(argument);
         Argument *received = entry_->getArg(argument.getArgNo());
         if (parameter.kind == PINION_PARAMETER_LOCAL) {
-            facts_.ignores_groups = false;
+            properties_.ignores_groups = false;
             const bool is_first =
-                !std::exchange(has_local_block_, true) && facts_.dynamic_local_size == 0;
+                !std::exchange(has_local_block_, true) && properties_.dynamic_local_size == 0;
             return flat(
                 dynamic_local(is_first ? prologue_.getInt32(0) : static_cast<Value *>(received)));
         }
@@ -183,13 +183,13 @@ private:
             const DataLayout &layout = module_.getDataLayout();
             offsets.emplace_back(&variable, alignTo(size, layout.getPreferredAlign(&variable)));
             size = offsets.back().second + layout.getTypeAllocSize(variable.getValueType());
-            facts_.ignores_groups = false;
+            properties_.ignores_groups = false;
         }
         if (size <= target_.max_static_local_size())
             return;
         for (const auto &[variable, offset] : offsets)
             variable->replaceUsesWithIf(dynamic_local(prologue_.getInt64(offset)), is_here);
-        facts_.dynamic_local_size = size;
+        properties_.dynamic_local_size = size;
     }
 
     Value *grid_field(IRBuilder<> &builder, size_t offset, size_t size, unsigned dimension,
@@ -205,7 +205,7 @@ private:
         return builder.CreateZExt(value, builder.getInt64Ty());
     }
 
-    // For a number of threads in a dimension.
+    // Answers a query in the narrowest type that can count a dimension's threads.
     Value *count(IRBuilder<> &builder, Query query) {
         return builder.CreateTrunc(answer(builder, query),
                                    builder.getIntNTy(target_.grid_bits(query.dimension)));
@@ -276,17 +276,17 @@ private:
         for (Instruction &call : make_early_inc_range(instructions(*entry_))) {
             IRBuilder<> builder(&call);
             if (const std::optional<Query> query = Query::of(call)) {
-                facts_.ignores_groups &= !query->shows_groups();
-                facts_.dimensions = std::max(facts_.dimensions, query->dimension + 1);
+                properties_.ignores_groups &= !query->shows_groups();
+                properties_.dimensions = std::max(properties_.dimensions, query->dimension + 1);
                 if (query->what == Query::global_id)
                     answer_narrowly(call, query->dimension);
                 replace(call, answer(builder, *query));
             } else if (is_barrier(call)) {
-                facts_.ignores_groups = false;
+                properties_.ignores_groups = false;
                 target_.barrier(builder);
                 call.eraseFromParent();
             } else if (is_lane_operation(call)) {
-                facts_.ignores_groups = false;
+                properties_.ignores_groups = false;
                 if (Value *result = target_.lane_operation(builder, cast<CallInst>(call)))
                     call.replaceAllUsesWith(result);
                 call.eraseFromParent();
@@ -294,10 +294,11 @@ private:
         }
     }
 
-    // The plugin may round such a grid up to whole work-groups of a size that suits the device.
+    // If the kernel ignores groups, the plugin may round its grid up to whole work-groups. The
+    // extra threads return here.
     void enter(BasicBlock *body) {
         Value *is_inside = prologue_.getTrue();
-        for (unsigned d = 0; d < facts_.dimensions && facts_.ignores_groups; ++d) {
+        for (unsigned d = 0; d < properties_.dimensions && properties_.ignores_groups; ++d) {
             Value *size = count(prologue_, {Query::global_size, d});
             is_inside = prologue_.CreateAnd(
                 is_inside, prologue_.CreateICmpULT(place_in_grid(prologue_, d), size));
@@ -313,13 +314,13 @@ private:
     GpuTarget &target_;
     Function *entry_ = nullptr;
     IRBuilder<> prologue_;
-    EntryFacts facts_;
+    EntryProperties properties_;
     bool has_local_block_ = false;
 };
 
 } // namespace
 
-EntryFacts make_entry(Module &module, const Signature &signature, GpuTarget &target) {
+EntryProperties make_entry(Module &module, const Signature &signature, GpuTarget &target) {
     return EntryMaker(*module.getFunction(signature.name), signature, target).make();
 }
 

@@ -5,7 +5,7 @@
 
 namespace pinion::compiler::gpu {
 
-struct EntryFacts {
+struct EntryProperties {
     /// Whether the kernel cannot tell how its grid is cut into work-groups.
     bool ignores_groups = true;
     /// How many of the grid's dimensions it asks about, counting up to the last of them.
@@ -17,6 +17,6 @@ struct EntryFacts {
 };
 
 /// Replaces the kernel's function by one that takes what gpu_kernel.h lists, and has no queries.
-EntryFacts make_entry(llvm::Module &module, const Signature &signature, GpuTarget &target);
+EntryProperties make_entry(llvm::Module &module, const Signature &signature, GpuTarget &target);
 
 } // namespace pinion::compiler::gpu

@@ -38,7 +38,7 @@ public:
         UniformityInfo uniformity = UniformityInfoAnalysis().run(entry, analyses);
         for (BasicBlock &block : entry)
             if (uniformity.hasDivergentTerminator(block) && leads_to_call(block))
-                partings.push_back(block.getTerminator());
+                divergent_branches.push_back(block.getTerminator());
     }
 
     /// An earlier block that exactly the same lanes run, or null.
@@ -51,7 +51,7 @@ public:
     }
 
     /// The divergent branches that decide whether a lane gets to a call.
-    SmallVector<Instruction *> partings;
+    SmallVector<Instruction *> divergent_branches;
 
 private:
     bool leads_to_call(BasicBlock &block) const {
@@ -78,9 +78,9 @@ void run_passes(Function &function, std::initializer_list<Pass *> passes) {
     manager.doFinalization();
 }
 
-// The tails are the blocks from which a lane meets no other again. One that gets there must exit at
-// once: if it waited at a later ballot, it would hold up a barrier. So they are kept out of the
-// structure, and their edges lead to a common exit in the meantime.
+// The tails are the blocks from which a lane reaches no further collective. A lane that gets there
+// must exit at once: if it waited at a later ballot, it would hold up a barrier. So they are kept
+// out of the structure, and their edges lead to a common exit in the meantime.
 class Tails {
 public:
     void detach(Function &entry) {
@@ -161,7 +161,7 @@ void compute_member_masks(Function &entry, TargetMachine &machine) {
         return;
     removeUnreachableBlocks(entry);
     Tails tails;
-    if (!ControlFlow(entry, machine).partings.empty()) {
+    if (!ControlFlow(entry, machine).divergent_branches.empty()) {
         run_passes(entry, {createLowerSwitchPass()});
         tails.detach(entry);
         // This leaves only nested conditionals, and loops with one exit at their end. The lanes
@@ -180,7 +180,7 @@ void compute_member_masks(Function &entry, TargetMachine &machine) {
         if (!block->isEntryBlock())
             builder.SetInsertPoint(block->getFirstInsertionPt());
         // No instruction waits for a lane that has exited, or that a short warp never had.
-        if (block->isEntryBlock() || flow.partings.empty())
+        if (block->isEntryBlock() || flow.divergent_branches.empty())
             mask = builder.getInt32(~0U);
         else if (BasicBlock *earlier = flow.same_lanes_as(*block))
             mask = masks.at(earlier);
@@ -192,7 +192,7 @@ void compute_member_masks(Function &entry, TargetMachine &machine) {
             if (lacks_mask(at))
                 at.setOperand(0, mask);
     }
-    for (Instruction *branch : flow.partings) {
+    for (Instruction *branch : flow.divergent_branches) {
         builder.SetInsertPoint(branch);
         Value *mask = masks.at(branch->getParent());
         Value *condition = builder.CreateFreeze(branch->getOperand(0));

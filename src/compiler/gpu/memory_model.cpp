@@ -36,7 +36,8 @@ void expand_to_swaps(AtomicRMWInst &change) {
     BasicBlock *after = loop->splitBasicBlock(change.getNextNode());
     IRBuilder<> builder(before->getTerminator());
     Type *bits = builder.getIntNTy(change.getType()->getPrimitiveSizeInBits());
-    // Only a first guess, but a plain load that raced with a write would be undefined.
+    // The loop's first value may be stale, but a plain load that raced with a write would be
+    // undefined.
     LoadInst *guess =
         builder.CreateAlignedLoad(bits, change.getPointerOperand(), change.getAlign());
     guess->setAtomic(AtomicOrdering::Monotonic, change.getSyncScopeID());

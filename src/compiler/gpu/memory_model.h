@@ -14,7 +14,7 @@ void narrow_local_scopes(llvm::Function &entry);
 /// Replaces an atomic change by a loop round a compare-and-swap of the same order and scope.
 void expand_to_swaps(llvm::AtomicRMWInst &change);
 
-/// Those of a function, with its fences, for a caller that replaces them.
+/// A function's atomics and fences, as a list for a caller that replaces them.
 llvm::SmallVector<llvm::Instruction *> atomics_of(llvm::Function &function);
 
 } // namespace pinion::compiler::gpu

@@ -28,7 +28,7 @@ using namespace llvm::PatternMatch;
 constexpr uint8_t nvidia_builtins[] = {
 #include "nvidia-builtins.bc.inc"
 };
-// Those that LLVM knows, newest first. PTX for one also runs on every later one.
+// The architectures that LLVM knows, newest first. PTX for one also runs on every later one.
 constexpr unsigned architectures[] = {90, 89, 87, 86, 80, 75, 72, 70, 62, 61, 60, 53, 52, 50};
 // Bytes of parameters that a kernel may have: in PTX 7.8, and in PTX 8.1 from sm_70 on.
 constexpr uint64_t small_parameter_space = 4352, large_parameter_space = 32764;
@@ -122,7 +122,7 @@ private:
         return builder.CreateIntrinsic(ids[dimension], {}, {});
     }
 
-    // The other dimensions have at most 65535 groups.
+    // Dimensions 1 and 2 have at most 65535 groups.
     unsigned grid_bits(unsigned dimension) const override { return dimension == 0 ? 64 : 32; }
 
     Value *lane(IRBuilder<> &builder) override {
@@ -139,7 +139,7 @@ private:
 
     unsigned sub_group_size() override { return 32; }
 
-    // The lanes of a warp may have drifted apart, so each instruction names those that it awaits.
+    // The lanes of a warp may have diverged, so each instruction names those that it awaits.
     Value *lane_operation(IRBuilder<> &builder, CallInst &call) override {
         Value *all = builder.getInt32(~0U);
         if (callee_of(call) == lane_barrier_function)

@@ -5,7 +5,7 @@
 
 namespace pinion::compiler::gpu {
 
-/// Puts PTX's approximate instructions in the place of those, in an optimised entry point.
+/// Replaces such operations by PTX's approximate instructions, in an optimised entry point.
 void write_ptx_approximations(llvm::Function &entry);
 
 } // namespace pinion::compiler::gpu

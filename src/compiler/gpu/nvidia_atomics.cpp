@@ -14,7 +14,7 @@ namespace {
 
 using namespace llvm;
 
-// The architectures that brought scopes and sums of doubles, and orders.
+// Pascal brought scopes and atomic sums of doubles, and Volta brought memory orders.
 constexpr unsigned pascal = 60, volta = 70;
 
 // An operation of `atom` and the letter of its type. Null for one that the hardware lacks.

@@ -19,7 +19,7 @@ namespace {
 
 using namespace llvm;
 
-json::Object describe(const Signature &signature, const EntryFacts &facts) {
+json::Object describe(const Signature &signature, const EntryProperties &properties) {
     json::Array parameters;
     for (const Parameter &parameter : signature.parameters)
         parameters.push_back(json::Object{{"name", parameter.name},
@@ -30,10 +30,10 @@ json::Object describe(const Signature &signature, const EntryFacts &facts) {
                         {"parameters", std::move(parameters)},
                         {"required_local_size", json::Array(signature.required_local_size)},
                         {"requires_sub_group_size", signature.required_sub_group_size != 0},
-                        {"ignores_groups", facts.ignores_groups},
-                        {"dimensions", facts.dimensions},
-                        {"dynamic_local_size", facts.dynamic_local_size},
-                        {"linear_images", json::Array(facts.linear_images)}};
+                        {"ignores_groups", properties.ignores_groups},
+                        {"dimensions", properties.dimensions},
+                        {"dynamic_local_size", properties.dynamic_local_size},
+                        {"linear_images", json::Array(properties.linear_images)}};
 }
 
 // A variable, unlike a comment or a section, survives ptxas and can be read from a loaded module.

@@ -49,7 +49,7 @@ protected:
                                llvm::ArrayRef<llvm::Value *> arguments) = 0;
     /// Rewrites what is left that the back end cannot take.
     virtual void legalize(llvm::Module &module) = 0;
-    /// The same for what had better wait until the function is optimised.
+    /// Makes the rewrites that must wait until the function is optimised.
     virtual void finish(llvm::Function &function) = 0;
     /// Gives the binary of an optimised module, with its checksum.
     virtual std::string generate(llvm::Module &module) = 0;

@@ -17,10 +17,11 @@ using namespace llvm;
 
 namespace {
 
-// More than this goes to the group's private memory, so that PINION_KERNEL_STACK_SIZE is ample.
+// Private variables beyond this many bytes go to the group's private memory, so that
+// PINION_KERNEL_STACK_SIZE is ample.
 constexpr uint64_t max_stack_variables = 1 << 20;
 
-// Small enough that the optimiser knows a local ID fits an int, with room to spare.
+// A bound small enough that the optimiser knows a local ID fits an int, with room to spare.
 constexpr uint64_t max_local_size = 1 << 16;
 
 constexpr Align block_alignment = Align::Constant<PINION_KERNEL_ALIGNMENT>();
@@ -126,7 +127,8 @@ Value *GroupFunction::read_argument(Argument &argument, const Parameter &paramet
         builder.getPtrTy(),
         builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), function_->getArg(0),
                                            argument.getArgNo() * sizeof(pinion_argument)));
-    // The optimiser can tell that nothing writes to a copy, and keeps it in registers.
+    // Arguments are copied, since the optimiser can tell that nothing writes to a copy, and keeps
+    // it in registers.
     const auto copy = [&](IRBuilder<> &at, Value *source, uint64_t size) {
         AllocaInst *variable = at.CreateAlloca(ArrayType::get(at.getInt8Ty(), size));
         variable->setAlignment(std::max(std::min(Align(PowerOf2Ceil(size)), block_alignment),

@@ -1,4 +1,4 @@
-// A kernel on its way to becoming a pinion_kernel_function.
+// The function that runs one work-group of a kernel, with pinion_kernel_function's signature.
 #pragma once
 
 #include "compiler/signature.h"

@@ -78,7 +78,7 @@ Row ItemLoops::close(IRBuilder<> &builder) {
     return row_;
 }
 
-// What is left are the queries that only a vector form can answer.
+// Leaves only the queries about lanes, which widening replaces.
 void ItemLoops::answer_queries(BasicBlock &next) {
     df_iterator_default_set<BasicBlock *> seen;
     seen.insert(&next);

@@ -6,8 +6,8 @@
 
 namespace pinion::compiler::host {
 
-/// A row runs along dimension 0, in loops over the other two. If lanes talk to each other, the
-/// whole group is one row instead, because a sub-group may span several.
+/// A row runs along dimension 0, in loops over the other two. If the code uses sub-group functions,
+/// the whole group is one row instead, because a sub-group may span several.
 class ItemLoops {
 public:
     /// Leaves the builder where a work-item starts.
@@ -15,7 +15,8 @@ public:
 
     llvm::BasicBlock *add_block(const char *name) const;
 
-    /// Takes the builder from where a work-item ends to after the loops, and answers the IDs.
+    /// Takes the builder from where a work-item ends to after the loops, and replaces the queries
+    /// of IDs.
     Row close(llvm::IRBuilder<> &builder);
 
 private:

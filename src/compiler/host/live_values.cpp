@@ -96,7 +96,8 @@ std::vector<LiveValue> demote_live_values(GroupFunction &group, const Barriers &
     std::vector<LiveValue> live;
     for (Instruction *value : crossing_values(group, barriers)) {
         Type *type = value->getType();
-        // Out of lockstep, the work-item whose copy would be kept may never have made one.
+        // Out of lockstep each work-item keeps its own, since some may never have computed the
+        // value.
         const bool is_uniform = uniformity.in_lockstep && !varying.contains(value);
         Value *home =
             is_uniform

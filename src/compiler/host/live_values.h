@@ -11,7 +11,8 @@ struct LiveValue {
     llvm::AllocaInst *variable;
     llvm::BasicBlock *definition;
     llvm::SmallPtrSet<llvm::BasicBlock *, 4> barriers; // where it is live
-    /// Where it waits: one variable if it is uniform, else an array in private memory.
+    /// Its storage across a barrier: one variable if it is uniform, else an array in private
+    /// memory.
     llvm::Value *home;
     bool is_uniform;
 

@@ -50,7 +50,8 @@ void define_in_extended_precision(Function &function, StringRef name) {
 } // namespace
 
 void bind_math_library(Module &module, const TargetLibraryInfoImpl &library) {
-    // The back end calls some by name, such as memcpy, so none of these names is safe to define.
+    // The back end calls some C functions by name, such as memcpy, so none of the library's names
+    // is safe for a program to define.
     for (GlobalValue &global : module.global_values())
         if (LibFunc known{}; !global.isDeclaration() && library.getLibFunc(global.getName(), known))
             global.setName(global.getName() + ".cl");
@@ -76,12 +77,12 @@ void add_vector_functions(TargetLibraryInfoImpl &library,
                          unsigned element_size) {
         const unsigned lanes = unit.bytes / element_size;
         const std::string name = format("{}{}", function.name, element_size == 4 ? "f" : "");
-        const std::string shape = format("N{}{}", lanes, std::string(function.arity, 'v'));
-        const StringRef symbol = saver.save(format("_ZGV{}{}_{}", unit.letter, shape, name));
+        const std::string variation = format("N{}{}", lanes, std::string(function.arity, 'v'));
+        const StringRef symbol = saver.save(format("_ZGV{}{}_{}", unit.letter, variation, name));
         for (const std::string &scalar :
              {name, format("llvm.{}.f{}", function.name, 8 * element_size)})
             forms.emplace_back(saver.save(scalar), symbol, ElementCount::getFixed(lanes), false,
-                               saver.save("_ZGV_LLVM_" + shape));
+                               saver.save("_ZGV_LLVM_" + variation));
     };
     for (const VectorUnit &unit : vector_units)
         if (is_contained(features, unit.feature))

@@ -12,14 +12,14 @@ namespace {
 
 using namespace llvm;
 
-// A piece reads every variable again, so it should be worth about half a second.
-constexpr size_t instructions_per_piece = 10000;
+// Each partition reads all variables again, so it should hold about half a second of work.
+constexpr size_t instructions_per_partition = 10000;
 constexpr size_t most_pieces = 64;
 
-using Piece = DenseSet<StringRef>; // the names of its functions
+using Partition = DenseSet<StringRef>; // the names of its functions
 
 // The largest functions come first, so that no thread starts one when the others are nearly done.
-std::vector<Piece> cut(const Module &module) {
+std::vector<Partition> cut(const Module &module) {
     std::vector<std::pair<size_t, StringRef>> functions;
     for (const Function &function : module)
         if (!function.isDeclaration())
@@ -27,22 +27,23 @@ std::vector<Piece> cut(const Module &module) {
     sort(functions, std::greater());
 
     const size_t enough =
-        std::max(instructions_per_piece, module.getInstructionCount() / most_pieces);
-    std::vector<Piece> pieces;
+        std::max(instructions_per_partition, module.getInstructionCount() / most_pieces);
+    std::vector<Partition> partitions;
     size_t filled = enough;
     for (const auto &[size, name] : functions) {
         if (filled >= enough) {
-            pieces.emplace_back();
+            partitions.emplace_back();
             filled = 0;
         }
-        pieces.back().insert(name);
+        partitions.back().insert(name);
         filled += size;
     }
-    return pieces;
+    return partitions;
 }
 
-// A piece must keep what only another one uses. The linker makes them local again.
-void share_between_pieces(Module &module) {
+// Exports internal symbols, since one partition may define what only another uses. The linker makes
+// them local again.
+void share_between_partitions(Module &module) {
     for (GlobalValue &global : module.global_values()) {
         if (!global.isDiscardableIfUnused())
             continue;
@@ -53,7 +54,7 @@ void share_between_pieces(Module &module) {
     }
 }
 
-// Their values stay in sight, for the optimiser.
+// Another partition defines the variables, but their initialisers stay visible to the optimiser.
 void leave_variables_to_another(Module &module) {
     for (GlobalVariable &variable : make_early_inc_range(module.globals())) {
         if (variable.hasAppendingLinkage())
@@ -63,10 +64,11 @@ void leave_variables_to_another(Module &module) {
     }
 }
 
-std::unique_ptr<Module> read_piece(LLVMContext &context, StringRef bitcode, const Piece &piece) {
+std::unique_ptr<Module> read_piece(LLVMContext &context, StringRef bitcode,
+                                   const Partition &partition) {
     std::unique_ptr<Module> module = cantFail(getLazyBitcodeModule({bitcode, "kernels"}, context));
     for (Function &function : *module)
-        if (!function.isDeclaration() && !piece.contains(function.getName()))
+        if (!function.isDeclaration() && !partition.contains(function.getName()))
             function.deleteBody();
     cantFail(module->materializeAll());
     return module;
@@ -74,25 +76,25 @@ std::unique_ptr<Module> read_piece(LLVMContext &context, StringRef bitcode, cons
 
 } // namespace
 
-std::vector<std::string> compile_in_pieces(Module &module,
-                                           const std::function<std::string(Module &)> &compile) {
-    const std::vector<Piece> pieces = cut(module);
-    if (pieces.size() < 2)
+std::vector<std::string>
+compile_in_partitions(Module &module, const std::function<std::string(Module &)> &compile) {
+    const std::vector<Partition> partitions = cut(module);
+    if (partitions.size() < 2)
         return {compile(module)};
 
-    share_between_pieces(module);
+    share_between_partitions(module);
     std::string bitcode;
     raw_string_ostream stream(bitcode);
     WriteBitcodeToFile(module, stream);
 
-    std::vector<std::string> objects(pieces.size());
+    std::vector<std::string> objects(partitions.size());
     std::atomic<size_t> next = 0;
     const auto work = [&] {
-        for (size_t i = next++; i < pieces.size(); i = next++) {
+        for (size_t i = next++; i < partitions.size(); i = next++) {
             LLVMContext context;
             context.setDiagnosticHandlerCallBack(
                 module.getContext().getDiagnosticHandlerCallBack());
-            const std::unique_ptr<Module> part = read_piece(context, bitcode, pieces[i]);
+            const std::unique_ptr<Module> part = read_piece(context, bitcode, partitions[i]);
             if (i != 0)
                 leave_variables_to_another(*part);
             objects[i] = compile(*part);
@@ -100,7 +102,7 @@ std::vector<std::string> compile_in_pieces(Module &module,
     };
     // Where no thread can be had, the work is done as its result is asked for.
     std::vector<std::future<void>> workers(
-        std::min<size_t>(hardware_concurrency().compute_thread_count(), pieces.size()));
+        std::min<size_t>(hardware_concurrency().compute_thread_count(), partitions.size()));
     for (std::future<void> &worker : workers)
         worker = std::async(work);
     for (std::future<void> &worker : workers)

@@ -11,6 +11,7 @@ namespace pinion::compiler::host {
 /// is cut between its functions, in a way that does not depend on the machine. `compile` is then
 /// called from several threads, each time with a module in a context of its own.
 std::vector<std::string>
-compile_in_pieces(llvm::Module &module, const std::function<std::string(llvm::Module &)> &compile);
+compile_in_partitions(llvm::Module &module,
+                      const std::function<std::string(llvm::Module &)> &compile);
 
 } // namespace pinion::compiler::host

@@ -19,8 +19,8 @@ struct Uses {
     Type *element = nullptr;
 };
 
-// Nothing, unless every pointer is known to be into this variable and is only loaded from and
-// stored to, in aligned elements of one size.
+// Gives the variable's uses only if every pointer is known to be into this variable and is only
+// loaded from and stored to, in aligned elements of one size.
 std::optional<Uses> plain_uses_of(AllocaInst &variable) {
     const auto size_of = [&](Type *type) {
         return variable.getDataLayout().getTypeStoreSize(type);
@@ -103,7 +103,7 @@ void place_copies(AllocaInst &variable, uint64_t size, Value *memory, Value *cou
     if (!uses)
         return replace(variable, own(size, memory));
 
-    // Its pointers become offsets from null.
+    // Pointers into the variable become offsets from null.
     const uint64_t element_size = variable.getDataLayout().getTypeStoreSize(uses->element);
     for (MemIntrinsic *bulk : uses->bulk)
         expand(*bulk, element_size, *uses);

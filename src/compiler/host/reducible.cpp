@@ -15,7 +15,7 @@ namespace {
 
 using Blocks = df_iterator_default_set<BasicBlock *>;
 
-// In post-order, without the row's end.
+// The row's blocks in post-order, without its end.
 SmallVector<BasicBlock *> blocks_of(const Row &row) {
     SmallPtrSet<BasicBlock *, 32> seen{row.end};
     SmallVector<BasicBlock *> blocks;
@@ -42,7 +42,7 @@ void add_missing_exits(const Row &row) {
     }
 }
 
-// The outermost one that lies within the row and has several entries, or null.
+// The outermost cycle that lies within the row and has several entries, or null.
 const Cycle *find_irreducible(const CycleInfo &cycles, const Row &row) {
     const BasicBlock *head = row.index->getParent();
     for (const Cycle *cycle : depth_first(cycles.getCycle(head)))
@@ -53,7 +53,7 @@ const Cycle *find_irreducible(const CycleInfo &cycles, const Row &row) {
 
 // All ways in go through a new header, which passes control on to the entry that was meant. The
 // entry that comes first in the source is the top of the loop, and its back edges go there too.
-// Edges to the other entries stay forward edges, so that lanes meet again within a trip.
+// Edges to the other entries stay forward edges, so that lanes reconverge within a trip.
 void add_header(const Cycle &cycle) {
     SetVector<BasicBlock *> entries;
     for (BasicBlock &block : *cycle.getHeader()->getParent())

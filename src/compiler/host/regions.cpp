@@ -125,7 +125,7 @@ private:
         restore_values(barrier_before(region), blocks, shared);
         BasicBlock *item_start = builder_.GetInsertBlock();
 
-        // An exit for each barrier, and one for the end. Those that go unused are swept up later.
+        // An exit for each barrier, and one for the end. A later pass removes the unused ones.
         SmallVector<BasicBlock *> exits;
         for (size_t next = 1; next <= end(); ++next) {
             builder_.SetInsertPoint(exits.emplace_back(loops.add_block("exit")));
@@ -172,7 +172,7 @@ private:
         return cast<BasicBlock>(copy_of[blocks.front()]);
     }
 
-    // Before the loops, in which work-items overwrite them.
+    // They are loaded before the loops over work-items, which overwrite them.
     DenseMap<const LiveValue *, Value *> load_uniform_values(BasicBlock *barrier) {
         DenseMap<const LiveValue *, Value *> loaded;
         for (const LiveValue &value : live_)

@@ -11,7 +11,7 @@ using namespace PatternMatch;
 
 namespace {
 
-// What a region stores in a variable of the group is the same for all work-items.
+// A store to a variable of the group does not count, since every work-item stores the same.
 bool does_nothing(const BasicBlock &block) {
     return all_of(block, [](const Instruction &at) {
         const auto *store = dyn_cast<StoreInst>(&at);
@@ -26,7 +26,7 @@ bool does_nothing_from(BasicBlock *start, const Row &row) {
                   [](BasicBlock *block) { return does_nothing(*block); });
 }
 
-// A local ID is far below 2^31, so none of these changes it.
+// Looks through casts and masks, which cannot change a local ID because it is far below 2^31.
 bool is_index(Value *value, const Row &row) {
     for (Value *inner = nullptr; value != row.index; value = inner)
         if (!(value->getType()->isIntegerTy(32) || value->getType()->isIntegerTy(64)) ||

@@ -21,22 +21,22 @@ using namespace llvm;
 
 namespace {
 
-// With fewer work-items left than this, they run alone.
+// With fewer work-items left than this, the scalar loop is faster than the masked version.
 constexpr uint64_t fewest_lanes = 3;
 
-// Sends the row's work-items to its forms:
+// Builds the dispatch between a row's versions:
 //
-//     while a whole vector is left, run the main form
-//     if that gives up, or less is left, run up to where it would have ended with the other forms
+//     while a whole vector is left, run the main version
+//     if that bails out, or less is left, run those work-items in the masked or the scalar one
 class RowBuilder {
 public:
     RowBuilder(const Row &row, const simd::Processor &processor, SmallVector<BasicBlock *> &starts)
         : row_(row), processor_(processor), starts_(starts), builder_(row.start->getContext()),
           head_(row.index->getParent()), length_(row.has_more->getOperand(1)) {}
 
-    void build(const simd::Choice &forms, bool may_run_alone) {
+    void build(const simd::Plan &plan, bool may_be_scalar) {
         auto *branch = cast<BranchInst>(head_->getTerminator());
-        BasicBlock *alone = branch->getSuccessor(0);
+        BasicBlock *scalar = branch->getSuccessor(0);
         BasicBlock *next = row_.end->getSingleSuccessor();
         BasicBlock *vectors = add_block("vectors");
         BasicBlock *remainder = add_block("remainder");
@@ -48,11 +48,11 @@ public:
 
         builder_.SetInsertPoint(vectors);
         Value *index = position();
-        Value *past = builder_.CreateNUWAdd(index, width_of(*forms.main));
+        Value *past = builder_.CreateNUWAdd(index, width_of(*plan.main));
         BasicBlock *main = add_block("main");
         builder_.CreateCondBr(builder_.CreateICmpULE(past, length_), main, remainder,
                               likely(30, 1));
-        add_form(*forms.main, {main, index, nullptr, go_on(past, vectors), remainder});
+        add_version(*plan.main, {main, index, nullptr, go_on(past, vectors), remainder});
 
         builder_.SetInsertPoint(remainder);
         builder_.CreateCondBr(builder_.CreateICmpULT(index, length_), leftover, after,
@@ -62,21 +62,21 @@ public:
         builder_.CreateBr(head_);
         row_.has_more->setOperand(1, stop);
         branch->setSuccessor(1, vectors);
-        if (!forms.rest)
+        if (!plan.masked)
             return;
 
-        BasicBlock *rest = add_block("rest");
+        BasicBlock *masked = add_block("masked");
         builder_.SetInsertPoint(add_block("some_left"));
         branch->setSuccessor(0, builder_.GetInsertBlock());
         Value *count = builder_.CreateBinaryIntrinsic(
-            Intrinsic::umin, builder_.CreateNUWSub(stop, row_.index), width_of(*forms.rest));
+            Intrinsic::umin, builder_.CreateNUWSub(stop, row_.index), width_of(*plan.masked));
         Value *narrow_count = builder_.CreateTrunc(count, builder_.getInt32Ty());
         Value *onward = builder_.CreateNUWAdd(row_.index, count);
-        builder_.CreateCondBr(may_run_alone
+        builder_.CreateCondBr(may_be_scalar
                                   ? builder_.CreateICmpUGE(count, builder_.getInt64(fewest_lanes))
                                   : builder_.getTrue(),
-                              rest, alone);
-        add_form(*forms.rest, {rest, row_.index, narrow_count, go_on(onward, head_), alone});
+                              masked, scalar);
+        add_version(*plan.masked, {masked, row_.index, narrow_count, go_on(onward, head_), scalar});
     }
 
 private:
@@ -84,7 +84,9 @@ private:
         return BasicBlock::Create(head_->getContext(), name, head_->getParent());
     }
     Value *position() { return builder_.CreateLoad(builder_.getInt64Ty(), row_.position); }
-    Value *width_of(const simd::Shapes &form) { return builder_.getInt64(form.version().width); }
+    Value *width_of(const simd::StrideAnalysis &strides) {
+        return builder_.getInt64(strides.version().width);
+    }
     MDNode *likely(uint32_t taken, uint32_t not_taken) {
         return MDBuilder(head_->getContext()).createBranchWeights(taken, not_taken);
     }
@@ -95,9 +97,9 @@ private:
         return builder.CreateBr(at)->getParent();
     }
 
-    void add_form(const simd::Shapes &form, const simd::Placement &placement) {
+    void add_version(const simd::StrideAnalysis &strides, const simd::Placement &placement) {
         starts_.push_back(placement.start);
-        simd::widen(form, processor_, placement);
+        simd::widen(strides, processor_, placement);
     }
 
     const Row &row_;
@@ -108,11 +110,11 @@ private:
     Value *length_;
 };
 
-simd::Choice forms_for_sub_groups(const simd::ItemCode &code, unsigned size) {
-    simd::Choice forms;
-    forms.main.emplace(code, simd::Version{.width = size, .bets = simd::Bets::all});
-    forms.rest.emplace(code, simd::Version{.width = size, .is_partial = true});
-    return forms;
+simd::Plan plan_for_sub_groups(const simd::ItemCode &code, unsigned size) {
+    simd::Plan plan;
+    plan.main.emplace(code, simd::Version{.width = size, .bail_outs = simd::BailOuts::all});
+    plan.masked.emplace(code, simd::Version{.width = size, .is_masked = true});
+    return plan;
 }
 
 } // namespace
@@ -135,13 +137,14 @@ void widen_rows(Function &function, ArrayRef<Row> rows, const simd::Processor &p
         if (!in_sub_groups)
             limit_row(row, code, *loops.getLoopFor(row.start));
         if (processor.width != 1)
-            simd::promote_indices(
-                simd::Shapes(code, {.width = processor.width, .bets = simd::Bets::all}));
-        const simd::Choice forms =
-            in_sub_groups ? forms_for_sub_groups(code, row.sub_group_size)
-                          : simd::choose_forms(code, processor, fixed ? fixed->getZExtValue() : 0);
-        if (forms.main)
-            RowBuilder(row, processor, starts).build(forms, !in_sub_groups);
+            simd::promote_indices(simd::StrideAnalysis(
+                code, {.width = processor.width, .bail_outs = simd::BailOuts::all}));
+        const simd::Plan plan =
+            in_sub_groups
+                ? plan_for_sub_groups(code, row.sub_group_size)
+                : simd::plan_vectorization(code, processor, fixed ? fixed->getZExtValue() : 0);
+        if (plan.main)
+            RowBuilder(row, processor, starts).build(plan, !in_sub_groups);
     }
     simd::restore_dominance(function, starts);
 }

@@ -16,15 +16,16 @@ struct Row {
     llvm::LoadInst *index;
     llvm::ICmpInst *has_more;
     llvm::BasicBlock *start, *end;
-    /// Not 0 if the lanes talk to each other. The row is then the whole group, in sub-groups.
+    /// Not 0 if the code uses sub-group functions. The row is then the whole group, in sub-groups.
     unsigned sub_group_size;
 };
 
-/// Adds vector forms to a function's rows.
+/// Adds vectorised versions to a function's rows.
 void widen_rows(llvm::Function &function, llvm::ArrayRef<Row> rows,
                 const simd::Processor &processor);
 
-/// Answers what only a vector form could otherwise, for the work-items that run alone.
+/// Replaces the lane queries and sub-group calls that are left in scalar code, and makes atomics on
+/// local memory plain.
 void finish_rows(llvm::Function &function);
 
 } // namespace pinion::compiler::host

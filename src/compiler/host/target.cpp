@@ -67,7 +67,8 @@ void relax_alignment(Function &function) {
     }
 }
 
-// Leaves scalars, for the lanes to hold. It keeps the loop counters narrow, and duplicates no code.
+// This pipeline leaves only scalar operations, which widening needs. It keeps the loop counters
+// narrow, and duplicates no code.
 constexpr const char *before_widening =
     "function(early-cse<memssa>,reassociate,loop-mssa(licm<no-allowspeculation>,loop-rotate),"
     "loop(loop-unroll-full),sroa,gvn,sccp,instcombine<no-verify-fixpoint>,dse,scalarizer,"
@@ -90,7 +91,7 @@ unsigned sub_group_size_of(const Function &kernel, const Signature &signature, u
     return size != 0 ? size : otherwise;
 }
 
-// Early, so that loops over a sub-group are unrolled.
+// Makes the size a constant before optimisation, so that loops over a sub-group are unrolled.
 void fix_sub_group_size(Function &kernel, unsigned size) {
     for (Instruction &at : make_early_inc_range(instructions(kernel)))
         if (const std::optional<Query> query = Query::of(at);
@@ -98,7 +99,8 @@ void fix_sub_group_size(Function &kernel, unsigned size) {
             replace(at, ConstantInt::get(at.getType(), size));
 }
 
-// So one call's text comes out whole, at once, and past the buffer of the application's stdout.
+// dprintf writes one call's text whole and at once, and bypasses the buffer of the application's
+// stdout.
 Value *print(IRBuilder<> &builder, ArrayRef<Value *> arguments) {
     const FunctionCallee dprintf = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
         "__pinion_libc_dprintf",
@@ -156,14 +158,14 @@ public:
             host::widen_rows(kernel.function(), own, processor);
             host::finish_rows(kernel.function());
         }
-        const auto compile = [&](Module &piece) {
+        const auto compile = [&](Module &partition) {
             const std::unique_ptr<TargetMachine> own = make_machine(); // threads cannot share one
-            run_passes(piece, *own, options.optimize ? after_widening : without_optimizing,
+            run_passes(partition, *own, options.optimize ? after_widening : without_optimizing,
                        &library);
-            return generate_code(piece, *own, CodeGenFileType::ObjectFile);
+            return generate_code(partition, *own, CodeGenFileType::ObjectFile);
         };
-        std::string binary =
-            link_shared_object(host::compile_in_pieces(module, compile), host::runtime_libraries());
+        std::string binary = link_shared_object(host::compile_in_partitions(module, compile),
+                                                host::runtime_libraries());
         append_checksum(binary);
         return binary;
     }

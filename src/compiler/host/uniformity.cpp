@@ -32,7 +32,8 @@ Blocks blocks_after(BasicBlock &start, const Barriers &barriers) {
     return after;
 }
 
-// Where a work-item may have waited for another, as for a lock, since the last barrier.
+// The blocks in which a work-item may have waited for another, as for a lock, since the last
+// barrier.
 Blocks blocks_after_polling(Function &function, const Barriers &barriers) {
     Blocks all;
     for (BasicBlock &block : function)
@@ -63,9 +64,9 @@ private:
     const Blocks &after_polling_;
 };
 
-// Whether work-items that part ways at the end of `fork` may meet a barrier before they rejoin.
-bool splits_over_barrier(BasicBlock &fork, const PostDominatorTree &tree,
-                         const Barriers &barriers) {
+// Whether work-items that diverge at the end of `fork` may meet a barrier before they reconverge.
+bool diverges_over_barrier(BasicBlock &fork, const PostDominatorTree &tree,
+                           const Barriers &barriers) {
     Blocks seen;
     if (const DomTreeNode *join = tree.getNode(&fork)->getIDom())
         seen.insert(join->getBlock());
@@ -104,7 +105,7 @@ Uniformity analyze_uniformity(Function &function, const Barriers &barriers) {
     result.in_lockstep = !containsIrreducibleCFG<const BasicBlock *>(blocks, loops) &&
                          none_of(function, [&](BasicBlock &block) {
                              return info.hasDivergentTerminator(block) &&
-                                    splits_over_barrier(block, post_dominators, barriers);
+                                    diverges_over_barrier(block, post_dominators, barriers);
                          });
     return result;
 }

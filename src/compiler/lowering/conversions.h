@@ -5,7 +5,7 @@
 
 namespace pinion::compiler {
 
-/// Gives a body to each that the module declares. There are over six thousand, so they are made
+/// Defines each conversion that the module declares. There are over six thousand, so they are made
 /// from their names as needed. None has a branch.
 void define_conversions(llvm::Module &module);
 

@@ -112,7 +112,7 @@ private:
         }
     }
 
-    // Their names spell out their pointers' address spaces.
+    // An intrinsic's name spells out the address spaces of its pointers, which have changed.
     void rename_intrinsics() {
         for (Function &function : make_early_inc_range(module_)) {
             if (const std::optional<Function *> renamed =

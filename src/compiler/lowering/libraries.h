@@ -7,7 +7,7 @@
 
 namespace pinion::compiler {
 
-/// Takes each from `own_library`, which is bitcode, or failing that from libclc.
+/// Takes each function from `own_library`, which is bitcode, or failing that from libclc.
 void link_builtins(llvm::Module &module, llvm::ArrayRef<uint8_t> own_library);
 
 /// Takes what the module lacks from a file of bitcode. `need` says, on failure, what it is for.

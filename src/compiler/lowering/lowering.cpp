@@ -135,8 +135,8 @@ void reset_attributes(Function &function, bool is_kernel) {
     function.setLinkage(is_kernel ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
 }
 
-// At a barrier, other work-items write through what this one may call `restrict`. So a function
-// that can reach one loses that promise. Gives the arguments of kernels that have lost it.
+// At a barrier, other work-items write through what this one may have declared `restrict`. So a
+// function that can reach one loses that promise. Gives the arguments of kernels that have lost it.
 SmallVector<Argument *> suspend_restrict(Module &module) {
     SetVector<Function *> waiting;
     for (const StringRef name : {barrier_function, lane_barrier_function})

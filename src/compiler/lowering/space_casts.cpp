@@ -11,7 +11,7 @@ namespace {
 
 using namespace llvm;
 
-// By the name of the cast that would keep it. Empty if it is not known.
+// Gives an object's address space as the name of the cast to it, or nothing if it is unknown.
 StringRef space_of(const Value &object, const Signature &kernel) {
     if (const auto *argument = dyn_cast<Argument>(&object)) {
         const pinion_parameter_kind kind = kernel.parameters[argument->getArgNo()].kind;

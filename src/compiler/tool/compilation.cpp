@@ -55,7 +55,7 @@ public:
     /// The last header of the user's that was included, or empty.
     const std::string &included() const { return included_; }
 
-    /// For the last target, the module itself is used up.
+    /// Works on a copy of the module, except for the last target.
     std::string emit(Target &target, bool is_last) {
         const std::vector<Signature> kernels = read_signatures(*module_);
         const auto copy = is_last ? std::move(module_) : llvm::CloneModule(*module_);

@@ -32,7 +32,7 @@ struct Request {
     bool makes_object = false;
     bool makes_pack = false;
 
-    // From plugins.
+    // Only plugins pass these options.
     bool has_headers = false;
     bool reports = false;
     unsigned time_limit = 600;
@@ -154,7 +154,7 @@ int run(int argc, char **argv) {
     } catch (const CLI::ParseError &error) {
         return app.exit(error) == 0 ? 0 : usage_failure;
     }
-    if (request.reports) // a plugin sees to this itself, but not through a script
+    if (request.reports) // ends with the plugin's process, even under a wrapper script
         prctl(PR_SET_PDEATHSIG, SIGKILL);
     write_output(request.output, compile(request));
     if (request.reports)

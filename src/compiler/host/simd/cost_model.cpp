@@ -14,7 +14,8 @@ using namespace llvm;
 
 namespace {
 
-// A work-item that spins on a lock would wait for ever, if the holder were an idle lane beside it.
+// A work-item that spins on a lock would wait for ever, if the holder were an inactive lane of the
+// same vector.
 bool may_wait_for_another(const ItemCode &code) {
     for (const BasicBlock *block : code.blocks())
         for (const Instruction &at : *block)
@@ -23,19 +24,20 @@ bool may_wait_for_another(const ItemCode &code) {
     return false;
 }
 
-// One work-item's lines stay together.
+// Code that prints stays scalar, so that the lines of one work-item stay together.
 bool prints(const BasicBlock *block) {
     return any_of(*block, [](const Instruction &at) { return callee_of(at) == "dprintf"; });
 }
 
-// In instructions, roughly, for one work-item.
-double cost_in_lanes(const Instruction &at, const Shapes &shapes, const Processor &processor) {
-    const double lane = 1.0 / shapes.version().width;
+// Both costs are rough counts of machine instructions for one work-item.
+double vector_cost(const Instruction &at, const StrideAnalysis &strides,
+                   const Processor &processor) {
+    const double lane = 1.0 / strides.version().width;
     const double registers = std::max(1.0 / processor.width, lane);
-    if (shapes.of(&at).is_exact())
+    if (strides.of(&at).is_exact())
         return lane;
     if (const Value *address = getLoadStorePointerOperand(&at)) {
-        const std::optional<int64_t> stride = shapes.of(address).stride;
+        const std::optional<int64_t> stride = strides.of(address).stride;
         Type *type = getLoadStoreType(const_cast<Instruction *>(&at));
         const auto parts = static_cast<double>(scalars_in(type).size());
         const auto size = static_cast<int64_t>(at.getDataLayout().getTypeAllocSize(type));
@@ -58,7 +60,7 @@ double cost_in_lanes(const Instruction &at, const Shapes &shapes, const Processo
     return at.getType()->getScalarSizeInBits() > 32 ? 2 * registers : registers;
 }
 
-double cost_alone(const Instruction &at, const Processor &processor) {
+double scalar_cost(const Instruction &at, const Processor &processor) {
     if (const auto *call = dyn_cast<CallInst>(&at))
         return processor.library->isFunctionVectorizable(callee_of(at)) ||
                        !isTriviallyVectorizable(call->getIntrinsicID())
@@ -71,21 +73,22 @@ double cost_alone(const Instruction &at, const Processor &processor) {
                : 1;
 }
 
-// Lanes that leave a loop early are idle until the last one does.
-bool is_in_uneven_loop(const BasicBlock *block, const Shapes &shapes) {
-    const ItemCode &code = shapes.code();
+// Lanes that leave a loop early are inactive until the last one does, which wastes some work.
+bool is_in_divergent_loop(const BasicBlock *block, const StrideAnalysis &strides) {
+    const ItemCode &code = strides.code();
     return any_of(code.blocks(), [&](const BasicBlock *other) {
         return code.depth_of(other) >= code.depth_of(block) && code.depth_of(block) != 0 &&
-               shapes.schedule().splits_at(code.position_of(other)) &&
+               strides.schedule().diverges_at(code.position_of(other)) &&
                any_of(successors(other), [&](const BasicBlock *next) {
                    return code.depth_of(next) < code.depth_of(other);
                });
     });
 }
 
-// Then a second register of lanes fills the time. A loop carries values from trip to trip, and a
-// long formula does not fit the processor's window, but needs the 32 registers of AVX-512.
-bool mostly_waits(const ItemCode &code, const Processor &processor) {
+// Code that is bound by latency gets vectors of two registers, whose instructions can overlap. A
+// loop is, since each trip waits for the last. So is a formula too long for the processor's
+// out-of-order window, but only AVX-512 has enough registers to double one.
+bool is_latency_bound(const ItemCode &code, const Processor &processor) {
     constexpr size_t long_formula = 48;
     size_t operations = 0;
     for (const BasicBlock *block : code.blocks())
@@ -95,45 +98,45 @@ bool mostly_waits(const ItemCode &code, const Processor &processor) {
     return code.has_loops() || (processor.has_mask_registers && operations >= long_formula);
 }
 
-bool gains(const Shapes &shapes, const Processor &processor) {
+bool is_profitable(const StrideAnalysis &strides, const Processor &processor) {
     constexpr double usual_trips = 8;
-    double alone = 2; // the loop over work-items
-    double in_lanes = 0;
-    for (const BasicBlock *block : shapes.code().blocks()) {
-        const double trips = std::pow(usual_trips, shapes.code().depth_of(block));
-        const double waste = is_in_uneven_loop(block, shapes) ? 1.3 : 1;
+    double scalar = 2; // the loop over work-items
+    double vectorized = 0;
+    for (const BasicBlock *block : strides.code().blocks()) {
+        const double trips = std::pow(usual_trips, strides.code().depth_of(block));
+        const double waste = is_in_divergent_loop(block, strides) ? 1.3 : 1;
         for (const Instruction &at : *block) {
-            alone += trips * cost_alone(at, processor);
-            in_lanes += trips * waste * cost_in_lanes(at, shapes, processor);
+            scalar += trips * scalar_cost(at, processor);
+            vectorized += trips * waste * vector_cost(at, strides, processor);
         }
     }
-    return in_lanes < alone;
+    return vectorized < scalar;
 }
 
 } // namespace
 
-Choice choose_forms(const ItemCode &code, const Processor &processor, uint64_t longest_row) {
-    Choice choice;
+Plan plan_vectorization(const ItemCode &code, const Processor &processor, uint64_t longest_row) {
+    Plan plan;
     if (processor.width == 1 || may_wait_for_another(code) || any_of(code.blocks(), prints) ||
         (longest_row != 0 && longest_row < 4))
-        return choice;
-    unsigned width = mostly_waits(code, processor) ? 2 * processor.width : processor.width;
+        return plan;
+    unsigned width = is_latency_bound(code, processor) ? 2 * processor.width : processor.width;
     while (longest_row != 0 && width > longest_row)
         width /= 2;
-    choice.main.emplace(code, Version{.width = width, .bets = Bets::all});
-    if (!gains(*choice.main, processor)) {
-        choice.main.reset();
-        return choice;
+    plan.main.emplace(code, Version{.width = width, .bail_outs = BailOuts::all});
+    if (!is_profitable(*plan.main, processor)) {
+        plan.main.reset();
+        return plan;
     }
     const bool leaves_little = (longest_row != 0 && longest_row % width == 0) || width <= 8;
-    if (leaves_little && !choice.main->gives_up_often())
-        return choice;
-    choice.rest.emplace(code, Version{.width = std::min(width, processor.width),
-                                      .is_partial = true,
-                                      .bets = Bets::on_sign_extensions});
-    if (!gains(*choice.rest, processor))
-        choice.rest.reset();
-    return choice;
+    if (leaves_little && !plan.main->bails_out_often())
+        return plan;
+    plan.masked.emplace(code, Version{.width = std::min(width, processor.width),
+                                      .is_masked = true,
+                                      .bail_outs = BailOuts::on_sign_extensions});
+    if (!is_profitable(*plan.masked, processor))
+        plan.masked.reset();
+    return plan;
 }
 
 } // namespace pinion::compiler::simd

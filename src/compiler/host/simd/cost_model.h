@@ -1,18 +1,19 @@
-// Which vector forms of some code are worth having.
+// The cost model, which decides whether a row is vectorised, and how wide.
 #pragma once
 
 #include "compiler/host/simd/widening.h"
 
 namespace pinion::compiler::simd {
 
-struct Choice {
-    /// For most of a row: all lanes at work, and giving up where a guess fails.
-    std::optional<Shapes> main;
-    /// For what that leaves, under a mask. What both leave runs one work-item at a time.
-    std::optional<Shapes> rest;
+struct Plan {
+    /// For most of a row. All its lanes are active, and it bails out where a speculation fails.
+    std::optional<StrideAnalysis> main;
+    /// For the work-items that the main version leaves, under a mask. The scalar loop runs those
+    /// that both versions leave.
+    std::optional<StrideAnalysis> masked;
 };
 
 /// `longest_row` is 0 if it is not known.
-Choice choose_forms(const ItemCode &code, const Processor &processor, uint64_t longest_row);
+Plan plan_vectorization(const ItemCode &code, const Processor &processor, uint64_t longest_row);
 
 } // namespace pinion::compiler::simd

@@ -11,18 +11,18 @@ using namespace PatternMatch;
 
 namespace {
 
-// Each wide value stands beside its narrow one, which keeps the loops in LCSSA form.
+// Each wide value is defined beside its narrow one, which keeps the loops in LCSSA form.
 class Promoter {
 public:
-    explicit Promoter(const Shapes &shapes)
-        : shapes_(shapes), code_(shapes.code()), start_(*code_.blocks().front()),
+    explicit Promoter(const StrideAnalysis &strides)
+        : strides_(strides), code_(strides.code()), start_(*code_.blocks().front()),
           wide_(Type::getInt64Ty(start_.getContext())) {}
 
     void run() {
         SmallVector<Instruction *> extensions;
         for (BasicBlock *block : code_.blocks())
             for (Instruction &at : *block)
-                if (at.getType() == wide_ && shapes_.guesses(at) && is_sign_extension(at))
+                if (at.getType() == wide_ && strides_.speculates_on(at) && is_sign_extension(at))
                     extensions.push_back(&at);
         SmallVector<std::pair<Instruction *, TrackingVH<Value>>> replacements;
         for (Instruction *extension : extensions) {
@@ -45,7 +45,7 @@ private:
             return UndefValue::get(wide_);
         Value *wide = nullptr;
         auto *operation = dyn_cast<Instruction>(narrow);
-        if (shapes_.of(narrow).stride.value_or(0) == 0)
+        if (strides_.of(narrow).stride.value_or(0) == 0)
             wide = extend(narrow);
         else if (auto *phi = dyn_cast<PHINode>(narrow); phi && !is_wrapping_counter(*phi))
             wide = promote_phi(*phi);
@@ -58,7 +58,7 @@ private:
         return promoted_[narrow] = wide;
     }
 
-    // One whose result, unless it is poison, is the same in any wider type.
+    // The opcode of an operation whose result, unless it is poison, is the same in any wider type.
     static std::optional<Instruction::BinaryOps> exact_operation(Instruction &at) {
         if (match(&at, m_DisjointOr(m_Value(), m_Value())))
             return Instruction::Add;
@@ -67,7 +67,8 @@ private:
         return std::nullopt;
     }
 
-    // As in `int i += get_global_size(0)`. A wide copy of it would still be tested in every trip.
+    // Whether it is a loop counter that may wrap, as an int does in `i += get_global_size(0)`.
+    // Promoting one gains nothing, since it would still be checked in every trip.
     static bool is_wrapping_counter(PHINode &phi) {
         BinaryOperator *next = nullptr;
         Value *start = nullptr;
@@ -78,7 +79,7 @@ private:
     Value *promote_operation(Instruction &narrow, Instruction::BinaryOps opcode) {
         Value *left = promote(narrow.getOperand(0));
         Value *right = promote(narrow.getOperand(1));
-        // The way round a loop may have led here already.
+        // Promoting the operands may have reached this operation through a phi.
         Value *known = promoted_.lookup(&narrow);
         return known ? known : IRBuilder<>(&narrow).CreateBinOp(opcode, left, right);
     }
@@ -98,7 +99,8 @@ private:
         return IRBuilder<>(&*place).CreateSExt(narrow, wide_);
     }
 
-    // Whether a value follows from the index and the group's values, with no guess on the way.
+    // Whether a value follows from the index and the group's values, with no speculation on the
+    // way.
     bool needs_only_id(const Value *value) {
         if (!code_.defines(value) || cast<Instruction>(value)->getParent() == &start_)
             return true;
@@ -106,7 +108,7 @@ private:
             return known->second;
         const auto *at = cast<Instruction>(value);
         const bool answer = isa<BinaryOperator, CastInst>(at) && !at->isIntDivRem() &&
-                            !shapes_.guesses(*at) &&
+                            !strides_.speculates_on(*at) &&
                             all_of(at->operands(), [&](Value *op) { return needs_only_id(op); });
         return needs_only_id_[value] = answer;
     }
@@ -121,7 +123,7 @@ private:
         return at;
     }
 
-    const Shapes &shapes_;
+    const StrideAnalysis &strides_;
     const ItemCode &code_;
     BasicBlock &start_; // has no effects
     Type *wide_;
@@ -131,8 +133,8 @@ private:
 
 } // namespace
 
-void promote_indices(const Shapes &shapes) {
-    Promoter(shapes).run();
+void promote_indices(const StrideAnalysis &strides) {
+    Promoter(strides).run();
 }
 
 } // namespace pinion::compiler::simd

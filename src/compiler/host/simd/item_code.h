@@ -13,11 +13,12 @@ public:
     ItemCode(llvm::BasicBlock &entry, llvm::BasicBlock &exit, llvm::Value &index,
              const llvm::LoopInfo &loops);
 
-    /// In an order where only the back edges of loops lead back, and a loop's blocks are adjacent.
+    /// The blocks, in an order where only the back edges of loops lead back, and a loop's blocks
+    /// are adjacent.
     const std::vector<llvm::BasicBlock *> &blocks() const { return blocks_; }
     unsigned position_of(const llvm::BasicBlock *block) const { return positions_.at(block); }
     bool defines(const llvm::Value *value) const;
-    /// It grows by one from each work-item to the next.
+    /// The work-item's index in its row, which grows by one from each work-item to the next.
     llvm::Value &index() const { return index_; }
 
     /// The number of the work-item's own loops around a block.

@@ -1,4 +1,4 @@
-// One instruction in all lanes.
+// Widening of one instruction to all lanes.
 #pragma once
 
 #include "compiler/host/simd/vector_builder.h"
@@ -8,10 +8,10 @@
 namespace pinion::compiler::simd {
 
 /// For any instruction but a phi or a terminator. `library` has the vector forms of functions.
-Parts widen_operation(Lanes &lanes, llvm::Instruction &original,
+Parts widen_operation(VectorBuilder &builder, llvm::Instruction &original,
                       const llvm::TargetLibraryInfoImpl &library);
 
-/// A shuffle or a ballot of the sub-group, which is the vector itself.
-Widened widen_lane_operation(Lanes &lanes, llvm::CallInst &call);
+/// For a shuffle or a ballot. The vector's lanes are then exactly one sub-group.
+Widened widen_lane_operation(VectorBuilder &builder, llvm::CallInst &call);
 
 } // namespace pinion::compiler::simd

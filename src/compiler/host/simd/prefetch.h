@@ -5,8 +5,8 @@
 
 namespace pinion::compiler::simd {
 
-/// Each trip of such a loop is on another page, where the processor does not look ahead. If the
-/// lanes read adjacent elements at `address` in one, this asks for those of a later trip.
-void prefetch_later_trip(Lanes &lanes, llvm::Value *address);
+/// Each trip of such a loop reads another page, and the processor's prefetcher stops at pages. If
+/// `address` is a contiguous access in such a loop, this prefetches the elements of a later trip.
+void prefetch_later_trip(VectorBuilder &builder, llvm::Value *address);
 
 } // namespace pinion::compiler::simd

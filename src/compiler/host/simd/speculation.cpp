@@ -20,66 +20,66 @@ bool is_signed(const Instruction &at) {
 
 } // namespace
 
-Value *in_first_lane(Lanes &lanes, Instruction &original) {
-    const auto first = [&](Value *operand) { return lanes.first(operand); };
-    const Shapes &shapes = lanes.shapes();
+Value *in_first_lane(VectorBuilder &builder, Instruction &original) {
+    const auto first = [&](Value *operand) { return builder.first(operand); };
+    const StrideAnalysis &strides = builder.strides();
     if (const auto *bits = dyn_cast<PossiblyDisjointInst>(&original); bits && bits->isDisjoint())
-        return lanes.CreateAdd(first(original.getOperand(0)), first(original.getOperand(1)));
-    Instruction *copy = lanes.copy(original, first);
-    // What overflows in the first lane alone must not poison the others. Even a lane at work may
+        return builder.CreateAdd(first(original.getOperand(0)), first(original.getOperand(1)));
+    Instruction *copy = builder.copy(original, first);
+    // What overflows in the first lane alone must not poison the others. Even an active lane may
     // overflow, if the optimiser has moved the instruction ahead of its guard.
     if (any_of(original.operands(),
-               [&](Value *operand) { return !shapes.of(operand).is_uniform(); }))
+               [&](Value *operand) { return !strides.of(operand).is_uniform(); }))
         copy->dropPoisonGeneratingAnnotations();
     return copy;
 }
 
-// Each of these functions either keeps the slope of its operand or is flat, but for jumps that all
-// go one way. So if the operand does not wrap, the two outer lanes tell whether there is one.
-Value *test_guess(Lanes &lanes, Instruction &original, Value *first) {
-    const auto stride_of = [&](const Value *value) { return *lanes.shapes().of(value).stride; };
+// Each operation here is piecewise linear in its varying operand, and all its jumps go one way. So
+// if that operand does not wrap, the first and the last lane show whether a jump lies between them.
+Value *check_speculation(VectorBuilder &builder, Instruction &original, Value *first) {
+    const auto stride_of = [&](const Value *value) { return *builder.strides().of(value).stride; };
     if (auto *choice = dyn_cast<SelectInst>(&original))
-        return lanes.CreateICmpEQ(
-            lanes.first(choice->getCondition()),
-            lanes.getInt1(stride_of(choice->getTrueValue()) == stride_of(choice)));
+        return builder.CreateICmpEQ(
+            builder.first(choice->getCondition()),
+            builder.getInt1(stride_of(choice->getTrueValue()) == stride_of(choice)));
 
     const auto span_of = [&](const Value *value) {
-        return ConstantInt::get(value->getType(), stride_of(value) * (lanes.width() - 1), true);
+        return ConstantInt::get(value->getType(), stride_of(value) * (builder.width() - 1), true);
     };
     const unsigned side = stride_of(original.getOperand(0)) == 0 ? 1 : 0;
     Value *moving = original.getOperand(side);
-    Value *start = lanes.first(moving);
-    Value *end = lanes.CreateAdd(start, span_of(moving));
+    Value *start = builder.first(moving);
+    Value *end = builder.CreateAdd(start, span_of(moving));
     const auto [least, most] =
         stride_of(moving) > 0 ? std::pair(start, end) : std::pair(end, start);
     if (const auto *compare = dyn_cast<ICmpInst>(&original); compare && compare->isEquality())
-        return lanes.CreateICmpUGT(
-            lanes.CreateSub(lanes.first(original.getOperand(1 - side)), least),
-            lanes.CreateSub(most, least));
+        return builder.CreateICmpUGT(
+            builder.CreateSub(builder.first(original.getOperand(1 - side)), least),
+            builder.CreateSub(most, least));
 
-    Value *holds =
-        is_signed(original) ? lanes.CreateICmpSLT(least, most) : lanes.CreateICmpULT(least, most);
+    Value *holds = is_signed(original) ? builder.CreateICmpSLT(least, most)
+                                       : builder.CreateICmpULT(least, most);
     if (isa<CastInst>(original))
         return holds;
-    if (original
-            .isIntDivRem()) { // one remainder serves, and comes of the division that is made anyway
-        Value *divisor = lanes.first(original.getOperand(1));
-        Value *rest = lanes.CreateBinOp(is_signed(original) ? Instruction::SRem : Instruction::URem,
-                                        start, divisor);
-        return lanes.CreateAnd(
-            {holds, lanes.CreateIsNotNeg(lanes.CreateOr(start, divisor)),
-             lanes.CreateICmpULT(lanes.CreateAdd(rest, span_of(moving)), divisor)});
+    if (original.isIntDivRem()) {
+        // The first lane's remainder decides, and the division that is made anyway yields it.
+        Value *divisor = builder.first(original.getOperand(1));
+        Value *rest = builder.CreateBinOp(
+            is_signed(original) ? Instruction::SRem : Instruction::URem, start, divisor);
+        return builder.CreateAnd(
+            {holds, builder.CreateIsNotNeg(builder.CreateOr(start, divisor)),
+             builder.CreateICmpULT(builder.CreateAdd(rest, span_of(moving)), divisor)});
     }
     if (original.getOpcode() == Instruction::And) {
-        Value *bits = lanes.first(original.getOperand(1));
-        Value *next = lanes.CreateAdd(bits, ConstantInt::get(bits->getType(), 1));
-        holds = lanes.CreateAnd(holds, lanes.CreateIsNull(lanes.CreateAnd(bits, next)));
+        Value *bits = builder.first(original.getOperand(1));
+        Value *next = builder.CreateAdd(bits, ConstantInt::get(bits->getType(), 1));
+        holds = builder.CreateAnd(holds, builder.CreateIsNull(builder.CreateAnd(bits, next)));
     }
-    Instruction *last = lanes.copy(
-        original, [&](Value *operand) { return operand == moving ? end : lanes.first(operand); });
+    Instruction *last = builder.copy(
+        original, [&](Value *operand) { return operand == moving ? end : builder.first(operand); });
     last->dropPoisonGeneratingAnnotations();
-    return lanes.CreateAnd(holds,
-                           lanes.CreateICmpEQ(last, lanes.CreateAdd(first, span_of(&original))));
+    return builder.CreateAnd(
+        holds, builder.CreateICmpEQ(last, builder.CreateAdd(first, span_of(&original))));
 }
 
 } // namespace pinion::compiler::simd

@@ -13,13 +13,14 @@ using namespace PatternMatch;
 
 namespace {
 
-constexpr Shape uniform{0};
+constexpr Variation uniform{0};
 
 unsigned bits_of(const Value *value) {
     return value->getType()->isPointerTy() ? 64 : value->getType()->getScalarSizeInBits();
 }
 
-// Whether running it twice could show. What is on the stack is set anew by a second run.
+// Whether running the instruction again after a bail-out could show. A store to the stack cannot,
+// since the second run sets that memory anew.
 bool has_effect(const Instruction &at) {
     if (const auto *store = dyn_cast<StoreInst>(&at))
         return !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
@@ -34,26 +35,29 @@ bool is_sign_extension(const Instruction &at) {
            match(&at, m_Exact(m_AShr(m_Value(), m_ConstantInt())));
 }
 
-Shapes::Shapes(const ItemCode &code, Version version)
+StrideAnalysis::StrideAnalysis(const ItemCode &code, Version version)
     : code_(code), version_(version), schedule_(code) {
     history_.has_effects.resize(code.blocks().size());
     history_.has_looped.resize(code.blocks().size());
-    while (sweep()) {
+    while (iterate()) {
     }
 }
 
-Shape Shapes::of(const Value *value) const {
-    return value == &code_.index() ? Shape{1} : code_.defines(value) ? shapes_.at(value) : uniform;
+Variation StrideAnalysis::of(const Value *value) const {
+    return value == &code_.index() ? Variation{1}
+           : code_.defines(value)  ? variations_.at(value)
+                                   : uniform;
 }
 
-bool Shapes::gives_up_often() const {
-    return any_of(guesses_, [](const auto &guess) {
-        return guess.second && !is_sign_extension(*guess.first);
+bool StrideAnalysis::bails_out_often() const {
+    return any_of(speculations_, [](const auto &speculation) {
+        return speculation.second && !is_sign_extension(*speculation.first);
     });
 }
 
-// Everything starts as regular as it could be, and only loses that. True if anything did.
-bool Shapes::sweep() {
+// One pass towards the fixed point. Each value starts with its best stride, and can only lose it.
+// True if anything changed.
+bool StrideAnalysis::iterate() {
     bool changed = false;
     const History before = history_;
     for (const auto [index, block] : enumerate(code_.blocks())) {
@@ -62,56 +66,56 @@ bool Shapes::sweep() {
         const bool has_looped = history_.has_looped[position] || code_.depth_of(block) != 0;
         for (const Instruction &at : *block) {
             const auto *phi = dyn_cast<PHINode>(&at);
-            const Shape shape = phi ? of_phi(*phi) : derive(at, has_effects, has_looped);
-            const auto [known, is_new] = shapes_.try_emplace(&at, shape);
-            changed |= is_new || std::exchange(known->second, shape) != shape;
+            const Variation variation = phi ? of_phi(*phi) : derive(at, has_effects, has_looped);
+            const auto [known, is_new] = variations_.try_emplace(&at, variation);
+            changed |= is_new || std::exchange(known->second, variation) != variation;
             has_effects |= has_effect(at);
         }
         if (block == code_.blocks().back())
             break;
-        if (!of(block->getTerminator()).is_uniform() && !schedule_.splits_at(position)) {
-            schedule_.split_at(position);
+        if (!of(block->getTerminator()).is_uniform() && !schedule_.diverges_at(position)) {
+            schedule_.mark_divergent(position);
             changed = true;
         }
         if (has_effects)
-            pass_on(history_.has_effects, position);
+            propagate(history_.has_effects, position);
         if (has_looped)
-            pass_on(history_.has_looped, position);
+            propagate(history_.has_looped, position);
     }
     return changed || before.has_effects != history_.has_effects;
 }
 
-void Shapes::pass_on(BitVector &marks, unsigned block) const {
+void StrideAnalysis::propagate(BitVector &marks, unsigned block) const {
     marks |= schedule_.waiting(block);
     for (const BasicBlock *next : successors(code_.blocks()[block]))
         marks.set(code_.position_of(next));
 }
 
-Shape Shapes::of_phi(const PHINode &phi) const {
-    if (schedule_.merges_at(code_.position_of(phi.getParent())))
+Variation StrideAnalysis::of_phi(const PHINode &phi) const {
+    if (schedule_.reconverges_at(code_.position_of(phi.getParent())))
         return {};
-    std::optional<Shape> common;
-    const auto include = [&](Shape shape) {
-        const bool is_guess = shape.is_guess || (common && common->is_guess);
-        common = shape.stride && (!common || common->stride == shape.stride)
-                     ? Shape{shape.stride, is_guess}
-                     : Shape{};
+    std::optional<Variation> common;
+    const auto include = [&](Variation variation) {
+        const bool is_speculative = variation.is_speculative || (common && common->is_speculative);
+        common = variation.stride && (!common || common->stride == variation.stride)
+                     ? Variation{variation.stride, is_speculative}
+                     : Variation{};
     };
-    if (shapes_.contains(&phi))
+    if (variations_.contains(&phi))
         include(of(&phi));
     for (const Value *value : phi.incoming_values())
-        if (!isa<UndefValue>(value) && (!code_.defines(value) || shapes_.contains(value)))
+        if (!isa<UndefValue>(value) && (!code_.defines(value) || variations_.contains(value)))
             include(of(value));
     return common.value_or(uniform);
 }
 
-Shape Shapes::derive(const Instruction &at, bool has_effects, bool has_looped) {
-    guesses_.erase(&at);
+Variation StrideAnalysis::derive(const Instruction &at, bool has_effects, bool has_looped) {
+    speculations_.erase(&at);
     if (const std::optional<Query> query = Query::of(at))
-        return Shape{query->what == Query::vector_lane ? 1 : 0};
+        return Variation{query->what == Query::vector_lane ? 1 : 0};
     if (is_lane_operation(at))
         return callee_of(at) != shuffle_function || of(at.getOperand(1)).is_uniform() ? uniform
-                                                                                      : Shape{};
+                                                                                      : Variation{};
     if (isa<CallInst, AtomicRMWInst, AtomicCmpXchgInst>(at) && has_effect(at))
         return {};
     if (all_of(at.operands(), [&](const Value *operand) { return of(operand).is_uniform(); }))
@@ -120,27 +124,28 @@ Shape Shapes::derive(const Instruction &at, bool has_effects, bool has_looped) {
         any_of(at.operands(), [&](const Value *operand) { return !of(operand).stride; }))
         return {};
 
-    const bool is_guess =
-        any_of(at.operands(), [&](const Value *operand) { return of(operand).is_guess; });
+    const bool is_speculative =
+        any_of(at.operands(), [&](const Value *operand) { return of(operand).is_speculative; });
     if (const std::optional<int64_t> stride = exact_stride(at))
-        return {SignExtend64(*stride, bits_of(&at)), is_guess};
+        return {SignExtend64(*stride, bits_of(&at)), is_speculative};
     const std::optional<int64_t> stride = likely_stride(at);
     if (!stride)
         return {};
-    const bool is_bet = !has_effects && !is_guess && may_bet_on(at, has_looped);
-    guesses_[&at] = is_bet;
-    return {stride, !is_bet};
+    const bool bails_out = !has_effects && !is_speculative && may_bail_out_on(at, has_looped);
+    speculations_[&at] = bails_out;
+    return {stride, !bails_out};
 }
 
-// Giving up after a loop would waste it, so only what holds nearly always is bet on there.
-bool Shapes::may_bet_on(const Instruction &at, bool has_looped) const {
+// A bail-out after a loop wastes the loop's work, so there it is only for what nearly always holds.
+bool StrideAnalysis::may_bail_out_on(const Instruction &at, bool has_looped) const {
     if (is_sign_extension(at))
-        return version_.bets != Bets::none;
-    return version_.bets == Bets::all && (!has_looped || isa<CastInst, MinMaxIntrinsic>(at) ||
-                                          match(&at, m_And(m_Value(), m_SpecificInt(UINT32_MAX))));
+        return version_.bail_outs != BailOuts::none;
+    return version_.bail_outs == BailOuts::all &&
+           (!has_looped || isa<CastInst, MinMaxIntrinsic>(at) ||
+            match(&at, m_And(m_Value(), m_SpecificInt(UINT32_MAX))));
 }
 
-std::optional<int64_t> Shapes::exact_stride(const Instruction &at) const {
+std::optional<int64_t> StrideAnalysis::exact_stride(const Instruction &at) const {
     const auto stride = [&](unsigned i) {
         return static_cast<uint64_t>(*of(at.getOperand(i)).stride);
     };
@@ -162,14 +167,15 @@ std::optional<int64_t> Shapes::exact_stride(const Instruction &at) const {
         return stride_of_address(*address);
     if (isa<SelectInst>(at) && stride(0) == 0 && stride(1) == stride(2))
         return stride(1);
-    // The first lane may be idle and hold anything, so what could trap is left to the masks.
+    // The first lane may be inactive and hold anything, so an instruction that could trap counts as
+    // varying, and runs under the mask.
     if (all_of(seq(at.getNumOperands()), [&](unsigned i) { return stride(i) == 0; }) &&
         isSafeToSpeculativelyExecute(&at))
         return 0;
     return std::nullopt;
 }
 
-std::optional<int64_t> Shapes::stride_of_address(const GetElementPtrInst &address) const {
+std::optional<int64_t> StrideAnalysis::stride_of_address(const GetElementPtrInst &address) const {
     MapVector<Value *, APInt> scales;
     APInt fixed(64, 0);
     if (!address.collectOffset(address.getDataLayout(), 64, scales, fixed))
@@ -183,8 +189,8 @@ std::optional<int64_t> Shapes::stride_of_address(const GetElementPtrInst &addres
     return stride;
 }
 
-// guesses.cpp has the test for each of these.
-std::optional<int64_t> Shapes::likely_stride(const Instruction &at) const {
+// speculation.cpp has the run-time check for each of these strides.
+std::optional<int64_t> StrideAnalysis::likely_stride(const Instruction &at) const {
     const auto stride = [&](unsigned i) { return *of(at.getOperand(i)).stride; };
     if (isa<SelectInst>(at))
         return stride(0) != 0 ? std::nullopt : std::optional(stride(stride(1) != 0 ? 1 : 2));
@@ -203,7 +209,7 @@ std::optional<int64_t> Shapes::likely_stride(const Instruction &at) const {
     if (isa<ICmpInst>(at))
         return 0;
 
-    // With a short period, most vectors would hold a jump.
+    // A quotient or a remainder jumps once in each period. With a short one most checks would fail.
     const auto *constant = dyn_cast<ConstantInt>(other);
     const uint64_t number = constant ? constant->getLimitedValue() : 0;
     const uint64_t span = std::abs(step) * version_.width;

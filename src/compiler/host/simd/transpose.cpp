@@ -9,14 +9,14 @@ using namespace llvm;
 namespace {
 
 // Transposes each square of four by four, within 16 bytes, where shuffles are cheapest.
-Parts transpose_squares(Lanes &lanes, const Parts &rows) {
+Parts transpose_squares(VectorBuilder &builder, const Parts &rows) {
     const auto shuffle = [&](Value *a, Value *b, std::array<int, 4> pattern) {
-        const auto width = static_cast<int>(lanes.width());
+        const auto width = static_cast<int>(builder.width());
         SmallVector<int, 16> order;
         for (int square = 0; square < width; square += 4)
             for (const int at : pattern)
                 order.push_back(square + at % 4 + at / 4 * width);
-        return lanes.CreateShuffleVector(a, b, order);
+        return builder.CreateShuffleVector(a, b, order);
     };
     Parts columns;
     for (const int half : {0, 2}) {
@@ -31,20 +31,20 @@ Parts transpose_squares(Lanes &lanes, const Parts &rows) {
 
 } // namespace
 
-Value *interleave(Lanes &lanes, const Parts &parts) {
+Value *interleave(VectorBuilder &builder, const Parts &parts) {
     if (parts.size() == 1)
         return parts.front();
-    return lanes.CreateShuffleVector(concatenateVectors(lanes, parts),
-                                     createInterleaveMask(lanes.width(), parts.size()));
+    return builder.CreateShuffleVector(concatenateVectors(builder, parts),
+                                       createInterleaveMask(builder.width(), parts.size()));
 }
 
-Parts deinterleave(Lanes &lanes, Value *all, unsigned period, unsigned count) {
+Parts deinterleave(VectorBuilder &builder, Value *all, unsigned period, unsigned count) {
     if (period == 1)
         return {all};
     Parts parts;
     for (const unsigned part : seq(count))
         parts.push_back(
-            lanes.CreateShuffleVector(all, createStrideMask(part, period, lanes.width())));
+            builder.CreateShuffleVector(all, createStrideMask(part, period, builder.width())));
     return parts;
 }
 
@@ -53,23 +53,23 @@ bool is_quad(Type *type) {
     return vector && vector->getNumElements() == 4 && vector->getScalarSizeInBits() == 32;
 }
 
-Parts parts_of_quads(Lanes &lanes, ArrayRef<Value *> quads) {
+Parts parts_of_quads(VectorBuilder &builder, ArrayRef<Value *> quads) {
     Parts rows;
     for (const unsigned row : seq(4U)) {
         Parts pieces;
-        for (unsigned lane = row; lane < lanes.width(); lane += 4)
+        for (unsigned lane = row; lane < builder.width(); lane += 4)
             pieces.push_back(quads[lane]);
-        rows.push_back(pieces.size() == 1 ? pieces.front() : concatenateVectors(lanes, pieces));
+        rows.push_back(pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces));
     }
-    return transpose_squares(lanes, rows);
+    return transpose_squares(builder, rows);
 }
 
-Parts quads_of_parts(Lanes &lanes, const Parts &parts) {
-    const Parts rows = transpose_squares(lanes, parts);
+Parts quads_of_parts(VectorBuilder &builder, const Parts &parts) {
+    const Parts rows = transpose_squares(builder, parts);
     Parts quads;
-    for (const unsigned lane : seq(lanes.width()))
+    for (const unsigned lane : seq(builder.width()))
         quads.push_back(
-            lanes.CreateShuffleVector(rows[lane % 4], createSequentialMask(lane / 4 * 4, 4, 0)));
+            builder.CreateShuffleVector(rows[lane % 4], createSequentialMask(lane / 4 * 4, 4, 0)));
     return quads;
 }
 

@@ -1,4 +1,4 @@
-// Between values as they lie in memory and one vector for each of their parts.
+// Transposing between values as they lie in memory and one vector for each of their scalars.
 #pragma once
 
 #include "compiler/host/simd/vector_builder.h"
@@ -6,13 +6,13 @@
 namespace pinion::compiler::simd {
 
 /// One vector of lane 0's parts, then lane 1's, and so on.
-llvm::Value *interleave(Lanes &lanes, const Parts &parts);
+llvm::Value *interleave(VectorBuilder &builder, const Parts &parts);
 /// The first `count` parts of such a vector, whose lanes start `period` elements apart.
-Parts deinterleave(Lanes &lanes, llvm::Value *all, unsigned period, unsigned count);
+Parts deinterleave(VectorBuilder &builder, llvm::Value *all, unsigned period, unsigned count);
 
 /// Whether a type is four words, like float4, for which the next two take few shuffles.
 bool is_quad(llvm::Type *type);
-Parts parts_of_quads(Lanes &lanes, llvm::ArrayRef<llvm::Value *> quads);
-Parts quads_of_parts(Lanes &lanes, const Parts &parts);
+Parts parts_of_quads(VectorBuilder &builder, llvm::ArrayRef<llvm::Value *> quads);
+Parts quads_of_parts(VectorBuilder &builder, const Parts &parts);
 
 } // namespace pinion::compiler::simd

@@ -22,7 +22,7 @@ bool is_scalar(const Type *type) {
     return !type->isVectorTy() && !type->isAggregateType();
 }
 
-// Takes as many scalars as it needs from the front.
+// Builds a value of `type`, and takes the scalars that it uses off the front of `scalars`.
 Value *assemble(IRBuilder<> &builder, Type *type, ArrayRef<Value *> &scalars) {
     if (is_scalar(type))
         return std::exchange(scalars, scalars.drop_front()).front();
@@ -46,51 +46,54 @@ SmallVector<Type *, 4> scalars_in(Type *type) {
     return scalars;
 }
 
-Lanes::Lanes(const Shapes &shapes, BasicBlock &start, bool has_mask_registers)
-    : IRBuilder<>(&start), shapes_(shapes),
+VectorBuilder::VectorBuilder(const StrideAnalysis &strides, BasicBlock &start,
+                             bool has_mask_registers)
+    : IRBuilder<>(&start), strides_(strides),
       mask_type_(wide(has_mask_registers ? getInt1Ty() : getInt32Ty())) {}
 
-VectorType *Lanes::wide(Type *scalar) const {
+VectorType *VectorBuilder::wide(Type *scalar) const {
     return FixedVectorType::get(scalar, width());
 }
 
-BasicBlock *Lanes::add_block(const char *name) {
+BasicBlock *VectorBuilder::add_block(const char *name) {
     return BasicBlock::Create(getContext(), name, GetInsertBlock()->getParent());
 }
 
-AllocaInst *Lanes::add_variable(Type *type) {
+AllocaInst *VectorBuilder::add_variable(Type *type) {
     return IRBuilder<>(&GetInsertBlock()->getParent()->front().front()).CreateAlloca(type);
 }
 
-Value *Lanes::first(Value *original) {
+Value *VectorBuilder::first(Value *original) {
     const auto found = values_.find(original);
     return found == values_.end() ? original : found->second.first;
 }
 
-Value *Lanes::holds(Value *original) {
-    return shapes_.of(original).is_guess ? values_.at(original).holds : getTrue();
+Value *VectorBuilder::holds(Value *original) {
+    return strides_.of(original).is_speculative ? values_.at(original).holds : getTrue();
 }
 
-// An exact value is spread where it is used, so that it takes no vector register until then.
-Parts Lanes::parts(Value *original) {
-    const Shape shape = shapes_.of(original);
-    if (!shape.is_exact())
+// A value with an exact stride becomes a vector only where it is used, so that it takes no vector
+// register until then.
+Parts VectorBuilder::parts(Value *original) {
+    const Variation variation = strides_.of(original);
+    if (!variation.is_exact())
         return values_.at(original).parts;
     Value *start = first(original);
-    if (shape.is_uniform())
+    if (variation.is_uniform())
         return splat(start);
     if (start->getType()->isPointerTy())
-        return {CreatePtrAdd(start, steps(getInt64Ty(), *shape.stride))};
-    return {CreateAdd(CreateVectorSplat(width(), start), steps(start->getType(), *shape.stride))};
+        return {CreatePtrAdd(start, steps(getInt64Ty(), *variation.stride))};
+    return {
+        CreateAdd(CreateVectorSplat(width(), start), steps(start->getType(), *variation.stride))};
 }
 
-Value *Lanes::in_lane(Value *original, Value *lane) {
-    const Shape shape = shapes_.of(original);
-    if (shape.is_uniform())
+Value *VectorBuilder::in_lane(Value *original, Value *lane) {
+    const Variation variation = strides_.of(original);
+    if (variation.is_uniform())
         return first(original);
-    if (shape.is_exact()) {
+    if (variation.is_exact()) {
         Value *start = first(original);
-        Value *offset = CreateMul(CreateZExt(lane, getInt64Ty()), getInt64(*shape.stride));
+        Value *offset = CreateMul(CreateZExt(lane, getInt64Ty()), getInt64(*variation.stride));
         return start->getType()->isPointerTy()
                    ? CreatePtrAdd(start, offset)
                    : CreateAdd(start, CreateSExtOrTrunc(offset, start->getType()));
@@ -102,14 +105,14 @@ Value *Lanes::in_lane(Value *original, Value *lane) {
     return assemble(*this, original->getType(), rest);
 }
 
-Instruction *Lanes::copy(Instruction &original, function_ref<Value *(Value *)> operand) {
-    Instruction *twin = original.clone();
-    for (Use &use : twin->operands())
+Instruction *VectorBuilder::copy(Instruction &original, function_ref<Value *(Value *)> operand) {
+    Instruction *clone = original.clone();
+    for (Use &use : clone->operands())
         use.set(operand(use.get()));
-    return Insert(twin);
+    return Insert(clone);
 }
 
-Parts Lanes::split(Value *value) {
+Parts VectorBuilder::split(Value *value) {
     Type *type = value->getType();
     if (is_scalar(type))
         return Parts(type->isVoidTy() ? 0 : 1, value);
@@ -120,46 +123,48 @@ Parts Lanes::split(Value *value) {
     return scalars;
 }
 
-Parts Lanes::splat(Value *value) {
+Parts VectorBuilder::splat(Value *value) {
     Parts all = split(value);
     for (Value *&part : all)
         part = CreateVectorSplat(width(), part);
     return all;
 }
 
-Constant *Lanes::steps(Type *scalar, int64_t step) {
+Constant *VectorBuilder::steps(Type *scalar, int64_t step) {
     SmallVector<Constant *, 16> values;
     for (const uint64_t lane : seq(width()))
         values.push_back(ConstantInt::get(scalar, lane * step, true));
     return ConstantVector::get(values);
 }
 
-// Idle lanes may hold poison. Freezing also keeps LLVM from packing the mask between blocks.
-Value *Lanes::to_mask(Value *flags) {
+// The mask is frozen because inactive lanes may hold poison. That also keeps LLVM from packing the
+// mask between blocks.
+Value *VectorBuilder::to_mask(Value *flags) {
     return CreateFreeze(CreateSExt(flags, mask_type_));
 }
 
-Value *Lanes::flags_of(Value *mask) {
+Value *VectorBuilder::flags_of(Value *mask) {
     if (!mask)
         return Constant::getAllOnesValue(wide(getInt1Ty()));
     return mask_type_->isIntOrIntVectorTy(1) ? mask : CreateIsNeg(mask);
 }
 
-Value *Lanes::bits_of(Value *mask) {
+Value *VectorBuilder::bits_of(Value *mask) {
     return mask ? CreateBitCast(flags_of(mask), getIntNTy(width()))
                 : Constant::getAllOnesValue(getIntNTy(width()));
 }
 
-Value *Lanes::is_full() {
+Value *VectorBuilder::is_full() {
     return CreateICmpEQ(bits_of(mask_), bits_of(nullptr));
 }
 
-Value *Lanes::blend(Value *active, Value *idle) {
-    return mask_ ? CreateSelect(flags_of(mask_), active, CreateVectorSplat(width(), idle)) : active;
+Value *VectorBuilder::blend(Value *active, Value *inactive) {
+    return mask_ ? CreateSelect(flags_of(mask_), active, CreateVectorSplat(width(), inactive))
+                 : active;
 }
 
-Parts Lanes::either(Value *condition, function_ref<Parts()> usual,
-                    function_ref<Parts()> otherwise) {
+Parts VectorBuilder::branch_on_likely(Value *condition, function_ref<Parts()> usual,
+                                      function_ref<Parts()> otherwise) {
     if (const auto *known = dyn_cast<ConstantInt>(condition))
         return known->isOne() ? usual() : otherwise();
     std::array<BasicBlock *, 2> ends{add_block("usual"), add_block("otherwise")};
@@ -180,7 +185,7 @@ Parts Lanes::either(Value *condition, function_ref<Parts()> usual,
     return results[0];
 }
 
-Parts Lanes::one_by_one(Instruction &original) {
+Parts VectorBuilder::scalarize(Instruction &original) {
     // Results gather on the stack, where an integer of an odd width is rounded up, since a vector
     // of those is packed more tightly than an array.
     const SmallVector<Type *, 4> types = scalars_in(original.getType());
@@ -218,7 +223,7 @@ Parts Lanes::one_by_one(Instruction &original) {
     return parts;
 }
 
-Parts Lanes::from_lanes(ArrayRef<Value *> values) {
+Parts VectorBuilder::from_lanes(ArrayRef<Value *> values) {
     Parts parts;
     for (Type *type : scalars_in(values.front()->getType()))
         parts.push_back(PoisonValue::get(wide(type)));

@@ -1,4 +1,4 @@
-// A builder of code that runs several work-items at once.
+// An IR builder for code that runs one work-item in each lane of a vector.
 #pragma once
 
 #include "compiler/host/simd/stride_analysis.h"
@@ -10,28 +10,28 @@ namespace pinion::compiler::simd {
 /// A value in all lanes: one vector for each scalar in its type. So a float4 is four vectors.
 using Parts = llvm::SmallVector<llvm::Value *, 4>;
 
-/// What stands for one value of the work-item's code. An exact shape needs only `first`.
+/// The vector code's counterpart of one scalar value. With an exact stride it needs only `first`.
 struct Widened {
-    llvm::Value *first = nullptr; // the first lane's, if the shape has a stride
-    llvm::Value *holds = nullptr; // whether the stride is right, if it is a guess
+    llvm::Value *first = nullptr; // the first lane's value, if there is a stride
+    llvm::Value *holds = nullptr; // an i1 that says whether a speculative stride holds
     Parts parts;
 };
 
 /// The types of the scalars in a type, in order.
 llvm::SmallVector<llvm::Type *, 4> scalars_in(llvm::Type *type);
 
-class Lanes : public llvm::IRBuilder<> {
+class VectorBuilder : public llvm::IRBuilder<> {
 public:
-    Lanes(const Shapes &shapes, llvm::BasicBlock &start, bool has_mask_registers);
+    VectorBuilder(const StrideAnalysis &strides, llvm::BasicBlock &start, bool has_mask_registers);
 
-    const Shapes &shapes() const { return shapes_; }
-    unsigned width() const { return shapes_.version().width; }
+    const StrideAnalysis &strides() const { return strides_; }
+    unsigned width() const { return strides_.version().width; }
     bool has_mask_registers() const { return mask_type_->isIntOrIntVectorTy(1); }
     llvm::VectorType *wide(llvm::Type *scalar) const;
     llvm::BasicBlock *add_block(const char *name);
     llvm::AllocaInst *add_variable(llvm::Type *type);
 
-    // What stands for the original's values.
+    // These map each value of the scalar code to its Widened.
     void define(const llvm::Value *original, Widened value) {
         values_[original] = std::move(value);
     }
@@ -39,7 +39,7 @@ public:
     llvm::Value *holds(llvm::Value *original);
     Parts parts(llvm::Value *original);
     llvm::Value *vector(llvm::Value *original) { return parts(original).front(); }
-    /// Its value in one lane, in its own type.
+    /// Emits the value that one lane has, in the original's type.
     llvm::Value *in_lane(llvm::Value *original, llvm::Value *lane);
     /// A copy of an instruction that takes other operands.
     llvm::Instruction *copy(llvm::Instruction &original,
@@ -50,7 +50,8 @@ public:
     /// 0, step, 2 * step and so on.
     llvm::Constant *steps(llvm::Type *scalar, int64_t step);
 
-    // A mask is kept as the processor keeps it. Null stands for all lanes.
+    // A mask has the type that suits the processor: i1 lanes with AVX-512, and else i32 lanes. Null
+    // stands for all lanes.
     llvm::Type *mask_type() const { return mask_type_; }
     llvm::Value *mask() const { return mask_; }
     void set_mask(llvm::Value *mask) { mask_ = mask; }
@@ -60,19 +61,19 @@ public:
     /// An integer with a bit for each lane.
     llvm::Value *bits_of(llvm::Value *mask);
     llvm::Value *is_full();
-    /// `active` in the lanes at work, and the scalar `idle` in the rest.
-    llvm::Value *blend(llvm::Value *active, llvm::Value *idle);
+    /// Gives `active` in the active lanes, and the scalar `inactive` in the others.
+    llvm::Value *blend(llvm::Value *active, llvm::Value *inactive);
 
     /// Branches on a condition that is likely to hold, and joins what the two sides give.
-    Parts either(llvm::Value *condition, llvm::function_ref<Parts()> usual,
-                 llvm::function_ref<Parts()> otherwise);
+    Parts branch_on_likely(llvm::Value *condition, llvm::function_ref<Parts()> usual,
+                           llvm::function_ref<Parts()> otherwise);
     /// Runs an instruction for one active lane after another.
-    Parts one_by_one(llvm::Instruction &original);
+    Parts scalarize(llvm::Instruction &original);
     /// Gathers values of one type, one from each lane.
     Parts from_lanes(llvm::ArrayRef<llvm::Value *> values);
 
 private:
-    const Shapes &shapes_;
+    const StrideAnalysis &strides_;
     llvm::Type *mask_type_;
     llvm::Value *mask_ = nullptr;
     llvm::DenseMap<const llvm::Value *, Widened> values_;

@@ -17,25 +17,26 @@ using namespace llvm;
 namespace {
 
 // Masks and phis live in variables, which LLVM turns into registers afterwards.
-class FormBuilder {
+class VersionBuilder {
 public:
-    FormBuilder(const Shapes &shapes, const Processor &processor, const Placement &placement)
-        : shapes_(shapes), code_(shapes.code()), schedule_(shapes.schedule()),
+    VersionBuilder(const StrideAnalysis &strides, const Processor &processor,
+                   const Placement &placement)
+        : strides_(strides), code_(strides.code()), schedule_(strides.schedule()),
           processor_(processor), placement_(placement),
-          lanes_(shapes, *placement.start, processor.has_mask_registers) {}
+          builder_(strides, *placement.start, processor.has_mask_registers) {}
 
     void build() {
-        lanes_.define(&code_.index(), {placement_.first_index});
-        if (shapes_.version().is_partial)
-            all_lanes_ = lanes_.to_mask(lanes_.CreateICmpSLT(lanes_.steps(lanes_.getInt32Ty(), 1),
-                                                             lanes_.splat(placement_.count)[0]));
+        builder_.define(&code_.index(), {placement_.first_index});
+        if (strides_.version().is_masked)
+            all_lanes_ = builder_.to_mask(builder_.CreateICmpSLT(
+                builder_.steps(builder_.getInt32Ty(), 1), builder_.splat(placement_.count)[0]));
         for (BasicBlock *block : code_.blocks()) {
-            blocks_.push_back({lanes_.add_block("lanes"), nullptr,
-                               add_variable(Constant::getNullValue(lanes_.mask_type()))});
+            blocks_.push_back({builder_.add_block("lanes"), nullptr,
+                               add_variable(Constant::getNullValue(builder_.mask_type()))});
             for (PHINode &phi : block->phis())
                 add_variables(phi);
         }
-        lanes_.CreateBr(blocks_.front().body);
+        builder_.CreateBr(blocks_.front().body);
         for (const unsigned position : seq<unsigned>(blocks_.size()))
             build_block(position);
     }
@@ -48,53 +49,54 @@ private:
     };
 
     AllocaInst *add_variable(Constant *initial) {
-        AllocaInst *variable = lanes_.add_variable(initial->getType());
-        lanes_.CreateStore(initial, variable);
+        AllocaInst *variable = builder_.add_variable(initial->getType());
+        builder_.CreateStore(initial, variable);
         return variable;
     }
     Value *read(Value *variable) {
-        return lanes_.CreateLoad(cast<AllocaInst>(variable)->getAllocatedType(), variable);
+        return builder_.CreateLoad(cast<AllocaInst>(variable)->getAllocatedType(), variable);
     }
 
     void add_variables(PHINode &phi) {
-        const Shape shape = shapes_.of(&phi);
+        const Variation variation = strides_.of(&phi);
         Widened &variables = phis_[&phi];
-        if (shape.stride)
+        if (variation.stride)
             variables.first = add_variable(PoisonValue::get(phi.getType()));
-        if (shape.is_guess)
-            variables.holds = add_variable(lanes_.getFalse());
-        if (!shape.is_exact())
+        if (variation.is_speculative)
+            variables.holds = add_variable(builder_.getFalse());
+        if (!variation.is_exact())
             for (Type *type : scalars_in(phi.getType()))
-                variables.parts.push_back(add_variable(PoisonValue::get(lanes_.wide(type))));
+                variables.parts.push_back(add_variable(PoisonValue::get(builder_.wide(type))));
     }
 
     void build_block(unsigned position) {
         BasicBlock &original = *code_.blocks()[position];
         const Block &block = blocks_[position];
-        lanes_.SetInsertPoint(block.body);
-        lanes_.set_mask(schedule_.has_all_lanes(position) ? all_lanes_ : read(block.mask));
-        lanes_.CreateStore(Constant::getNullValue(lanes_.mask_type()), block.mask);
+        builder_.SetInsertPoint(block.body);
+        builder_.set_mask(schedule_.has_all_lanes(position) ? all_lanes_ : read(block.mask));
+        builder_.CreateStore(Constant::getNullValue(builder_.mask_type()), block.mask);
         for (Instruction &at : original) {
-            lanes_.SetCurrentDebugLocation(at.getDebugLoc());
+            builder_.SetCurrentDebugLocation(at.getDebugLoc());
             if (auto *phi = dyn_cast<PHINode>(&at))
-                lanes_.define(phi, take(phis_[phi]));
+                builder_.define(phi, take(phis_[phi]));
             else if (!at.isTerminator() && !isa<AssumeInst, NoAliasScopeDeclInst>(at))
-                lanes_.define(&at, translate(at));
+                builder_.define(&at, translate(at));
         }
         if (position + 1 == blocks_.size())
-            lanes_.CreateBr(placement_.done);
-        else if (schedule_.splits_at(position))
-            split(position);
+            builder_.CreateBr(placement_.done);
+        else if (schedule_.diverges_at(position))
+            diverge(position);
         else
             branch(position);
     }
 
-    // Leaves poison behind, so that no old value seems to be needed by a later blend.
+    // Reads a phi's variables, and leaves poison in them so that no old value seems to be needed by
+    // a later blend.
     Widened take(Widened variables) {
         const auto take_one = [&](Value *&variable) {
             if (Value *value = variable ? read(variable) : nullptr)
-                lanes_.CreateStore(PoisonValue::get(value->getType()),
-                                   std::exchange(variable, value));
+                builder_.CreateStore(PoisonValue::get(value->getType()),
+                                     std::exchange(variable, value));
         };
         take_one(variables.first);
         take_one(variables.holds);
@@ -104,66 +106,66 @@ private:
 
     Widened translate(Instruction &at) {
         if (const std::optional<Query> query = Query::of(at))
-            return {
-                query->what == Query::vector_lane
-                    ? lanes_.getInt64(0)
-                    : lanes_.CreateUDiv(placement_.first_index, lanes_.getInt64(lanes_.width()))};
+            return {query->what == Query::vector_lane
+                        ? builder_.getInt64(0)
+                        : builder_.CreateUDiv(placement_.first_index,
+                                              builder_.getInt64(builder_.width()))};
         if (is_lane_operation(at))
-            return widen_lane_operation(lanes_, cast<CallInst>(at));
-        const Shape shape = shapes_.of(&at);
+            return widen_lane_operation(builder_, cast<CallInst>(at));
+        const Variation variation = strides_.of(&at);
         Widened value;
-        if (shape.stride)
-            value.first = in_first_lane(lanes_, at);
-        Value *holds = shapes_.guesses(at)
-                           ? lanes_.CreateFreeze(test_guess(lanes_, at, value.first))
-                           : lanes_.getTrue();
-        if (shapes_.bets_on(at)) {
-            BasicBlock *onward = lanes_.add_block("bet_won");
-            lanes_.CreateCondBr(holds, onward, placement_.given_up,
-                                MDBuilder(at.getContext()).createBranchWeights(200, 1));
-            lanes_.SetInsertPoint(onward);
+        if (variation.stride)
+            value.first = in_first_lane(builder_, at);
+        Value *holds = strides_.speculates_on(at)
+                           ? builder_.CreateFreeze(check_speculation(builder_, at, value.first))
+                           : builder_.getTrue();
+        if (strides_.bails_out_on(at)) {
+            BasicBlock *onward = builder_.add_block("speculation_holds");
+            builder_.CreateCondBr(holds, onward, placement_.bail_out,
+                                  MDBuilder(at.getContext()).createBranchWeights(200, 1));
+            builder_.SetInsertPoint(onward);
         }
-        if (shape.is_guess) {
+        if (variation.is_speculative) {
             for (Value *operand : at.operands())
-                holds = lanes_.CreateAnd(holds, lanes_.holds(operand));
+                holds = builder_.CreateAnd(holds, builder_.holds(operand));
             value.holds = holds;
         }
-        if (!shape.is_exact())
-            value.parts = widen_operation(lanes_, at, *processor_.library);
+        if (!variation.is_exact())
+            value.parts = widen_operation(builder_, at, *processor_.library);
         return value;
     }
 
-    // All the lanes go one way.
+    // Emits a uniform branch, at which all active lanes go one way.
     void branch(unsigned position) {
-        Instruction *copy = lanes_.copy(*code_.blocks()[position]->getTerminator(),
-                                        [&](Value *operand) { return lanes_.first(operand); });
+        Instruction *copy = builder_.copy(*code_.blocks()[position]->getTerminator(),
+                                          [&](Value *operand) { return builder_.first(operand); });
         copy->setMetadata(LLVMContext::MD_loop, nullptr);
         for (const unsigned i : seq(copy->getNumSuccessors())) {
             const unsigned to = code_.position_of(copy->getSuccessor(i));
-            lanes_.SetInsertPoint(lanes_.add_block("edge"));
-            copy->setSuccessor(i, lanes_.GetInsertBlock());
+            builder_.SetInsertPoint(builder_.add_block("edge"));
+            copy->setSuccessor(i, builder_.GetInsertBlock());
             send(position, to, active());
-            lanes_.CreateBr(target_of(schedule_.after_edge(position, to)));
+            builder_.CreateBr(target_of(schedule_.after_edge(position, to)));
         }
     }
 
-    void split(unsigned position) {
+    void diverge(unsigned position) {
         Instruction *terminator = code_.blocks()[position]->getTerminator();
-        Value *condition = lanes_.vector(terminator->getOperand(0));
+        Value *condition = builder_.vector(terminator->getOperand(0));
         MapVector<BasicBlock *, Value *> masks;
         const auto add = [&](BasicBlock *to, Value *mask) {
-            masks[to] = masks[to] ? lanes_.CreateOr(masks[to], mask) : mask;
+            masks[to] = masks[to] ? builder_.CreateOr(masks[to], mask) : mask;
         };
         Value *rest = active();
         const auto add_case = [&](BasicBlock *to, Value *flags) {
-            Value *mask = lanes_.to_mask(flags);
-            add(to, lanes_.CreateAnd(mask, active()));
-            rest = lanes_.CreateAnd(lanes_.CreateNot(mask), rest);
+            Value *mask = builder_.to_mask(flags);
+            add(to, builder_.CreateAnd(mask, active()));
+            rest = builder_.CreateAnd(builder_.CreateNot(mask), rest);
         };
         if (auto *cases = dyn_cast<SwitchInst>(terminator)) {
             for (const auto &one : cases->cases())
                 add_case(one.getCaseSuccessor(),
-                         lanes_.CreateICmpEQ(condition, lanes_.vector(one.getCaseValue())));
+                         builder_.CreateICmpEQ(condition, builder_.vector(one.getCaseValue())));
             add(cases->getDefaultDest(), rest);
         } else {
             add_case(terminator->getSuccessor(0), condition);
@@ -171,33 +173,34 @@ private:
         }
         for (const auto &[to, mask] : masks)
             send(position, code_.position_of(to), mask);
-        lanes_.CreateBr(target_of(schedule_.after_split(position)));
+        builder_.CreateBr(target_of(schedule_.after_divergence(position)));
     }
 
     Value *active() {
-        return lanes_.mask() ? lanes_.mask() : Constant::getAllOnesValue(lanes_.mask_type());
+        return builder_.mask() ? builder_.mask() : Constant::getAllOnesValue(builder_.mask_type());
     }
 
-    // Leaves some lanes at a block, with the values that its phis take from this one.
+    // Makes the lanes of `mask` wait at block `to`, with the values that its phis take from `from`.
     void send(unsigned from, unsigned to, Value *mask) {
         const bool joins_others = schedule_.waiting(from)[to];
         AllocaInst *waiting = blocks_[to].mask;
-        lanes_.CreateStore(joins_others ? lanes_.CreateOr(read(waiting), mask) : mask, waiting);
+        builder_.CreateStore(joins_others ? builder_.CreateOr(read(waiting), mask) : mask, waiting);
         for (PHINode &phi : code_.blocks()[to]->phis()) {
             Value *value = phi.getIncomingValueForBlock(code_.blocks()[from]);
             const Widened &variables = phis_[&phi];
             if (variables.first)
-                lanes_.CreateStore(lanes_.first(value), variables.first);
+                builder_.CreateStore(builder_.first(value), variables.first);
             if (variables.holds)
-                lanes_.CreateStore(isa<UndefValue>(value) ? lanes_.getFalse() : lanes_.holds(value),
-                                   variables.holds);
+                builder_.CreateStore(isa<UndefValue>(value) ? builder_.getFalse()
+                                                            : builder_.holds(value),
+                                     variables.holds);
             if (variables.parts.empty())
                 continue;
-            for (const auto [part, variable] : zip(lanes_.parts(value), variables.parts))
-                lanes_.CreateStore(
-                    joins_others ? lanes_.CreateSelect(lanes_.flags_of(mask), part, read(variable))
-                                 : part,
-                    variable);
+            for (const auto [part, variable] : zip(builder_.parts(value), variables.parts))
+                builder_.CreateStore(joins_others ? builder_.CreateSelect(builder_.flags_of(mask),
+                                                                          part, read(variable))
+                                                  : part,
+                                     variable);
         }
     }
 
@@ -206,20 +209,21 @@ private:
         if (step.is_sure || schedule_.has_all_lanes(step.block))
             return block.body;
         if (!block.test) {
-            const IRBuilderBase::InsertPointGuard guard(lanes_);
-            lanes_.SetInsertPoint(block.test = lanes_.add_block("any_lane"));
-            Value *has_lanes = lanes_.CreateIsNotNull(lanes_.bits_of(read(block.mask)));
-            lanes_.CreateCondBr(has_lanes, block.body, target_of(schedule_.after_skip(step.block)));
+            const IRBuilderBase::InsertPointGuard guard(builder_);
+            builder_.SetInsertPoint(block.test = builder_.add_block("any_lane"));
+            Value *has_lanes = builder_.CreateIsNotNull(builder_.bits_of(read(block.mask)));
+            builder_.CreateCondBr(has_lanes, block.body,
+                                  target_of(schedule_.after_skip(step.block)));
         }
         return block.test;
     }
 
-    const Shapes &shapes_;
+    const StrideAnalysis &strides_;
     const ItemCode &code_;
     const Schedule &schedule_;
     const Processor &processor_;
     const Placement &placement_;
-    Lanes lanes_;
+    VectorBuilder builder_;
     Value *all_lanes_ = nullptr;
     std::vector<Block> blocks_;
     DenseMap<PHINode *, Widened> phis_; // their variables
@@ -227,8 +231,8 @@ private:
 
 } // namespace
 
-void widen(const Shapes &shapes, const Processor &processor, const Placement &placement) {
-    FormBuilder(shapes, processor, placement).build();
+void widen(const StrideAnalysis &strides, const Processor &processor, const Placement &placement) {
+    VersionBuilder(strides, processor, placement).build();
 }
 
 void restore_dominance(Function &function, ArrayRef<BasicBlock *> starts) {

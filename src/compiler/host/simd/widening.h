@@ -1,4 +1,4 @@
-// From the code of one work-item to the code of a vector of them.
+// Widening: from the code of one work-item to code that runs one in each lane of a vector.
 #pragma once
 
 #include "compiler/host/simd/stride_analysis.h"
@@ -13,20 +13,20 @@ struct Processor {
     const llvm::TargetLibraryInfoImpl *library; // has the vector forms of functions
 };
 
-/// Where a vector form of the code goes.
+/// How a vectorised version is joined to the code around it.
 struct Placement {
     llvm::BasicBlock *start;  // which has no terminator yet
     llvm::Value *first_index; // of the work-item in lane 0
-    llvm::Value *count;       // of the lanes at work, an i32, if the version is partial
+    llvm::Value *count;       // of the active lanes, an i32, if the version is masked
     llvm::BasicBlock *done;
-    llvm::BasicBlock *given_up;
+    llvm::BasicBlock *bail_out;
 };
 
-/// Adds the form to the code's function. The code itself stays as it is.
-void widen(const Shapes &shapes, const Processor &processor, const Placement &placement);
+/// Adds the analysed version to the function. The scalar code stays as it is.
+void widen(const StrideAnalysis &strides, const Processor &processor, const Placement &placement);
 
-/// Once the function's blocks all have terminators, adds the phis that the forms need. A block that
-/// is skipped for want of lanes no longer dominates the blocks that use its values.
+/// Once the function's blocks all have terminators, adds the phis that the versions need. A block
+/// that is skipped for want of lanes no longer dominates the blocks that use its values.
 void restore_dominance(llvm::Function &function, llvm::ArrayRef<llvm::BasicBlock *> starts);
 
 } // namespace pinion::compiler::simd
