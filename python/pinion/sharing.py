@@ -76,7 +76,9 @@ def _borrow(queue: Queue, owner: Any) -> NDArray[Any]:
     is_host = dlpack.device_of(queue) == dlpack.HOST
     if is_host and isinstance(owner, np.ndarray):
         return owner
-    if not is_host and (interface := getattr(owner, "__cuda_array_interface__", None)):
+    interface = None if is_host else getattr(owner, "__cuda_array_interface__", None)
+    # An interface with no stream, such as PyTorch's, would hide the owner's pending work.
+    if interface and ("stream" in interface or not hasattr(owner, "__dlpack__")):
         return _borrow_cuda_array(queue, owner, interface)
     if not hasattr(owner, "__dlpack__") or isinstance(owner, np.ndarray):
         other = "is a NumPy array" if is_host else "has the CUDA array interface"

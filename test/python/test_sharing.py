@@ -113,6 +113,16 @@ def test_a_gpu_takes_dlpack_on_its_own_stream(device, kind):
             device.share(unfit)
 
 
+@on_gpus
+def test_dlpack_is_preferred_to_an_interface_that_names_no_stream(device):
+    producer = Producer(device.array([1, 2], np.int32))
+    producer.__cuda_array_interface__ = cuda_array(
+        producer.array, version=2
+    ).__cuda_array_interface__
+    device.share(producer)
+    assert producer.options["stream"] > 2
+
+
 @pytest.mark.parametrize("device", ["emulator", "cuda", "hip"], indirect=True)
 def test_an_exported_capsule_keeps_to_the_specification(device):
     array, plugin = device.zeros(2, np.int32), device.info.id.split(":")[0]
