@@ -49,6 +49,9 @@ add_project_arguments(
   language: ['c', 'cpp'],
 )
 
+# Most of a file's time goes to its headers, so each C++ library is compiled as one unit.
+merged = get_option('merge_sources') ? ['unity=on', 'unity_size=100'] : []
+
 public_headers = include_directories('include')
 fs = import('fs')
 python = import('python').find_installation(required: get_option('wheel'))
@@ -85,9 +88,11 @@ compiler = []
 if compiler_found
   compiler = executable(
     'pinion-cc',
-    compiler_sources,
+    compiler_tool_sources,
     cpp_args: compiler_arguments,
     dependencies: compiler_dependencies,
+    link_with: compiler_stages,
+    override_options: merged,
     install: true,
     install_dir: plugin_folder,
   )
@@ -112,6 +117,7 @@ libpinion = shared_library(
   loader_sources,
   runtime_sources,
   dependencies: [formats, toml],
+  override_options: merged,
   gnu_symbol_visibility: 'inlineshidden',
   link_args: '-Wl,--version-script=@0@'.format(loader_exports),
   link_depends: loader_exports,
@@ -128,6 +134,7 @@ cli = executable(
   cli_sources,
   cpp_args: '-DPINION_LIBRARY="libpinion.so@0@"'.format(wheel ? '' : '.0'),
   dependencies: [cli_dependencies, pinion],
+  override_options: merged,
   install: true,
   install_dir: wheel ? library_folder : get_option('bindir'),
   install_rpath: wheel ? '$ORIGIN' : '$ORIGIN/..' / library_folder,
@@ -149,6 +156,11 @@ if not wheel
 endif
 if not wheel and not meson.is_subproject()
   subdir('examples')
+  for_demo = [demo, compiler, cli, redirect] # the README goes on to use the command
+  foreach name, plugin : plugins
+    for_demo += plugin
+  endforeach
+  alias_target('demo', for_demo)
   subdir('bench')
   subdir('test')
 endif

@@ -27,7 +27,10 @@ settings = {
   'TEST_DEVICE': 'emulator', # as skips.txt calls it
 }
 if get_option('test_compiler') != ''
-  settings += {'PINION_CC': get_option('test_compiler')}
+  settings += {
+    'PINION_CC': get_option('test_compiler'),
+    'PINION_CACHE_DIR': fs.parent(get_option('test_compiler')) / 'test/cache',
+  }
 endif
 
 # The test programs look for their data beside themselves.
@@ -147,8 +150,9 @@ if 'emulator' in plugins
     'emulator/memory.c',
     'emulator/threads.c',
     'emulator/units.cpp',
+    '../src/emulator/host.cpp',
+    '../src/emulator/tiling.cpp',
     dependencies: [harness, formats],
-    objects: emulator_code.extract_objects('host.cpp', 'tiling.cpp'),
   )
   test('emulator', emulator_tests, args: 'emulator', env: settings, timeout: 600)
 

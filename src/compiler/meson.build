@@ -26,67 +26,8 @@ if not compiler_found
   subdir_done()
 endif
 
-back_end_sources = files('linker.cpp', 'passes.cpp') # which the HIP mock's translator shares
-compiler_sources = back_end_sources + files(
-  'calls.cpp',
-  'frontend/objects.cpp',
-  'frontend/source_reader.cpp',
-  'frontend/spirv_reader.cpp',
-  'gpu/amd.cpp',
-  'gpu/approximations.cpp',
-  'gpu/entry.cpp',
-  'gpu/member_masks.cpp',
-  'gpu/memory_model.cpp',
-  'gpu/nvidia.cpp',
-  'gpu/nvidia_approximations.cpp',
-  'gpu/nvidia_atomics.cpp',
-  'gpu/nvidia_printing.cpp',
-  'gpu/nvidia_vectors.cpp',
-  'gpu/symbols.cpp',
-  'gpu/target.cpp',
-  'host/descriptor.cpp',
-  'host/group_function.cpp',
-  'host/item_loops.cpp',
-  'host/live_values.cpp',
-  'host/math_library.cpp',
-  'host/partitions.cpp',
-  'host/private_arrays.cpp',
-  'host/reducible.cpp',
-  'host/regions.cpp',
-  'host/row_limit.cpp',
-  'host/rows.cpp',
-  'host/simd/accesses.cpp',
-  'host/simd/cost_model.cpp',
-  'host/simd/indices.cpp',
-  'host/simd/item_code.cpp',
-  'host/simd/operations.cpp',
-  'host/simd/prefetch.cpp',
-  'host/simd/schedule.cpp',
-  'host/simd/speculation.cpp',
-  'host/simd/stride_analysis.cpp',
-  'host/simd/transpose.cpp',
-  'host/simd/vector_builder.cpp',
-  'host/simd/widening.cpp',
-  'host/target.cpp',
-  'host/uniformity.cpp',
-  'inputs.cpp',
-  'lowering/atomics.cpp',
-  'lowering/conversions.cpp',
-  'lowering/flatten.cpp',
-  'lowering/libraries.cpp',
-  'lowering/lowering.cpp',
-  'lowering/overloads.cpp',
-  'lowering/partial_stores.cpp',
-  'lowering/printing.cpp',
-  'lowering/space_casts.cpp',
-  'options.cpp',
-  'resources.cpp',
-  'signature.cpp',
-  'tool/compilation.cpp',
-  'tool/main.cpp',
-)
-
 # One library of built-in functions for each family of targets, which the program embeds.
+embedded_builtins = {}
 foreach family : ['amd', 'host', 'nvidia']
   bitcode = custom_target(
     input: 'builtins' / family + '.cl',
@@ -99,12 +40,98 @@ foreach family : ['amd', 'host', 'nvidia']
       ['-MD', '-MF', '@DEPFILE@', '-c', '-emit-llvm', '@INPUT@', '-o', '@OUTPUT@'],
     ],
   )
-  compiler_sources += embed.process(bitcode)
+  embedded_builtins += {family: embed.process(bitcode)}
 endforeach
 
 compiler_arguments = [
   '-isystem' + llvm['includedir'],
+  '-Wno-mismatched-new-delete', # GCC cannot see that LLVM's own operators match
   '-DPINION_CLANG_HEADERS="@0@"'.format(llvm['libdir'] / 'clang/19/include'),
   '-DPINION_LIBCLC="@0@"'.format(libclc.get_variable('libexecdir') / 'nvptx64--.bc'),
   '-DPINION_ROCM_LIBRARIES="@0@"'.format(get_option('rocm_libraries')),
 ]
+
+stage_sources = {
+  'common': [
+    'calls.cpp',
+    'inputs.cpp',
+    'linker.cpp',
+    'options.cpp',
+    'passes.cpp',
+    'resources.cpp',
+    'signature.cpp',
+  ],
+  'frontend': [
+    'frontend/objects.cpp',
+    'frontend/source_reader.cpp',
+    'frontend/spirv_reader.cpp',
+  ],
+  'lowering': [
+    'lowering/atomics.cpp',
+    'lowering/conversions.cpp',
+    'lowering/flatten.cpp',
+    'lowering/libraries.cpp',
+    'lowering/lowering.cpp',
+    'lowering/overloads.cpp',
+    'lowering/partial_stores.cpp',
+    'lowering/printing.cpp',
+    'lowering/space_casts.cpp',
+  ],
+  'host': [
+    'host/descriptor.cpp',
+    'host/group_function.cpp',
+    'host/item_loops.cpp',
+    'host/live_values.cpp',
+    'host/math_library.cpp',
+    'host/partitions.cpp',
+    'host/private_arrays.cpp',
+    'host/reducible.cpp',
+    'host/regions.cpp',
+    'host/row_limit.cpp',
+    'host/rows.cpp',
+    'host/target.cpp',
+    'host/uniformity.cpp',
+    embedded_builtins['host'],
+  ],
+  'simd': [
+    'host/simd/accesses.cpp',
+    'host/simd/cost_model.cpp',
+    'host/simd/indices.cpp',
+    'host/simd/item_code.cpp',
+    'host/simd/operations.cpp',
+    'host/simd/prefetch.cpp',
+    'host/simd/schedule.cpp',
+    'host/simd/speculation.cpp',
+    'host/simd/stride_analysis.cpp',
+    'host/simd/transpose.cpp',
+    'host/simd/vector_builder.cpp',
+    'host/simd/widening.cpp',
+  ],
+  'gpu': [
+    'gpu/amd.cpp',
+    'gpu/approximations.cpp',
+    'gpu/entry.cpp',
+    'gpu/member_masks.cpp',
+    'gpu/memory_model.cpp',
+    'gpu/nvidia.cpp',
+    'gpu/nvidia_approximations.cpp',
+    'gpu/nvidia_atomics.cpp',
+    'gpu/nvidia_printing.cpp',
+    'gpu/nvidia_vectors.cpp',
+    'gpu/symbols.cpp',
+    'gpu/target.cpp',
+    embedded_builtins['amd'],
+    embedded_builtins['nvidia'],
+  ],
+}
+compiler_stages = []
+foreach name, sources : stage_sources
+  compiler_stages += static_library(
+    'compiler_' + name,
+    sources,
+    cpp_args: compiler_arguments,
+    dependencies: compiler_dependencies,
+    override_options: merged,
+  )
+endforeach
+compiler_tool_sources = files('tool/compilation.cpp', 'tool/main.cpp')

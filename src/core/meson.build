@@ -31,5 +31,6 @@ core = declare_dependency(
     'tracing.cpp',
     dependencies: [formats, json],
     gnu_symbol_visibility: 'inlineshidden',
+    override_options: merged,
   ),
 )

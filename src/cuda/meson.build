@@ -16,6 +16,7 @@ if cpp.has_header_symbol(
     'ptx.cpp',
     dependencies: [formats, cuda_headers],
     gnu_symbol_visibility: 'inlineshidden',
+    override_options: merged,
   )
   backends += {'cuda': declare_dependency(link_whole: cuda_binding, dependencies: gpu_backend)}
 endif

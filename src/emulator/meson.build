@@ -14,6 +14,7 @@ if get_option('emulator').allowed()
     'virtual_memory.cpp',
     dependencies: formats,
     gnu_symbol_visibility: 'inlineshidden',
+    override_options: merged,
   )
   backends += {'emulator': declare_dependency(link_whole: emulator_code)}
 endif

@@ -8,12 +8,12 @@
 namespace pinion {
 namespace {
 
-constexpr std::string_view magic = "PNSEAL01";
+constexpr std::string_view checksum_magic = "PNSEAL01";
 constexpr std::string_view comment_end = " PNSEAL01\n";
 
 std::string trailer_of(std::string_view bytes) {
     const XXH64_hash_t hash = XXH3_64bits(bytes.data(), bytes.size());
-    return std::string(reinterpret_cast<const char *>(&hash), sizeof hash).append(magic);
+    return std::string(reinterpret_cast<const char *>(&hash), sizeof hash).append(checksum_magic);
 }
 
 std::string comment_of(std::string_view text) {
@@ -39,7 +39,7 @@ std::optional<std::string_view> verify_checksum(std::string_view bytes) {
     const bool is_comment = bytes.ends_with(comment_end);
     const auto make_trailer = is_comment ? comment_of : trailer_of;
     const size_t size = make_trailer("").size();
-    if (bytes.size() < size || !(is_comment || bytes.ends_with(magic)))
+    if (bytes.size() < size || !(is_comment || bytes.ends_with(checksum_magic)))
         return std::nullopt;
     const std::string_view contents = bytes.substr(0, bytes.size() - size);
     if (!bytes.ends_with(make_trailer(contents)))

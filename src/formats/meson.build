@@ -20,5 +20,6 @@ formats = declare_dependency(
     'trace_file.cpp',
     dependencies: [support_needs, xxhash],
     gnu_symbol_visibility: 'inlineshidden',
+    override_options: merged,
   ),
 )

@@ -6,7 +6,7 @@
 namespace pinion {
 namespace {
 
-constexpr std::string_view magic = "pinion-object ";
+constexpr std::string_view object_magic = "pinion-object ";
 constexpr std::string_view header = "pinion-object 1\n";
 
 } // namespace
@@ -18,7 +18,7 @@ std::string ObjectCode::serialized() const {
 }
 
 bool is_object_code(std::string_view bytes) {
-    return bytes.starts_with(magic);
+    return bytes.starts_with(object_magic);
 }
 
 bool is_library(std::string_view bytes) {

@@ -6,20 +6,20 @@
 namespace pinion {
 namespace {
 
-constexpr std::string_view magic = "pinion-pack ";
+constexpr std::string_view pack_magic = "pinion-pack ";
 constexpr std::string_view version = "1";
 
 } // namespace
 
 bool Pack::is_pack(std::string_view bytes) {
-    return bytes.starts_with(magic);
+    return bytes.starts_with(pack_magic);
 }
 
 Pack Pack::read(std::string_view bytes) {
     const std::string_view line = bytes.substr(0, std::min<size_t>(bytes.find('\n'), 20));
-    if (line.substr(magic.size()) != version)
+    if (line.substr(pack_magic.size()) != version)
         fail(PI_ERROR_INVALID_BINARY, "the pack has format version {:?}, but this library reads {}",
-             line.substr(magic.size()), version);
+             line.substr(pack_magic.size()), version);
     const std::optional<std::string_view> contents = verify_checksum(bytes);
     if (!contents || contents->size() <= line.size())
         fail(PI_ERROR_INVALID_BINARY, "the pack is cut short: it has no checksum");
@@ -37,7 +37,7 @@ std::string Pack::serialized() const {
     std::string names;
     for (const std::string &kernel : kernels)
         append_field(names, kernel);
-    std::string bytes = format("{}{}\n", magic, version) + fields({names});
+    std::string bytes = format("{}{}\n", pack_magic, version) + fields({names});
     for (const Member &member : members)
         bytes += fields({member.target, member.options, member.code});
     append_checksum(bytes);

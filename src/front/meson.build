@@ -18,6 +18,7 @@ front_code = static_library(
   'pi/virtual_memory.cpp',
   dependencies: formats,
   gnu_symbol_visibility: 'inlineshidden',
+  override_options: merged,
 )
 fronts = declare_dependency(
   dependencies: core,

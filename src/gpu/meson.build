@@ -17,6 +17,7 @@ gpu_code = static_library(
   'virtual_memory.cpp',
   dependencies: [formats, json],
   gnu_symbol_visibility: 'inlineshidden',
+  override_options: merged,
   build_by_default: false,
 )
 gpu_backend = declare_dependency(link_whole: gpu_code)

@@ -11,6 +11,7 @@ if cpp.has_header('hip/hip_runtime_api.h', dependencies: hip_headers, required: 
     'module.cpp',
     dependencies: [formats, json, hip_headers],
     gnu_symbol_visibility: 'inlineshidden',
+    override_options: merged,
   )
   backends += {'hip': declare_dependency(link_whole: hip_binding, dependencies: gpu_backend)}
 endif

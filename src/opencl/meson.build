@@ -20,6 +20,7 @@ if opencl_headers
         'usm.cpp',
         dependencies: formats,
         gnu_symbol_visibility: 'inlineshidden',
+        override_options: merged,
       ),
     ),
   }

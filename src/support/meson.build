@@ -22,5 +22,6 @@ support = declare_dependency(
     'thread.cpp',
     dependencies: support_needs,
     gnu_symbol_visibility: 'inlineshidden',
+    override_options: merged,
   ),
 )

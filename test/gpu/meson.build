@@ -16,11 +16,13 @@ foreach name, mock : gpu_mocks
     on_mock += {'MOCK_BLOCKS_ON_PAGEABLE': '1'}
   endif
   mock_settings += {name: on_mock}
+  # A second run of the same plugin's code, which CI leaves out under the sanitizers.
+  suite = name in ['cuda', 'hip6'] ? [] : 'variants'
   if name != 'cuda_broken'
-    test('conformance on the @0@ mock'.format(name), conformance, args: vendor, env: on_mock, timeout: 900)
+    test('conformance on the @0@ mock'.format(name), conformance, args: vendor, env: on_mock, timeout: 900, suite: suite)
   endif
   if name in ['cuda', 'hip6', 'hip7']
-    test('runtime on the @0@ mock'.format(name), runtime_tests, args: vendor, env: on_mock, timeout: 600)
+    test('runtime on the @0@ mock'.format(name), runtime_tests, args: vendor, env: on_mock, timeout: 600, suite: suite)
   endif
   if name in ['cuda', 'hip6']
     plugin_settings += {vendor: on_mock}
@@ -30,6 +32,7 @@ foreach name, mock : gpu_mocks
       args: vendor,
       env: on_mock + {'KERNELS_AS_SPIRV': '1'},
       timeout: 900,
+      suite: 'variants',
     )
   endif
 endforeach

@@ -29,8 +29,11 @@ if 'cuda' in plugins and cpp.get_id() == 'clang'
   executable(
     'fuzz',
     'fuzz.cpp',
-    objects: [cuda_binding.extract_objects('binary.cpp', 'ptx.cpp'), gpu_code.extract_objects('document.cpp', 'kernel_list.cpp')],
-    dependencies: [formats, pinion],
+    '../../src/cuda/binary.cpp',
+    '../../src/cuda/ptx.cpp',
+    '../../src/gpu/document.cpp',
+    '../../src/gpu/kernel_list.cpp',
+    dependencies: [json, cuda_headers, formats, pinion],
     link_args: '-fsanitize=fuzzer',
     build_by_default: false,
   )

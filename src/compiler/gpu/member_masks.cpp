@@ -69,7 +69,7 @@ private:
     CycleInfo cycles_;
 };
 
-void run_passes(Function &function, std::initializer_list<Pass *> passes) {
+void run_legacy_passes(Function &function, std::initializer_list<Pass *> passes) {
     legacy::FunctionPassManager manager(function.getParent());
     for (Pass *pass : passes)
         manager.add(pass);
@@ -162,12 +162,12 @@ void compute_member_masks(Function &entry, TargetMachine &machine) {
     removeUnreachableBlocks(entry);
     Tails tails;
     if (!ControlFlow(entry, machine).divergent_branches.empty()) {
-        run_passes(entry, {createLowerSwitchPass()});
+        run_legacy_passes(entry, {createLowerSwitchPass()});
         tails.detach(entry);
         // This leaves only nested conditionals, and loops with one exit at their end. The lanes
         // that enter the body of `if (a || b)` then do so at one branch.
-        run_passes(entry, {createFixIrreduciblePass(), createUnifyLoopExitsPass(),
-                           createStructurizeCFGPass()});
+        run_legacy_passes(entry, {createFixIrreduciblePass(), createUnifyLoopExitsPass(),
+                                  createStructurizeCFGPass()});
     }
     const ControlFlow flow(entry, machine);
 

@@ -6,14 +6,14 @@
 namespace pinion::front::pi {
 namespace {
 
-using Origin = const pi_image_offset_struct &;
-using Region = const pi_image_region_struct &;
+using ImageOrigin = const pi_image_offset_struct &;
+using ImageRegion = const pi_image_region_struct &;
 
-Size3 sizes_of(Origin origin) {
+Size3 sizes_of(ImageOrigin origin) {
     return {origin.x, origin.y, origin.z};
 }
 
-Size3 sizes_of(Region region) {
+Size3 sizes_of(ImageRegion region) {
     return {region.width, region.height, region.depth};
 }
 
@@ -64,8 +64,9 @@ void piMemImageGetInfo(Image &image, pi_image_info query, Reply reply) {
 }
 
 template <pi_command_type type>
-void transfer(Queue &queue, Image &image, pi_bool blocking, Origin origin, Region region,
-              size_t row_pitch, size_t slice_pitch, const void *host, Ordering ordering) {
+void transfer_image(Queue &queue, Image &image, pi_bool blocking, ImageOrigin origin,
+                    ImageRegion region, size_t row_pitch, size_t slice_pitch, const void *host,
+                    Ordering ordering) {
     const Size3 extent = image.layout().in_bytes(sizes_of(region));
     const Box box{{}, row_pitch, image.layout().dimensions() == 3 ? slice_pitch : 0};
     Copy copy{place_in(image, "image", queue.context(), sizes_of(origin), sizes_of(region)),
@@ -75,8 +76,8 @@ void transfer(Queue &queue, Image &image, pi_bool blocking, Origin origin, Regio
     ordering.enqueue(queue, type, checked_copy(std::move(copy)), blocking);
 }
 
-void piEnqueueMemImageCopy(Queue &queue, Image &source, Image &target, Origin source_origin,
-                           Origin target_origin, Region region, Ordering ordering) {
+void piEnqueueMemImageCopy(Queue &queue, Image &source, Image &target, ImageOrigin source_origin,
+                           ImageOrigin target_origin, ImageRegion region, Ordering ordering) {
     ordering.enqueue(queue, PI_COMMAND_TYPE_IMAGE_COPY,
                      checked_image_copy(queue.context(), source, target, sizes_of(source_origin),
                                         sizes_of(target_origin), sizes_of(region)));
@@ -134,8 +135,8 @@ void bind_images(Table &table) {
     PINION_BIND(piMemImageCreate);
     PINION_BIND(piextMemImageCreateWithNativeHandle);
     PINION_BIND(piMemImageGetInfo);
-    PINION_BIND_AS(piEnqueueMemImageRead, transfer<PI_COMMAND_TYPE_IMAGE_READ>);
-    PINION_BIND_AS(piEnqueueMemImageWrite, transfer<PI_COMMAND_TYPE_IMAGE_WRITE>);
+    PINION_BIND_AS(piEnqueueMemImageRead, transfer_image<PI_COMMAND_TYPE_IMAGE_READ>);
+    PINION_BIND_AS(piEnqueueMemImageWrite, transfer_image<PI_COMMAND_TYPE_IMAGE_WRITE>);
     PINION_BIND(piEnqueueMemImageCopy);
     PINION_BIND(piEnqueueMemImageFill);
     PINION_BIND(piSamplerCreate);

@@ -5,7 +5,7 @@
 namespace pinion::runtime {
 namespace {
 
-constexpr size_t max_list_size = 4096;
+constexpr size_t max_selector_list_size = 4096;
 
 bool is_named(const BackendView &view, std::string_view item) {
     const std::string word = canonical(item);
@@ -49,9 +49,9 @@ Views select(const Inventory &inventory, std::string_view item) {
 
 PriorityList::PriorityList(const Inventory &inventory, std::string_view text,
                            std::string_view star) {
-    if (text.size() > max_list_size)
+    if (text.size() > max_selector_list_size)
         fail(PI_ERROR_INVALID_VALUE, "the list has {} characters, over the limit of {}",
-             text.size(), max_list_size);
+             text.size(), max_selector_list_size);
     text = trimmed(text);
     is_mandatory = text.starts_with('+');
     std::set<const PhysicalDevice *> listed;

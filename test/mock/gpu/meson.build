@@ -7,6 +7,7 @@ mock_core = static_library(
   'streams.cpp',
   'virtual_memory.cpp',
   dependencies: formats,
+  override_options: merged,
 )
 subdir('executor')
 

@@ -2,7 +2,7 @@
 executing = {
   'dependencies': [formats, json],
   'include_directories': include_directories('..'),
-  'override_options': ['b_sanitize=none', 'b_coverage=false', 'optimization=2', 'debug=false'],
+  'override_options': merged + ['b_sanitize=none', 'b_coverage=false', 'optimization=2', 'debug=false'],
 }
 executor_core = static_library('executor', 'address_space.cpp', 'grid.cpp', 'print.cpp', kwargs: executing)
 
@@ -34,7 +34,7 @@ if compiler_found
     cpp_args: [compiler_arguments, '-DHOST_LIBRARIES="@0@"'.format(fs.parent(libm_path))],
     dependencies: compiler_dependencies,
     include_directories: '..',
-    objects: compiler.extract_objects(back_end_sources),
+    link_with: compiler_stages,
   )
   translator = translator_target.full_path()
 endif

@@ -97,7 +97,7 @@ void unpack(Thread &thread, const Instruction &instruction) {
             whole >> i * instruction.type.bits / instruction.width;
 }
 
-void compare(Thread &thread, const Instruction &instruction) {
+void compare_integers(Thread &thread, const Instruction &instruction) {
     const Operands x{thread, instruction};
     const bool holds = instruction.variant & (x[1] < x[2] ? less : x[1] == x[2] ? equal : greater);
     thread.registers[instruction.second] = !holds;
@@ -189,7 +189,7 @@ void add_integer_forms(Forms &forms) {
     add_logic(forms);
     const auto add = [&](const char *name, std::string_view types, uint16_t relations) {
         forms.add(format("setp.{0} set.{0}.u32 set.{0}.s32", name), types,
-                  {compare, 3, 0, relations});
+                  {compare_integers, 3, 0, relations});
     };
     for (const std::string_view types : {words, numbers}) {
         add("eq", types, equal);

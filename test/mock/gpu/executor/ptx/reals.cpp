@@ -33,7 +33,7 @@ long double fused(X x) {
 }
 
 // A NaN loses, and -0 is less than +0.
-double least(double a, double b) {
+double minimum(double a, double b) {
     return std::isnan(a) || b < a || (b == a && std::signbit(b)) ? b : a;
 }
 
@@ -41,7 +41,7 @@ uint64_t sign_bit(X x) {
     return uint64_t{1} << (x.bits() - 1);
 }
 
-void compare(Thread &thread, const Instruction &instruction) {
+void compare_reals(Thread &thread, const Instruction &instruction) {
     const Operands x{thread, instruction};
     const double a = x.real(1);
     const double b = x.real(2);
@@ -163,8 +163,8 @@ void add_real_forms(Forms &forms) {
     add("sub", 3, exact | takes_sat, [](X x) { return x.real(1) - x.real(2); });
     add("mul", 3, exact | takes_sat, [](X x) { return x.real(1) * x.real(2); });
     add("fma", 4, exact | takes_sat, [](X x) { return fused(x); });
-    add("min", 3, takes_ftz, [](X x) { return least(x.real(1), x.real(2)); });
-    add("max", 3, takes_ftz, [](X x) { return -least(-x.real(1), -x.real(2)); });
+    add("min", 3, takes_ftz, [](X x) { return minimum(x.real(1), x.real(2)); });
+    add("max", 3, takes_ftz, [](X x) { return -minimum(-x.real(1), -x.real(2)); });
     add("abs", 2, takes_ftz, [](X x) { return std::abs(x.real(1)); });
     add("neg", 2, takes_ftz, [](X x) { return -x.real(1); });
     forms.add("div", "f32 f64", {rounding([](X x) { return x.real(1) / x.real(2); }), 3, exact});
@@ -177,9 +177,9 @@ void add_real_forms(Forms &forms) {
 
     const std::array<const char *, 7> names{"", "lt", "eq", "le", "gt", "ne", "ge"};
     const auto add_comparison = [&](const std::string &name, uint16_t relations) {
-        add_with_halves(forms, "setp." + name, {compare, 3, takes_ftz, relations});
+        add_with_halves(forms, "setp." + name, {compare_reals, 3, takes_ftz, relations});
         forms.add(format("set.{0}.u32 set.{0}.s32", name), "f32 f64",
-                  {compare, 3, takes_ftz, relations});
+                  {compare_reals, 3, takes_ftz, relations});
     };
     for (size_t relations = 1; relations < names.size(); ++relations) {
         add_comparison(names.at(relations), relations);
