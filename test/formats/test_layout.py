@@ -17,7 +17,7 @@ MAY_USE = {
     "compiler/builtins": [],
     "compiler/frontend": COMPILER,
     "compiler/lowering": COMPILER,
-    "compiler/host": [*COMPILER, "compiler/lowering"],
+    "compiler/host": [*COMPILER, "compiler/builtins", "compiler/lowering"],
     "compiler/gpu": [*COMPILER, "compiler/lowering"],
     "compiler/tool": [*COMPILER, "compiler/frontend", "compiler/lowering"],
     "core": BASE,
