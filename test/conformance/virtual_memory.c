@@ -1,5 +1,5 @@
 // Reserved ranges, physical memory and mappings.
-#include "harness.h"
+#include "images.h"
 
 static size_t granule;
 static char *range;
@@ -76,6 +76,29 @@ TEST(transfers_keep_to_what_is_mapped_and_allowed) {
     OK(ext->pinionVirtualMemSetAccess(context, range, granule, PINION_ACCESS_NONE));
     FAILS(INVALID_VALUE, "mapped for reading",
           pi->piextUSMEnqueueMemcpy(queue, PI_TRUE, scratch(1), range, 1, NO_EVENTS));
+}
+
+TEST(no_kind_of_read_writes_to_memory_that_is_read_only) {
+    reserve(1);
+    map_at(1, 1, (size_t[]){0});
+    OK(ext->pinionVirtualMemSetAccess(context, range, granule, PINION_ACCESS_READ));
+    pi_mem buffer = new_buffer(4, NULL);
+    pi_buff_rect_offset_struct corner = {0};
+    FAILS(INVALID_VALUE, "mapped for writing",
+          pi->piEnqueueMemBufferRead(queue, buffer, PI_TRUE, 0, 4, range, NO_EVENTS));
+    FAILS(INVALID_VALUE, "mapped for writing",
+          pi->piEnqueueMemBufferReadRect(queue, buffer, PI_TRUE, &corner, &corner,
+                                         &(pi_buff_rect_region_struct){4, 1, 1}, 0, 0, 0, 0, range,
+                                         NO_EVENTS));
+    pi_mem image = new_image(FORMAT(RGBA, UNSIGNED_INT8), shape(1, 1, 0), NULL);
+    FAILS(INVALID_VALUE, "mapped for writing",
+          pi->piEnqueueMemImageRead(queue, image, PI_TRUE, &(pi_image_offset_struct){0},
+                                    &(pi_image_region_struct){1, 1, 1}, 0, 0, range, NO_EVENTS));
+    pi_program program = new_program("global int x; kernel void count() { ++x; }");
+    OK(pi->piProgramBuild(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL));
+    FAILS(INVALID_VALUE, "mapped for writing",
+          pi->piextEnqueueDeviceGlobalVariableRead(queue, program, "x", PI_TRUE, 4, 0, range,
+                                                   NO_EVENTS));
 }
 
 TEST(virtual_memory_calls_check_their_ranges) {

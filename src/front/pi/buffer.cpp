@@ -9,8 +9,6 @@ namespace {
 
 using Origin = const pi_buff_rect_offset_struct &;
 using Region = const pi_buff_rect_region_struct &;
-template <bool is_written>
-using HostPointer = std::conditional_t<is_written, void *, const void *>;
 
 void piMemBufferCreate(Context &context, pi_mem_flags flags, size_t size, void *host,
                        Out<Mem> result, const pi_mem_properties *properties) {
@@ -87,7 +85,8 @@ template <pi_command_type type>
 void transfer_rect(Queue &queue, Buffer &buffer, pi_bool blocking, Origin buffer_origin,
                    Origin host_origin, Region region, size_t buffer_row_pitch,
                    size_t buffer_slice_pitch, size_t host_row_pitch, size_t host_slice_pitch,
-                   const void *host, Ordering ordering) {
+                   HostPointer<type == PI_COMMAND_TYPE_MEM_BUFFER_READ_RECT> host,
+                   Ordering ordering) {
     const Size3 extent = extent_of(region);
     Copy copy{place_in(buffer, "buffer", queue.context(),
                        box_of(buffer_origin, buffer_row_pitch, buffer_slice_pitch), extent),

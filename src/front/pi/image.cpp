@@ -65,8 +65,8 @@ void piMemImageGetInfo(Image &image, pi_image_info query, Reply reply) {
 
 template <pi_command_type type>
 void transfer_image(Queue &queue, Image &image, pi_bool blocking, ImageOrigin origin,
-                    ImageRegion region, size_t row_pitch, size_t slice_pitch, const void *host,
-                    Ordering ordering) {
+                    ImageRegion region, size_t row_pitch, size_t slice_pitch,
+                    HostPointer<type == PI_COMMAND_TYPE_IMAGE_READ> host, Ordering ordering) {
     const Size3 extent = image.layout().in_bytes(sizes_of(region));
     const Box box{{}, row_pitch, image.layout().dimensions() == 3 ? slice_pitch : 0};
     Copy copy{place_in(image, "image", queue.context(), sizes_of(origin), sizes_of(region)),

@@ -124,7 +124,9 @@ void piextGetDeviceFunctionPointer(Device &device, Program &program, NotNull<con
 
 template <pi_command_type type>
 void transfer_variable(Queue &queue, Program &program, NotNull<const char *> name, pi_bool blocking,
-                       size_t size, size_t offset, const void *host, Ordering ordering) {
+                       size_t size, size_t offset,
+                       HostPointer<type == PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_READ> host,
+                       Ordering ordering) {
     constexpr bool writes = type == PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_WRITE;
     program.require_context(queue.context(), "program");
     const std::shared_ptr<Module> module = program.module_for(queue.device());
