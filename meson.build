@@ -18,33 +18,9 @@ if host_machine.system() != 'linux' or host_machine.cpu_family() != 'x86_64'
   error('Pinion runs on x86-64 Linux only')
 endif
 
-# The OpenCL C extensions that pinion-cc accepts, and so that the devices it compiles for report.
-opencl_extensions = [
-  'cl_ext_float_atomics',
-  'cl_khr_3d_image_writes',
-  'cl_khr_byte_addressable_store',
-  'cl_khr_fp16',
-  'cl_khr_fp64',
-  'cl_khr_global_int32_base_atomics',
-  'cl_khr_global_int32_extended_atomics',
-  'cl_khr_int64_base_atomics',
-  'cl_khr_int64_extended_atomics',
-  'cl_khr_local_int32_base_atomics',
-  'cl_khr_local_int32_extended_atomics',
-  'cl_khr_subgroup_ballot',
-  'cl_khr_subgroup_clustered_reduce',
-  'cl_khr_subgroup_extended_types',
-  'cl_khr_subgroup_non_uniform_arithmetic',
-  'cl_khr_subgroup_non_uniform_vote',
-  'cl_khr_subgroup_shuffle',
-  'cl_khr_subgroup_shuffle_relative',
-  'cl_khr_subgroups',
-]
-
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DPINION_VERSION="@0@"'.format(meson.project_version()),
-  '-DPINION_OPENCL_EXTENSIONS="@0@"'.format(' '.join(opencl_extensions)),
   '-Wno-missing-field-initializers',
   language: ['c', 'cpp'],
 )

@@ -1,3 +1,31 @@
+# The OpenCL C extensions that pinion-cc accepts, and that the devices it compiles for report.
+opencl_extensions = [
+  'cl_ext_float_atomics',
+  'cl_khr_3d_image_writes',
+  'cl_khr_byte_addressable_store',
+  'cl_khr_fp16',
+  'cl_khr_fp64',
+  'cl_khr_global_int32_base_atomics',
+  'cl_khr_global_int32_extended_atomics',
+  'cl_khr_int64_base_atomics',
+  'cl_khr_int64_extended_atomics',
+  'cl_khr_local_int32_base_atomics',
+  'cl_khr_local_int32_extended_atomics',
+  'cl_khr_subgroup_ballot',
+  'cl_khr_subgroup_clustered_reduce',
+  'cl_khr_subgroup_extended_types',
+  'cl_khr_subgroup_non_uniform_arithmetic',
+  'cl_khr_subgroup_non_uniform_vote',
+  'cl_khr_subgroup_shuffle',
+  'cl_khr_subgroup_shuffle_relative',
+  'cl_khr_subgroups',
+]
+
+configure_file(
+  output: 'language.h',
+  configuration: {'PINION_OPENCL_EXTENSIONS': '"@0@"'.format(' '.join(opencl_extensions))},
+)
+
 # It is used as headers only.
 xxhash = dependency('libxxhash').partial_dependency(includes: true)
 

@@ -2,6 +2,7 @@
 
 #include "compiler/inputs.h"
 #include "compiler/resources.h"
+#include "formats/language.h"
 #include "support/error.h"
 
 #include <clang/CodeGen/CodeGenAction.h>

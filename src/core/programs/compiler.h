@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/programs/module.h"
+#include "formats/language.h"
 
 namespace pinion::core {
 
