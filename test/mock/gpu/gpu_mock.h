@@ -5,6 +5,8 @@
 // broken rule, and a process that ends with broken rules or leaks exits with status 1. For a
 // client that is not ours to mend, MOCK_FORGIVES_LEAKS lets the leaks pass. Kernels run in the
 // executors of executor/, and what one of those refuses is a fault or a broken rule.
+//
+// A client may call a mock from an exit handler, so the mocks never destroy their static tables.
 #ifndef PINION_TEST_GPU_MOCK_H
 #define PINION_TEST_GPU_MOCK_H
 

@@ -114,6 +114,7 @@ void enqueue_copy(const End &to, const End &from, const Size3 &extent, Handle st
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the ordinal was checked when the memory was made
 Memory::~Memory() {
     if (!arena().holds(start))
         return;
@@ -172,8 +173,8 @@ void free_memory(Handle start, bool is_pinned) {
 }
 
 Handle create_array(const Size3 &extent, unsigned format, unsigned channels, unsigned flags) {
-    static const std::map<unsigned, size_t> channel_sizes{{1, 1}, {2, 2},  {3, 4},  {8, 1},
-                                                          {9, 2}, {10, 4}, {16, 2}, {32, 4}};
+    static const auto &channel_sizes = *new std::map<unsigned, size_t>{
+        {1, 1}, {2, 2}, {3, 4}, {8, 1}, {9, 2}, {10, 4}, {16, 2}, {32, 4}};
     require(model.has_arrays, not_supported);
     require(channel_sizes.contains(format) && (channels == 1 || channels == 2 || channels == 4) &&
                 extent[0] != 0 && (extent[1] != 0 || extent[2] == 0),

@@ -9,6 +9,7 @@ namespace {
 constexpr int unbacked = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 struct Physical : Object {
+    // NOLINTNEXTLINE(bugprone-exception-escape): the ordinal was checked when this was made
     ~Physical() override {
         munmap(pages, size);
         device(ordinal).used -= std::min(size, device(ordinal).used);

@@ -106,11 +106,11 @@ void load_pixel(Lane &lane) {
         uint32_t bits = 0;
         std::memcpy(&bits, &pixel[channel * size], size);
         const size_t unused = 32 - 8 * size;
-        lane.words.at(channel) = array->format == half_format
-                                     ? bits_of(std::bit_cast<_Float16>(static_cast<uint16_t>(bits)))
-                                 : is_signed(*array)
-                                     ? static_cast<int32_t>(bits << unused) >> unused
-                                     : bits;
+        lane.words.at(channel) =
+            array->format == half_format
+                ? bits_of(static_cast<double>(std::bit_cast<_Float16>(static_cast<uint16_t>(bits))))
+            : is_signed(*array) ? static_cast<int32_t>(bits << unused) >> unused
+                                : bits;
     }
 }
 

@@ -7,9 +7,9 @@ namespace {
 
 // Gives the kind of the modifier, or 0 for a word that is none.
 unsigned apply_modifier(std::string_view word, Instruction &instruction) {
-    static const std::map<std::string_view, int> roundings{
+    static const auto &roundings = *new std::map<std::string_view, int>{
         {"rn", FE_TONEAREST}, {"rz", FE_TOWARDZERO}, {"rm", FE_DOWNWARD}, {"rp", FE_UPWARD}};
-    static const std::set<std::string_view> hints{
+    static const auto &hints = *new std::set<std::string_view>{
         "weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "sc", "cta", "gpu", "gl",
         "sys",  "nc",       "ca",      "cg",      "cs",      "cv",      "lu", "wb",  "wt"};
     if (const auto found = roundings.find(word.substr(0, 2));

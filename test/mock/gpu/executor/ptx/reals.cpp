@@ -137,8 +137,9 @@ void add_approximations(Forms &forms) {
 double real_from(uint64_t bits, unsigned width, bool flushes) {
     if (width == 64)
         return std::bit_cast<double>(bits);
-    const float value = width == 32 ? std::bit_cast<float>(static_cast<uint32_t>(bits))
-                                    : std::bit_cast<_Float16>(static_cast<uint16_t>(bits));
+    const float value =
+        width == 32 ? std::bit_cast<float>(static_cast<uint32_t>(bits))
+                    : static_cast<float>(std::bit_cast<_Float16>(static_cast<uint16_t>(bits)));
     return flushes && std::abs(value) < (width == 32 ? 0x1p-126F : 0x1p-14F) ? value * 0 : value;
 }
 

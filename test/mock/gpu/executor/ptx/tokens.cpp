@@ -104,7 +104,7 @@ std::optional<Type> type_named(std::string_view word) {
 }
 
 std::optional<Space> space_named(std::string_view word) {
-    static const std::map<std::string_view, Space> spaces{
+    static const auto &spaces = *new std::map<std::string_view, Space>{
         {"global", Space::global},  {"shared", Space::shared}, {"shared::cta", Space::shared},
         {"const", Space::constant}, {"local", Space::local},   {"param", Space::parameter}};
     const auto found = spaces.find(word);
