@@ -3,6 +3,7 @@ core = declare_dependency(
   link_with: static_library(
     'core',
     'call.cpp',
+    'checks/image.cpp',
     'checks/memory.cpp',
     'checks/program.cpp',
     'checks/scheduling.cpp',

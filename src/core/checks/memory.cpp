@@ -11,42 +11,6 @@ namespace {
 
 constexpr size_t max_usm_alignment = 2 << 20;
 
-// The largest image of that many dimensions that some device of the context takes.
-Size3 max_extent(const Context &context, unsigned dimensions) {
-    Size3 most{};
-    for (const Device *device : context.devices()) {
-        const DeviceProperties &properties = device->properties();
-        for (size_t d = 0; d < 3 && properties.has_images(); ++d)
-            most[d] = std::max(most[d], d >= dimensions   ? 1
-                                        : dimensions == 3 ? properties.max_image_3d[d]
-                                                          : properties.max_image_2d[d]);
-    }
-    if (most[0] == 0)
-        fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context has images");
-    return most;
-}
-
-HostPixels checked_host_pixels(const HostPixels &host, const ImageLayout &layout) {
-    HostPixels pixels{host.pixels, layout.row_size(), 0};
-    if (host.pixels && host.row_pitch != 0)
-        pixels.row_pitch = host.row_pitch;
-    const size_t slice_size = saturating_multiply(pixels.row_pitch, layout.extent[1]);
-    const bool has_slices = host.pixels && host.slice_pitch != 0 && layout.dimensions() == 3;
-    pixels.slice_pitch = has_slices ? host.slice_pitch : slice_size;
-    if (pixels.row_pitch < layout.row_size() || pixels.row_pitch % layout.pixel_size != 0)
-        fail(
-            PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
-            "image_row_pitch is {}, but must be at least {} and a multiple of the pixel's {} bytes",
-            pixels.row_pitch, layout.row_size(), layout.pixel_size);
-    if (pixels.slice_pitch < slice_size || pixels.slice_pitch % pixels.row_pitch != 0 ||
-        saturating_multiply(pixels.slice_pitch, layout.extent[2]) > PTRDIFF_MAX)
-        fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
-             "the slice pitch is {}, but must be at least {} and a multiple of the row pitch {}, "
-             "within the address space",
-             pixels.slice_pitch, slice_size, pixels.row_pitch);
-    return pixels;
-}
-
 } // namespace
 
 pi_mem_flags checked_mem_flags(pi_mem_flags flags, const void *host) {
@@ -89,44 +53,6 @@ Ref<Buffer> create_sub_buffer(Buffer &parent, pi_mem_flags flags, size_t origin,
              "{} bytes at origin {} are not a part of the buffer, which has {} bytes", size, origin,
              parent.size());
     return parent.partition(flags != 0 ? flags : parent.flags(), origin, size);
-}
-
-void check_image_type(pi_mem_type type) {
-    if (type != PI_MEM_TYPE_IMAGE1D && type != PI_MEM_TYPE_IMAGE2D && type != PI_MEM_TYPE_IMAGE3D)
-        fail(type > PI_MEM_TYPE_BUFFER && type <= PI_MEM_TYPE_IMAGE_CUBEMAP
-                 ? PI_ERROR_UNSUPPORTED_FEATURE
-                 : PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
-             "image_type {:#x} is none of IMAGE1D, IMAGE2D and IMAGE3D", pi_uint32{type});
-}
-
-ImageLayout checked_layout(const Context &context, pi_mem_type type, const pi_image_format &format,
-                           const Size3 &extent) {
-    ImageLayout layout{type, format, pixel_size(format), extent};
-    std::fill(layout.extent.begin() + layout.dimensions(), layout.extent.end(), 1);
-    const Size3 most = max_extent(context, layout.dimensions());
-    for (size_t d = 0; d < 3; ++d)
-        if (layout.extent[d] == 0 || layout.extent[d] > most[d])
-            fail(PI_ERROR_INVALID_IMAGE_SIZE, "the {} is {}, but must be from 1 to {}",
-                 std::array{"width", "height", "depth"}[d], layout.extent[d], most[d]);
-    return layout;
-}
-
-Ref<Image> create_image(Context &context, pi_mem_flags flags, const ImageLayout &layout,
-                        const HostPixels &host) {
-    check_allocation_size(context, layout.size(), PI_ERROR_INVALID_IMAGE_SIZE);
-    const HostPixels pixels = checked_host_pixels(host, layout);
-    return retry_after_retiring(context,
-                                [&] { return context.create_image(flags, layout, pixels); });
-}
-
-void require_images(const Context &context) {
-    max_extent(context, 1);
-}
-
-Ref<Sampler> create_sampler(Context &context, const SamplerState &state) {
-    if (!state.normalized && state.addressing >= PI_SAMPLER_ADDRESSING_MODE_REPEAT)
-        fail(PI_ERROR_INVALID_VALUE, "the repeating modes need normalised coordinates");
-    return context.create_sampler(state);
 }
 
 void require_usm(const Context &context, const Device *device, pi_usm_type type) {

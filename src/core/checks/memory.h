@@ -1,8 +1,7 @@
 // Creating and freeing memory: the checks of each call, and then the call to the backend.
 #pragma once
 
-#include "core/memory/image.h"
-#include "core/memory/sampler.h"
+#include "core/memory/memory.h"
 
 namespace pinion::core {
 
@@ -30,18 +29,6 @@ auto retry_after_retiring(Context &context, Create create) {
 void check_partition(const Buffer &parent, pi_mem_flags flags);
 /// With no flags, the sub-buffer inherits its parent's.
 Ref<Buffer> create_sub_buffer(Buffer &parent, pi_mem_flags flags, size_t origin, size_t size);
-
-void check_image_type(pi_mem_type type);
-/// `type` has been checked. The sizes in `extent` beyond its dimensions are ignored.
-ImageLayout checked_layout(const Context &context, pi_mem_type type, const pi_image_format &format,
-                           const Size3 &extent);
-/// `flags` and `layout` have been checked. A pitch of 0 in `host` means tightly packed.
-Ref<Image> create_image(Context &context, pi_mem_flags flags, const ImageLayout &layout,
-                        const HostPixels &host);
-
-/// Throws PI_ERROR_UNSUPPORTED_FEATURE unless some device of the context has images.
-void require_images(const Context &context);
-Ref<Sampler> create_sampler(Context &context, const SamplerState &state);
 
 /// Throws unless the device has USM of that type. A null `device` means the context's first.
 void require_usm(const Context &context, const Device *device, pi_usm_type type);

@@ -90,20 +90,6 @@ Place place_in(Buffer &buffer, const char *name, const Context &context, const B
     return place;
 }
 
-Place place_in(Image &image, const char *name, const Context &context, const Size3 &origin,
-               const Size3 &region) {
-    image.require_context(context, name);
-    const ImageLayout &layout = image.layout();
-    for (size_t d = 0; d < 3; ++d)
-        if (region[d] == 0 || saturating_add(origin[d], region[d]) > layout.extent[d])
-            fail(PI_ERROR_INVALID_VALUE,
-                 "{}x{}x{} pixels at ({}, {}, {}) are not a part of {}, which has {}x{}x{}",
-                 region[0], region[1], region[2], origin[0], origin[1], origin[2], name,
-                 layout.extent[0], layout.extent[1], layout.extent[2]);
-    return {Ref<Mem>(image), image.address(), layout.in_bytes(origin), image.row_pitch(),
-            image.slice_pitch()};
-}
-
 Place place_at(const void *pointer, const char *name, Context &context, const Box &box,
                const Size3 &extent, pinion_access access) {
     if (!pointer)
@@ -148,22 +134,6 @@ Operation checked_copy(Copy &&copy) {
     return std::move(copy);
 }
 
-Operation checked_image_copy(const Context &context, Image &source, Image &target,
-                             const Size3 &source_origin, const Size3 &target_origin,
-                             const Size3 &region) {
-    const pi_image_format &from = source.layout().format;
-    const pi_image_format &to = target.layout().format;
-    if (from.image_channel_order != to.image_channel_order ||
-        from.image_channel_data_type != to.image_channel_data_type)
-        fail(PI_ERROR_IMAGE_FORMAT_MISMATCH,
-             "source has order {:#x} and type {:#x}, but target has {:#x} and {:#x}",
-             pi_uint32{from.image_channel_order}, pi_uint32{from.image_channel_data_type},
-             pi_uint32{to.image_channel_order}, pi_uint32{to.image_channel_data_type});
-    return checked_copy({place_in(source, "source", context, source_origin, region),
-                         place_in(target, "target", context, target_origin, region),
-                         source.layout().in_bytes(region)});
-}
-
 Operation checked_fill(Place &&target, const Size3 &extent, const void *pattern,
                        size_t pattern_size) {
     if (pattern_size == 0 || pattern_size > Fill::max_pattern_size)
@@ -190,16 +160,6 @@ Operation checked_buffer_fill(const Context &context, Buffer &buffer, size_t off
     const Size3 extent{size, 1, 1};
     return checked_fill(place_in(buffer, "buffer", context, {{offset}}, extent), extent, pattern,
                         pattern_size);
-}
-
-Operation checked_image_fill(const Context &context, Image &image, const Size3 &origin,
-                             const Size3 &region, const void *color) {
-    const ImageLayout &layout = image.layout();
-    Fill fill{place_in(image, "image", context, origin, region), layout.in_bytes(region),
-              layout.pixel_size};
-    std::memcpy(fill.color.data(), color, sizeof fill.color);
-    encode_pixel(layout.format, fill.color, fill.pattern.data());
-    return fill;
 }
 
 Map checked_map(const Context &context, Buffer &buffer, pi_map_flags flags, size_t offset,

@@ -24,9 +24,6 @@ Size3 checked_region(const Size3 &region);
 /// A box of `extent`, in bytes, rows and slices, that lies within a buffer of `context`.
 Place place_in(Buffer &buffer, const char *name, const Context &context, const Box &box,
                const Size3 &extent);
-/// The same for an image. `origin` and `region` count pixels.
-Place place_in(Image &image, const char *name, const Context &context, const Size3 &origin,
-               const Size3 &region);
 /// The same for memory that is to be read through a pointer. The bounds are known, and so checked,
 /// only if the pointer is into one of the context's allocations.
 Place place_at(const void *pointer, const char *name, Context &context, const Box &box,
@@ -43,17 +40,11 @@ Place place_in_variable(const std::shared_ptr<Module> &module, const std::string
 // A copy or fill of no bytes becomes a Marker, which still orders the commands around it.
 
 Operation checked_copy(Copy &&copy);
-Operation checked_image_copy(const Context &context, Image &source, Image &target,
-                             const Size3 &source_origin, const Size3 &target_origin,
-                             const Size3 &region);
 
 Operation checked_fill(Place &&target, const Size3 &extent, const void *pattern,
                        size_t pattern_size);
 Operation checked_buffer_fill(const Context &context, Buffer &buffer, size_t offset, size_t size,
                               const void *pattern, size_t pattern_size);
-/// `color` points at a Color, which need not be aligned.
-Operation checked_image_fill(const Context &context, Image &image, const Size3 &origin,
-                             const Size3 &region, const void *color);
 
 /// The range is not reserved until `enqueue_map` gets the result.
 Map checked_map(const Context &context, Buffer &buffer, pi_map_flags flags, size_t offset,

@@ -1,6 +1,6 @@
 // Calls on images and samplers.
+#include "core/checks/image.h"
 #include "core/checks/memory.h"
-#include "core/checks/transfer.h"
 #include "front/pi/table.h"
 
 namespace pinion::front::pi {
