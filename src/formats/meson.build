@@ -1,6 +1,7 @@
 # The OpenCL C extensions that pinion-cc accepts, and that the devices it compiles for report.
 opencl_extensions = [
   'cl_ext_float_atomics',
+  'cl_intel_required_subgroup_size',
   'cl_khr_3d_image_writes',
   'cl_khr_byte_addressable_store',
   'cl_khr_fp16',
@@ -21,9 +22,42 @@ opencl_extensions = [
   'cl_khr_subgroups',
 ]
 
+# The optional features of OpenCL C 3.0 that it has.
+opencl_features = [
+  '__opencl_c_3d_image_writes',
+  '__opencl_c_atomic_order_acq_rel',
+  '__opencl_c_atomic_order_seq_cst',
+  '__opencl_c_atomic_scope_device',
+  '__opencl_c_ext_fp16_global_atomic_add',
+  '__opencl_c_ext_fp16_global_atomic_load_store',
+  '__opencl_c_ext_fp16_global_atomic_min_max',
+  '__opencl_c_ext_fp16_local_atomic_add',
+  '__opencl_c_ext_fp16_local_atomic_load_store',
+  '__opencl_c_ext_fp16_local_atomic_min_max',
+  '__opencl_c_ext_fp32_global_atomic_add',
+  '__opencl_c_ext_fp32_global_atomic_min_max',
+  '__opencl_c_ext_fp32_local_atomic_add',
+  '__opencl_c_ext_fp32_local_atomic_min_max',
+  '__opencl_c_ext_fp64_global_atomic_add',
+  '__opencl_c_ext_fp64_global_atomic_min_max',
+  '__opencl_c_ext_fp64_local_atomic_add',
+  '__opencl_c_ext_fp64_local_atomic_min_max',
+  '__opencl_c_fp64',
+  '__opencl_c_generic_address_space',
+  '__opencl_c_images',
+  '__opencl_c_int64',
+  '__opencl_c_program_scope_global_variables',
+  '__opencl_c_read_write_images',
+  '__opencl_c_subgroups',
+  '__opencl_c_work_group_collective_functions',
+]
+
 configure_file(
   output: 'language.h',
-  configuration: {'PINION_OPENCL_EXTENSIONS': '"@0@"'.format(' '.join(opencl_extensions))},
+  configuration: {
+    'PINION_OPENCL_EXTENSIONS': '"@0@"'.format(' '.join(opencl_extensions)),
+    'PINION_OPENCL_FEATURES': '"@0@"'.format(' '.join(opencl_features)),
+  },
 )
 
 # It is used as headers only.

@@ -66,12 +66,7 @@ private:
 std::string extension_list() {
     std::string list = "-cl-ext=-all";
     for (const std::string_view name :
-         split(PINION_OPENCL_EXTENSIONS
-               " __opencl_c_3d_image_writes __opencl_c_fp64 __opencl_c_images"
-               " __opencl_c_read_write_images __opencl_c_generic_address_space"
-               " __opencl_c_program_scope_global_variables __opencl_c_subgroups"
-               " __opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst",
-               ' '))
+         split(PINION_OPENCL_EXTENSIONS " " PINION_OPENCL_FEATURES, ' '))
         list += format(",+{}", name);
     return list;
 }

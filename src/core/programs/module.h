@@ -35,6 +35,18 @@ struct BuildReport {
     std::optional<std::string> inputs;
 };
 
+/// A parameter as its source declared it.
+struct Declaration {
+    enum class Access : uint8_t { none, read_only, write_only, read_write };
+
+    std::string type_name;        // such as "my_typedef*", with no qualifier
+    Access access = Access::none; // of an image
+    // Only a pointer has these. Two describe what it points to, and `restrict` the pointer itself.
+    bool is_const = false;
+    bool is_restrict = false;
+    bool is_volatile = false;
+};
+
 struct Parameter {
     std::string name;
     std::string type_name;
@@ -42,6 +54,7 @@ struct Parameter {
     size_t size = 0;                           // of a by-value parameter; 0 if unknown
     /// Absent for other parameters, and for an image that a driver knows only by a typedef.
     std::optional<ImageType> image_type = image_type_named(type_name);
+    std::optional<Declaration> declaration; // absent where the binary does not say
 };
 
 using Signature = std::vector<Parameter>;
@@ -56,6 +69,8 @@ struct FunctionProperties {
     Size3 max_local_size{SIZE_MAX, SIZE_MAX, SIZE_MAX}; // where it is less than the device's
     pi_uint32 sub_group_size = 1;
     bool requires_sub_group_size = false;
+    /// As in "reqd_work_group_size(8,1,1) vec_type_hint(float4)". Empty unless built from source.
+    std::string attributes;
 };
 
 /// One kernel's code on one device. Each Kernel has its own, so it may keep state about arguments.
@@ -99,6 +114,8 @@ public:
     virtual std::optional<Variable> find_variable(const std::string & /*name*/) {
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "the host cannot reach a program's variables here");
     }
+    /// The bytes that its variables in global memory take, or 0 if the code does not say.
+    virtual size_t variables_size() { return 0; }
     /// The bytes from which a later program can be created without compiling.
     virtual std::string binary() = 0;
     /// The driver's program, or 0.
