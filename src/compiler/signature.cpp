@@ -95,26 +95,79 @@ Parameter parameter_of(const Argument &argument) {
             image_type_of(argument, type_name).value_or(ImageType{})};
 }
 
+bool is_kernel(const Function &function) {
+    return function.getCallingConv() == CallingConv::SPIR_KERNEL && !function.isDeclaration();
+}
+
+uint64_t number_at(const MDNode &numbers, unsigned index) {
+    return mdconst::extract<ConstantInt>(numbers.getOperand(index))->getZExtValue();
+}
+
+// The hint is a value of the type, and whether that is signed.
+std::string hinted_type(const MDNode &hint) {
+    const Type *type = cast<ValueAsMetadata>(hint.getOperand(0))->getType();
+    const unsigned bits = type->getScalarSizeInBits();
+    std::string name = bits == 16 ? "half" : bits == 32 ? "float" : "double";
+    if (type->isIntOrIntVectorTy())
+        name = format("{}{}", number_at(hint, 1) ? "" : "u", integer_named_for(bits));
+    const auto *vector = dyn_cast<FixedVectorType>(type);
+    return vector ? format("{}{}", name, vector->getNumElements()) : name;
+}
+
+std::string attributes_of(const Function &kernel) {
+    std::vector<std::string> attributes;
+    for (const char *name :
+         {"reqd_work_group_size", "work_group_size_hint", "intel_reqd_sub_group_size"}) {
+        if (const MDNode *node = kernel.getMetadata(name)) {
+            std::vector<std::string> numbers(node->getNumOperands());
+            for (unsigned i = 0; i < numbers.size(); ++i)
+                numbers[i] = std::to_string(number_at(*node, i));
+            attributes.push_back(format("{}({})", name, join(numbers, ",")));
+        }
+    }
+    if (const MDNode *hint = kernel.getMetadata("vec_type_hint"))
+        attributes.push_back(format("vec_type_hint({})", hinted_type(*hint)));
+    return join(attributes, " ");
+}
+
+Declarations::Kernel declarations_of(const Function &kernel) {
+    if (!kernel.getMetadata("kernel_arg_name")) // only Clang leaves that list
+        return {};
+    Declarations::Kernel declared{attributes_of(kernel)};
+    for (unsigned i = 0; i < kernel.arg_size(); ++i) {
+        Declaration &one = declared.parameters.emplace_back(text_at(kernel, "kernel_arg_type", i));
+        one.add_qualifiers(text_at(kernel, "kernel_arg_access_qual", i));
+        one.add_qualifiers(text_at(kernel, "kernel_arg_type_qual", i));
+    }
+    return declared;
+}
+
 } // namespace
 
 std::vector<Signature> read_signatures(const Module &module) {
     std::vector<Signature> signatures;
-    for (const Function &function : module) {
-        if (function.getCallingConv() != CallingConv::SPIR_KERNEL || function.isDeclaration())
-            continue;
+    for (const Function &function : make_filter_range(module, is_kernel)) {
         Signature &signature = signatures.emplace_back();
         signature.name = function.getName();
         for (const Argument &argument : function.args())
             signature.parameters.push_back(parameter_of(argument));
         if (const MDNode *required = function.getMetadata("reqd_work_group_size"))
             for (unsigned d = 0; d < 3; ++d)
-                signature.required_local_size[d] =
-                    mdconst::extract<ConstantInt>(required->getOperand(d))->getZExtValue();
+                signature.required_local_size[d] = number_at(*required, d);
         if (const MDNode *required = function.getMetadata("intel_reqd_sub_group_size"))
-            signature.required_sub_group_size =
-                mdconst::extract<ConstantInt>(required->getOperand(0))->getZExtValue();
+            signature.required_sub_group_size = number_at(*required, 0);
     }
     return signatures;
+}
+
+Declarations read_declarations(const Module &module) {
+    Declarations all;
+    for (const Function &function : make_filter_range(module, is_kernel))
+        all.kernels.push_back(declarations_of(function));
+    for (const GlobalVariable &variable : module.globals())
+        if (variable.getAddressSpace() == global_space && !variable.isDeclaration())
+            all.variables_size += module.getDataLayout().getTypeAllocSize(variable.getValueType());
+    return all;
 }
 
 } // namespace pinion::compiler

@@ -1,6 +1,7 @@
 // What a kernel's declaration says, read before lowering discards it.
 #pragma once
 
+#include "formats/declarations.h"
 #include "formats/image_type.h"
 
 #include <llvm/IR/Module.h>
@@ -30,5 +31,7 @@ struct Signature {
 
 /// One for each kernel that the module defines, in order.
 std::vector<Signature> read_signatures(const llvm::Module &module);
+/// For the same kernels, in the same order.
+Declarations read_declarations(const llvm::Module &module);
 
 } // namespace pinion::compiler

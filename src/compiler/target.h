@@ -24,7 +24,7 @@ public:
 
     /// Turns a lowered module, which still has its line tables, into a binary with its checksum.
     virtual std::string emit(llvm::Module &module, const std::vector<Signature> &kernels,
-                             const Options &options) = 0;
+                             const Declarations &declarations, const Options &options) = 0;
 };
 
 /// Null if `name` is not "host" or a level of x86-64.

@@ -80,10 +80,10 @@ unsigned check_program(std::string_view binary) {
     return static_cast<unsigned>(features.size());
 }
 
-Function::Function(const pinion_kernel_descriptor &descriptor)
-    : core::Function(properties_of(descriptor)), descriptor_(descriptor) {}
-
-Module::Module(std::string binary) : binary_(std::move(binary)), library_(load(binary_)) {
+Module::Module(std::string binary)
+    : binary_(std::move(binary)), library_(load(binary_)),
+      declarations_(
+          Declarations::read(ElfFile(binary_).section(Declarations::section).value_or(""))) {
     const auto *program = library_.find<const pinion_program_descriptor>(PINION_PROGRAM_SYMBOL);
     if (!program)
         fail(PI_ERROR_INVALID_BINARY, "the shared object does not export " PINION_PROGRAM_SYMBOL);
@@ -99,8 +99,11 @@ std::vector<std::string> Module::kernel_names() {
 }
 
 std::unique_ptr<core::Function> Module::create_function(const std::string &name) {
-    return std::make_unique<Function>(
-        *std::ranges::find(kernels_, name, &pinion_kernel_descriptor::name));
+    const auto kernel = std::ranges::find(kernels_, name, &pinion_kernel_descriptor::name);
+    core::FunctionProperties properties = properties_of(*kernel);
+    properties.attributes = core::declare(properties.parameters, declarations_,
+                                          static_cast<size_t>(kernel - kernels_.begin()));
+    return std::make_unique<Function>(*kernel, std::move(properties));
 }
 
 std::optional<core::Variable> Module::find_variable(const std::string &name) {

@@ -16,7 +16,8 @@ unsigned check_program(std::string_view binary);
 
 class Function final : public core::Function {
 public:
-    explicit Function(const pinion_kernel_descriptor &descriptor);
+    Function(const pinion_kernel_descriptor &descriptor, core::FunctionProperties properties)
+        : core::Function(std::move(properties)), descriptor_(descriptor) {}
 
     const pinion_kernel_descriptor &descriptor() const { return descriptor_; }
 
@@ -31,11 +32,13 @@ public:
     std::vector<std::string> kernel_names() override;
     std::unique_ptr<core::Function> create_function(const std::string &name) override;
     std::optional<core::Variable> find_variable(const std::string &name) override;
+    size_t variables_size() override { return declarations_.variables_size; }
     std::string binary() override { return binary_; }
 
 private:
     std::string binary_;
     SharedLibrary library_;
+    Declarations declarations_;
     std::span<const pinion_kernel_descriptor> kernels_;
 };
 

@@ -69,6 +69,7 @@ formats = declare_dependency(
     'formats',
     'build_inputs.cpp',
     'checksum.cpp',
+    'declarations.cpp',
     'disk_cache.cpp',
     'elf_file.cpp',
     'object_code.cpp',

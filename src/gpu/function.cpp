@@ -26,7 +26,8 @@ core::FunctionProperties prepare(const Device &device, const KernelEntry &entry,
                                         .max_local_size = entry.max_local_size,
                                         .sub_group_size =
                                             static_cast<pi_uint32>(device.warp_size()),
-                                        .requires_sub_group_size = entry.requires_sub_group_size};
+                                        .requires_sub_group_size = entry.requires_sub_group_size,
+                                        .attributes = entry.attributes};
     for (Handle function : functions) {
         if (!function)
             continue;

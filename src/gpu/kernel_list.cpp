@@ -66,9 +66,13 @@ Manifest read_manifest(std::string_view text) try {
         fail(PI_ERROR_INVALID_BINARY,
              "the program has format version {}, but this plugin reads {} to {}", version,
              PINION_GPU_ABI_VERSION, PINION_GPU_LATEST_ABI_VERSION);
-    Manifest read;
-    for (const nlohmann::json &kernel : manifest.at("kernels"))
-        read.kernels.emplace(kernel.at("name"), entry_of(kernel));
+    const Declarations declarations = Declarations::read(manifest.value("declarations", ""));
+    Manifest read{.variables_size = declarations.variables_size};
+    for (size_t index = 0; const nlohmann::json &kernel : manifest.at("kernels")) {
+        KernelEntry entry = entry_of(kernel);
+        entry.attributes = core::declare(entry.parameters, declarations, index++);
+        read.kernels.emplace(kernel.at("name"), std::move(entry));
+    }
     read.symbols = manifest.value("symbols", read.symbols);
     return read;
 } catch (const nlohmann::json::exception &error) {

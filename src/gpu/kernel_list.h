@@ -13,6 +13,7 @@ struct KernelEntry {
     core::Size3 max_local_size{SIZE_MAX, SIZE_MAX, SIZE_MAX};
     size_t max_group_size = SIZE_MAX;
     bool requires_sub_group_size = false;
+    std::string attributes;
 
     /// Whether it is from pinion-cc, and so keeps gpu_kernel.h's contract.
     bool takes_grid = false;
@@ -36,6 +37,7 @@ struct Manifest {
     KernelList kernels;
     /// For each kernel or variable whose symbol is not its name.
     std::map<std::string, std::string> symbols;
+    size_t variables_size = 0;
 
     const char *symbol_of(const std::string &name) const {
         const auto found = symbols.find(name);

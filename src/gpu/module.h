@@ -19,6 +19,7 @@ public:
     std::vector<std::string> kernel_names() override;
     std::unique_ptr<core::Function> create_function(const std::string &name) override;
     std::optional<core::Variable> find_variable(const std::string &name) override;
+    size_t variables_size() override { return manifest_.variables_size; }
     std::string binary() override { return binary_; }
     pi_native_handle native() override { return module_.native(); }
 

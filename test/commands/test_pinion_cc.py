@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 from tools import BUILD, ROOT, ToolTest
 
@@ -99,6 +100,71 @@ class Compiler(ToolTest):
         (self.folder / "k.cl").write_text("// precious")
         self.compile("k.cl", "-o", "./k.cl", status=2)
         self.assertEqual((self.folder / "k.cl").read_text(), "// precious")
+
+    def with_options(self, options, source="kernel void k() {}", status=0):
+        command = f"--options={options}", "-c", "-", "-o", "k.o"
+        return self.compile(*command, stdin=source, status=status).stderr
+
+    def test_hints_for_other_compilers_get_a_note(self):
+        hints = "-cl-nv-maxrregcount 32", "-cl-nv-verbose", "-ze-opt-level=2", "-fno-bin-source"
+        hints += "-ftarget-register-alloc-mode=pvc:auto", "-cl-intel-256-GRF-per-thread"
+        options = f"{' '.join(hints)} -Werror -D A=1"
+        notes = self.with_options(options, '_Static_assert(A == 1, "");')
+        self.assertEqual(tuple(re.findall("^note: option '(.*)'", notes, re.M)), hints)
+        self.assertEqual(self.with_options("-cl-nv-verbose -w"), "")
+        self.assertIn("'stray'", self.with_options("-ze-opt-level=2 stray", status=2))
+
+    def test_options_out_of_place_are_refused_with_the_reason(self):
+        for options, reason in [
+            ("-create-library", "only for a link"),
+            ("-enable-link-options", "with -create-library"),
+            ("-cl-std=CL4.0", "'CL4.0', but must be one of CL1.0, "),
+            ("-cl-std=CLC++", "'CLC++'"),
+            ("-I", "needs a value"),
+        ]:
+            self.assertIn(reason, self.with_options(options, status=2))
+
+    def test_the_macros_are_those_that_devices_list(self):
+        header = (BUILD / "src/formats/language.h").read_text()
+        listed = set(re.findall(r"\b(?:cl_|__opencl_c_)\w+", header))
+        resources = self.compile("--resources").stdout.splitlines()
+        clangs = Path(resources[0].partition(" ")[2], "opencl-c.h")
+        known = clangs.read_text() + clangs.with_name("opencl-c-base.h").read_text()
+        names = sorted(listed | set(re.findall(r"\b(?:cl_[a-z]{3,5}|__opencl_c)_\w+", known)))
+        source = "".join(f"#ifdef {name}\n#warning {name}\n#endif\n" for name in names)
+
+        def defined(version):
+            log = self.with_options(f"-cl-std={version}", source)
+            return set(re.findall(r"warning: (\w+) \[", log))
+
+        self.assertEqual(defined("cl3.0"), listed)
+        extensions = {name for name in listed if name.startswith("cl_")}
+        self.assertEqual(  # atomics of reals need the types of OpenCL C 2.0
+            {name for name in defined("CL1.2") if name.startswith("cl_")},
+            extensions - {"cl_ext_float_atomics"},
+        )
+
+    def test_sub_groups_need_no_later_version_of_the_language(self):
+        source = """#pragma OPENCL EXTENSION cl_intel_required_subgroup_size : enable
+            kernel void k(global int *p) { *p = sub_group_shuffle(sub_group_reduce_add(*p), 1); }"""
+        self.compile("--options=-Werror", "-", "-o", "k.so", stdin=source)
+
+    def test_an_object_keeps_the_options_that_bear_on_its_code(self):
+        source = "kernel void k(global float *x) { x[get_global_id(0)] = sqrt(x[1]) / x[2]; }"
+        (self.folder / "k.cl").write_text(source)
+
+        def code(target, *inputs):
+            self.compile("--target", target, *inputs, "-o", "k.bin")
+            self.run_tool("llvm-objcopy-19", "--dump-section=.text=text", "k.bin")
+            return (self.folder / "text").read_bytes()
+
+        for target, option in [
+            ("gfx90a", "--options=-cl-fp32-correctly-rounded-divide-sqrt"),
+            ("x86-64", "--options=-cl-opt-disable"),
+        ]:
+            self.compile(option, "-c", "k.cl", "-o", "k.o")
+            self.assertEqual(code(target, "k.o"), code(target, option, "k.cl"))
+            self.assertNotEqual(code(target, "k.o"), code(target, "k.cl"))
 
     def test_an_empty_value_does_not_take_the_next_word(self):
         (self.folder / "k.cl").write_text("kernel void k() {}")

@@ -30,6 +30,17 @@ std::string write_object(const Module &module) {
     return ObjectCode{ObjectCode::bitcode, bitcode}.serialized();
 }
 
+void share_options(Module &module, Options &options) {
+    const auto is_in_either = [&](StringRef flag, bool is_asked) {
+        if (is_asked)
+            module.setModuleFlag(Module::Max, flag, 1);
+        return module.getModuleFlag(flag) != nullptr;
+    };
+    options.optimize = !is_in_either("pinion.unoptimized", !options.optimize);
+    options.keep_line_tables = is_in_either("pinion.line-tables", options.keep_line_tables);
+    options.rounds_correctly = is_in_either("pinion.rounds-correctly", options.rounds_correctly);
+}
+
 void link_into(std::unique_ptr<Module> &module, std::unique_ptr<Module> other) {
     if (!module)
         module = std::move(other);

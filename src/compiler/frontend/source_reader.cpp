@@ -71,6 +71,19 @@ std::string extension_list() {
     return list;
 }
 
+// Clang offers the sub-group functions only from OpenCL C 2.0, and knows no pragma or macro for
+// some extensions. A program that finds one in the device's list expects both, in any version.
+void define_extensions(clang::CompilerInstance &clang) {
+    std::string text = corrections;
+    for (const std::string_view name : split(PINION_OPENCL_EXTENSIONS, ' ')) {
+        if (name.find("subgroup") != std::string_view::npos)
+            clang.getPreprocessorOpts().addMacroDef(name);
+        text += format("#pragma OPENCL EXTENSION {} : begin\n", name);
+    }
+    add_file(clang, corrections_path, text);
+    clang.getPreprocessorOpts().Includes.emplace_back(corrections_path);
+}
+
 } // namespace
 
 std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std::string &name,
@@ -102,8 +115,7 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
     clang.createDiagnostics(); // again, now that the warning options are known
     clang.createFileManager(recording_file_system());
     add_file(clang, name, source);
-    add_file(clang, corrections_path, corrections);
-    clang.getPreprocessorOpts().Includes.emplace_back(corrections_path);
+    define_extensions(clang);
     for (const auto &[header, text] : options.headers)
         add_file(clang, format("{}/{}", header_folder, header), text);
     const auto users_files = std::make_shared<clang::DependencyCollector>();

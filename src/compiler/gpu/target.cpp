@@ -37,11 +37,14 @@ json::Object describe(const Signature &signature, const EntryProperties &propert
 }
 
 // A variable, unlike a comment or a section, survives ptxas and can be read from a loaded module.
-void add_manifest(Module &module, json::Array kernels, json::Object symbols) {
+void add_manifest(Module &module, json::Array kernels, json::Object symbols,
+                  const Declarations &declarations) {
     std::string text;
-    raw_string_ostream(text) << json::Value(json::Object{{"version", PINION_GPU_LATEST_ABI_VERSION},
-                                                         {"kernels", std::move(kernels)},
-                                                         {"symbols", std::move(symbols)}});
+    raw_string_ostream(text) << json::Value(
+        json::Object{{"version", PINION_GPU_LATEST_ABI_VERSION},
+                     {"kernels", std::move(kernels)},
+                     {"symbols", std::move(symbols)},
+                     {"declarations", json::fixUTF8(declarations.serialized())}});
     Constant *bytes = ConstantDataArray::getString(module.getContext(), text, false);
     new GlobalVariable(module, bytes->getType(), false, GlobalValue::ExternalLinkage, bytes,
                        PINION_GPU_MANIFEST_SYMBOL, nullptr, GlobalValue::NotThreadLocal,
@@ -59,17 +62,17 @@ void GpuTarget::substitute_builtins(Module &module) {
 }
 
 std::string GpuTarget::emit(Module &module, const std::vector<Signature> &kernels,
-                            const Options &options) {
+                            const Declarations &declarations, const Options &options) {
     json::Array manifest;
     for (const Signature &kernel : kernels)
         manifest.push_back(describe(kernel, make_entry(module, kernel, *this)));
-    add_manifest(module, std::move(manifest), rename_unsafe_symbols(module));
+    add_manifest(module, std::move(manifest), rename_unsafe_symbols(module), declarations);
     lower_printf(module, variable_space(),
                  [&](IRBuilder<> &builder, ArrayRef<Value *> all) { return print(builder, all); });
     if (!options.keep_line_tables)
         StripDebugInfo(module);
     // Clang has marked the quotients and roots that may be inexact, in the library's code too.
-    if (is_contained(options.frontend, "-cl-fp32-correctly-rounded-divide-sqrt"))
+    if (options.rounds_correctly)
         for (Function &function : module)
             for (Instruction &instruction : instructions(function))
                 instruction.setMetadata(LLVMContext::MD_fpmath, nullptr);

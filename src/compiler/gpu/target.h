@@ -17,7 +17,7 @@ public:
     bool has_memory_scopes() const final { return true; }
     void substitute_builtins(llvm::Module &module) final;
     std::string emit(llvm::Module &module, const std::vector<Signature> &kernels,
-                     const Options &options) final;
+                     const Declarations &declarations, const Options &options) final;
 
     // What an entry point is made of.
     virtual llvm::Value *local_id(llvm::IRBuilder<> &builder, unsigned dimension) = 0;

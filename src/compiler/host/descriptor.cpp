@@ -30,11 +30,15 @@ public:
     void require(const std::string &features) {
         pinion_program_target target{PINION_KERNEL_ABI_VERSION, {}};
         features.copy(target.features, sizeof target.features - 1);
-        const StringRef bytes(reinterpret_cast<const char *>(&target), sizeof target);
+        add_section(PINION_TARGET_SECTION,
+                    {reinterpret_cast<const char *>(&target), sizeof target});
+    }
+
+    void add_section(StringRef name, StringRef bytes) {
         GlobalVariable *section =
             define(ConstantDataArray::getString(module_.getContext(), bytes, false));
-        section->setName("pinion_target");
-        section->setSection(PINION_TARGET_SECTION);
+        section->setName(name.drop_front());
+        section->setSection(name);
         appendToUsed(module_, {section});
     }
 
@@ -80,10 +84,11 @@ private:
 } // namespace
 
 void describe_program(Module &module, const std::vector<GroupFunction> &kernels,
-                      const std::string &features) {
+                      const Declarations &declarations, const std::string &features) {
     Describer describer(module);
     describer.describe(kernels);
     describer.require(features);
+    describer.add_section(Declarations::section, declarations.serialized());
 }
 
 } // namespace pinion::compiler::host

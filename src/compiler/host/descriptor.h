@@ -7,6 +7,6 @@ namespace pinion::compiler::host {
 
 /// `features` are separated by spaces.
 void describe_program(llvm::Module &module, const std::vector<GroupFunction> &kernels,
-                      const std::string &features);
+                      const Declarations &declarations, const std::string &features);
 
 } // namespace pinion::compiler::host

@@ -121,7 +121,7 @@ public:
     unsigned variable_space() const override { return 0; }
 
     std::string emit(Module &module, const std::vector<Signature> &signatures,
-                     const Options &options) override {
+                     const Declarations &declarations, const Options &options) override {
         lower_printf(module, variable_space(), print);
         if (!options.keep_line_tables)
             StripDebugInfo(module);
@@ -148,7 +148,7 @@ public:
             rows.push_back(host::loop_over_work_items(group));
             set_attributes(group.function());
         }
-        host::describe_program(module, kernels, join(features_, " "));
+        host::describe_program(module, kernels, declarations, join(features_, " "));
 
         TargetLibraryInfoImpl library(machine_->getTargetTriple());
         host::bind_math_library(module, library);

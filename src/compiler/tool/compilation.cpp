@@ -49,6 +49,7 @@ public:
         }
         if (!module_)
             fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "there is nothing to link");
+        share_options(*module_, options_);
     }
 
     const llvm::Module &module() const { return *module_; }
@@ -58,13 +59,14 @@ public:
     /// Works on a copy of the module, except for the last target.
     std::string emit(Target &target, bool is_last) {
         const std::vector<Signature> kernels = read_signatures(*module_);
+        const Declarations declarations = read_declarations(*module_);
         const auto copy = is_last ? std::move(module_) : llvm::CloneModule(*module_);
         lower(*copy, kernels, target);
-        return target.emit(*copy, kernels, options_);
+        return target.emit(*copy, kernels, declarations, options_);
     }
 
 private:
-    const Options &options_;
+    Options options_;
     llvm::LLVMContext context_;
     std::unique_ptr<llvm::Module> module_;
     std::string included_;

@@ -1,5 +1,6 @@
 #include "core/programs/cached_build.h"
 
+#include "core/programs/compiler.h"
 #include "core/programs/source_scan.h"
 #include "formats/build_inputs.h"
 #include "formats/checksum.h"
@@ -9,6 +10,8 @@
 
 namespace pinion::core {
 namespace {
+
+constexpr std::string_view create_library_option = "-create-library";
 
 // Removes a space-delimited word from `text`, and returns whether it was there.
 bool remove_word(std::string &text, std::string_view word) {
@@ -151,6 +154,18 @@ Built<std::string> cached_compile(Context &context, Device &device, const Code &
         cached.store([&] { return object; });
     }
     return {std::move(object), cached.provenance()};
+}
+
+void check_library_options(Context &context, Device &device, const Code &objects,
+                           std::string options, std::string &log) {
+    remove_word(options, create_library_option);
+    remove_word(options, "-enable-link-options");
+    if (!trimmed(options).empty() && !device.compiler_target().empty() && has_compiler())
+        cached_compile(context, device, objects, options, log);
+}
+
+bool creates_library(std::string options) {
+    return remove_word(options, create_library_option);
 }
 
 } // namespace pinion::core

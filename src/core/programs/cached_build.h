@@ -32,4 +32,10 @@ Built<std::unique_ptr<Module>> cached_build(Context &context, Device &device, co
 Built<std::string> cached_compile(Context &context, Device &device, const Code &code,
                                   const std::string &options, std::string &log);
 
+/// Whether the options of a link ask for a library.
+bool creates_library(std::string options);
+/// A library only gathers its objects. This throws for the options that their link would refuse.
+void check_library_options(Context &context, Device &device, const Code &objects,
+                           std::string options, std::string &log);
+
 } // namespace pinion::core

@@ -3,6 +3,7 @@
 
 #include "core/objects/device.h"
 #include "core/programs/arguments.h"
+#include "formats/declarations.h"
 #include "formats/image_type.h"
 
 #include <pinion/kernel.h>
@@ -35,17 +36,7 @@ struct BuildReport {
     std::optional<std::string> inputs;
 };
 
-/// A parameter as its source declared it.
-struct Declaration {
-    enum class Access : uint8_t { none, read_only, write_only, read_write };
-
-    std::string type_name;        // such as "my_typedef*", with no qualifier
-    Access access = Access::none; // of an image
-    // Only a pointer has these. Two describe what it points to, and `restrict` the pointer itself.
-    bool is_const = false;
-    bool is_restrict = false;
-    bool is_volatile = false;
-};
+using pinion::Declaration;
 
 struct Parameter {
     std::string name;
@@ -58,6 +49,16 @@ struct Parameter {
 };
 
 using Signature = std::vector<Parameter>;
+
+/// Gives `parameters` the declarations of a binary's kernel at `index`, if it has them. Returns the
+/// kernel's attributes.
+inline std::string declare(Signature &parameters, const Declarations &all, size_t index) {
+    if (index >= all.kernels.size() || all.kernels[index].parameters.size() != parameters.size())
+        return "";
+    for (size_t i = 0; i < parameters.size(); ++i)
+        parameters[i].declaration = all.kernels[index].parameters[i];
+    return all.kernels[index].attributes;
+}
 
 struct FunctionProperties {
     Signature parameters;

@@ -139,6 +139,7 @@ void Program::run_one(Step step, Build &build, const std::string &options, const
             compiled = std::make_shared<std::string>(std::move(built.result));
             provenance = built.provenance;
         } else if (step == Step::archive) {
+            check_library_options(context(), *build.device, *build.code, options, log);
             provenance = std::make_shared<Provenance>();
         } else {
             auto built = cached_build(context(), *build.device, *build.code, options, log);

@@ -1,9 +1,8 @@
 // Building, compiling and linking programs.
 #include "core/checks/program.h"
+#include "core/programs/cached_build.h"
 #include "formats/object_code.h"
 #include "front/pi/table.h"
-
-#include <algorithm>
 
 namespace pinion::front::pi {
 namespace {
@@ -49,7 +48,7 @@ void piProgramLink(Context &context, Devices devices, const char *options,
                    Out<Program> result) {
     // NOLINTEND(performance-unnecessary-value-param)
     const std::string text = options ? options : "";
-    const bool is_library = std::ranges::count(split(text, ' '), "-create-library") != 0;
+    const bool is_library = creates_library(text);
     const Ref<Program> program = gather_for_link(context, devices, inputs, is_library);
     run_and_notify(*program, notify, user_data, [&] {
         try {
