@@ -7,7 +7,7 @@ namespace pinion::core {
 
 struct Call {
     const char *name;
-    const char *parameters; // as in C, such as "(int count, void *list)"
+    const char *parameters; // as in C, such as "(int count, void *list)", or only their names
 };
 
 /// A parameter's name, worked out only when it is to be shown.

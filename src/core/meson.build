@@ -12,6 +12,7 @@ core = declare_dependency(
     'memory/bindable.cpp',
     'memory/image.cpp',
     'memory/mapping.cpp',
+    'memory/memory.cpp',
     'memory/virtual_memory.cpp',
     'objects/context.cpp',
     'objects/device.cpp',

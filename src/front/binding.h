@@ -12,7 +12,7 @@
 //
 // It reports failure by throwing. If it returns nothing, the entry point returns the error code. If
 // it returns a Ref or a pointer, the entry point has OpenCL's form: it returns a new handle or that
-// pointer, or null on failure, and takes one more parameter, `errcode_ret`, for the code.
+// pointer, or null on failure, and may take one more parameter, `errcode_ret`, for the code.
 #pragma once
 
 #include "core/call.h"
@@ -172,7 +172,7 @@ struct Convert<Api, Ordering<Api>> {
         check_list(name, count, waits, PI_ERROR_INVALID_EVENT_WAIT_LIST);
         for (size_t i = 0; i < count; ++i)
             if (!from_handle<Api, Event>(waits[i]))
-                fail_bad_handle(format("wait_list[{}]", i), waits[i], Event::kind,
+                fail_bad_handle(format("{}[{}]", name.next().text(), i), waits[i], Event::kind,
                                 PI_ERROR_INVALID_EVENT_WAIT_LIST);
     }
 };
@@ -198,6 +198,15 @@ template <class Run, class... Args>
     const auto result = run(arguments...);
     record.end(result);
     return result;
+}
+
+/// The front's code for the outcome of a call with these arguments.
+template <class Api, class... Args>
+typename Api::Result conclude(pi_result code, [[maybe_unused]] Args... arguments) {
+    if constexpr (requires { Api::report(arguments...); })
+        if (code != PI_SUCCESS) [[unlikely]]
+            Api::report(arguments...);
+    return Api::result_of(code);
 }
 
 /// Converts the C arguments of `call`, and calls `function` with them.
@@ -255,7 +264,7 @@ private:
     // With one copy of this, the compiler can merge the conversions and the function into it.
     template <class... Args>
     [[gnu::noinline]] static typename Api::Result run(Args... arguments) {
-        return Api::result_of(guarded(call.name, [&] { Body::invoke(arguments...); }));
+        return conclude<Api>(guarded(call.name, [&] { Body::invoke(arguments...); }), arguments...);
     }
 };
 
@@ -267,19 +276,37 @@ class Entry<Api, call, function, Made (*)(Parameters...)> {
 public:
     template <class... Args>
     static typename Result::Type enter(Args... arguments) {
-        static_assert(sizeof...(Args) == Body::width + 1);
+        static_assert(sizeof...(Args) - Body::width <= 1);
         typename Result::Type made = nullptr;
         const auto run = [&](Args... each) {
-            return Api::result_of(
-                guarded(call.name, [&] { made = Result::from(Body::invoke(each...)); }));
+            return conclude<Api>(
+                guarded(call.name, [&] { made = Result::from(Body::invoke(each...)); }), each...);
         };
         const auto code =
             tracing::is_on() ? run_traced(call, run, arguments...) : run(arguments...);
-        if (typename Api::Result *errcode_ret = std::get<Body::width>(std::tuple(arguments...)))
-            *errcode_ret = code;
+        if constexpr (sizeof...(Args) > Body::width)
+            if (typename Api::Result *errcode_ret = std::get<Body::width>(std::tuple(arguments...)))
+                *errcode_ret = code;
         return made;
     }
 };
+
+/// The client's side of a read or a write. Its constness decides which access place_at checks.
+template <bool is_written>
+using HostPointer = std::conditional_t<is_written, void *, const void *>;
+
+/// Refuses user data that no callback would get.
+template <class Callback>
+void check_user_data(Callback notify, const void *user_data) {
+    if (user_data && !notify)
+        fail(PI_ERROR_INVALID_VALUE, "there is user_data, but notify is null");
+}
+
+template <class Callback>
+void require_callback(Callback notify) {
+    if (!notify)
+        fail(PI_ERROR_INVALID_VALUE, "notify is null");
+}
 
 // Calls that are the same for every type of handle.
 template <class T>

@@ -10,6 +10,9 @@
 //         using Result = ...;                  // the type of its error codes
 //         static Result result_of(pi_result);  // its code for one of the core's
 //         static constexpr const char *pointer_argument_call;  // for kernel_arguments.h
+//         static constexpr Retention retention;                // the same
+//         static void report(Args...);         // optional: gets the arguments of a call that
+//         failed
 //     };
 #pragma once
 
@@ -52,6 +55,37 @@ T *from_handle(Handle<Api, T> handle) {
         return find_object<T>(Api::front, handle, Api::word());
     else
         return find_object<T>(Api::front, handle);
+}
+
+/// Adds no references.
+template <class Api, CoreObject T>
+std::vector<Handle<Api, T>> to_handles(const std::vector<T *> &objects) {
+    std::vector<Handle<Api, T>> handles;
+    for (T *object : objects)
+        handles.push_back(to_handle<Api>(*object));
+    return handles;
+}
+
+template <CoreObject T>
+std::vector<T *> pointers_to(const std::vector<Ref<T>> &objects) {
+    std::vector<T *> pointers;
+    for (const Ref<T> &object : objects)
+        pointers.push_back(object.get());
+    return pointers;
+}
+
+/// Answers a call that lists platforms or devices. Either `handles` or `count` may be null.
+template <class Api, CoreObject T>
+void list_handles(const std::vector<T *> &objects, pi_uint32 capacity, Handle<Api, T> *handles,
+                  pi_uint32 *count) {
+    if (handles && capacity == 0)
+        fail(PI_ERROR_INVALID_VALUE, "capacity is 0, but there is a list to fill");
+    if (!handles && !count)
+        fail(PI_ERROR_INVALID_VALUE, "both the list and count are null");
+    for (size_t i = 0; handles && i < std::min<size_t>(capacity, objects.size()); ++i)
+        handles[i] = to_handle<Api>(*objects[i]);
+    if (count)
+        *count = static_cast<pi_uint32>(objects.size());
 }
 
 /// `name` is what the message calls the client's parameter.

@@ -21,7 +21,7 @@ void set_handle_argument(Kernel &kernel, pi_uint32 index, size_t size, const voi
     const bool is_sampler = kernel.parameter(index).kind == PINION_PARAMETER_SAMPLER;
     const void *handle = value ? pointer_at(value) : nullptr;
     if (const Ref<Bindable> object = Bindable::find(Api::front, handle))
-        kernel.set_object(index, *object);
+        kernel.set_object(index, *object, Api::retention);
     else if (!handle && !is_sampler)
         kernel.set_pointer(index, nullptr);
     else if (is_sampler)
@@ -40,7 +40,7 @@ void set_untyped_argument(Kernel &kernel, pi_uint32 index, size_t size, const vo
         kernel.set_local(index, size);
     else if (const auto object =
                  Bindable::find(Api::front, size == sizeof(void *) ? pointer_at(value) : nullptr))
-        kernel.set_object(index, *object);
+        kernel.set_object(index, *object, Api::retention);
     else
         kernel.set_value(index, size, value);
 }

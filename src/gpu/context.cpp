@@ -45,6 +45,16 @@ Ref<core::Allocation> Context::allocate(pi_usm_type type, core::Device *device, 
                            type == PI_MEM_TYPE_HOST ? Use::concurrent : Use::atomic);
 }
 
+// Without concurrent access, the host may touch no managed memory at all while any kernel runs.
+Ref<core::Allocation> Context::allocate_svm(size_t size, size_t alignment) {
+    const auto shares_while_running = [](const core::Device *device) {
+        return static_cast<const Device *>(device)->takes_hints();
+    };
+    const bool is_managed = std::ranges::all_of(devices(), shares_while_running);
+    return make_allocation(*this, active(), is_managed ? PI_MEM_TYPE_SHARED : PI_MEM_TYPE_HOST,
+                           nullptr, size, alignment, Use::atomic);
+}
+
 // Several devices must all reach a memory object at one address. Managed memory then follows the
 // work from one to another; where it cannot, the bytes stay with the host.
 Ref<core::Allocation> Context::storage_for(pi_mem_flags flags, size_t size) {

@@ -21,6 +21,7 @@ public:
                                   const core::HostPixels &host) override;
     Ref<core::Allocation> allocate(pi_usm_type type, core::Device *device, size_t size,
                                    size_t alignment) override;
+    Ref<core::Allocation> allocate_svm(size_t size, size_t alignment) override;
     Ref<core::Reservation> reserve(size_t size, size_t alignment) override;
     Ref<core::PhysicalMemory> create_physical_memory(core::Device &device, size_t size) override;
     std::unique_ptr<core::Module> load(core::Device &device, const core::Code &binary,

@@ -37,6 +37,7 @@ struct Api {
     using Result = int;
     static constexpr Result result_of(pi_result code) { return -code; }
     static constexpr const char *pointer_argument_call = "set_pointer";
+    static constexpr Retention retention = Retention::held;
 };
 
 Ref<Buffer> create_buffer(Context &context, size_t size) {

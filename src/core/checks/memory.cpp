@@ -11,6 +11,18 @@ namespace {
 
 constexpr size_t max_usm_alignment = 2 << 20;
 
+template <class Allocate>
+void *add_allocation(Context &context, size_t size, pi_uint32 alignment, Allocate allocate) {
+    if (std::popcount(alignment) > 1 || alignment > max_usm_alignment)
+        fail(PI_ERROR_INVALID_VALUE, "alignment is {}, but must be 0 or a power of two up to {}",
+             alignment, max_usm_alignment);
+    check_allocation_size(context, size, PI_ERROR_INVALID_BUFFER_SIZE);
+
+    const Ref<Allocation> allocation = retry_after_retiring(context, allocate);
+    context.allocations().add(allocation);
+    return allocation->address();
+}
+
 } // namespace
 
 pi_mem_flags checked_mem_flags(pi_mem_flags flags, const void *host) {
@@ -68,27 +80,28 @@ void require_usm(const Context &context, const Device *device, pi_usm_type type)
 
 void *allocate_usm(Context &context, Device *device, pi_usm_type type, size_t size,
                    pi_uint32 alignment) {
-    if (std::popcount(alignment) > 1 || alignment > max_usm_alignment)
-        fail(PI_ERROR_INVALID_VALUE, "alignment is {}, but must be 0 or a power of two up to {}",
-             alignment, max_usm_alignment);
-    check_allocation_size(context, size, PI_ERROR_INVALID_BUFFER_SIZE);
-
-    const Ref<Allocation> allocation = retry_after_retiring(
-        context, [&] { return context.allocate(type, device, size, alignment); });
-    context.allocations().add(allocation);
-    return allocation->address();
+    return add_allocation(context, size, alignment,
+                          [&] { return context.allocate(type, device, size, alignment); });
 }
 
-void free_usm(Context &context, void *pointer) {
-    if (!pointer)
-        return;
-    const Ref<Allocation> allocation = context.allocations().find(pointer);
+void *allocate_svm(Context &context, size_t size, pi_uint32 alignment) {
+    return add_allocation(context, size, alignment,
+                          [&] { return context.allocate_svm(size, alignment); });
+}
+
+Ref<Allocation> allocation_to_free(Context &context, void *pointer) {
+    Ref<Allocation> allocation = context.allocations().find(pointer);
     if (!allocation || allocation->address() != pointer)
         fail(PI_ERROR_INVALID_VALUE, "{} is not the start of a live allocation of this context",
              pointer);
     if (dynamic_cast<Reservation *>(allocation.get()))
         fail(PI_ERROR_INVALID_VALUE, "{} is a reserved range, for pinionVirtualMemFree", pointer);
-    context.free(*allocation);
+    return allocation;
+}
+
+void free_usm(Context &context, void *pointer) {
+    if (pointer)
+        context.free(*allocation_to_free(context, pointer));
 }
 
 } // namespace pinion::core

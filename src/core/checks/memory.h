@@ -35,6 +35,10 @@ void require_usm(const Context &context, const Device *device, pi_usm_type type)
 /// `require_usm` has passed. The context holds the allocation until `free_usm`.
 void *allocate_usm(Context &context, Device *device, pi_usm_type type, size_t size,
                    pi_uint32 alignment);
+/// The same for Context::allocate_svm.
+void *allocate_svm(Context &context, size_t size, pi_uint32 alignment);
+/// Throws unless `pointer` is the start of USM or SVM that the client may free.
+Ref<Allocation> allocation_to_free(Context &context, void *pointer);
 /// Does nothing for null. The memory lasts until the commands enqueued so far are done.
 void free_usm(Context &context, void *pointer);
 

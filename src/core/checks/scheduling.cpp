@@ -6,6 +6,17 @@
 
 namespace pinion::core {
 
+Devices devices_of_type(const Devices &devices, pi_device_type type) {
+    if (type != PI_DEVICE_TYPE_ALL && (type == 0 || type >= 2 * PI_DEVICE_TYPE_CUSTOM))
+        fail(PI_ERROR_INVALID_DEVICE_TYPE, "type {:#x} is no set of device types", type);
+    Devices matches;
+    for (Device *device : devices)
+        if (type &
+            (device->properties().type | (device == devices.front() ? PI_DEVICE_TYPE_DEFAULT : 0)))
+            matches.push_back(device);
+    return matches;
+}
+
 Devices distinct_devices(const Devices &devices) {
     Devices result;
     for (Device *device : devices) {

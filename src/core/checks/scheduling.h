@@ -5,6 +5,8 @@
 
 namespace pinion::core {
 
+/// Those of `devices` that have one of the types. The first of all is the default device.
+Devices devices_of_type(const Devices &devices, pi_device_type type);
 /// Returns each device once. Throws unless all are of one platform.
 Devices distinct_devices(const Devices &devices);
 

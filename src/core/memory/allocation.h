@@ -23,10 +23,15 @@ public:
     Device *device() const { return device_; }
     std::byte *address() const { return address_; }
     size_t size() const { return size_; }
+    bool contains(const void *pointer) const {
+        return reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(address_) < size_;
+    }
     /// How many bytes from `inside` onwards allow that access.
     virtual size_t size_from(const std::byte *inside, pinion_access /*access*/) const {
         return size_ - static_cast<size_t>(inside - address_);
     }
+
+    pi_bitfield creation_flags = 0; // hints, which a front keeps only to report them
 
 protected:
     Allocation(Context &context, pi_usm_type type, Device *device, void *address, size_t size);

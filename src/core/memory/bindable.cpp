@@ -26,6 +26,14 @@ Bindable::~Bindable() {
     auto &live = immortal<Live>();
     const std::lock_guard lock(live.mutex);
     live.by_id.erase(reinterpret_cast<uintptr_t>(id()));
+    epoch_.fetch_add(1, std::memory_order_relaxed);
+}
+
+bool Bindable::exists(const Bindable *address, uint64_t identity) {
+    auto &live = immortal<Live>();
+    const std::lock_guard lock(live.mutex);
+    const auto found = live.by_id.find(id_at(address));
+    return found != live.by_id.end() && found->second->identity_ == identity;
 }
 
 Ref<Bindable> Bindable::find(Front front, const void *handle) {

@@ -15,11 +15,20 @@ public:
     /// A serial number. Unlike the object's address, it is never reused.
     uint64_t identity() const { return identity_; }
 
+    /// Whether the object that had this address and identity still exists.
+    static bool exists(const Bindable *address, uint64_t identity);
+    /// Changes whenever one is destroyed. Until it does, an answer of `exists` holds.
+    static uint64_t epoch() { return epoch_.load(std::memory_order_relaxed); }
+
+    PropertyList creation_properties;
+
 protected:
     Bindable(const Kind &kind, Context &context);
     ~Bindable() override;
 
 private:
+    static inline constinit std::atomic<uint64_t> epoch_ = 0;
+
     uint64_t identity_;
 };
 

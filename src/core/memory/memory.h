@@ -18,12 +18,23 @@ public:
 
     pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(address_); }
 
+    /// The buffer whose storage this object is a view of, or null.
+    virtual Buffer *parent() const { return nullptr; }
+    DestructorCallbacks &destructor_callbacks() { return destructor_callbacks_; }
+
+    /// The client's memory under HOST_PTR_USE, for a front that reports it.
+    void *client_memory = nullptr;
+
 protected:
     Mem(Context &context, bool is_image, pi_mem_flags flags, size_t size, std::byte *address)
         : Bindable(kind, context), is_image_(is_image), flags_(flags), size_(size),
           address_(address) {}
 
 private:
+    void on_last_release() final;
+    void destroy() noexcept final;
+
+    DestructorCallbacks destructor_callbacks_;
     bool is_image_;
     pi_mem_flags flags_;
     size_t size_;
@@ -45,6 +56,7 @@ public:
         return make<Buffer>(*this, flags, origin, size);
     }
 
+    Buffer *parent() const final { return parent_.get(); }
     bool is_sub_buffer() const { return static_cast<bool>(parent_); }
     /// The buffer that owns the storage, and where this one starts in it.
     Buffer &root() { return parent_ ? *parent_ : *this; }

@@ -5,6 +5,7 @@
 #include "core/programs/compiler.h"
 #include "core/programs/kernel.h"
 #include "core/scheduling/queue.h"
+#include "core/scheduling/watcher.h"
 
 #include <algorithm>
 
@@ -20,6 +21,11 @@ T &own_native(pi_native_handle native) {
              T::kind.noun);
     return *object;
 }
+
+// Stands for the commands that hold it.
+struct Token final : ContextObject {
+    explicit Token(Context &context) : ContextObject(Context::kind, context) {}
+};
 
 template <class T>
 Ref<T> own_native_in(const Context &context, pi_native_handle native) {
@@ -109,14 +115,27 @@ void Context::retire() {
         queue->retire_all_finished();
 }
 
-void Context::notify(const char *message) const noexcept {
-    if (notify_.function)
-        notify_.function(message, nullptr, 0, notify_.user_data);
+void Context::retire_when_finished() {
+    const Ref<Token> token = make<Token>(*this);
+    hold_until_retired(*token);
+    if (token->has_one_holder())
+        return;
+    watch([token] {
+        token->context().retire();
+        return token->has_one_holder();
+    });
 }
 
-void Context::add_deleter(pi_context_extended_deleter deleter, void *user_data) {
-    const std::lock_guard lock(mutex_);
-    deleters_.push_back({deleter, user_data});
+// Any kernel may follow a stored pointer, so all commands count. But a command that waits for a
+// user event may be waiting for this very thread, and then counts only if it names the memory.
+void Context::wait_for_users(const Allocation &allocation) {
+    for (Ref<Queue> queue = queue_after(nullptr); queue; queue = queue_after(queue.get()))
+        queue->wait_for_users(unset_user_events != 0 ? &allocation : nullptr);
+}
+
+void Context::notify(const char *message) const noexcept {
+    if (notify_)
+        notify_(message, nullptr, 0, notify_data_);
 }
 
 void Context::register_queue(Queue &queue) {
@@ -139,8 +158,7 @@ Ref<Queue> Context::queue_after(Queue *previous) {
 }
 
 void Context::destroy() noexcept {
-    for (const auto &deleter : deleters_)
-        deleter.function(deleter.user_data);
+    destructor_callbacks_.run();
     delete this;
 }
 

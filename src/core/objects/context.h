@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/memory/allocation.h"
+#include "core/objects/destructor_callbacks.h"
 #include "core/objects/platform.h"
 
 #include <memory>
@@ -26,6 +27,10 @@ struct HostPixels;
 struct ImageLayout;
 struct SamplerState;
 
+/// The keys and values that an object was created with, and their terminator, as the client gave
+/// them. A front sets it before the client has the object, and only reads it afterwards.
+using PropertyList = std::vector<uint64_t>;
+
 /// A backend derives from this. The arguments of its virtual functions have been checked already.
 class Context : public Object {
 public:
@@ -43,6 +48,11 @@ public:
     /// `device` is null for host memory, and may be for shared memory.
     virtual Ref<Allocation> allocate(pi_usm_type type, Device *device, size_t size,
                                      size_t alignment) = 0;
+    /// Memory that the host and every device reach at one address, with the devices' atomics. The
+    /// host may use it while kernels run, though not the same bytes unless all have fine grain.
+    virtual Ref<Allocation> allocate_svm(size_t size, size_t alignment) {
+        return allocate(PI_MEM_TYPE_SHARED, nullptr, size, alignment);
+    }
     // These two are called only where every device has virtual memory.
     virtual Ref<Reservation> reserve(size_t size, size_t alignment);
     virtual Ref<PhysicalMemory> create_physical_memory(Device &device, size_t size);
@@ -74,11 +84,21 @@ public:
 
     /// Retires the finished commands of every queue, which frees what only they still held.
     void retire();
+    /// Has the watcher thread retire the commands enqueued so far, if no call of the client does.
+    void retire_when_finished();
+    /// Blocks until the commands enqueued so far that may use the allocation have ended.
+    void wait_for_users(const Allocation &allocation);
 
-    void set_notify(pi_context_notify notify, void *user_data) { notify_ = {notify, user_data}; }
-    /// Passes an asynchronous failure to the client's callback, if there is one.
+    void set_notify(pi_context_notify notify, void *user_data) {
+        notify_ = notify;
+        notify_data_ = user_data;
+    }
+    /// Passes a failure to the client's callback, if there is one.
     void notify(const char *message) const noexcept;
-    void add_deleter(pi_context_extended_deleter deleter, void *user_data);
+    DestructorCallbacks &destructor_callbacks() { return destructor_callbacks_; }
+
+    PropertyList creation_properties;
+    std::atomic<size_t> unset_user_events = 0; // each UserEvent counts itself
 
     // A queue is registered from when the client gets it until it is destroyed.
     void register_queue(Queue &queue);
@@ -92,23 +112,18 @@ protected:
     virtual std::unique_ptr<Module> load(Device &device, const Code &binary, std::string &log);
 
 private:
-    template <class Function>
-    struct Callback {
-        Function function = nullptr;
-        void *user_data = nullptr;
-    };
-
     void destroy() noexcept final;
     Ref<Queue> queue_after(Queue *previous);
 
     Ref<Platform> platform_;
     Devices devices_;
     Allocations allocations_;
-    Callback<pi_context_notify> notify_;
+    pi_context_notify notify_ = nullptr;
+    void *notify_data_ = nullptr;
+    DestructorCallbacks destructor_callbacks_;
 
     std::mutex mutex_;
     std::set<Queue *> queues_;
-    std::vector<Callback<pi_context_extended_deleter>> deleters_;
 };
 
 /// An object that lives in a context, and keeps it alive.

@@ -43,7 +43,6 @@ const Discovery *discover() {
     if (state.clients == 0)
         return nullptr;
     if (!state.discovery) {
-        forbid_forked_children();
         try {
             tracing::configure();
             state.discovery = Discovery{discover_platforms(), ""};

@@ -48,6 +48,10 @@ public:
     static Object *behind(Front front, const void *handle) {
         return static_cast<Object *>(reinterpret_cast<HandleWords *>(id_behind(front, handle)));
     }
+    /// The `id` of the object at that address, which may have been destroyed.
+    static uintptr_t id_at(const Object *address) {
+        return reinterpret_cast<uintptr_t>(static_cast<const HandleWords *>(address));
+    }
 
     void hold() noexcept { holds_.fetch_add(1, std::memory_order_relaxed); }
     /// For lists that do not own their members: false if the object is already being destroyed.

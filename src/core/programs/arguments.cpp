@@ -4,7 +4,7 @@
 
 namespace pinion::core {
 
-void Arguments::set(size_t index, const ArgumentView &argument) {
+void Arguments::set(size_t index, const ArgumentView &argument, Retention retention) {
     Slot &slot = slots_[index];
     if (argument.bytes) {
         constexpr size_t largest = UINT16_MAX * sizeof(Block);
@@ -19,8 +19,7 @@ void Arguments::set(size_t index, const ArgumentView &argument) {
         }
         std::memcpy(&blocks_[slot.first_block], argument.bytes, argument.size);
     }
-    if (slot.object.get() != argument.object)
-        slot.object = argument.object ? *argument.object : Ref<Bindable>();
+    slot.object.set(argument.object, retention);
     slot.kind = argument.kind;
     slot.size = argument.size;
     slot.serial = argument.serial;

@@ -29,18 +29,22 @@ struct ArgumentView {
     }
 };
 
-/// A value: it copies the bytes and holds the objects. Assigning to it reuses its memory.
+/// Whether an argument keeps its object alive. PI's do, and OpenCL's must not.
+enum class Retention : uint8_t { held, borrowed };
+
+/// A value: it copies the bytes, and a copy holds all the objects, even those that the original
+/// borrows. Assigning to it reuses its memory.
 class Arguments {
 public:
     void resize(size_t count) { slots_.resize(count); }
     void clear() noexcept { slots_.clear(); }
     size_t size() const { return slots_.size(); }
 
-    void set(size_t index, const ArgumentView &argument);
+    void set(size_t index, const ArgumentView &argument, Retention retention = Retention::held);
     void unset_all() noexcept {
         for (Slot &slot : slots_) {
             slot.kind = ArgumentKind::unset;
-            slot.object = {};
+            slot.object.set(nullptr, Retention::held);
         }
     }
 
@@ -54,8 +58,29 @@ private:
     struct alignas(16) Block {
         std::byte bytes[16];
     };
+    class BoundObject {
+    public:
+        BoundObject() = default;
+        BoundObject(const BoundObject &other) { *this = other; }
+        BoundObject &operator=(const BoundObject &other) { // NOLINT(*-self-assignment): it is safe
+            set(other.object_, Retention::held);
+            return *this;
+        }
+
+        Bindable *get() const { return object_; }
+        void set(Bindable *object, Retention retention) noexcept {
+            object_ = object;
+            if (Bindable *held = retention == Retention::held ? object : nullptr;
+                hold_.get() != held)
+                hold_ = held ? *held : Ref<Bindable>();
+        }
+
+    private:
+        Bindable *object_ = nullptr;
+        Ref<Bindable> hold_;
+    };
     struct Slot {
-        Ref<Bindable> object;
+        BoundObject object;
         size_t size = 0;
         uint64_t serial = 0;
         uint32_t first_block = 0;

@@ -73,19 +73,31 @@ Devices Kernel::devices() const {
     return result;
 }
 
-void Kernel::set_object(pi_uint32 index, Bindable &object) {
+const Function &Kernel::function_to_describe(const Device *device) const {
+    if (!device && per_device_.size() > 1)
+        fail(PI_ERROR_INVALID_DEVICE, "device is null, but the kernel has {} devices",
+             per_device_.size());
+    if (!device)
+        return *per_device_.front().function;
+    context().require_device(*device);
+    return function(*device);
+}
+
+void Kernel::set_object(pi_uint32 index, Bindable &object, Retention retention) {
     object.require_context(context(), "the argument");
     const ArgumentKind argument = object.is(Sampler::kind)                ? ArgumentKind::sampler
                                   : static_cast<Mem &>(object).is_image() ? ArgumentKind::image
                                                                           : ArgumentKind::buffer;
-    set(index, {argument, 0, nullptr, &object});
+    if (retention == Retention::borrowed)
+        borrowed_.resize(arguments_.size());
+    set(index, {argument, 0, nullptr, &object}, retention);
 }
 
 void Kernel::set_pointer(pi_uint32 index, const void *pointer) {
     set(index, {ArgumentKind::pointer, sizeof pointer, static_cast<const void *>(&pointer)});
 }
 
-void Kernel::set(pi_uint32 index, ArgumentView argument) {
+void Kernel::set(pi_uint32 index, ArgumentView argument, Retention retention) {
     const Parameter &declared = parameter(index);
     if (declared.kind && !takes(*declared.kind, argument.kind))
         fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take {}", describe(index),
@@ -114,7 +126,9 @@ void Kernel::set(pi_uint32 index, ArgumentView argument) {
     }
 
     const ArgumentKind previous = arguments_[index].kind;
-    arguments_.set(index, argument);
+    arguments_.set(index, argument, retention);
+    if (!borrowed_.empty())
+        borrowed_[index] = retention == Retention::borrowed ? argument.object->identity() : 0;
     unset_count_ -= previous == ArgumentKind::unset;
     local_count_ -= previous == ArgumentKind::local;
     local_count_ += argument.kind == ArgumentKind::local;
@@ -122,6 +136,7 @@ void Kernel::set(pi_uint32 index, ArgumentView argument) {
 
 void Kernel::clear_arguments() noexcept {
     arguments_.unset_all();
+    borrowed_.clear();
     unset_count_ = arguments_.size();
     local_count_ = 0;
 }
@@ -129,6 +144,36 @@ void Kernel::clear_arguments() noexcept {
 void Kernel::allow_indirect_access() {
     for (const PerDevice &entry : per_device_)
         entry.function->allow_indirect_access();
+}
+
+Ref<Kernel> Kernel::clone() const {
+    Ref<Kernel> copy = make<Kernel>(*program_, name_);
+    for (pi_uint32 index = 0; index < arguments_.size(); ++index) {
+        const ArgumentView argument = arguments_[index];
+        if (argument.kind == ArgumentKind::unset || is_gone(index))
+            continue;
+        if (argument.object)
+            copy->set_object(index, *argument.object,
+                             is_borrowed(index) ? Retention::borrowed : Retention::held);
+        else if (argument.kind == ArgumentKind::local)
+            copy->set_local(index, argument.size);
+        else
+            copy->set(index, argument);
+    }
+    return copy;
+}
+
+bool Kernel::is_gone(size_t index) const {
+    return is_borrowed(index) && !Bindable::exists(arguments_[index].object, borrowed_[index]);
+}
+
+void Kernel::require_borrowed_objects() const {
+    const uint64_t epoch = Bindable::epoch();
+    for (size_t index = 0; index < arguments_.size(); ++index)
+        if (is_gone(index))
+            fail(PI_ERROR_INVALID_KERNEL_ARGS, "{} is {} that has been released since it was set",
+                 describe(index), noun_for(arguments_[index].kind));
+    checked_epoch_.store(epoch, std::memory_order_relaxed);
 }
 
 void Kernel::fail_unset_argument() const {

@@ -18,9 +18,7 @@ public:
 
     Program &program() const { return *program_; }
     const std::string &name() const { return name_; }
-    const Signature &parameters() const {
-        return per_device_.front().function->properties().parameters;
-    }
+    const Signature &parameters() const { return first_properties().parameters; }
     const Parameter &parameter(pi_uint32 index) const {
         if (index >= parameters().size())
             fail_bad_index(index);
@@ -37,6 +35,11 @@ public:
         fail_not_built_for(device);
     }
     Devices devices() const;
+    /// The function that a query is about. `device` may be null if the kernel has only one.
+    const Function &function_to_describe(const Device *device) const;
+    const FunctionProperties &first_properties() const {
+        return per_device_.front().function->properties();
+    }
 
     // These check the argument against the signature. While one runs, no other thread may use the
     // kernel's arguments.
@@ -44,17 +47,23 @@ public:
         set(index, {ArgumentKind::value, size, value});
     }
     void set_local(pi_uint32 index, size_t size) { set(index, {ArgumentKind::local, size}); }
-    void set_object(pi_uint32 index, Bindable &object);
+    void set_object(pi_uint32 index, Bindable &object, Retention retention = Retention::held);
     void set_pointer(pi_uint32 index, const void *pointer);
     void clear_arguments() noexcept;
     void allow_indirect_access();
+    /// A new kernel with the same arguments, less the borrowed ones that no longer exist.
+    Ref<Kernel> clone() const;
 
     const Arguments &arguments() const { return arguments_; }
     /// Changes whenever an argument is set.
     uint64_t revision() const { return serial_; }
+    /// Throws unless each argument is set, and each borrowed object still exists.
     void require_all_arguments() const {
         if (unset_count_ != 0)
             fail_unset_argument();
+        if (!borrowed_.empty() &&
+            checked_epoch_.load(std::memory_order_relaxed) != Bindable::epoch())
+            require_borrowed_objects();
     }
     /// The local memory of one work-group, in bytes: the function's own and that of the arguments.
     size_t local_memory_size(const Function &function) const {
@@ -74,7 +83,10 @@ private:
         std::unique_ptr<Function> function;
     };
 
-    void set(pi_uint32 index, ArgumentView argument);
+    void set(pi_uint32 index, ArgumentView argument, Retention retention = Retention::held);
+    bool is_borrowed(size_t index) const { return !borrowed_.empty() && borrowed_[index] != 0; }
+    bool is_gone(size_t index) const;
+    void require_borrowed_objects() const;
     [[noreturn]] void fail_bad_index(pi_uint32 index) const;
     [[noreturn]] void fail_not_built_for(const Device &device) const;
     [[noreturn]] void fail_unset_argument() const;
@@ -83,6 +95,8 @@ private:
     std::string name_;
     std::vector<PerDevice> per_device_;
     Arguments arguments_;
+    std::vector<uint64_t> borrowed_; // empty, or the identity of each borrowed argument, else 0
+    mutable std::atomic<uint64_t> checked_epoch_ = 0; // when all of those were last seen to exist
     uint64_t serial_ = 0;
     size_t unset_count_ = 0;
     size_t local_count_ = 0;

@@ -175,6 +175,7 @@ void UserEvent::on_last_release() {
 bool UserEvent::end_once(const std::exception_ptr &cause) {
     if (is_set_.test_and_set())
         return false;
+    --context().unset_user_events;
     const Ref<Event> alive(*this); // a callback may release it
     ReadyList ready;
     end(ready, cause);

@@ -142,7 +142,9 @@ private:
 /// An event that the client ends.
 class UserEvent final : public Event {
 public:
-    explicit UserEvent(Context &context) : Event(context, PI_EVENT_SUBMITTED) {}
+    explicit UserEvent(Context &context) : Event(context, PI_EVENT_SUBMITTED) {
+        ++context.unset_user_events;
+    }
 
     /// False if it had been set before.
     bool set(pi_int32 status);

@@ -11,6 +11,19 @@ namespace {
 constexpr uint64_t retire_interval = 64;
 constexpr size_t max_spare_commands = 4096;
 
+bool names(const Operation &operation, const Allocation &allocation) {
+    if (const auto *copy = std::get_if<Copy>(&operation))
+        return allocation.contains(copy->source.base) || allocation.contains(copy->target.base);
+    if (const auto *fill = std::get_if<Fill>(&operation))
+        return allocation.contains(fill->target.base);
+    const auto *launch = std::get_if<Launch>(&operation);
+    for (size_t i = 0; launch && i < launch->arguments.size(); ++i)
+        if (const ArgumentView argument = launch->arguments[i];
+            argument.kind == ArgumentKind::pointer && allocation.contains(argument.pointer()))
+            return true;
+    return false;
+}
+
 } // namespace
 
 Queue::Queue(Context &context, Device &device, pi_queue_properties flags)
@@ -190,6 +203,21 @@ void Queue::hold_until_retired(Object &object) {
         deferred_releases_.push_back({sequence_, object});
 }
 
+void Queue::wait_for_users(const Allocation *allocation) {
+    uint64_t last = allocation ? 0 : sequence_.load();
+    if (allocation) {
+        const std::lock_guard lock(mutex_);
+        for (const Ref<Command> &command : outstanding_)
+            // A driver has those that have cleared, with the launches that were merged into them.
+            if (!command->is_settled() &&
+                (command->is_cleared() || names(command->operation(), *allocation)))
+                last = command->sequence();
+    }
+    if (last != 0 && !is_idle())
+        drain(last);
+    retire();
+}
+
 void Queue::record_failure(const std::exception_ptr &cause) noexcept {
     {
         const std::lock_guard lock(mutex_);
@@ -209,7 +237,7 @@ void Queue::on_last_release() {
         return done;
     };
     bool done = false;
-    guarded("piQueueRelease", [&] { done = retired_all(); });
+    guarded("releasing a queue", [&] { done = retired_all(); });
     if (!done)
         watch(retired_all);
 }

@@ -61,6 +61,11 @@ public:
     }
     /// Holds `object` until every command enqueued so far has been retired.
     void hold_until_retired(Object &object);
+    /// Blocks until the last command that names the allocation has settled, or with null until all
+    /// have. Their failures are left for `finish`.
+    void wait_for_users(const Allocation *allocation);
+
+    PropertyList creation_properties;
 
 protected:
     Queue(Context &context, Device &device, pi_queue_properties flags);

@@ -1,7 +1,7 @@
 // Calls on buffers, and those that images share with them.
 #include "core/checks/memory.h"
-#include "core/checks/transfer.h"
 #include "core/scheduling/map_commands.h"
+#include "front/buffers.h"
 #include "front/pi/table.h"
 
 namespace pinion::front::pi {
@@ -56,21 +56,9 @@ void piextMemCreateWithNativeHandle(pi_native_handle native, Context &context, b
 template <pi_command_type type>
 void transfer(Queue &queue, Buffer &buffer, pi_bool blocking, size_t offset, size_t size,
               HostPointer<type == PI_COMMAND_TYPE_MEM_BUFFER_READ> host, Ordering ordering) {
-    Context &context = queue.context();
-    const Size3 extent{size, 1, 1};
-    Copy copy{place_in(buffer, "buffer", context, {{offset}}, extent),
-              place_at(host, "host", context, {}, extent), extent};
-    if (type == PI_COMMAND_TYPE_MEM_BUFFER_WRITE)
-        std::swap(copy.source, copy.target);
-    ordering.enqueue(queue, type, checked_copy(std::move(copy)), blocking);
-}
-
-void piEnqueueMemBufferCopy(Queue &queue, Buffer &source, Buffer &target, size_t source_offset,
-                            size_t target_offset, size_t size, Ordering ordering) {
-    const Size3 extent{size, 1, 1};
-    Copy copy{place_in(source, "source", queue.context(), {{source_offset}}, extent),
-              place_in(target, "target", queue.context(), {{target_offset}}, extent), extent};
-    ordering.enqueue(queue, PI_COMMAND_TYPE_MEM_BUFFER_COPY, checked_copy(std::move(copy)));
+    ordering.enqueue(queue, type,
+                     checked_transfer(queue.context(), buffer, {{offset}}, host, {}, {size, 1, 1}),
+                     blocking);
 }
 
 Size3 extent_of(Region region) {
@@ -87,15 +75,12 @@ void transfer_rect(Queue &queue, Buffer &buffer, pi_bool blocking, Origin buffer
                    size_t buffer_slice_pitch, size_t host_row_pitch, size_t host_slice_pitch,
                    HostPointer<type == PI_COMMAND_TYPE_MEM_BUFFER_READ_RECT> host,
                    Ordering ordering) {
-    const Size3 extent = extent_of(region);
-    Copy copy{place_in(buffer, "buffer", queue.context(),
-                       box_of(buffer_origin, buffer_row_pitch, buffer_slice_pitch), extent),
-              place_at(host, "host", queue.context(),
-                       box_of(host_origin, host_row_pitch, host_slice_pitch), extent),
-              extent};
-    if (type == PI_COMMAND_TYPE_MEM_BUFFER_WRITE_RECT)
-        std::swap(copy.source, copy.target);
-    ordering.enqueue(queue, type, checked_copy(std::move(copy)), blocking);
+    const Box in_buffer = box_of(buffer_origin, buffer_row_pitch, buffer_slice_pitch);
+    const Box in_host = box_of(host_origin, host_row_pitch, host_slice_pitch);
+    ordering.enqueue(
+        queue, type,
+        checked_transfer(queue.context(), buffer, in_buffer, host, in_host, extent_of(region)),
+        blocking);
 }
 
 void piEnqueueMemBufferCopyRect(Queue &queue, Buffer &source, Buffer &target, Origin source_origin,
@@ -105,16 +90,8 @@ void piEnqueueMemBufferCopyRect(Queue &queue, Buffer &source, Buffer &target, Or
     const Size3 extent = extent_of(region);
     const Box from = box_of(source_origin, source_row_pitch, source_slice_pitch);
     const Box to = box_of(target_origin, target_row_pitch, target_slice_pitch);
-    Copy copy{place_in(source, "source", queue.context(), from, extent),
-              place_in(target, "target", queue.context(), to, extent), extent};
-    ordering.enqueue(queue, PI_COMMAND_TYPE_MEM_BUFFER_COPY_RECT, checked_copy(std::move(copy)));
-}
-
-void piEnqueueMemBufferFill(Queue &queue, Buffer &buffer, NotNull<const void *> pattern,
-                            size_t pattern_size, size_t offset, size_t size, Ordering ordering) {
-    ordering.enqueue(
-        queue, PI_COMMAND_TYPE_MEM_BUFFER_FILL,
-        checked_buffer_fill(queue.context(), buffer, offset, size, pattern, pattern_size));
+    ordering.enqueue(queue, PI_COMMAND_TYPE_MEM_BUFFER_COPY_RECT,
+                     checked_buffer_copy(queue.context(), source, from, target, to, extent));
 }
 
 void piEnqueueMemBufferMap(Queue &queue, Buffer &buffer, pi_bool blocking, pi_map_flags flags,
@@ -140,12 +117,12 @@ void bind_buffers(Table &table) {
     PINION_BIND(piextMemCreateWithNativeHandle);
     PINION_BIND_AS(piEnqueueMemBufferRead, transfer<PI_COMMAND_TYPE_MEM_BUFFER_READ>);
     PINION_BIND_AS(piEnqueueMemBufferWrite, transfer<PI_COMMAND_TYPE_MEM_BUFFER_WRITE>);
-    PINION_BIND(piEnqueueMemBufferCopy);
+    PINION_BIND_AS(piEnqueueMemBufferCopy, copy_buffer<Api>);
     PINION_BIND_AS(piEnqueueMemBufferReadRect, transfer_rect<PI_COMMAND_TYPE_MEM_BUFFER_READ_RECT>);
     PINION_BIND_AS(piEnqueueMemBufferWriteRect,
                    transfer_rect<PI_COMMAND_TYPE_MEM_BUFFER_WRITE_RECT>);
     PINION_BIND(piEnqueueMemBufferCopyRect);
-    PINION_BIND(piEnqueueMemBufferFill);
+    PINION_BIND_AS(piEnqueueMemBufferFill, fill_buffer<Api>);
     PINION_BIND(piEnqueueMemBufferMap);
     PINION_BIND(piEnqueueMemUnmap);
 }

@@ -1,105 +1,23 @@
 // Building, compiling and linking programs.
-#include "core/checks/program.h"
-#include "core/programs/cached_build.h"
-#include "formats/object_code.h"
+#include "front/builds.h"
 #include "front/pi/table.h"
 
 namespace pinion::front::pi {
 namespace {
 
-// Runs a build step and then calls the client's callback. A step that was refused for its arguments
-// never began, and so gets no callback.
-template <class Step>
-void run_and_notify(Program &program, pi_program_notify notify, void *user_data, Step step) {
-    if (user_data && !notify)
-        fail(PI_ERROR_INVALID_VALUE, "there is user_data, but notify is null");
-    const auto tell_client = [&] {
-        if (notify)
-            notify(handle_of(program), user_data);
-    };
-    try {
-        step();
-    } catch (const Error &error) {
-        if (is_fault_of_code(error.code()))
-            tell_client();
-        throw;
-    }
-    tell_client();
-}
-
-void piProgramBuild(Program &program, Devices devices, const char *options,
-                    pi_program_notify notify, void *user_data) {
-    run_and_notify(program, notify, user_data,
-                   [&] { program.run(Program::Step::build, devices, options ? options : ""); });
-}
-
-void piProgramCompile(Program &program, Devices devices, const char *options,
-                      std::vector<Program *> headers, const char **names, pi_program_notify notify,
-                      void *user_data) {
-    const Headers texts = checked_headers(program, headers, names);
-    run_and_notify(program, notify, user_data, [&] {
-        program.run(Program::Step::compile, devices, options ? options : "", texts);
-    });
-}
-
-// NOLINTBEGIN(performance-unnecessary-value-param): the binding moves its lists in
-void piProgramLink(Context &context, Devices devices, const char *options,
-                   std::vector<Program *> inputs, pi_program_notify notify, void *user_data,
-                   Out<Program> result) {
-    // NOLINTEND(performance-unnecessary-value-param)
-    const std::string text = options ? options : "";
-    const bool is_library = creates_library(text);
-    const Ref<Program> program = gather_for_link(context, devices, inputs, is_library);
-    run_and_notify(*program, notify, user_data, [&] {
-        try {
-            program->run(is_library ? Program::Step::archive : Program::Step::link, {}, text);
-        } catch (const Error &error) {
-            if (is_fault_of_code(error.code()))
-                result.give(program); // so that the client can read the log
-            throw;
-        }
-        result.give(program);
-    });
-}
-
-void piProgramGetBuildInfo(Program &program, Device &device, pi_program_build_info query,
-                           Reply reply) {
-    const Program::Build build = program.build_for(device);
-    switch (query) {
-    case PI_PROGRAM_BUILD_INFO_STATUS: return reply.set<pi_program_build_status>(build.status);
-    case PI_PROGRAM_BUILD_INFO_OPTIONS: return reply.set_text(build.options);
-    case PI_PROGRAM_BUILD_INFO_LOG: return reply.set_text(build.log);
-    case PI_PROGRAM_BUILD_INFO_BINARY_TYPE:
-        return reply.set<pi_program_binary_type>(
-            build.module || build.code->form == Code::Form::binary
-                ? PI_PROGRAM_BINARY_TYPE_EXECUTABLE
-            : is_library(build.object()) ? PI_PROGRAM_BINARY_TYPE_LIBRARY
-            : build.object().empty()     ? PI_PROGRAM_BINARY_TYPE_NONE
-                                         : PI_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
-    }
-    unknown_query(query);
-}
-
 void pinionProgramIsCurrent(Program &program, Device &device, pi_bool &is_current) {
     is_current = program.is_current(device);
-}
-
-void piextProgramSetSpecializationConstant(Program &program, pi_uint32 id, size_t size,
-                                           NotNull<const void *> value) {
-    if (size == 0 || size > sizeof(uint64_t))
-        fail(PI_ERROR_INVALID_VALUE, "size is {}, but a constant has 1 to 8 bytes", size);
-    program.set_constant(id, {static_cast<const char *>(value.pointer), size});
 }
 
 } // namespace
 
 void bind_builds(Table &table) {
-    PINION_BIND(piProgramBuild);
-    PINION_BIND(piProgramCompile);
-    PINION_BIND(piProgramLink);
-    PINION_BIND(piProgramGetBuildInfo);
+    PINION_BIND_AS(piProgramBuild, build_program<Api>);
+    PINION_BIND_AS(piProgramCompile, compile_program<Api>);
+    PINION_BIND_AS(piProgramLink, link_program<Api>);
+    PINION_BIND_AS(piProgramGetBuildInfo, describe_build);
     PINION_BIND(pinionProgramIsCurrent);
-    PINION_BIND(piextProgramSetSpecializationConstant);
+    PINION_BIND_AS(piextProgramSetSpecializationConstant, set_constant);
 }
 
 } // namespace pinion::front::pi

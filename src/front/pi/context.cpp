@@ -10,8 +10,7 @@ void piContextCreate(const pi_context_properties *properties, Devices devices,
                      pi_context_notify notify, void *user_data, Out<Context> result) {
     if (devices.empty())
         fail(PI_ERROR_INVALID_VALUE, "device_count is 0");
-    if (user_data && !notify)
-        fail(PI_ERROR_INVALID_VALUE, "there is user_data, but notify is null");
+    check_user_data(notify, user_data);
     Platform &platform = devices.front()->platform();
     for (; properties && properties[0] != 0; properties += 2) {
         if (properties[0] != PI_CONTEXT_INFO_PLATFORM)
@@ -23,13 +22,6 @@ void piContextCreate(const pi_context_properties *properties, Devices devices,
     const Ref<Context> context = platform.create_context(distinct_devices(devices));
     context->set_notify(notify, user_data);
     result.give(context);
-}
-
-std::vector<pi_device> handles_of(const Devices &devices) {
-    std::vector<pi_device> handles;
-    for (Device *device : devices)
-        handles.push_back(handle_of(*device));
-    return handles;
 }
 
 // What every device of the context can do.
@@ -50,7 +42,7 @@ void piContextGetInfo(Context &context, pi_context_info query, Reply reply) {
     switch (query) {
     case PI_CONTEXT_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(context.reference_count());
     case PI_CONTEXT_INFO_PLATFORM: return reply.set<pi_platform>(handle_of(context.platform()));
-    case PI_CONTEXT_INFO_DEVICES: return reply.set_array(handles_of(context.devices()));
+    case PI_CONTEXT_INFO_DEVICES: return reply.set_array(to_handles<Api>(context.devices()));
     case PI_CONTEXT_INFO_NUM_DEVICES:
         return reply.set<pi_uint32>(static_cast<pi_uint32>(context.devices().size()));
     case PI_CONTEXT_INFO_PROPERTIES: return reply.set_bytes(nullptr, 0);
@@ -78,7 +70,8 @@ void piextContextSetExtendedDeleter(Context &context, pi_context_extended_delete
                                     void *user_data) {
     if (!deleter)
         fail(PI_ERROR_INVALID_VALUE, "deleter is null");
-    context.add_deleter(deleter, user_data);
+    context.destructor_callbacks().add(DestructorCallbacks::Turn::last,
+                                       [=] { deleter(user_data); });
 }
 
 void piextContextCreateWithNativeHandle(pi_native_handle native, Devices devices, bool owned,

@@ -1,4 +1,5 @@
 // Calls on platforms and devices.
+#include "core/checks/scheduling.h"
 #include "front/pi/dpcpp.h"
 #include "front/pi/table.h"
 #include "support/clock.h"
@@ -6,21 +7,8 @@
 namespace pinion::front::pi {
 namespace {
 
-template <CoreObject T>
-void list_handles(const std::vector<Ref<T>> &objects, pi_uint32 capacity, Handle<Api, T> *handles,
-                  pi_uint32 *count) {
-    if (handles && capacity == 0)
-        fail(PI_ERROR_INVALID_VALUE, "capacity is 0, but there is a list to fill");
-    if (!handles && !count)
-        fail(PI_ERROR_INVALID_VALUE, "both the list and count are null");
-    for (size_t i = 0; handles && i < std::min<size_t>(capacity, objects.size()); ++i)
-        handles[i] = handle_of(*objects[i]);
-    if (count)
-        *count = static_cast<pi_uint32>(objects.size());
-}
-
 void piPlatformsGet(pi_uint32 capacity, pi_platform *platforms, pi_uint32 *count) {
-    list_handles(discovery().platforms, capacity, platforms, count);
+    list_handles<Api>(pointers_to(discovery().platforms), capacity, platforms, count);
 }
 
 void piPlatformGetInfo(Platform &platform, pi_platform_info query, Reply reply) {
@@ -48,15 +36,8 @@ void piextPlatformCreateWithNativeHandle(pi_native_handle native, pi_platform &f
 
 void piDevicesGet(Platform &platform, pi_device_type type, pi_uint32 capacity, pi_device *devices,
                   pi_uint32 *count) {
-    if (type != PI_DEVICE_TYPE_ALL && (type == 0 || type >= 2 * PI_DEVICE_TYPE_CUSTOM))
-        fail(PI_ERROR_INVALID_DEVICE_TYPE, "type {:#x} is no set of device types", type);
-    std::vector<Ref<Device>> matches;
-    for (const Ref<Device> &device : platform.devices()) {
-        const bool is_default = device.get() == platform.devices().front().get();
-        if (type & (device->properties().type | (is_default ? PI_DEVICE_TYPE_DEFAULT : 0)))
-            matches.push_back(device);
-    }
-    list_handles(matches, capacity, devices, count);
+    list_handles<Api>(devices_of_type(pointers_to(platform.devices()), type), capacity, devices,
+                      count);
 }
 
 void piDeviceGetInfo(Device &device, pi_device_info query, Reply reply) {

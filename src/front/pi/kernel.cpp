@@ -2,6 +2,7 @@
 #include "core/checks/launch.h"
 #include "formats/parameter_type.h"
 #include "front/kernel_arguments.h"
+#include "front/kernel_queries.h"
 #include "front/pi/table.h"
 #include "support/arithmetic.h"
 
@@ -49,54 +50,21 @@ void piKernelSetExecInfo(Kernel &kernel, pi_kernel_exec_info hint, size_t size,
 }
 
 std::string attributes_of(const Kernel &kernel) {
-    const Size3 &size = kernel.function(*kernel.devices().front()).properties().required_local_size;
+    const Size3 &size = kernel.first_properties().required_local_size;
     return size[0] == 0 ? "" : format("reqd_work_group_size({},{},{})", size[0], size[1], size[2]);
 }
 
 void piKernelGetInfo(Kernel &kernel, pi_kernel_info query, Reply reply) {
-    switch (query) {
-    case PI_KERNEL_INFO_FUNCTION_NAME: return reply.set_text(kernel.name());
-    case PI_KERNEL_INFO_NUM_ARGS:
-        return reply.set<pi_uint32>(static_cast<pi_uint32>(kernel.parameters().size()));
-    case PI_KERNEL_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(kernel.reference_count());
-    case PI_KERNEL_INFO_CONTEXT: return reply.set<pi_context>(handle_of(kernel.context()));
-    case PI_KERNEL_INFO_PROGRAM: return reply.set<pi_program>(handle_of(kernel.program()));
-    case PI_KERNEL_INFO_ATTRIBUTES: return reply.set_text(attributes_of(kernel));
-    }
-    unknown_query(query);
-}
-
-const Function &function_on(Kernel &kernel, Device *device) {
-    const Devices devices = kernel.devices();
-    if (!device && devices.size() > 1)
-        fail(PI_ERROR_INVALID_DEVICE, "device is null, but the kernel has {} devices",
-             devices.size());
-    if (device)
-        kernel.context().require_device(*device);
-    return kernel.function(device ? *device : *devices.front());
-}
-
-void piKernelGetGroupInfo(Kernel &kernel, Device *device, pi_kernel_group_info query, Reply reply) {
-    const Function &function = function_on(kernel, device);
-    const FunctionProperties &properties = function.properties();
-    switch (query) {
-    case PI_KERNEL_GROUP_INFO_WORK_GROUP_SIZE: return reply.set<size_t>(properties.max_group_size);
-    case PI_KERNEL_GROUP_INFO_COMPILE_WORK_GROUP_SIZE:
-        return reply.set<Size3>(properties.required_local_size);
-    case PI_KERNEL_GROUP_INFO_LOCAL_MEM_SIZE:
-        return reply.set<pi_uint64>(kernel.local_memory_size(function));
-    case PI_KERNEL_GROUP_INFO_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return reply.set<size_t>(properties.preferred_multiple);
-    case PI_KERNEL_GROUP_INFO_PRIVATE_MEM_SIZE:
-        return reply.set<pi_uint64>(properties.private_memory_size);
-    default: unknown_query(query);
-    }
+    if (query == PI_KERNEL_INFO_ATTRIBUTES)
+        reply.set_text(attributes_of(kernel));
+    else
+        describe_kernel<Api>(kernel, query, reply);
 }
 
 // No answer depends on the work-group size that a client may pass as input.
 void piKernelGetSubGroupInfo(Kernel &kernel, Device *device, pi_kernel_sub_group_info query,
                              size_t /*input_size*/, const void * /*input*/, Reply reply) {
-    const FunctionProperties &properties = function_on(kernel, device).properties();
+    const FunctionProperties &properties = kernel.function_to_describe(device).properties();
     switch (query) {
     case PI_KERNEL_MAX_SUB_GROUP_SIZE: return reply.set<pi_uint32>(properties.sub_group_size);
     case PI_KERNEL_MAX_NUM_SUB_GROUPS:
@@ -163,7 +131,7 @@ void bind_kernels(Table &table) {
     PINION_BIND(pinionKernelClearArguments);
     PINION_BIND(piKernelSetExecInfo);
     PINION_BIND(piKernelGetInfo);
-    PINION_BIND(piKernelGetGroupInfo);
+    PINION_BIND_AS(piKernelGetGroupInfo, describe_work_group);
     PINION_BIND(piKernelGetSubGroupInfo);
     PINION_BIND(pinionKernelGetParameterInfo);
     PINION_BIND_AS(piKernelRetain, retain<Kernel>);

@@ -80,6 +80,7 @@ const Table &tables() {
 } // namespace
 
 const Discovery &discovery() {
+    forbid_forked_children();
     const Discovery *found = discover();
     if (!found)
         fail(PI_ERROR_UNINITIALIZED, "the plugin has been torn down; call piPluginInit again");

@@ -1,17 +1,12 @@
 // Making programs, and asking about them.
-#include "core/checks/program.h"
-#include "core/checks/transfer.h"
 #include "formats/property.h"
 #include "front/pi/table.h"
+#include "front/programs.h"
 
 #include <algorithm>
 
 namespace pinion::front::pi {
 namespace {
-
-std::string_view bytes_at(const void *start, size_t size) {
-    return {static_cast<const char *>(start), size};
-}
 
 void pinionProgramCreateWithSource(Context &context, NotNull<const char *> source, size_t size,
                                    Out<Program> result) {
@@ -35,80 +30,13 @@ Metadata metadata_of(size_t count, const pi_device_binary_property *properties) 
     return metadata;
 }
 
-void piProgramCreateWithBinary(Context &context, Devices devices, NotNull<const size_t *> sizes,
+void piProgramCreateWithBinary(Context &context, Devices devices, // NOLINT(*-value-param): as bound
+                               NotNull<const size_t *> sizes,
                                NotNull<const unsigned char **> binaries, size_t metadata_count,
                                const pi_device_binary_property *properties, pi_int32 *statuses,
                                Out<Program> result) {
-    if (devices.empty())
-        fail(PI_ERROR_INVALID_VALUE, "device_count is 0");
-    for (Device *device : devices) {
-        context.require_device(*device);
-        if (std::ranges::count(devices, device) > 1)
-            fail(PI_ERROR_INVALID_DEVICE, "device '{}' is listed twice", device->properties().name);
-    }
-    const Metadata metadata = metadata_of(metadata_count, properties);
-    std::vector<Program::Build> builds(devices.size());
-    std::exception_ptr first_failure;
-    for (size_t i = 0; i < devices.size(); ++i) {
-        pi_result status = PI_SUCCESS;
-        try {
-            if (!binaries[i] || sizes[i] == 0)
-                fail(PI_ERROR_INVALID_VALUE, "binaries[{}] is null or empty", i);
-            Code code = checked_binary(*devices[i], bytes_at(binaries[i], sizes[i]));
-            code.metadata = metadata;
-            builds[i].device = devices[i];
-            builds[i].code = std::make_shared<Code>(std::move(code));
-        } catch (const Error &error) {
-            status = error.code();
-            first_failure = first_failure ? first_failure : std::current_exception();
-        }
-        if (statuses)
-            statuses[i] = status;
-    }
-    if (first_failure)
-        std::rethrow_exception(first_failure);
-    result.give(make<Program>(context, std::move(builds)));
-}
-
-std::string binary_of(const Program::Build &build) {
-    if (build.code->form == Code::Form::binary)
-        return build.code->bytes;
-    return build.module ? build.module->binary() : std::string(build.object());
-}
-
-// The client supplies a place for each device's binary, or null to skip it.
-void reply_binaries(const std::vector<Program::Build> &builds, const Reply &reply) {
-    auto *places = static_cast<char **>(reply.claim(builds.size() * sizeof(char *)));
-    for (size_t i = 0; places && i < builds.size(); ++i)
-        if (places[i])
-            std::ranges::copy(binary_of(builds[i]), places[i]);
-}
-
-void piProgramGetInfo(Program &program, pi_program_info query, Reply reply) {
-    const std::vector<Program::Build> builds = program.builds();
-    const auto for_each_build = [&](auto answer) {
-        std::vector<decltype(answer(builds.front()))> answers(builds.size());
-        std::ranges::transform(builds, answers.begin(), answer);
-        reply.set_array(answers);
-    };
-    const auto kernel_names = [&] { return program.executables().front().module->kernel_names(); };
-    const Code &code = *builds.front().code;
-    switch (query) {
-    case PI_PROGRAM_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(program.reference_count());
-    case PI_PROGRAM_INFO_CONTEXT: return reply.set<pi_context>(handle_of(program.context()));
-    case PI_PROGRAM_INFO_NUM_DEVICES:
-        return reply.set<pi_uint32>(static_cast<pi_uint32>(builds.size()));
-    case PI_PROGRAM_INFO_DEVICES:
-        return for_each_build([](const Program::Build &build) { return handle_of(*build.device); });
-    case PI_PROGRAM_INFO_SOURCE:
-        return reply.set_text(code.form == Code::Form::source ? code.bytes : "");
-    case PI_PROGRAM_INFO_BINARY_SIZES:
-        return for_each_build([](const Program::Build &build) { return binary_of(build).size(); });
-    case PI_PROGRAM_INFO_BINARIES: return reply_binaries(builds, reply);
-    case PI_PROGRAM_INFO_NUM_KERNELS: return reply.set<size_t>(kernel_names().size());
-    case PI_PROGRAM_INFO_KERNEL_NAMES: return reply.set_text(join(kernel_names(), ";"));
-    }
-    unknown_query(query);
+    result.give(program_of_binaries(context, devices, sizes, binaries,
+                                    metadata_of(metadata_count, properties), statuses));
 }
 
 // DPC++ calls this to learn whether a program has a kernel.
@@ -122,27 +50,6 @@ void piextGetDeviceFunctionPointer(Device &device, Program &program, NotNull<con
          name.pointer);
 }
 
-template <pi_command_type type>
-void transfer_variable(Queue &queue, Program &program, NotNull<const char *> name, pi_bool blocking,
-                       size_t size, size_t offset,
-                       HostPointer<type == PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_READ> host,
-                       Ordering ordering) {
-    constexpr bool writes = type == PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_WRITE;
-    program.require_context(queue.context(), "program");
-    const std::shared_ptr<Module> module = program.module_for(queue.device());
-    const std::shared_ptr<const Code> code = program.build_for(queue.device()).code;
-    const auto mapped = code->metadata.find(
-        format("{}" __SYCL_PI_PROGRAM_METADATA_GLOBAL_ID_MAPPING, name.pointer));
-    const std::string symbol = mapped == code->metadata.end() ? name.pointer : mapped->second;
-    const Size3 extent{size, 1, 1};
-    Copy copy{place_in_variable(module, symbol, offset, size,
-                                writes ? PINION_ACCESS_READ_WRITE : PINION_ACCESS_READ),
-              place_at(host, "host", queue.context(), {}, extent), extent};
-    if (writes)
-        std::swap(copy.source, copy.target);
-    ordering.enqueue(queue, type, checked_copy(std::move(copy)), blocking);
-}
-
 void piextProgramCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,
                                         Out<Program> result) {
     result.give(context.import_program(require_native(native), owned));
@@ -154,14 +61,14 @@ void bind_programs(Table &table) {
     PINION_BIND(pinionProgramCreateWithSource);
     PINION_BIND(piProgramCreate);
     PINION_BIND(piProgramCreateWithBinary);
-    PINION_BIND(piProgramGetInfo);
+    PINION_BIND_AS(piProgramGetInfo, describe_program<Api>);
     PINION_BIND_AS(piProgramRetain, retain<Program>);
     PINION_BIND_AS(piProgramRelease, release<Program>);
     PINION_BIND(piextGetDeviceFunctionPointer);
     PINION_BIND_AS(piextEnqueueDeviceGlobalVariableRead,
-                   transfer_variable<PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_READ>);
+                   transfer_variable<Api, PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_READ>);
     PINION_BIND_AS(piextEnqueueDeviceGlobalVariableWrite,
-                   transfer_variable<PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_WRITE>);
+                   transfer_variable<Api, PI_COMMAND_TYPE_DEVICE_GLOBAL_VARIABLE_WRITE>);
     PINION_BIND_AS(piextProgramGetNativeHandle, get_native<Program>);
     PINION_BIND(piextProgramCreateWithNativeHandle);
 }

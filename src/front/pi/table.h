@@ -26,6 +26,7 @@ struct Api {
     using Result = pi_result;
     static constexpr Result result_of(pi_result code) { return code; }
     static constexpr const char *pointer_argument_call = "piextKernelSetArgPointer";
+    static constexpr Retention retention = Retention::held;
 };
 
 template <class T>
@@ -75,10 +76,6 @@ struct Table : pi_function_table, pinion_extension_table {};
 
 #define PINION_BIND_AS(name, ...) table.name = Entry<Api, calls::name, __VA_ARGS__>::enter
 #define PINION_BIND(name) PINION_BIND_AS(name, name)
-
-/// The client's side of a read or a write. Its constness decides which access place_at checks.
-template <bool is_written>
-using HostPointer = std::conditional_t<is_written, void *, const void *>;
 
 // Each file of this folder fills its own slots.
 void bind_buffers(Table &table);
