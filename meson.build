@@ -76,12 +76,16 @@ endif
 
 plugins = {}
 foreach name, backend : backends
+  is_icd = has_icd and name != 'opencl'
+  exports = is_icd ? icd_exports : plugin_exports
   plugins += {
     name: shared_module(
       'pi_' + name,
-      dependencies: [backend, fronts],
+      dependencies: [backend, pi_front],
       gnu_symbol_visibility: 'inlineshidden',
-      link_depends: plugin_exports,
+      link_whole: is_icd ? icd_code : no_icd_code,
+      link_args: '-Wl,--version-script=' + exports,
+      link_depends: exports,
       install: true,
       install_dir: plugin_folder,
     ),
@@ -141,7 +145,7 @@ if not wheel and not meson.is_subproject()
   subdir('test')
 endif
 
-built = {'pinion-cc': compiler_found}
+built = {'pinion-cc': compiler_found, 'OpenCL driver': has_icd}
 foreach name : ['emulator', 'opencl', 'cuda', 'hip']
   built += {name: name in plugins}
 endforeach

@@ -161,7 +161,7 @@ if 'emulator' in plugins
       'second_front',
       'core/second_front.cpp',
       dependencies: [core, cmocka],
-      link_with: [front_code, emulator_code],
+      link_with: [front_code, no_icd_code, emulator_code],
     )
     own_compiler = compiler_found ? {'PINION_CC': compiler.full_path()} : {}
     test('core', core_tests, env: own_compiler + settings, depends: compiler)

@@ -20,9 +20,15 @@ front_code = static_library(
   gnu_symbol_visibility: 'inlineshidden',
   override_options: merged,
 )
-fronts = declare_dependency(
+pi_front = declare_dependency(
   dependencies: core,
   # Never unloaded: a client may dlclose a plugin whose threads or handles are still alive.
-  link_args: ['-Wl,--version-script=' + plugin_exports, '-Wl,-z,nodelete'],
+  link_args: '-Wl,-z,nodelete',
   link_whole: front_code,
 )
+no_icd_code = static_library('no_icd', 'no_icd.cpp', dependencies: formats)
+
+has_icd = cc.has_header('CL/cl_icd.h', args: '-DCL_TARGET_OPENCL_VERSION=300', required: get_option('icd'))
+if has_icd
+  subdir('cl')
+endif

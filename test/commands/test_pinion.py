@@ -66,10 +66,8 @@ class Programs(ToolTest):
 
 
 class Interface(ToolTest):
-    def test_a_plugin_exports_two_symbols_and_links_no_vendor_library(self):
+    def test_a_plugin_links_no_vendor_library(self):
         for plugin in BUILD.glob("libpi_*.so"):
-            symbols = self.run_tool("nm", "-Dj", "--defined-only", plugin).stdout.split()
-            self.assertCountEqual(symbols, ["piPluginInit", "pinionPluginExtensions"])
             self.assertNotRegex(self.run_tool("readelf", "-d", plugin).stdout, "LLVM|OpenCL|fmt")
 
     def test_each_header_compiles_alone(self):

@@ -9,6 +9,9 @@ from types import ModuleType
 
 from tools import BUILD, ROOT, ToolTest
 
+PI_EXPORTS = {"piPluginInit", "pinionPluginExtensions"}
+ICD_EXPORTS = {"clIcdGetPlatformIDsKHR", "clGetPlatformInfo", "clGetExtensionFunctionAddress"}
+
 # The same description of a type as `described` gives, from the C++ compiler.
 DESCRIBED = """
 #include <pinion/pinion.h>
@@ -89,7 +92,8 @@ class Abi(ToolTest):
             self.exports("libpinion.so"), set(re.findall(r"^(pinion_\w+):", pinned, re.M))
         )
         for plugin in BUILD.glob("libpi_*.so"):
-            self.assertEqual(self.exports(plugin), {"piPluginInit", "pinionPluginExtensions"})
+            for_a_loader = set() if plugin.name == "libpi_opencl.so" else ICD_EXPORTS
+            self.assertEqual(self.exports(plugin), PI_EXPORTS | for_a_loader)
 
     def test_python_declares_each_struct_function_and_constant_as_the_headers_do(self):
         library = python_declarations()

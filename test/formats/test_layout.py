@@ -23,6 +23,7 @@ MAY_USE = {
     "core": BASE,
     "front": [*BASE, "core"],
     "front/pi": [*BASE, "core", "front"],
+    "front/cl": [*BASE, "core", "front"],
     "emulator": BACKEND,
     "opencl": BACKEND,
     "gpu": BACKEND,

@@ -3,6 +3,8 @@
 #include "support/arithmetic.h"
 #include "support/error.h"
 
+#include <algorithm>
+
 namespace pinion::core {
 
 std::byte *Mapping::pointer() {
@@ -53,6 +55,12 @@ std::shared_ptr<Mapping> Mappings::withdraw(const void *buffer, const void *poin
         fail(PI_ERROR_INVALID_VALUE, "{} is not the pointer of a live mapping of this buffer",
              pointer);
     return std::move(node.mapped());
+}
+
+pi_uint32 Mappings::count(const void *buffer) {
+    const std::lock_guard lock(mutex_);
+    return static_cast<pi_uint32>(std::ranges::count(
+        published_, buffer, [](const auto &entry) { return entry.first.first; }));
 }
 
 void Mappings::release(const Mapping &mapping) noexcept {

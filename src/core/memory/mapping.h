@@ -65,6 +65,8 @@ public:
     /// `release`. Throws if `buffer` has no mapping at `pointer`.
     std::shared_ptr<Mapping> withdraw(const void *buffer, const void *pointer);
     void release(const Mapping &mapping) noexcept;
+    /// How many mappings `buffer` has published.
+    pi_uint32 count(const void *buffer);
 
 private:
     using Key = std::pair<const void *, const void *>;

@@ -1,4 +1,5 @@
 // The two exported functions, and the calls about the plugin as a whole.
+#include "front/opencl_handle.h"
 #include "front/pi/table.h"
 #include "support/plugin_version.h"
 #include "support/settings.h"
@@ -52,6 +53,22 @@ void pinionPluginSetOption(NotNull<const char *> name, const char *value) {
         tracing::configure();
 }
 
+template <class... Types>
+Object *find_any_of(const void *handle) {
+    Object *object = nullptr;
+    ((object = object ? object : find_object<Types>(Api::front, handle)), ...);
+    return object;
+}
+
+void pinionGetOpenCLHandle(const void *handle, void *&result) {
+    Object *object =
+        find_any_of<Platform, Device, Context, Queue, Event, Mem, Sampler, Program, Kernel>(handle);
+    if (!object)
+        fail(PI_ERROR_INVALID_VALUE, "{} is no handle of this plugin that OpenCL has a type for",
+             handle);
+    result = opencl_handle_of(*object);
+}
+
 Table make_table() {
     Table table{};
     table.size = sizeof(pinion_extension_table);
@@ -65,6 +82,7 @@ Table make_table() {
     PINION_BIND(piPluginGetBackendOption);
     PINION_BIND(pinionPluginGetAbsenceReason);
     PINION_BIND(pinionPluginSetOption);
+    PINION_BIND(pinionGetOpenCLHandle);
     for (const auto bind :
          {bind_buffers, bind_builds, bind_contexts, bind_devices, bind_events, bind_images,
           bind_kernels, bind_programs, bind_queues, bind_usm, bind_virtual_memory})

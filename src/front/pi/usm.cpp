@@ -2,6 +2,7 @@
 // the host or of another library on the device, and is taken on trust.
 #include "core/checks/memory.h"
 #include "core/checks/transfer.h"
+#include "front/allocations.h"
 #include "front/pi/table.h"
 
 namespace pinion::front::pi {
@@ -38,17 +39,7 @@ void piextUSMSharedAlloc(void *&result, Context &context, Device *device,
 
 void piextUSMGetMemAllocInfo(Context &context, const void *pointer, pi_mem_alloc_info query,
                              Reply reply) {
-    const Ref<Allocation> found = context.allocations().find(pointer);
-    switch (query) {
-    case PI_MEM_ALLOC_TYPE:
-        return reply.set<pi_usm_type>(found ? found->type() : PI_MEM_TYPE_UNKNOWN);
-    case PI_MEM_ALLOC_BASE_PTR: return reply.set<void *>(found ? found->address() : nullptr);
-    case PI_MEM_ALLOC_SIZE: return reply.set<size_t>(found ? found->size() : 0);
-    case PI_MEM_ALLOC_DEVICE:
-        return reply.set<pi_device>(found && found->device() ? handle_of(*found->device())
-                                                             : nullptr);
-    }
-    unknown_query(query);
+    describe_allocation<Api>(context.allocations().find(pointer).get(), query, reply);
 }
 
 // PI has no default pitch for USM.

@@ -1,0 +1,25 @@
+icd_exports = meson.current_source_dir() / 'exports.map'
+
+icd_code = static_library(
+  'icd',
+  'absent.cpp',
+  'buffer.cpp',
+  'build.cpp',
+  'context.cpp',
+  'device.cpp',
+  'event.cpp',
+  'extensions.cpp',
+  'icd.cpp',
+  'kernel.cpp',
+  'kernel_info.cpp',
+  'memory.cpp',
+  'memory_flags.cpp',
+  'platform.cpp',
+  'program.cpp',
+  'queue.cpp',
+  'svm.cpp',
+  'usm.cpp',
+  dependencies: formats,
+  gnu_symbol_visibility: 'inlineshidden',
+  override_options: merged,
+)
