@@ -248,6 +248,10 @@ if 'opencl' in plugins
   endif
 endif
 
+tests_icd = has_icd and opencl_loader.found()
+if tests_icd
+  subdir('cl')
+endif
 subdir('stress')
 if compiler_found
   subdir('builtins')

@@ -1,0 +1,20 @@
+cl_fixture = declare_dependency(
+  include_directories: '.',
+  dependencies: [harness, opencl_loader],
+  link_with: static_library('cl_fixture', 'fixture.c', dependencies: harness.partial_dependency(includes: true, compile_args: true)),
+)
+
+cl_tests = executable(
+  'opencl_front',
+  'buffer.c',
+  'kernel.c',
+  'platform.c',
+  'svm.c',
+  dependencies: cl_fixture,
+)
+
+foreach name, environment : plugin_settings
+  if name != 'opencl'
+    test('opencl front on ' + name, cl_tests, args: name, env: environment, timeout: 600)
+  endif
+endforeach
