@@ -116,7 +116,8 @@ Ref<core::Context> Platform::import_context(pi_native_handle native, const core:
 
 } // namespace pinion::opencl
 
-// A platform that fails is logged and skipped, and the others are still listed.
+// A platform that fails is logged and skipped, and the others are still listed. Pinion's own, which
+// the loader has once they are registered, belong to the other plugins.
 pinion::core::Platforms pinion::core::discover_platforms() {
     using namespace opencl;
     open_icd_loader();
@@ -125,15 +126,16 @@ pinion::core::Platforms pinion::core::discover_platforms() {
     for (cl_platform_id id :
          list_ids<cl_platform_id>(cl.clGetPlatformIDs, CL_PLATFORM_NOT_FOUND_KHR)) {
         try {
-            platforms.emplace_back(make<opencl::Platform>(id));
+            if (cl.clGetPlatformInfo.text(id, cl_platform_info{CL_PLATFORM_VENDOR}) != "Pinion")
+                platforms.emplace_back(make<opencl::Platform>(id));
         } catch (const Error &error) {
             log("loader", "opencl: {}", reasons.emplace_back(error.what()));
         }
     }
     if (platforms.empty())
         fail(PI_ERROR_DEVICE_NOT_FOUND, "{}",
-             reasons.empty()
-                 ? "the OpenCL loader lists no platform; install a driver, such as pocl-opencl-icd"
-                 : join(reasons, "; "));
+             reasons.empty() ? "the OpenCL loader lists no platform of another vendor; install a "
+                               "driver, such as pocl-opencl-icd"
+                             : join(reasons, "; "));
     return platforms;
 }
