@@ -1,7 +1,9 @@
 #include "cli/doctor.h"
 
 #include "cli/common.h"
+#include "cli/icd.h"
 #include "runtime/listing.h"
+#include "support/settings.h"
 
 #include <array>
 #include <numeric>
@@ -64,6 +66,21 @@ void run_a_kernel(pinion_device *device) {
             fail(PI_ERROR_UNKNOWN, "a kernel gave {} in place of {}", values[i], 5 * i);
 }
 
+// In the folder that an OpenCL loader would read. False if a registration is stale.
+bool check_registration(std::ostream &out) {
+    std::string folder = setting("OCL_ICD_VENDORS").value_or("");
+    if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
+        folder = setting("OPENCL_VENDOR_PATH").value_or(system_vendors_folder);
+    const std::vector<Registration> registrations = registrations_in(folder);
+    if (registrations.empty())
+        out << format("{:<12} not registered in {}: run OpenCL programs with pinion exec, or "
+                      "register with pinion icd install\n",
+                      "icd", folder);
+    for (const Registration &registration : registrations)
+        out << format("{:<12} {}\n", "icd", describe(registration));
+    return std::ranges::count(registrations, Registration::State::stale, &Registration::state) == 0;
+}
+
 } // namespace
 
 bool run_doctor(std::ostream &out) {
@@ -99,7 +116,7 @@ bool run_doctor(std::ostream &out) {
     }
     for (const std::string &problem : problems)
         out << format("{:<12} {}\n", "settings", problem);
-    return working != 0 && failing == 0 && problems.empty();
+    return check_registration(out) && working != 0 && failing == 0 && problems.empty();
 }
 
 } // namespace pinion::cli

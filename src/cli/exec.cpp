@@ -1,8 +1,7 @@
 #include "cli/exec.h"
 
 #include "cli/common.h"
-#include "formats/shared_library.h"
-#include "support/install_folders.h"
+#include "cli/installation.h"
 #include "support/process.h"
 #include "support/settings.h"
 
@@ -16,40 +15,87 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path installed_file(const std::string &name) {
-    return plugin_folder(fs::canonical(SharedLibrary(PINION_LIBRARY).path()).parent_path()) / name;
-}
-
 // The one plugin to load, if the selector names one. Opening the others' drivers can take longer
 // than the user's whole program.
 std::optional<std::string> only_plugin_for(const std::string &selector) {
     std::string name = selector.substr(0, selector.find(':'));
     std::error_code ignored;
-    if (setting("PINION_PLUGINS") || !exists(installed_file(format("libpi_{}.so", name)), ignored))
+    if (setting("PINION_PLUGINS") ||
+        !exists(installed_plugins() / format("libpi_{}.so", name), ignored))
         return std::nullopt;
     return name;
 }
 
-void choose_plugin(const std::string &selector) {
+struct Target {
+    fs::path plugin;
+    bool is_driver;
+    std::string index; // among the plugin's devices; empty for all of them
+};
+
+// With no selector, a device that Pinion drives itself comes before any that it reaches through
+// another vendor's OpenCL driver, since an OpenCL program would bypass Pinion there.
+Owned<pinion_device> open_default(Manager &manager) {
+    Owned<pinion_device> best = manager.open(nullptr);
+    const pinion_device_info &passed_over = *pinion_device_get_info(best.get());
+    if (is_opencl_driver(passed_over.plugin->path))
+        return best;
+    for (size_t i = 0; const auto *info = pinion_device_manager_get_info(manager, i); ++i) {
+        if (is_opencl_driver(info->plugin->path) && !info->settings->disabled) {
+            manager.notices.push_back(format(
+                "using {}, since {} ({}) has another vendor's driver; a program of DPC++ 2024.2 "
+                "can have that with --device {}",
+                info->id, passed_over.id, passed_over.name, passed_over.id));
+            return manager.open(info->id);
+        }
+    }
+    return best;
+}
+
+Target choose_target(const std::string &selector) {
     const std::optional<std::string> plugins = only_plugin_for(selector);
-    const Manager manager(plugins ? plugins->c_str() : nullptr);
-    const Owned<pinion_device> device = manager.open(selector.empty() ? nullptr : selector.c_str());
+    Manager manager(plugins ? plugins->c_str() : nullptr);
+    const Owned<pinion_device> device =
+        selector.empty() ? open_default(manager) : manager.open(selector.c_str());
     const pinion_device_info &info = *pinion_device_get_info(device.get());
+    const bool is_driver = is_opencl_driver(info.plugin->path);
+    if (!is_driver)
+        manager.notices.push_back(
+            format("{} ({}) has another vendor's driver. Only a program of DPC++ 2024.2 reaches it "
+                   "through Pinion; any other gets the system's OpenCL platforms",
+                   info.id, info.name));
     for (const std::string &notice : manager.notices)
         std::cerr << "pinion: " << notice << '\n';
+    return {fs::absolute(info.plugin->path), is_driver,
+            selector == info.plugin->name ? "" : std::strrchr(info.id, ':') + 1};
+}
 
-    setenv("PINION_SYCL_PLUGIN", fs::absolute(info.plugin->path).c_str(), 1);
+// ocl-icd takes a library in OCL_ICD_VENDORS as its only driver, and ignores OCL_ICD_FILENAMES.
+// Khronos's loader opens OCL_ICD_FILENAMES, and then finds that OCL_ICD_VENDORS is no folder. So
+// neither reads a vendors folder, and no file need be written.
+void direct_opencl_loaders(const Target &target) {
+    unsetenv("PINION_ICD_DEVICE");
+    if (!target.is_driver)
+        return; // the OpenCL plugin needs the system's drivers
+    if (target.plugin.native().find(':') != std::string::npos)
+        fail(PI_ERROR_INVALID_OPERATION, "{} has a colon, which OCL_ICD_FILENAMES cannot take",
+             target.plugin.native());
+    setenv("OCL_ICD_VENDORS", target.plugin.c_str(), 1);
+    setenv("OCL_ICD_FILENAMES", target.plugin.c_str(), 1);
+    unsetenv("OCL_ICD_DEFAULT_PLATFORM"); // an index into the list that is now gone
+    if (!target.index.empty())
+        setenv("PINION_ICD_DEVICE", target.index.c_str(), 1);
+}
+
+// DPC++ numbers a plugin's devices as we do, and knows any of our plugins as "opencl".
+void direct_dpcpp(const Target &target) {
+    setenv("PINION_SYCL_PLUGIN", target.plugin.c_str(), 1);
     setenv("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl", 0); // DPC++'s sycl.conf is stricter
-    setenv("PINION_LOG", "failures", 0);                      // DPC++ itself prints only a code
-    // DPC++ numbers a plugin's devices as we do, and knows any of our plugins as "opencl".
-    if (selector == info.plugin->name)
-        unsetenv("ONEAPI_DEVICE_SELECTOR");
-    else
-        setenv("ONEAPI_DEVICE_SELECTOR", format("opencl{}", std::strrchr(info.id, ':')).c_str(), 1);
+    setenv("ONEAPI_DEVICE_SELECTOR",
+           format("opencl:{}", target.index.empty() ? "*" : target.index).c_str(), 1);
 }
 
 void install_redirection() {
-    const std::string library = installed_file("libpinion_redirect.so");
+    const std::string library = installed_plugins() / "libpinion_redirect.so";
     if (library.find(':') != std::string::npos || !fs::exists(library))
         fail(PI_ERROR_INVALID_OPERATION,
              "{} is missing, or has a colon, which LD_AUDIT cannot take", library);
@@ -64,7 +110,11 @@ void install_redirection() {
 int execute(std::string selector, const std::vector<std::string> &command) {
     if (command.empty())
         fail(PI_ERROR_INVALID_VALUE, "there is no program to run; try pinion exec -- ./app");
-    choose_plugin(selector.empty() ? setting("PINION_DEVICE").value_or("") : std::move(selector));
+    const Target target = choose_target(selector.empty() ? setting("PINION_DEVICE").value_or("")
+                                                         : std::move(selector));
+    direct_opencl_loaders(target);
+    direct_dpcpp(target);
+    setenv("PINION_LOG", "failures", 0); // most programs print only a code
     install_redirection();
     const std::vector<char *> words = argv_of(command);
     execvp(words[0], words.data());

@@ -3,6 +3,7 @@
 #include "cli/config.h"
 #include "cli/doctor.h"
 #include "cli/exec.h"
+#include "cli/icd.h"
 #include "cli/info.h"
 #include "cli/list.h"
 #include "support/command_line.h"
@@ -11,8 +12,9 @@
 #include <iostream>
 
 int main(int argc, char **argv) try {
-    CLI::App app("Shows Pinion's devices, settings and kernel cache, and runs SYCL programs.",
-                 "pinion");
+    CLI::App app(
+        "Runs OpenCL and SYCL programs on Pinion, and shows its devices, settings and cache.",
+        "pinion");
     app.set_version_flag("--version", PINION_VERSION);
     app.require_subcommand(1);
 
@@ -61,7 +63,23 @@ int main(int argc, char **argv) try {
     warm->add_option("--options", options, "The build options that the application will use");
     warm->callback([&] { pinion::cli::warm_cache(std::cout, files, options); });
 
-    CLI::App *exec = app.add_subcommand("exec", "Run a program of DPC++ 2024.2 on a plugin");
+    std::string folder = pinion::cli::system_vendors_folder;
+    bool force = false;
+    CLI::App *icd = app.add_subcommand("icd", "Register Pinion as an OpenCL driver");
+    icd->require_subcommand(1);
+    icd->add_subcommand("install", "Register this installation's drivers")
+        ->callback([&] { pinion::cli::install_drivers(std::cout, folder, force); })
+        ->add_flag("--force", force, "Replace another installation's");
+    icd->add_subcommand("uninstall", "Remove the registration")
+        ->callback([&] { pinion::cli::uninstall_drivers(std::cout, folder, force); })
+        ->add_flag("--force", force, "Remove another installation's too");
+    icd->add_subcommand("status", "Show what is registered")->callback([&] {
+        succeeded = pinion::cli::show_registrations(std::cout, folder);
+    });
+    for (CLI::App *action : icd->get_subcommands(nullptr))
+        action->add_option("--folder", folder, "The vendors folder")->capture_default_str();
+
+    CLI::App *exec = app.add_subcommand("exec", "Run an OpenCL or SYCL program on Pinion");
     exec->add_option("--device", selector, "Such as cuda or cuda:1; by default PINION_DEVICE");
     exec->prefix_command()->footer("The program and its arguments follow, after --.");
 

@@ -3,7 +3,9 @@ cli_sources = files(
   'config.cpp',
   'doctor.cpp',
   'exec.cpp',
+  'icd.cpp',
   'info.cpp',
+  'installation.cpp',
   'list.cpp',
   'main.cpp',
 )

@@ -1,6 +1,6 @@
-/* What `pinion exec` puts in LD_AUDIT. DPC++ opens its plugins by fixed names in its own folder,
- * and the dynamic linker lets this library change such a name. Nothing else in the process is
- * touched, and since it has a namespace of its own, it needs only libc. See rtld-audit(7). */
+/* What `pinion exec` puts in LD_AUDIT. DPC++ 2024 opens its plugins by fixed names in its own
+ * folder, and the dynamic linker lets this library change such a name. Since it has a namespace of
+ * its own, it needs only libc. See rtld-audit(7). */
 #include <errno.h>
 #include <link.h>
 #include <stdbool.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { cannot_run = 126 };
+enum { cannot_run = 126, libsycl_with_pi = 7 };
 
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
@@ -20,12 +20,28 @@ static bool is_dpcpp(const char *path) {
            starts_with(basename(path), "libsycl-preview.so");
 }
 
-static bool is_another_runtime(const char *path) {
+/* The N of libsycl.so.N, or 0 for any other file. */
+static long libsycl_version(const char *path) {
     const char *version = strstr(basename(path), ".so.");
-    if (is_dpcpp(path))
-        return version && strtol(version + strlen(".so."), NULL, 10) != 7;
-    return starts_with(basename(path), "libacpp-rt.so") ||
+    return is_dpcpp(path) && version ? strtol(version + strlen(".so."), NULL, 10) : 0;
+}
+
+static bool is_unsupported_runtime(const char *path) {
+    const long version = libsycl_version(path);
+    return (version != 0 && version < libsycl_with_pi) ||
+           starts_with(basename(path), "libacpp-rt.so") ||
            starts_with(basename(path), "libhipSYCL-rt.so");
+}
+
+/* Over PI, DPC++ sees all of a plugin's devices, and its selector picks one by its index. Over
+ * OpenCL, the platform lists that one alone, so the index must become 0. This namespace's setenv
+ * would not reach the program's, but both see the same strings. */
+static void select_the_only_device(void) {
+    char *selector = getenv("ONEAPI_DEVICE_SELECTOR");
+    const char *index = getenv("PINION_ICD_DEVICE");
+    if (selector && index && *index && starts_with(selector, "opencl:") &&
+        strcmp(selector + strlen("opencl:"), index) == 0)
+        memcpy(selector + strlen("opencl:"), "0", sizeof "0");
 }
 
 unsigned la_version(unsigned version) {
@@ -34,13 +50,15 @@ unsigned la_version(unsigned version) {
 
 unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie) {
     (void)lmid, (void)cookie;
-    if (is_another_runtime(map->l_name)) {
+    if (is_unsupported_runtime(map->l_name)) {
         dprintf(STDERR_FILENO,
-                "pinion: %s uses %s, a SYCL runtime that does not speak PI 15. Build it with "
-                "DPC++ 2024.2, whose runtime is libsycl.so.7.\n",
+                "pinion: %s uses %s, a SYCL runtime that Pinion does not support. Build it with "
+                "DPC++ 2024.2 or later.\n",
                 program_invocation_name, map->l_name);
         _exit(cannot_run);
     }
+    if (libsycl_version(map->l_name) > libsycl_with_pi)
+        select_the_only_device();
     return 0;
 }
 

@@ -1,7 +1,8 @@
-"""pinion exec, with stand-ins for SYCL runtimes."""
+"""pinion exec, with stand-ins for SYCL runtimes and for an OpenCL program."""
 
 import signal
 
+from opencl_program import POCL, OpenClProgramTest
 from tools import BUILD, ToolTest
 
 # Like DPC++, it opens plugins by fixed names in its own folder.
@@ -10,7 +11,12 @@ RUNTIME = r"""
     #include <dlfcn.h>
     #include <link.h>
     #include <stdio.h>
+    #include <stdlib.h>
     void show(const char *path) {
+        if (*path == '$') {
+            puts(getenv(path + 1));
+            return;
+        }
         struct link_map *map = dlopen(path, RTLD_NOW);
         puts(map ? map->l_name : "not found");
     }"""
@@ -42,12 +48,20 @@ class Exec(ToolTest):
         lines = self.execute("--", "sh", "-c", script).stdout.splitlines()
         self.assertEqual(lines, [str(BUILD.resolve() / "libpi_emulator.so"), "not found"])
 
-    def test_a_runtime_that_does_not_speak_pi_is_named(self):
-        for runtime in "libsycl.so.8", "libsycl.so.6", "libacpp-rt.so":
+    def test_a_runtime_that_is_not_supported_is_named(self):
+        for runtime in "libsycl.so.6", "libacpp-rt.so":
             self.link_to(runtime)
             self.assertRegex(
-                self.execute("--", "./a.out", status=126).stderr, f"{runtime}, .* does not speak PI"
+                self.execute("--", "./a.out", status=126).stderr, f"{runtime}, .* does not support"
             )
+
+    def test_each_dpcpp_is_given_the_index_that_it_sees_the_device_at(self):
+        command = "./a.out", "$ONEAPI_DEVICE_SELECTOR"
+        for runtime, index in ("libsycl.so.7", 11), ("libsycl.so.8", 0):
+            self.link_to(runtime)
+            for device, selected in ("emulator:11", index), ("emulator", "*"):
+                done = self.execute(*command, device=device, PINION_EMULATOR_DEVICES=12)
+                self.assertEqual(done.stdout, f"opencl:{selected}\n")
 
     def test_mistakes_are_explained(self):
         self.assertIn(
@@ -57,3 +71,39 @@ class Exec(ToolTest):
         self.assertIn(
             "emulator:9", self.execute("--device", "emulator:9", "--", "true", status=1).stderr
         )
+
+
+class ExecOpenCl(OpenClProgramTest):
+    def execute(self, *options, **settings):
+        return self.run_tool(BUILD / "pinion", "exec", *options, "--", "./platforms", **settings)
+
+    def test_the_program_sees_one_platform_whatever_the_user_has_set(self):
+        (self.folder / "pocl.icd").write_text(POCL)
+        (self.folder / "tmp").mkdir()
+        settings = dict.fromkeys(("OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"), self.folder) | {
+            "OCL_ICD_FILENAMES": POCL,
+            "PINION_ICD_DEVICE": 7,
+            "PINION_EMULATOR_DEVICES": 3,
+            "TMPDIR": self.folder / "tmp",
+        }
+        self.assertIn("Portable", self.run_tool("./platforms", **settings).stdout)
+        for device, count in ("emulator", 3), ("emulator:2", 1), ("cpu", 1):
+            done = self.execute("--device", device, **settings)
+            self.assertEqual(done.stdout, f"Pinion emulator: {count}\n")
+        self.assertEqual(list((self.folder / "tmp").iterdir()), [])
+
+    def test_the_default_is_the_best_device_that_pinion_drives(self):
+        self.assertEqual(self.execute(**self.settings("cuda")).stdout, "Pinion CUDA: 1\n")
+        another_vendor_s_gpu = self.settings("opencl") | {
+            "PINION_OPENCL_DRIVER": BUILD / "test/libopencl_mock.so",
+            "PINION_PLUGINS": "emulator:opencl",
+        }
+        done = self.execute(**another_vendor_s_gpu)
+        self.assertEqual(done.stdout, "Pinion emulator: 1\n")
+        self.assertRegex(done.stderr, "using emulator:0, .* with --device opencl:0")
+
+    def test_another_vendor_s_driver_comes_with_a_warning(self):
+        for options, plugins in (["--device=opencl"], ""), ([], "opencl"):
+            done = self.execute(*options, PINION_PLUGINS=plugins, **self.settings("opencl"))
+            self.assertEqual(done.stdout, "Portable Computing Language: 1\n")
+            self.assertIn("any other gets the system's OpenCL platforms", done.stderr)

@@ -3,6 +3,7 @@
 import re
 
 from mocks import require
+from opencl_program import OpenClProgramTest
 from tools import BUILD, ROOT, ToolTest
 
 CMAKE = """cmake_minimum_required(VERSION 3.16)
@@ -13,7 +14,7 @@ target_link_libraries(twice Pinion::pinion)
 """
 
 
-class Installed(ToolTest):
+class Installed(OpenClProgramTest):
     def setUp(self):
         super().setUp()
         self.run_tool(
@@ -40,6 +41,16 @@ class Installed(ToolTest):
             str(self.prefix.parent / "moved"),
             self.run_tool(self.prefix / "bin/pinion", "ls", PINION_LOG="loader").stderr,
         )
+
+    def test_opencl_programs_get_its_driver(self):
+        pinion = self.prefix / "bin/pinion"
+        done = self.run_tool(pinion, "exec", "--device=emulator", "--", "./platforms")
+        self.assertEqual(done.stdout, "Pinion emulator: 1\n")
+        self.assertIn(
+            f"registers {self.prefix}/",
+            self.run_tool(pinion, "icd", "install", "--folder=v").stdout,
+        )
+        self.assertIn("Pinion emulator", self.run_tool("./platforms", OCL_ICD_VENDORS="v").stdout)
 
     def test_cmake(self):
         (self.folder / "CMakeLists.txt").write_text(CMAKE)

@@ -17,6 +17,13 @@ class Packages(ToolTest):
         self.assertEqual(done.stdout.splitlines(), re.findall(r"print\(.*\) +# (.*)", example))
         self.assertNotIn(str(ROOT), done.stderr)
         self.assertIn("emulator:0", self.run_tool("env/bin/pinion", "ls").stdout)
+        listing = "clinfo", "--list"
+        pinion = "env/bin/pinion"
+        done = self.run_tool(pinion, "exec", "--device=emulator", "--", *listing)
+        self.assertEqual(re.findall("Platform #.*", done.stdout), ["Platform #0: Pinion emulator"])
+        done = self.run_tool(pinion, "icd", "install", "--folder=vendors")
+        self.assertIn(f"registers {self.folder}/env/", done.stdout)
+        self.assertIn("Pinion emulator", self.run_tool(*listing, OCL_ICD_VENDORS="vendors").stdout)
 
     def test_a_wheel(self):
         self.run_tool("git", "clone", ROOT, "source")
