@@ -10,6 +10,8 @@ typedef struct {
     void (*stop)(void);
     void (*work_when_unloaded)(void);
     const char *(*last_error)(void);
+    // Lists the devices. Only a client of OpenCL has this, whose driver also keeps its threads.
+    bool (*list)(void);
 } Client;
 
 #endif

@@ -86,6 +86,8 @@ static void unloading_leaves_no_thread_descriptor_or_child(void) {
     int threads = 1, descriptors = entries_of("/proc/self/fd");
     for (int round = 0; round < 4; ++round) {
         load();
+        if (client->list) // a worker for each core, and the watcher
+            threads = 2 + (int)sysconf(_SC_NPROCESSORS_ONLN);
         client->stop();
         CHECK(dlclose(library) == 0);
         client = NULL;
@@ -135,8 +137,11 @@ static void work(void) {
     client->stop();
 }
 
-static void a_child_that_is_forked_before_the_first_call_works(void) {
-    CHECK(dlopen(client_path, RTLD_NOW) && ends_well(work));
+static void a_child_that_is_forked_before_any_work_works(void) {
+    client = dlsym(dlopen(client_path, RTLD_NOW), "client");
+    // A GPU's own driver does not work in the child of a process that has listed its devices.
+    CHECK(!client->list || strcmp(getenv("PINION_PLUGINS"), "emulator") != 0 || client->list());
+    CHECK(ends_well(work));
 }
 
 // Puts a script in the compiler's place, for one build. It finds the real one in $COMPILER.
@@ -224,7 +229,7 @@ int main(int argc, char **argv) {
         STORY(unloading_leaves_no_thread_descriptor_or_child),
         STORY(builds_work_where_sigchld_is_ignored),
         STORY(a_forked_child_is_refused_and_its_parent_goes_on),
-        STORY(a_child_that_is_forked_before_the_first_call_works),
+        STORY(a_child_that_is_forked_before_any_work_works),
         COMPILER_STORY(a_build_does_not_wait_for_the_children_of_another_thread),
         COMPILER_STORY(a_terminal_s_signals_are_the_application_s_alone),
         COMPILER_STORY(the_compiler_dies_with_the_application),
@@ -245,7 +250,7 @@ int main(int argc, char **argv) {
         }
     }
     CHECK(rmdir(temporary) == 0); // so nothing was left there
-    printf("# life on %s: %d passed, %d failed, %d skipped\n", getenv("PINION_PLUGINS"),
-           count - failed - skipped, failed, skipped);
+    printf("# life of %s on %s: %d passed, %d failed, %d skipped\n", basename(client_path),
+           getenv("PINION_PLUGINS"), count - failed - skipped, failed, skipped);
     return failed;
 }

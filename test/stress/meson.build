@@ -11,6 +11,17 @@ if get_option('b_sanitize') != 'thread'
   }
 endif
 
+opencl_programs = {}
+if tests_icd
+  opencl_client = shared_module('opencl_client', 'opencl_client.c', dependencies: opencl_loader)
+  opencl_programs += {'threads': executable('opencl_threads', 'opencl_threads.c', dependencies: cl_fixture)}
+  if get_option('b_sanitize') != 'thread'
+    opencl_programs += {
+      'memory': executable('opencl_memory', 'opencl_memory.c', 'heap.cpp', dependencies: cl_fixture, export_dynamic: true),
+    }
+  endif
+endif
+
 foreach name, environment : plugin_settings
   needs = [kernels, plugins[name]]
   if name in ['cuda', 'hip']
@@ -22,6 +33,15 @@ foreach name, environment : plugin_settings
   endforeach
   if get_option('b_sanitize') != 'thread'
     test('life on ' + name, life, args: client, env: environment + {'PINION_PLUGINS': name}, kwargs: common)
+  endif
+  if tests_icd and name != 'opencl'
+    foreach topic, program : opencl_programs
+      test('opencl @0@ on @1@'.format(topic, name), program, args: name, env: environment, kwargs: common)
+    endforeach
+    if get_option('b_sanitize') != 'thread'
+      as_driver = {'PINION_PLUGINS': name, 'OCL_ICD_VENDORS': plugins[name].full_path()}
+      test('opencl life on ' + name, life, args: opencl_client, env: environment + as_driver, kwargs: common)
+    endif
   endif
 endforeach
 

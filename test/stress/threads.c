@@ -1,27 +1,9 @@
-// Threads that share everything. Only the main one may assert, so the others note their failures.
-#include "stress.h"
+// Threads that share everything.
+#include "racing.h"
 
-#include <pthread.h>
+enum { CELLS = 12, INTS = 64, QUEUES = 4 };
 
-enum { THREADS = 8, CELLS = 12, INTS = 64, QUEUES = 4 };
-
-static atomic_int failed_line, callbacks_set, callbacks_run;
-
-#define EXPECT(condition) ((condition) ? 0 : atomic_exchange(&failed_line, __LINE__))
-#define TRY(call) EXPECT((call) == PI_SUCCESS)
-
-static void run_threads(void *(*body)(void *)) {
-    pthread_t threads[THREADS];
-    unsigned seeds[THREADS];
-    failed_line = 0;
-    for (int i = 0; i < THREADS; ++i) {
-        seeds[i] = random_below(UINT_MAX);
-        assert_int_equal(pthread_create(&threads[i], NULL, body, &seeds[i]), 0);
-    }
-    for (int i = 0; i < THREADS; ++i)
-        pthread_join(threads[i], NULL);
-    assert_int_equal(failed_line, 0);
-}
+static atomic_int callbacks_set, callbacks_run;
 
 // A buffer, what each of its ints will hold, and the command after which they will.
 typedef struct {

@@ -71,7 +71,7 @@ void bind_absent_features(Table &table) {
     PINION_CL_REFUSE(clCreateSubDevicesEXT, Device, CL_INVALID_VALUE,
                      "the device cannot be partitioned");
     PINION_CL_REFUSE(clCreatePipe, Context, CL_INVALID_OPERATION, "pipes are not supported");
-    PINION_CL_REFUSE(clGetPipeInfo, Mem, CL_INVALID_OPERATION, "pipes are not supported");
+    PINION_CL_REFUSE(clGetPipeInfo, Mem, CL_INVALID_MEM_OBJECT, "pipes are not supported");
     PINION_CL_REFUSE(clSetDefaultDeviceCommandQueue, Context, CL_INVALID_OPERATION,
                      "queues on the device are not supported");
     PINION_CL_REFUSE(clEnqueueNativeKernel, Queue, CL_INVALID_OPERATION,

@@ -1,0 +1,78 @@
+// Running out of host memory in the OpenCL front.
+#include "failing.h"
+#include "fixture.h"
+
+static const unsigned char *binary;
+static size_t binary_size;
+
+typedef struct {
+    cl_context context;
+    cl_command_queue queue;
+    cl_program program;
+    cl_kernel kernel, clone;
+    cl_mem whole, part;
+    cl_event event;
+    void *svm;
+    int result;
+} Objects;
+
+static void ignore_buffer(cl_mem gone, void *unused) {
+    (void)gone, (void)unused;
+}
+
+// Each call is made only if all before it have succeeded.
+#define MAKE(place, function, ...) (place = function(__VA_ARGS__, &code), code)
+
+static cl_int make_and_run(Objects *o) {
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)cl.platform, 0};
+    const cl_queue_properties timed[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+    const cl_buffer_region region = {128, sizeof(int)};
+    char extensions[4096];
+    void *mapped = NULL;
+    cl_int code = CL_SUCCESS;
+    return clGetDeviceInfo(cl.device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL)
+        ?: MAKE(o->context, clCreateContextFromType, properties, CL_DEVICE_TYPE_DEFAULT, NULL, NULL)
+        ?: MAKE(o->queue, clCreateCommandQueueWithProperties, o->context, cl.device, timed)
+        ?: MAKE(o->program, clCreateProgramWithBinary, o->context, 1, &cl.device, &binary_size, &binary, NULL)
+        ?: clBuildProgram(o->program, 0, NULL, NULL, NULL, NULL)
+        ?: clCreateKernelsInProgram(o->program, 1, &o->kernel, NULL)
+        ?: MAKE(o->whole, clCreateBuffer, o->context, 0, 256, NULL)
+        ?: MAKE(o->part, clCreateSubBuffer, o->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region)
+        ?: clSetMemObjectDestructorCallback(o->whole, ignore_buffer, NULL)
+        ?: ((o->svm = clSVMAlloc(o->context, 0, sizeof(int), 0)) ? 0 : CL_OUT_OF_HOST_MEMORY)
+        ?: clEnqueueSVMMemFill(o->queue, o->svm, &(int){21}, sizeof(int), sizeof(int), NO_EVENTS)
+        ?: clSetKernelArg(o->kernel, 0, sizeof(cl_mem), (const void *)&o->part)
+        ?: clSetKernelArgSVMPointer(o->kernel, 1, o->svm)
+        ?: MAKE(o->clone, clCloneKernel, o->kernel)
+        ?: clEnqueueTask(o->queue, o->clone, 0, NULL, &o->event)
+        ?: MAKE(mapped, clEnqueueMapBuffer, o->queue, o->part, CL_TRUE, CL_MAP_READ, 0, sizeof(int), 1, &o->event, NULL)
+        ?: (o->result = *(int *)mapped, clEnqueueUnmapMemObject(o->queue, o->part, mapped, NO_EVENTS))
+        ?: clFinish(o->queue);
+}
+
+static pi_result play(bool *was_reached) {
+    Objects o = {0};
+    const cl_int code = make_and_run(&o);
+    // The loader refuses the null handles of what was never made.
+    clSVMFree(o.context, o.svm);
+    clReleaseContext(o.context);
+    clReleaseCommandQueue(o.queue);
+    clReleaseProgram(o.program);
+    clReleaseKernel(o.kernel);
+    clReleaseKernel(o.clone);
+    clReleaseMemObject(o.whole);
+    clReleaseMemObject(o.part);
+    clReleaseEvent(o.event);
+    *was_reached = stop_failing();
+    assert_true(code == CL_SUCCESS ? o.result == 42 : code >= CL_INVALID_SPEC_ID);
+    return code;
+}
+
+CL_TEST(each_allocation_of_the_opencl_front_may_fail) {
+    cl_program program =
+        cl_build("kernel void k(global int *to, global int *from) { *to = 2 * *from; }", NULL);
+    binary_size = CL_ASK(size_t, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    binary = scratch(binary_size);
+    CL_OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL));
+    sweep(play);
+}
