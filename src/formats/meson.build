@@ -27,6 +27,7 @@ opencl_features = [
   '__opencl_c_3d_image_writes',
   '__opencl_c_atomic_order_acq_rel',
   '__opencl_c_atomic_order_seq_cst',
+  '__opencl_c_atomic_scope_all_devices',
   '__opencl_c_atomic_scope_device',
   '__opencl_c_ext_fp16_global_atomic_add',
   '__opencl_c_ext_fp16_global_atomic_load_store',

@@ -42,6 +42,28 @@ CL_TEST(fine_grained_svm_is_given_exactly_where_it_is_reported) {
     clSVMFree(cl.context, x);
 }
 
+CL_TEST(where_svm_has_atomics_the_host_and_a_running_kernel_share_them) {
+    enum { COUNT = 1 << 16 };
+    atomic_int *sum =
+        clSVMAlloc(cl.context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, sizeof *sum, 0);
+    assert_int_equal(sum != NULL,
+                     (CL_DEVICE_INFO(cl_bitfield, SVM_CAPABILITIES) & CL_DEVICE_SVM_ATOMICS) != 0);
+    cl_kernel kernel =
+        cl_build_kernel("kernel void k(global atomic_int *sum) { atomic_fetch_add_explicit(sum, 1, "
+                        "memory_order_relaxed, memory_scope_all_devices); }",
+                        "-cl-std=CL3.0");
+    if (!sum)
+        return;
+    *sum = 0;
+    CL_OK(clSetKernelArgSVMPointer(kernel, 0, (void *)sum));
+    CL_OK(cl_launch(kernel, COUNT));
+    for (int i = 0; i < COUNT; ++i)
+        ++*sum;
+    CL_OK(clFinish(cl.queue));
+    assert_int_equal(*sum, 2 * COUNT);
+    clSVMFree(cl.context, (void *)sum);
+}
+
 CL_TEST(a_buffer_that_uses_svm_is_that_memory) {
     int *x = clSVMAlloc(cl.context, 0, sizeof *x, 0);
     CL_REFUSES(INVALID_BUFFER_SIZE, "the allocation has 4", clCreateBuffer, cl.context,

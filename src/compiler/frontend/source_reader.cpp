@@ -25,7 +25,6 @@ constexpr const char *corrections = R"(
 #undef cl_khr_integer_dot_product
 #undef cl_khr_kernel_clock
 #undef cl_khr_subgroup_rotate
-#undef __opencl_c_atomic_scope_all_devices
 #undef __opencl_c_device_enqueue
 #undef __opencl_c_ext_image_raw10_raw12
 #undef __opencl_c_integer_dot_product_input_4x8bit

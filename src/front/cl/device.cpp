@@ -82,7 +82,7 @@ bool describe_capability(Device &device, cl_device_info query, const Reply &repl
     constexpr cl_device_atomic_capabilities atomics =
         CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
         CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
-        CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+        CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
     const DeviceProperties &properties = device.properties();
     switch (query) {
     case CL_DEVICE_HALF_FP_CONFIG:

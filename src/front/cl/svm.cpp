@@ -11,15 +11,19 @@ namespace pinion::front::cl {
 namespace {
 
 void *clSVMAlloc(Context &context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
-    if (flags & ~(kernel_access_flags | CL_MEM_SVM_FINE_GRAIN_BUFFER))
-        fail(PI_ERROR_INVALID_VALUE,
-             "flags {:#x} may name only a kind of access and CL_MEM_SVM_FINE_GRAIN_BUFFER", flags);
+    constexpr cl_svm_mem_flags fine = CL_MEM_SVM_FINE_GRAIN_BUFFER;
     check_flags(flags & kernel_access_flags, nullptr);
+    const cl_svm_mem_flags grain = flags & ~kernel_access_flags;
+    if (grain != 0 && grain != fine && grain != (fine | CL_MEM_SVM_ATOMICS))
+        fail(PI_ERROR_INVALID_VALUE,
+             "flags {:#x} have unknown bits, or ask for atomics without fine grain", flags);
+    const cl_device_svm_capabilities needed =
+        (flags & fine ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER : 0) |
+        (flags & CL_MEM_SVM_ATOMICS ? CL_DEVICE_SVM_ATOMICS : 0);
     for (const Device *device : context.devices())
-        if (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER &&
-            !(svm_capabilities(*device) & CL_DEVICE_SVM_FINE_GRAIN_BUFFER))
-            fail(PI_ERROR_INVALID_VALUE, "device '{}' has no fine-grained SVM",
-                 device->properties().name);
+        if (const cl_bitfield missing = needed & ~svm_capabilities(*device))
+            fail(PI_ERROR_INVALID_VALUE, "device '{}' has no {}", device->properties().name,
+                 missing == CL_DEVICE_SVM_ATOMICS ? "atomics with the host" : "fine-grained SVM");
     return allocate_svm(context, size, alignment);
 }
 
@@ -126,7 +130,9 @@ cl_device_svm_capabilities svm_capabilities(const Device &device) {
     const DeviceProperties &properties = device.properties();
     const bool is_fine = properties.shared_usm & PI_USM_CONCURRENT_ACCESS;
     const bool has_system = is_fine && properties.system_usm & PI_USM_CONCURRENT_ACCESS;
-    return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | (is_fine ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER : 0) |
+    const bool has_atomics = properties.shared_usm & PI_USM_CONCURRENT_ATOMIC_ACCESS;
+    return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | (has_atomics ? CL_DEVICE_SVM_ATOMICS : 0) |
+           (is_fine ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER : 0) |
            (has_system ? CL_DEVICE_SVM_FINE_GRAIN_SYSTEM : 0);
 }
 
