@@ -30,6 +30,7 @@ if opencl_loader.found()
     link_with: static_library('opencl_peer', 'opencl_runner.cpp', dependencies: formats),
   )
   executable('bench_opencl', 'opencl_main.cpp', dependencies: opencl_peer)
+  executable('bench_icd', 'icd_main.cpp', dependencies: opencl_peer)
   executable('bench_cpu', 'cpu/main.cpp', 'cpu/workloads.cpp', dependencies: opencl_peer)
 endif
 
