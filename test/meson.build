@@ -53,10 +53,12 @@ foreach source : makes_spirv ? [
   'python/integers.cl',
   'python/renamed.cl',
 ] : []
+  # Before 1.4, an image instruction does not say whether its integers have a sign.
+  version = source.endswith('images.cl') ? ['--spirv-max-version=1.2'] : []
   custom_target(
     input: source,
     output: '@BASENAME@.spv',
-    command: ['sh', '-c', to_spirv, spirv_tools, '@INPUT@', '@OUTPUT@'],
+    command: ['sh', '-c', to_spirv, spirv_tools, '@INPUT@', '@OUTPUT@', version],
     build_by_default: true,
   )
 endforeach

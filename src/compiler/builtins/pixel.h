@@ -126,21 +126,28 @@ HELPER uint4 encode_float(const Image *image, float4 color) {
     return as_uint4(__builtin_convertvector(rint(in_range * unit_of(image)), int4));
 }
 
-HELPER int4 decode_int(const Image *image, uint4 bits) {
-    return sign_extended(image, bits);
-}
-
-HELPER uint4 encode_int(const Image *image, int4 color) {
-    const int4 most = INT_MAX >> unused_bits(image);
-    return as_uint4(clamp(color, ~most, most));
-}
-
 HELPER uint4 decode_uint(const Image *image, uint4 bits) {
     return bits;
 }
 
 HELPER uint4 encode_uint(const Image *image, uint4 color) {
     return min(color, (uint4)(UINT_MAX >> unused_bits(image)));
+}
+
+// SPIR-V before 1.4 leaves the sign to the image's format, and its translator then calls the
+// functions for ints.
+HELPER bool is_unsigned(const Image *image) {
+    return image->type >= CLK_UNSIGNED_INT8;
+}
+
+HELPER int4 decode_int(const Image *image, uint4 bits) {
+    return is_unsigned(image) ? as_int4(bits) : sign_extended(image, bits);
+}
+
+HELPER uint4 encode_int(const Image *image, int4 color) {
+    const int4 most = INT_MAX >> unused_bits(image);
+    return is_unsigned(image) ? encode_uint(image, as_uint4(color))
+                              : as_uint4(clamp(color, ~most, most));
 }
 
 #define READ_PIXEL(type)                                            \
