@@ -25,6 +25,7 @@
 #define PINION_GPU_LATEST_ABI_VERSION 2
 #define PINION_GPU_MANIFEST_SYMBOL "pinion_manifest"
 
+/* Image arrays and image buffers are always in linear memory. */
 typedef struct pinion_gpu_image {
     pinion_image image;
     uint64_t surface; /* the surface object of an array, or 0 for pixels in linear memory */

@@ -61,7 +61,8 @@ typedef struct pinion_argument {
     size_t size;
 } pinion_argument;
 
-/* Pixel (x, y, z) is at pixels + x * pixel_size + y * row_pitch + z * slice_pitch. */
+/* Pixel (x, y, z) is at pixels + x * pixel_size + y * row_pitch + z * slice_pitch. An array's layer
+ * is the last coordinate that it uses: y in a 1D array, and z in a 2D one. */
 typedef struct pinion_image {
     void *pixels;
     size_t row_pitch;

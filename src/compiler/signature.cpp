@@ -30,8 +30,7 @@ pinion_parameter_kind kind_of(const Argument &argument, StringRef type_name) {
     if (type_name == "sampler_t")
         return PINION_PARAMETER_SAMPLER;
     if (argument.getType()->isTargetExtTy() ||
-        (argument.getType()->isPointerTy() &&
-         is_contained<StringRef>({"image1d_t", "image2d_t", "image3d_t"}, type_name)))
+        (argument.getType()->isPointerTy() && image_type_named(type_name)))
         return PINION_PARAMETER_IMAGE;
     if (!argument.getType()->isPointerTy() || argument.hasByValAttr())
         return PINION_PARAMETER_VALUE;
@@ -65,16 +64,8 @@ std::optional<ImageType> image_type_of(const Argument &argument, std::string_vie
     if (!type || type->getName() != "spirv.Image")
         return image_type_named(type_name);
     // The integer parameters are the operands of SPIR-V's OpTypeImage.
-    enum : unsigned { dim, depth, arrayed, multisampled };
-    constexpr unsigned dim_buffer = 5;
-    const auto flag_if = [&](unsigned operand, unsigned value, unsigned flag) {
-        return type->getIntParameter(operand) == value ? flag : 0;
-    };
-    const unsigned flags =
-        flag_if(dim, dim_buffer, ImageType::buffer) | flag_if(depth, 1, ImageType::depth) |
-        flag_if(arrayed, 1, ImageType::array) | flag_if(multisampled, 1, ImageType::multisampled);
-    const unsigned dimensions = flags & ImageType::buffer ? 1 : type->getIntParameter(dim) + 1;
-    return ImageType{static_cast<uint8_t>(dimensions), static_cast<uint8_t>(flags)};
+    const ArrayRef<unsigned> operands = type->int_params();
+    return image_type_in_spirv(operands[0], operands[1], operands[2], operands[3]);
 }
 
 Parameter parameter_of(const Argument &argument) {

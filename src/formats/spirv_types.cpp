@@ -1,5 +1,6 @@
 #include "formats/spirv_types.h"
 
+#include "formats/image_type.h"
 #include "formats/parameter_type.h"
 #include "support/text.h"
 
@@ -29,8 +30,8 @@ std::string name_of_type(const Instruction &at, Names &earlier) {
     case op_type_int: return integer_named_for(at[1]);
     case op_type_float: return at[1] == 16 ? "half" : at[1] == 32 ? "float" : "double";
     case op_type_vector: return format("{}{}", earlier[at[1]], at[2]);
-    case op_type_image: // operands 2 to 4 are Dim (0 for 1D), Depth and Arrayed
-        return at[2] < 3 && at[3] != 1 && at[4] == 0 ? format("image{}d_t", at[2] + 1) : "";
+    case op_type_image:
+        return std::string(name_of_image_type(image_type_in_spirv(at[2], at[3], at[4], at[5])));
     case op_type_sampler: return "sampler_t";
     default: return at[1] == function_storage ? "" : earlier[at[2]] + '*';
     }
@@ -107,7 +108,7 @@ std::map<std::string, std::vector<Parameter>> kernel_parameters(const Module &mo
             attributes.emplace(at[0], at[2]);
         else if (at.opcode >= op_type_int &&
                  (at.opcode <= op_type_sampler || at.opcode == op_type_pointer))
-            type_names[at[0]] = name_of_type(at, type_names).substr(0, 16); // bounds deep nesting
+            type_names[at[0]] = name_of_type(at, type_names).substr(0, 32); // bounds deep nesting
         else if (at.opcode == op_function)
             function = at[1];
         else if (at.opcode == op_function_parameter)

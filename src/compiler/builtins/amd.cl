@@ -30,7 +30,7 @@ HELPER uint8 descriptor_of(const Image *image) {
 }
 
 HELPER bool is_surface(const Image *image) {
-    return __pinion_has_surfaces() && surface_of(image)->handle != 0;
+    return __pinion_has_surfaces() && has_handle(image);
 }
 
 HELPER uint4 load_surface(const Image *image, int4 at) {

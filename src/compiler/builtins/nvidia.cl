@@ -36,7 +36,7 @@ ACCESS_WORDS(load_words, "suld")
 ACCESS_WORDS(store_words, "sust.b")
 
 HELPER bool is_surface(const Image *image) {
-    return surface_of(image)->handle != 0;
+    return has_handle(image);
 }
 
 HELPER uint4 load_surface(const Image *image, int4 at) {

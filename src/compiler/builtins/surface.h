@@ -6,12 +6,16 @@
 typedef struct {
     Image image;
     ulong handle;
-    uint dimensions;
+    uint dimensions;    // 0 for a type of image that is always in linear memory
     uint descriptor[8]; // only on AMD: what the handle points at
 } Surface;
 
 HELPER const Surface *surface_of(const Image *image) {
     return (const Surface *)image;
+}
+
+HELPER bool has_handle(const Image *image) {
+    return surface_of(image)->dimensions != 0 && surface_of(image)->handle != 0;
 }
 
 // All ones in the bits that a pixel has of each of the four channels.

@@ -130,8 +130,8 @@ private:
         if (argument.hasByValAttr() && argument.onlyReadsMemory())
             return flat(received);
 
-        // builtins/surface.h expects an image to be followed by its number of dimensions, and by
-        // its descriptor.
+        // builtins/surface.h expects an image to be followed by the dimensions of its surface, and
+        // by its descriptor.
         constexpr size_t descriptor_offset = 4, extra_size = 40;
         const bool is_image = parameter.kind == PINION_PARAMETER_IMAGE;
         AllocaInst *copy =
@@ -145,7 +145,8 @@ private:
                 value, prologue_.CreateInBoundsPtrAdd(copy, prologue_.getInt64(size + offset)),
                 Align(4));
         };
-        append(prologue_.getInt32(parameter.image_type.dimensions), 0);
+        const ImageType type = parameter.image_type;
+        append(prologue_.getInt32(type.flags == 0 ? type.dimensions : 0), 0);
         if (Value *descriptor = target_.surface_descriptor(prologue_, received))
             append(descriptor, descriptor_offset);
         return copy;
