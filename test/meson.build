@@ -81,6 +81,7 @@ conformance = executable(
     'conformance/device.c',
     'conformance/event.c',
     'conformance/image.c',
+    'conformance/image_types.c',
     'conformance/kernel.c',
     'conformance/launch.c',
     'conformance/link.c',

@@ -43,7 +43,7 @@ class Image final : public core::Image {
 public:
     Image(Context &context, pi_mem_flags flags, const core::ImageLayout &layout,
           const core::HostPixels &at, Storage storage)
-        : core::Image(context, flags, layout, at.pixels, at.row_pitch, at.slice_pitch),
+        : core::Image(context, flags, layout, at.pixels, at.row_pitch, at.slice_pitch, at),
           storage_(std::move(storage)) {}
     ~Image() override { storage_.free(); }
 

@@ -44,6 +44,8 @@ core::DeviceProperties device_properties(unsigned threads) {
         .sub_group_sizes = {4, 8, 16, 32, 64},
         .max_image_2d = {65536, 65536, 1},
         .max_image_3d = {4096, 4096, 4096},
+        .max_image_buffer_size = 1 << 27,
+        .max_image_array_size = 2048,
         .host_usm = any_access,
         .device_usm = any_access,
         .shared_usm = any_access,

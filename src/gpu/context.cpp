@@ -86,27 +86,39 @@ Ref<core::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::b
     return make<core::StoredBuffer>(*this, flags, size, address, mapped_at, core::Storage{storage});
 }
 
-Ref<core::Image> Context::allocate_image(pi_mem_flags flags, const core::ImageLayout &layout) {
-    if (!uses_arrays())
-        return Image::in_linear_memory(*this, flags, layout,
+// Images with layers are in linear memory, as gpu_kernel.h promises. OpenCL lets a layer be as
+// large as any image, which a driver's layered arrays do not.
+bool Context::uses_array_for(const core::ImageLayout &layout) const {
+    return devices().size() == 1 && first_device().has_arrays() &&
+           layout.parameter_type().flags == 0;
+}
+
+Ref<core::Image> Context::allocate_image(pi_mem_flags flags, const core::ImageLayout &layout,
+                                         const core::HostPixels &host) {
+    if (!uses_array_for(layout))
+        return Image::in_linear_memory(*this, flags, layout, host,
                                        storage_for(flags, Image::pitched_size(layout)));
     const ScopedContext scope(active());
     Owned array = create_array(active(), layout);
     Owned surface = create_surface(active(), array.get());
-    return Image::in_array(*this, flags, layout, std::move(array), std::move(surface));
+    return Image::in_array(*this, flags, layout, host, std::move(array), std::move(surface));
 }
 
 Ref<core::Image> Context::create_image(pi_mem_flags flags, const core::ImageLayout &layout,
                                        const core::HostPixels &host) {
-    Ref<core::Image> image = allocate_image(flags, layout);
-    if (host.pixels) {
-        const core::Place target{
-            image, image->address(), {}, image->row_pitch(), image->slice_pitch()};
+    Ref<core::Image> image = allocate_image(
+        flags, layout, flags & PI_MEM_FLAGS_HOST_PTR_USE ? host : layout.packed_at(nullptr));
+    if (host.pixels)
         active().run_now([&](Handle stream) {
-            transfer(core::Copy{core::place_of(host), target, layout.extent_in_bytes()}, stream);
+            transfer(core::Copy{place_of(host), place_of(*image), layout.extent_in_bytes()},
+                     stream);
         });
-    }
     return image;
+}
+
+Ref<core::Image> Context::create_image_over(core::Buffer &buffer, pi_mem_flags flags,
+                                            const core::ImageLayout &layout) {
+    return make<Image>(buffer, flags, layout);
 }
 
 std::unique_ptr<core::Module> Context::load(core::Device &device, const core::Code &binary,
@@ -153,10 +165,10 @@ Ref<core::Buffer> Context::import_buffer(pi_native_handle native, bool owned) {
 
 Ref<core::Image> Context::import_image(pi_native_handle native, const core::ImageLayout &layout,
                                        bool owned) {
-    if (uses_arrays()) {
+    if (uses_array_for(layout)) {
         const ScopedContext scope(active());
         Owned surface = create_surface(active(), reinterpret_cast<Handle>(native));
-        return Image::in_array(*this, PI_MEM_FLAGS_ACCESS_RW, layout,
+        return Image::in_array(*this, PI_MEM_FLAGS_ACCESS_RW, layout, layout.packed_at(nullptr),
                                Owned::import(active(), native, driver.destroy_array, owned),
                                std::move(surface));
     }
@@ -167,7 +179,7 @@ Ref<core::Image> Context::import_image(pi_native_handle native, const core::Imag
              Image::pitched_size(layout));
     if (owned && allocations().find(address))
         fail(PI_ERROR_INVALID_VALUE, "{:#x} is USM, which an image cannot take over", native);
-    return Image::in_linear_memory(*this, PI_MEM_FLAGS_ACCESS_RW, layout,
+    return Image::in_linear_memory(*this, PI_MEM_FLAGS_ACCESS_RW, layout, layout.packed_at(nullptr),
                                    owned ? import_allocation(*this, active(), address, true)
                                          : found);
 }

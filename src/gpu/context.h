@@ -19,6 +19,8 @@ public:
     Ref<core::Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) override;
     Ref<core::Image> create_image(pi_mem_flags flags, const core::ImageLayout &layout,
                                   const core::HostPixels &host) override;
+    Ref<core::Image> create_image_over(core::Buffer &buffer, pi_mem_flags flags,
+                                       const core::ImageLayout &layout) override;
     Ref<core::Allocation> allocate(pi_usm_type type, core::Device *device, size_t size,
                                    size_t alignment) override;
     Ref<core::Allocation> allocate_svm(size_t size, size_t alignment) override;
@@ -40,9 +42,10 @@ public:
 
 private:
     Device &first_device() const { return static_cast<Device &>(*devices().front()); }
-    bool uses_arrays() const { return devices().size() == 1 && first_device().has_arrays(); }
+    bool uses_array_for(const core::ImageLayout &layout) const;
     Ref<core::Allocation> storage_for(pi_mem_flags flags, size_t size);
-    Ref<core::Image> allocate_image(pi_mem_flags flags, const core::ImageLayout &layout);
+    Ref<core::Image> allocate_image(pi_mem_flags flags, const core::ImageLayout &layout,
+                                    const core::HostPixels &host);
 
     std::vector<std::shared_ptr<ActiveDevice>> active_; // one for each device
 };

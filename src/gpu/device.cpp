@@ -55,6 +55,8 @@ core::DeviceProperties properties_of(int ordinal, const std::string &version,
         .sub_group_sizes = {read(numbers().warp_size)},
         .max_image_2d = has_arrays ? arrays.flat : Size3{65536, 65536, 1},
         .max_image_3d = has_arrays ? arrays.deep : Size3{4096, 4096, 4096},
+        .max_image_buffer_size = 1 << 27,
+        .max_image_array_size = 2048,
         .host_usm = fine,
         .device_usm = exclusive | PI_USM_CONCURRENT_ACCESS | PI_USM_CONCURRENT_ATOMIC_ACCESS,
         .shared_usm = driver.allocate_managed && read(numbers().managed) ? managed : 0,
@@ -65,7 +67,7 @@ core::DeviceProperties properties_of(int ordinal, const std::string &version,
     // An image counts as a pointer towards the limit, but takes a whole pinion_gpu_image.
     if (vendor::has_small_parameter_space(ordinal)) {
         properties.max_parameter_size = 1024;
-        properties.max_image_arguments = 24;
+        properties.max_read_images = properties.max_written_images = properties.max_samplers = 24;
     }
     return properties;
 }

@@ -112,21 +112,30 @@ Owned create_surface(const PrimaryContext &on, Handle array) {
 }
 
 Image::Image(core::Context &context, pi_mem_flags flags, const core::ImageLayout &layout,
-             size_t row_pitch, Ref<core::Allocation> storage, Owned array, Owned surface)
+             size_t row_pitch, const core::HostPixels &host, Ref<core::Allocation> storage,
+             Owned array, Owned surface)
     : core::Image(context, flags, layout, storage ? storage->address() : nullptr, row_pitch,
-                  row_pitch * layout.extent[1]),
+                  row_pitch * layout.extent[1], host),
       storage_(std::move(storage)), array_(std::move(array)), surface_(std::move(surface)) {}
 
 Ref<Image> Image::in_array(core::Context &context, pi_mem_flags flags,
-                           const core::ImageLayout &layout, Owned array, Owned surface) {
-    return Ref<Image>::adopt(new Image(context, flags, layout, layout.row_size(), {},
+                           const core::ImageLayout &layout, const core::HostPixels &host,
+                           Owned array, Owned surface) {
+    return Ref<Image>::adopt(new Image(context, flags, layout, layout.row_size(), host, {},
                                        std::move(array), std::move(surface)));
 }
 
+// Pinned memory is mapped where it is.
 Ref<Image> Image::in_linear_memory(core::Context &context, pi_mem_flags flags,
-                                   const core::ImageLayout &layout, Ref<core::Allocation> storage) {
+                                   const core::ImageLayout &layout, const core::HostPixels &host,
+                                   Ref<core::Allocation> storage) {
+    const size_t row_pitch = row_pitch_of(layout);
+    const core::HostPixels mapped_at =
+        !host.pixels && storage->type() == PI_MEM_TYPE_HOST
+            ? core::HostPixels{storage->address(), row_pitch, row_pitch * layout.extent[1]}
+            : host;
     return Ref<Image>::adopt(
-        new Image(context, flags, layout, row_pitch_of(layout), std::move(storage), {}, {}));
+        new Image(context, flags, layout, row_pitch, mapped_at, std::move(storage), {}, {}));
 }
 
 size_t Image::pitched_size(const core::ImageLayout &layout) {

@@ -30,12 +30,17 @@ Owned create_surface(const PrimaryContext &on, Handle array);
 /// An array with a surface object, or else rows in linear memory.
 class Image final : public core::Image {
 public:
+    Image(core::Buffer &buffer, pi_mem_flags flags, const core::ImageLayout &layout)
+        : core::Image(buffer, flags, layout) {}
+
+    // For these two, `host` is the client's memory if the image uses it.
     static Ref<Image> in_array(core::Context &context, pi_mem_flags flags,
-                               const core::ImageLayout &layout, Owned array, Owned surface);
+                               const core::ImageLayout &layout, const core::HostPixels &host,
+                               Owned array, Owned surface);
     /// `storage` has `pitched_size` bytes.
     static Ref<Image> in_linear_memory(core::Context &context, pi_mem_flags flags,
                                        const core::ImageLayout &layout,
-                                       Ref<core::Allocation> storage);
+                                       const core::HostPixels &host, Ref<core::Allocation> storage);
     static size_t pitched_size(const core::ImageLayout &layout);
 
     /// Null for an image in linear memory, which has no surface either.
@@ -51,7 +56,8 @@ public:
 
 private:
     Image(core::Context &context, pi_mem_flags flags, const core::ImageLayout &layout,
-          size_t row_pitch, Ref<core::Allocation> storage, Owned array, Owned surface);
+          size_t row_pitch, const core::HostPixels &host, Ref<core::Allocation> storage,
+          Owned array, Owned surface);
     BoxSide rows_side() const;
     BoxSide array_side() const { return {MemoryKind::array, array(), {}, 0, 0}; }
 

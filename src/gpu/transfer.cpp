@@ -136,10 +136,6 @@ bool fill_row(const Call<int(Handle, Element, size_t, Handle)> &call, const core
     return true;
 }
 
-std::byte *device_address(const core::MappedRange &map) {
-    return map.buffer->address() + map.mapping->offset;
-}
-
 } // namespace
 
 void transfer(const Copy &copy, Handle stream) {
@@ -171,17 +167,18 @@ void transfer(const core::Fill &fill, Handle stream) {
 // Pinned memory is mapped where it is.
 void transfer(const core::Map &map, Handle stream) {
     core::Mapping &mapping = *map.mapping;
-    if (mapping.pointer() == device_address(map))
+    const Copy copy{map.in_mem(), map.on_host(), mapping.extent};
+    if (copy.source.base && copy.source.address() == copy.target.address())
         return;
     if (mapping.reads())
-        copy_bytes(mapping.pointer(), device_address(map), mapping.size, stream);
+        transfer(copy, stream);
     mapping.state = core::Mapping::State::copied;
 }
 
 void transfer(const core::Unmap &unmap, Handle stream) {
-    core::Mapping &mapping = *unmap.mapping;
+    const core::Mapping &mapping = *unmap.mapping;
     if (mapping.state == core::Mapping::State::copied && mapping.writes())
-        copy_bytes(device_address(unmap), mapping.pointer(), mapping.size, stream);
+        transfer(Copy{unmap.on_host(), unmap.in_mem(), mapping.extent}, stream);
 }
 
 void transfer(const core::Hint &hint, int ordinal, Handle stream) {

@@ -17,10 +17,12 @@ using core::make;
 
 namespace {
 
+constexpr cl_mem_flags kernel_access = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+
 // Drivers disagree on the code for a format that they lack.
 void require_format(cl_context context, pi_mem_flags flags, cl_mem_object_type type,
                     const cl_image_format &format) {
-    const cl_mem_flags access = flags & (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY);
+    const cl_mem_flags access = flags & kernel_access;
     cl_uint count = 0;
     cl.clGetSupportedImageFormats(context, access, type, 0U, nullptr, &count);
     std::vector<cl_image_format> formats(count);
@@ -32,6 +34,23 @@ void require_format(cl_context context, pi_mem_flags flags, cl_mem_object_type t
         fail(PI_ERROR_IMAGE_FORMAT_NOT_SUPPORTED,
              "the driver has no images of order {:#x} and type {:#x}", format.image_channel_order,
              format.image_channel_data_type);
+}
+
+// The pixels are those of `buffer` if it is not null, or else start as `host` has them.
+OwnedMem create_driver_image(cl_context context, pi_mem_flags flags,
+                             const core::ImageLayout &layout, const core::HostPixels &host,
+                             cl_mem buffer) {
+    const cl_image_format format{layout.format.image_channel_order,
+                                 layout.format.image_channel_data_type};
+    require_format(context, flags, layout.type, format);
+    cl_image_desc desc{layout.type, layout.size_in(0), layout.size_in(1), layout.size_in(2),
+                       layout.array_size()};
+    if (host.pixels) {
+        desc.image_row_pitch = host.row_pitch;
+        desc.image_slice_pitch = layout.client_slice_pitch(host.row_pitch, host.slice_pitch);
+    }
+    desc.buffer = buffer;
+    return OwnedMem(cl.clCreateImage.make(context, flags, &format, &desc, host.pixels));
 }
 
 } // namespace
@@ -52,18 +71,17 @@ Ref<core::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::b
 
 Ref<core::Image> Context::create_image(pi_mem_flags flags, const core::ImageLayout &layout,
                                        const core::HostPixels &host) {
-    const cl_image_format format{layout.format.image_channel_order,
-                                 layout.format.image_channel_data_type};
-    require_format(get(), flags, layout.type, format);
-    cl_image_desc desc{layout.type, layout.extent[0], layout.extent[1], layout.extent[2]};
-    if (host.pixels) {
-        desc.image_row_pitch = host.row_pitch;
-        desc.image_slice_pitch = layout.dimensions() == 3 ? host.slice_pitch : 0;
-    }
-    OwnedMem mem(cl.clCreateImage.make(get(), flags, &format, &desc, host.pixels));
     return make<Image>(*this, flags, layout,
                        flags & CL_MEM_USE_HOST_PTR ? host : layout.packed_at(nullptr),
-                       std::move(mem));
+                       create_driver_image(get(), flags, layout, host, nullptr));
+}
+
+Ref<core::Image> Context::create_image_over(core::Buffer &buffer, pi_mem_flags flags,
+                                            const core::ImageLayout &layout) {
+    return make<Image>(buffer, flags, layout,
+                       create_driver_image(get(), flags & kernel_access, layout,
+                                           layout.packed_at(nullptr),
+                                           reinterpret_cast<cl_mem>(buffer.native())));
 }
 
 Ref<core::Sampler> Context::create_sampler(const core::SamplerState &state) {
@@ -140,6 +158,9 @@ Ref<core::Image> Context::import_image(pi_native_handle native, const core::Imag
         bool matches =
             cl.clGetMemObjectInfo.get<cl_mem_object_type>(mem.get(), CL_MEM_TYPE) == layout.type &&
             cl.clGetImageInfo.get<size_t>(mem.get(), CL_IMAGE_ELEMENT_SIZE) == layout.pixel_size;
+        if (matches && layout.is_array())
+            matches = cl.clGetImageInfo.get<size_t>(mem.get(), CL_IMAGE_ARRAY_SIZE) ==
+                      layout.array_size();
         for (cl_uint d = 0; matches && d < layout.dimensions(); ++d)
             matches =
                 cl.clGetImageInfo.get<size_t>(mem.get(), CL_IMAGE_WIDTH + d) == layout.extent[d];

@@ -19,6 +19,8 @@ public:
     Ref<core::Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) override;
     Ref<core::Image> create_image(pi_mem_flags flags, const core::ImageLayout &layout,
                                   const core::HostPixels &host) override;
+    Ref<core::Image> create_image_over(core::Buffer &buffer, pi_mem_flags flags,
+                                       const core::ImageLayout &layout) override;
     Ref<core::Sampler> create_sampler(const core::SamplerState &state) override;
     Ref<core::Allocation> allocate(pi_usm_type type, core::Device *device, size_t size,
                                    size_t alignment) override {

@@ -99,6 +99,8 @@ core::DeviceProperties properties_of(const Platform &platform, cl_device_id id) 
         properties.max_image_3d = {info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_WIDTH),
                                    info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_HEIGHT),
                                    info<size_t>(id, CL_DEVICE_IMAGE3D_MAX_DEPTH)};
+        properties.max_image_buffer_size = info<size_t>(id, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE);
+        properties.max_image_array_size = info<size_t>(id, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
     }
     if (has_extension(id, "cl_intel_required_subgroup_size"))
         properties.sub_group_sizes =

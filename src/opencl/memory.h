@@ -31,9 +31,11 @@ private:
 class Image final : public core::Image {
 public:
     Image(core::Context &context, pi_mem_flags flags, const core::ImageLayout &layout,
-          const core::HostPixels &pitches, OwnedMem mem)
-        : core::Image(context, flags, layout, nullptr, pitches.row_pitch, pitches.slice_pitch),
+          const core::HostPixels &host, OwnedMem mem)
+        : core::Image(context, flags, layout, nullptr, host.row_pitch, host.slice_pitch, host),
           mem_(std::move(mem)) {}
+    Image(core::Buffer &buffer, pi_mem_flags flags, const core::ImageLayout &layout, OwnedMem mem)
+        : core::Image(buffer, flags, layout), mem_(std::move(mem)) {}
 
     pi_native_handle native() override { return mem_.native(); }
 

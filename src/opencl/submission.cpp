@@ -32,10 +32,6 @@ Size3 in_pixels(const Place &place, Size3 bytes) {
     return bytes;
 }
 
-Place range_of(const core::MappedRange &map) {
-    return {map.buffer, nullptr, {map.mapping->offset}};
-}
-
 } // namespace
 
 // `enqueue` takes the three arguments that end every clEnqueue call.
@@ -153,10 +149,18 @@ void Submission::copy_pixels(const Copy &copy) {
     const Place &other = source.is_image() ? target : source;
     const Size3 region = in_pixels(image, extent);
     const Size3 origin = in_pixels(image, image.origin);
-    const size_t slice_pitch = extent[2] == 1 ? 0 : other.slice_pitch;
+    const core::ImageLayout &layout = static_cast<core::Image &>(*image.mem).layout();
+    const size_t slice_pitch =
+        layout.client_slice_pitch(other.row_pitch, extent[2] == 1 ? 0 : other.slice_pitch);
     if (other.is_image())
         enqueue(cl.clEnqueueCopyImage, mem_of(source), mem_of(target), origin.data(),
                 in_pixels(target, target.origin).data(), region.data());
+    else if (other.mem && source.is_image()) // the checks leave a buffer's side tightly packed
+        enqueue(cl.clEnqueueCopyImageToBuffer, mem_of(image), mem_of(other), origin.data(),
+                region.data(), offset_of(other));
+    else if (other.mem)
+        enqueue(cl.clEnqueueCopyBufferToImage, mem_of(other), mem_of(image), offset_of(other),
+                origin.data(), region.data());
     else if (source.is_image())
         enqueue(cl.clEnqueueReadImage, mem_of(image), no_wait, origin.data(), region.data(),
                 other.row_pitch, slice_pitch, other.address());
@@ -190,30 +194,31 @@ void Submission::fill(const core::Fill &fill) {
     });
 }
 
+// An image is always mapped by copying, since its pitches are settled before the driver is asked.
 void Submission::map(const core::Map &map) {
     core::Mapping &mapping = *map.mapping;
-    const bool placed = mapping.place_with([&] {
+    const auto map_in_driver = [&] {
         void *pointer = nullptr;
         enqueue_with([&](auto... ordering) {
             pointer =
-                cl.clEnqueueMapBuffer.make(queue_, mem_of(range_of(map)), no_wait, mapping.flags,
-                                           mapping.offset, mapping.size, ordering...);
+                cl.clEnqueueMapBuffer.make(queue_, mem_of(map.in_mem()), no_wait, mapping.flags,
+                                           mapping.origin[0], mapping.extent[0], ordering...);
         });
         return pointer;
-    });
-    if (placed)
+    };
+    if (!map.mem->is_image() && mapping.place_with(map_in_driver))
         return;
     if (mapping.reads())
-        copy_bytes(range_of(map), {{}, mapping.pointer()}, mapping.size);
+        copy({map.in_mem(), map.on_host(), mapping.extent});
     mapping.state = core::Mapping::State::copied;
 }
 
 void Submission::unmap(const core::Unmap &unmap) {
     core::Mapping &mapping = *unmap.mapping;
     if (mapping.state == core::Mapping::State::mapped_by_driver)
-        enqueue(cl.clEnqueueUnmapMemObject, mem_of(range_of(unmap)), mapping.pointer());
+        enqueue(cl.clEnqueueUnmapMemObject, mem_of(unmap.in_mem()), mapping.pointer());
     else if (mapping.state == core::Mapping::State::copied && mapping.writes())
-        copy_bytes({{}, mapping.pointer()}, range_of(unmap), mapping.size);
+        copy({unmap.on_host(), unmap.in_mem(), mapping.extent});
 }
 
 void Submission::run_native(const core::NativeCommand &command) {

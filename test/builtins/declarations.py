@@ -30,7 +30,7 @@ ELSEWHERE = {
     "conformance/barrier.c": "barrier",
     "conformance/builtin.c": "atom_* async_work_group_* wait_group_events printf",
     "conformance/builtin.c and python/test_language.py": "atomic_*",
-    "conformance/image.c and conformance/pixel.c": "read_image* write_image* get_image_*",
+    "conformance/image*.c and conformance/pixel.c": "read_image* write_image* get_image_*",
     "python/test_language.py": """
         work_group_* sub_group_* get_sub_group_* get_num_sub_groups get_enqueued_num_sub_groups
         get_max_sub_group_size""",

@@ -1,12 +1,6 @@
 // Images as the host sees them: shapes, pitches and transfers.
 #include "images.h"
 
-typedef pi_image_offset_struct Origin;
-typedef pi_image_region_struct Region;
-
-// Pixels of four bytes, so that a string shows an image.
-#define BYTES FORMAT(RGBA, UNSIGNED_INT8)
-
 TEST(an_image_describes_itself) {
     const pi_image_desc shapes[] = {shape(5, 0, 0), shape(5, 3, 0), shape(5, 3, 2)};
     for (size_t s = 0; s < LENGTH(shapes); ++s) {
@@ -84,8 +78,10 @@ TEST(creating_an_image_checks_its_arguments) {
     FAILS(INVALID_IMAGE_SIZE, "width is 0", CREATE(&BYTES, &desc));
     desc = shape(4, DEVICE_INFO(size_t, IMAGE2D_MAX_HEIGHT) + 1, 0);
     FAILS(INVALID_IMAGE_SIZE, "height", CREATE(&BYTES, &desc));
-    desc.image_type = PI_MEM_TYPE_IMAGE2D_ARRAY;
+    desc.image_type = PI_MEM_TYPE_IMAGE_CUBEMAP;
     FAILS(UNSUPPORTED_FEATURE, "image_type", CREATE(&BYTES, &desc));
+    desc.image_type = PI_MEM_TYPE_BUFFER;
+    FAILS(INVALID_IMAGE_DESCRIPTOR, "image_type", CREATE(&BYTES, &desc));
     assert_null(made);
 }
 
@@ -144,4 +140,47 @@ TEST(kernels_see_an_image_s_shape_and_write_in_one_and_three_dimensions) {
     const uint8_t *got = read_image(volume);
     for (size_t i = 0; i < 24; ++i)
         assert_memory_equal(got + 4 * i, ((uint8_t[]){i % 3, i / 3 % 4, i / 12, 0}), 4);
+}
+
+// Appends `count` parameters or terms to `text`, which ends at `end`. Each has its number for %u.
+static char *repeat(char *end, const char *text, pi_uint32 count) {
+    for (pi_uint32 i = 0; i < count; ++i)
+        end += sprintf(end, text, i);
+    return end;
+}
+
+TEST(a_kernel_takes_as_many_images_and_samplers_as_the_device_reports) {
+    require_images();
+    if (strcmp(plugin->name, "opencl") == 0)
+        skip_because("an OpenCL driver need not reach all of its limits at once");
+    const pi_uint32 read = DEVICE_INFO(pi_uint32, MAX_READ_IMAGE_ARGS),
+                    written = DEVICE_INFO(pi_uint32, MAX_WRITE_IMAGE_ARGS),
+                    samplers = DEVICE_INFO(pi_uint32, MAX_SAMPLERS);
+    if (DEVICE_INFO(size_t, MAX_PARAMETER_SIZE) > 1024)
+        assert_true(read >= 128 && written >= 64 && samplers >= 16); // OpenCL's least
+    char *source = scratch(64 * (size_t)(read + written + samplers) + 256);
+    char *end = repeat(source, "kernel void sum(global uint *out", 1);
+    end = repeat(end, ", read_only image2d_t r%u", read);
+    end = repeat(end, ", write_only image2d_t w%u", written);
+    end = repeat(end, ", sampler_t s%u", samplers);
+    end += sprintf(end, ") { *out = read_imageui(r%u, s%u, (int2)0).x", read - 1, samplers - 1);
+    end = repeat(end, " + get_image_width(r%u)", read);
+    end = repeat(end, " + get_image_height(w%u)", written);
+    repeat(end, "; }", 1);
+
+    pi_kernel kernel = build_kernel(source, "", "sum");
+    pi_mem out = new_buffer(4, NULL), wide = new_image(BYTES, shape(3, 1, 0), "a..........."),
+           tall = new_image(BYTES, shape(1, 1000, 0), NULL);
+    pi_sampler sampler = NULL;
+    OK(pi->piSamplerCreate(context,
+                           (pi_sampler_properties[]){PI_SAMPLER_PROPERTIES_NORMALIZED_COORDS, 0, 0},
+                           &sampler));
+    KEEP(sampler);
+    set_mem(kernel, 0, out);
+    for (pi_uint32 i = 0; i < read + written; ++i)
+        set_mem(kernel, 1 + i, i < read ? wide : tall);
+    for (pi_uint32 i = 0; i < samplers; ++i)
+        OK(pi->piextKernelSetArgSampler(kernel, 1 + read + written + i, &sampler));
+    launch(kernel, 1, 0);
+    assert_int_equal(*(uint32_t *)read_buffer(out), 'a' + 3 * read + 1000 * written);
 }

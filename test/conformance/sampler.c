@@ -55,12 +55,12 @@ static int continued(int index, int size, pi_uint32 addressing) {
     }
 }
 
-// The first channel of a pixel is its index plus 1.
-static float sample(const float *at, int dimensions, pi_uint32 addressing, bool linear) {
+// The first channel of a pixel is its index plus 1. `layer` is 0 unless the image is an array.
+static float sample(const float *at, int dimensions, int layer, pi_uint32 addressing, bool linear) {
     float sum = 0;
     for (int tap = 0; tap < (linear ? 1 << dimensions : 1); ++tap) {
         float weight = 1;
-        int index = 0;
+        int index = layer;
         for (int d = dimensions - 1; d >= 0; --d) {
             const int nearby = (int)floorf(at[d] - (linear ? 0.5F : 0)) + (tap >> d & 1);
             const int inside = continued(nearby, extent[d], addressing);
@@ -72,11 +72,17 @@ static float sample(const float *at, int dimensions, pi_uint32 addressing, bool 
     return sum;
 }
 
-static void check_mode(pi_kernel kernel, int dimensions, bool normalized, pi_uint32 addressing,
-                       bool linear) {
+static void check_mode(pi_kernel kernel, int dimensions, bool is_array, bool normalized,
+                       pi_uint32 addressing, bool linear) {
     enum { SAMPLES = 48 };
     float in_pixels[SAMPLES][4] = {{0}}, given[SAMPLES][4] = {{0}};
+    int layers[SAMPLES] = {0};
     for (int i = 0; i < SAMPLES; ++i) {
+        if (is_array) { // a layer is rounded, with ties to even, and clamped, whatever the sampler
+            given[i][dimensions] = (float)random_below(4 * (size_t)extent[dimensions] + 16) / 4 - 2;
+            layers[i] = continued((int)rintf(given[i][dimensions]), extent[dimensions],
+                                  MODE(CLAMP_TO_EDGE));
+        }
         for (int d = 0; d < dimensions; ++d) {
             // Odd eighths, which are exact and never on an edge. With no addressing, stay inside.
             const int first = addressing == MODE(NONE) ? 2 : -6 * extent[d];
@@ -93,7 +99,7 @@ static void check_mode(pi_kernel kernel, int dimensions, bool normalized, pi_uin
     launch(kernel, SAMPLES, 0);
     const float(*got)[4] = read_buffer(buffer);
     for (int i = 0; i < SAMPLES; ++i) {
-        const float expected = sample(in_pixels[i], dimensions, addressing, linear);
+        const float expected = sample(in_pixels[i], dimensions, layers[i], addressing, linear);
         if (!(fabsf(got[i][0] - expected) < 1e-3F))
             fail_msg("mode %#x, normalized %d, linear %d at (%g, %g, %g): %g, not %g", addressing,
                      normalized, linear, in_pixels[i][0], in_pixels[i][1], in_pixels[i][2],
@@ -108,26 +114,37 @@ static pi_mem numbered_image(pi_image_desc desc) {
     return new_image(FORMAT(RGBA, FLOAT), desc, pixels);
 }
 
-static void check_all_modes(const char *name, int dimensions) {
-    pi_mem image = numbered_image(shape(4, dimensions > 1 ? 8 : 0, dimensions > 2 ? 2 : 0));
+static void check_all_modes(const char *name, int dimensions, pi_image_desc desc) {
+    pi_mem image = numbered_image(desc);
     pi_kernel kernel = load_kernel("images", name);
     set_mem(kernel, 0, image);
     for (pi_uint32 addressing = MODE(NONE); addressing <= MODE(MIRRORED_REPEAT); ++addressing)
         for (int normalized = addressing >= MODE(REPEAT); normalized < 2; ++normalized)
             for (int linear = 0; linear < 2; ++linear)
-                check_mode(kernel, dimensions, normalized, addressing, linear);
+                check_mode(kernel, dimensions, desc.image_array_size != 0, normalized, addressing,
+                           linear);
 }
 
 TEST(sampling_in_one_dimension) {
-    check_all_modes("sample_1d", 1);
+    check_all_modes("sample_1d", 1, shape(4, 0, 0));
 }
 
 TEST(sampling_in_two_dimensions) {
-    check_all_modes("sample_2d", 2);
+    check_all_modes("sample_2d", 2, shape(4, 8, 0));
 }
 
 TEST(sampling_in_three_dimensions) {
-    check_all_modes("sample_3d", 3);
+    check_all_modes("sample_3d", 3, shape(4, 8, 2));
+}
+
+TEST(sampling_in_a_layer_of_one_dimension) {
+    skip_if_driver_has(NORMALIZES_LAYER);
+    check_all_modes("sample_1d_array", 1, array_shape(4, 0, 8));
+}
+
+TEST(sampling_in_a_layer_of_two_dimensions) {
+    skip_if_driver_has(NORMALIZES_LAYER);
+    check_all_modes("sample_2d_array", 2, array_shape(4, 8, 2));
 }
 
 TEST(samplers_written_in_the_source) {

@@ -13,6 +13,8 @@ typedef enum {
     DROPS_ONE_CHANNEL_HALF,
     READS_INTEGER_ALPHA_AS_0,
     TRUNCATES_FILL_COLOR,
+    REFUSES_IMAGE_OVER_SUB_BUFFER,
+    NORMALIZES_LAYER,
     FAULT_COUNT,
 } Fault;
 
@@ -27,6 +29,8 @@ static const struct {
     {"the driver drops a kernel's writes to a one-channel half image", true, false},
     {"the driver reads the alpha of a one-channel integer image as 0", true, false},
     {"the driver truncates a signed normalised fill colour", true, false},
+    {"the driver refuses an image over a sub-buffer", true, false},
+    {"the driver takes the layer of an image array for a normalised coordinate", true, false},
 };
 
 static inline bool is_known_fault(Fault fault, const char *platform_name, const char *version) {

@@ -96,6 +96,25 @@ static bool gives_right_result(Fault fault) {
             "read_imagei(i, (int2)0).w; }",
             values, sizeof image, (void *)&image);
         return values[1] == 1;
+    case REFUSES_IMAGE_OVER_SUB_BUFFER: {
+        cl_int result = CL_SUCCESS;
+        cl_mem part =
+            clCreateSubBuffer(clCreateBuffer(context, 0, 16, NULL, NULL), 0,
+                              CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, 4}, &result);
+        check(result);
+        return clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_UNORM_INT8},
+                             &(cl_image_desc){CL_MEM_OBJECT_IMAGE1D_BUFFER, 1, .buffer = part},
+                             NULL, NULL) != NULL;
+    }
+    case NORMALIZES_LAYER:
+        image = clCreateImage(
+            context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_R, CL_SIGNED_INT32},
+            &(cl_image_desc){CL_MEM_OBJECT_IMAGE1D_ARRAY, 1, .image_array_size = 4}, values, NULL);
+        run("const sampler_t s = CLK_NORMALIZED_COORDS_TRUE | CLK_FILTER_NEAREST;"
+            " kernel void k(global int *v, read_only image1d_array_t i) {"
+            " v[get_global_id(0)] = read_imagei(i, s, (float2)(0.5f, 1)).x; }",
+            values, sizeof image, (void *)&image);
+        return values[1] == 3;
     default: // a quarter of 127 is 31.75
         image = one_pixel(CL_RGBA, CL_SNORM_INT8);
         check(clEnqueueFillImage(queue, image, (float[4]){0.25F}, corner, single, 0, NULL, NULL));

@@ -4,65 +4,84 @@
 #include "support/arithmetic.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace pinion::core {
 namespace {
 
-// The largest image of that many dimensions that some device of the context takes.
-Size3 max_extent(const Context &context, unsigned dimensions) {
-    Size3 most{};
-    for (const Device *device : context.devices()) {
-        const DeviceProperties &properties = device->properties();
-        for (size_t d = 0; d < 3 && properties.has_images(); ++d)
-            most[d] = std::max(most[d], d >= dimensions   ? 1
-                                        : dimensions == 3 ? properties.max_image_3d[d]
-                                                          : properties.max_image_2d[d]);
-    }
-    if (most[0] == 0)
-        fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context has images");
+// The largest extent of an image of that type.
+Size3 max_extent(const DeviceProperties &properties, ImageType type) {
+    Size3 most = type.dimensions == 3 ? properties.max_image_3d : properties.max_image_2d;
+    std::fill(most.begin() + type.dimensions, most.end(), 1);
+    if (type.flags & ImageType::array)
+        most[type.dimensions] = properties.max_image_array_size;
+    if (type.flags & ImageType::buffer)
+        most[0] = properties.max_image_buffer_size;
     return most;
 }
 
+// What some device of the context takes in each dimension.
+Size3 max_extent(const Context &context, ImageType type) {
+    require_images(context);
+    Size3 most{};
+    for (const Device *device : context.devices())
+        for (size_t d = 0; d < 3 && device->properties().has_images(); ++d)
+            most[d] = std::max(most[d], max_extent(device->properties(), type)[d]);
+    return most;
+}
+
+// A client steps between the layers of a 1D array by its slice pitch, but here they are rows.
 HostPixels checked_host_pixels(const HostPixels &host, const ImageLayout &layout) {
-    HostPixels pixels{host.pixels, layout.row_size(), 0};
-    if (host.pixels && host.row_pitch != 0)
-        pixels.row_pitch = host.row_pitch;
-    const size_t slice_size = saturating_multiply(pixels.row_pitch, layout.extent[1]);
-    const bool has_slices = host.pixels && host.slice_pitch != 0 && layout.dimensions() == 3;
-    pixels.slice_pitch = has_slices ? host.slice_pitch : slice_size;
-    if (pixels.row_pitch < layout.row_size() || pixels.row_pitch % layout.pixel_size != 0)
+    if (!host.pixels)
+        return layout.packed_at(nullptr);
+    const size_t row_pitch = host.row_pitch != 0 ? host.row_pitch : layout.row_size();
+    if (row_pitch < layout.row_size() || row_pitch % layout.pixel_size != 0)
         fail(
             PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
             "image_row_pitch is {}, but must be at least {} and a multiple of the pixel's {} bytes",
-            pixels.row_pitch, layout.row_size(), layout.pixel_size);
-    if (pixels.slice_pitch < slice_size || pixels.slice_pitch % pixels.row_pitch != 0 ||
-        saturating_multiply(pixels.slice_pitch, layout.extent[2]) > PTRDIFF_MAX)
+            row_pitch, layout.row_size(), layout.pixel_size);
+
+    const size_t rows = std::max<size_t>(layout.size_in(1), 1);
+    const size_t slices = layout.extent[1] / rows * layout.extent[2];
+    const size_t slice_size = saturating_multiply(row_pitch, rows);
+    const size_t slice_pitch =
+        host.slice_pitch != 0 && layout.has_slice_pitch() ? host.slice_pitch : slice_size;
+    if (slice_pitch < slice_size || slice_pitch % row_pitch != 0 ||
+        saturating_multiply(slice_pitch, slices) > PTRDIFF_MAX)
         fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
              "the slice pitch is {}, but must be at least {} and a multiple of the row pitch {}, "
              "within the address space",
-             pixels.slice_pitch, slice_size, pixels.row_pitch);
-    return pixels;
+             slice_pitch, slice_size, row_pitch);
+    if (layout.type == PI_MEM_TYPE_IMAGE1D_ARRAY)
+        return {host.pixels, slice_pitch, slice_pitch * slices};
+    return {host.pixels, row_pitch, slice_pitch};
 }
 
 } // namespace
 
 void check_image_type(pi_mem_type type) {
-    if (type != PI_MEM_TYPE_IMAGE1D && type != PI_MEM_TYPE_IMAGE2D && type != PI_MEM_TYPE_IMAGE3D)
-        fail(type > PI_MEM_TYPE_BUFFER && type <= PI_MEM_TYPE_IMAGE_CUBEMAP
-                 ? PI_ERROR_UNSUPPORTED_FEATURE
-                 : PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
-             "image_type {:#x} is none of IMAGE1D, IMAGE2D and IMAGE3D", pi_uint32{type});
+    if (type == PI_MEM_TYPE_IMAGE_CUBEMAP)
+        fail(PI_ERROR_UNSUPPORTED_FEATURE, "image_type {:#x} is that of a cube map",
+             pi_uint32{type});
+    if (parameter_type_of(type).dimensions == 0)
+        fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "image_type {:#x} is not a type of image",
+             pi_uint32{type});
 }
 
-ImageLayout checked_layout(const Context &context, pi_mem_type type, const pi_image_format &format,
-                           const Size3 &extent) {
-    ImageLayout layout{type, format, pixel_size(format), extent};
+ImageLayout checked_layout(const Context &context, const ImageShape &shape,
+                           const pi_image_format &format) {
+    ImageLayout layout{shape.type, format, pixel_size(format), shape.size};
+    std::array names{"width", "height", "depth"};
     std::fill(layout.extent.begin() + layout.dimensions(), layout.extent.end(), 1);
-    const Size3 most = max_extent(context, layout.dimensions());
+    if (layout.is_array()) {
+        layout.extent[layout.dimensions()] = shape.array_size;
+        names[layout.dimensions()] = "array size";
+    }
+    const Size3 most = max_extent(context, layout.parameter_type());
     for (size_t d = 0; d < 3; ++d)
         if (layout.extent[d] == 0 || layout.extent[d] > most[d])
-            fail(PI_ERROR_INVALID_IMAGE_SIZE, "the {} is {}, but must be from 1 to {}",
-                 std::array{"width", "height", "depth"}[d], layout.extent[d], most[d]);
+            fail(PI_ERROR_INVALID_IMAGE_SIZE, "the {} is {}, but must be from 1 to {}", names[d],
+                 layout.extent[d], most[d]);
     return layout;
 }
 
@@ -74,8 +93,28 @@ Ref<Image> create_image(Context &context, pi_mem_flags flags, const ImageLayout 
                                 [&] { return context.create_image(flags, layout, pixels); });
 }
 
+Ref<Image> create_image_over(Context &context, Mem *mem, pi_mem_flags flags,
+                             const ImageLayout &layout) {
+    if (!mem || mem->is_image() || &mem->context() != &context)
+        fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "the descriptor names no buffer of this context");
+    auto &buffer = static_cast<Buffer &>(*mem);
+    if (flags > PI_MEM_ACCESS_READ_ONLY || std::popcount(flags) > 1)
+        fail(PI_ERROR_INVALID_VALUE, "flags {:#x} must be 0 or one kind of access", flags);
+    if (layout.size() > buffer.size())
+        fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "the image takes {} bytes, but the buffer has {}",
+             layout.size(), buffer.size());
+    if (buffer.origin() % layout.pixel_size != 0)
+        fail(PI_ERROR_MISALIGNED_SUB_BUFFER_OFFSET,
+             "the sub-buffer's origin {} is not a multiple of the pixel's {} bytes",
+             buffer.origin(), layout.pixel_size);
+    return context.create_image_over(buffer, flags != 0 ? flags : buffer.flags(), layout);
+}
+
 void require_images(const Context &context) {
-    max_extent(context, 1);
+    if (std::ranges::none_of(context.devices(), [](const Device *device) {
+            return device->properties().has_images();
+        }))
+        fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context has images");
 }
 
 Ref<Sampler> create_sampler(Context &context, const SamplerState &state) {
@@ -94,8 +133,20 @@ Place place_in(Image &image, const char *name, const Context &context, const Siz
                  "{}x{}x{} pixels at ({}, {}, {}) are not a part of {}, which has {}x{}x{}",
                  region[0], region[1], region[2], origin[0], origin[1], origin[2], name,
                  layout.extent[0], layout.extent[1], layout.extent[2]);
-    return {Ref<Mem>(image), image.address(), layout.in_bytes(origin), image.row_pitch(),
-            image.slice_pitch()};
+    return place_of(image, layout.in_bytes(origin));
+}
+
+Box checked_host_box(const Image &image, const Size3 &region, size_t row_pitch,
+                     size_t slice_pitch) {
+    const ImageLayout &layout = image.layout();
+    if (layout.type != PI_MEM_TYPE_IMAGE1D_ARRAY || slice_pitch == 0)
+        return {{}, row_pitch, layout.has_slice_pitch() ? slice_pitch : 0};
+    const size_t row_size = layout.in_bytes(region)[0];
+    if ((row_pitch != 0 && row_pitch < row_size) || slice_pitch < std::max(row_pitch, row_size))
+        fail(PI_ERROR_INVALID_VALUE,
+             "the row pitch {} and the slice pitch {} do not hold a layer's {} bytes", row_pitch,
+             slice_pitch, row_size);
+    return {{}, slice_pitch};
 }
 
 Operation checked_image_copy(const Context &context, Image &source, Image &target,
@@ -122,6 +173,22 @@ Operation checked_image_fill(const Context &context, Image &image, const Size3 &
     std::memcpy(fill.color.data(), color, sizeof fill.color);
     encode_pixel(layout.format, fill.color, fill.pattern.data());
     return fill;
+}
+
+Map checked_image_map(const Context &context, Image &image, pi_map_flags flags, const Size3 &origin,
+                      const Size3 &region) {
+    flags = checked_map_flags(flags);
+    const Size3 corner = place_in(image, "image", context, origin, region).origin;
+    const Size3 extent = image.layout().in_bytes(region);
+    if (image.buffer())
+        return checked_map(context, *image.buffer(), flags, corner[0], extent[0]);
+
+    HostPixels host = image.host();
+    if (host.pixels)
+        host.pixels += corner[0] + corner[1] * host.row_pitch + corner[2] * host.slice_pitch;
+    else
+        host = {nullptr, extent[0], extent[0] * extent[1]};
+    return {{image, std::make_shared<Mapping>(corner, extent, flags, host)}};
 }
 
 } // namespace pinion::core

@@ -162,18 +162,22 @@ Operation checked_buffer_fill(const Context &context, Buffer &buffer, size_t off
                         pattern_size);
 }
 
-Map checked_map(const Context &context, Buffer &buffer, pi_map_flags flags, size_t offset,
-                size_t size) {
+pi_map_flags checked_map_flags(pi_map_flags flags) {
     if (flags > PI_MAP_WRITE_INVALIDATE_REGION)
         fail(PI_ERROR_INVALID_VALUE,
              "flags {:#x} must be READ, WRITE, both, or WRITE_INVALIDATE_REGION alone", flags);
+    return flags != 0 ? flags : PI_MAP_READ | PI_MAP_WRITE;
+}
+
+Map checked_map(const Context &context, Buffer &buffer, pi_map_flags flags, size_t offset,
+                size_t size) {
+    flags = checked_map_flags(flags);
     if (size == 0)
         fail(PI_ERROR_INVALID_VALUE, "size is 0");
     place_in(buffer, "buffer", context, {{offset}}, {size, 1, 1});
 
-    const auto mapping = std::make_shared<Mapping>(buffer.origin() + offset, size,
-                                                   flags != 0 ? flags : PI_MAP_READ | PI_MAP_WRITE,
-                                                   buffer.host(offset));
+    const auto mapping =
+        std::make_shared<Mapping>(buffer.origin() + offset, size, flags, buffer.host(offset));
     return {{buffer.root(), mapping}};
 }
 

@@ -46,6 +46,8 @@ Operation checked_fill(Place &&target, const Size3 &extent, const void *pattern,
 Operation checked_buffer_fill(const Context &context, Buffer &buffer, size_t offset, size_t size,
                               const void *pattern, size_t pattern_size);
 
+/// With no flags, a mapping is for reading and writing.
+pi_map_flags checked_map_flags(pi_map_flags flags);
 /// The range is not reserved until `enqueue_map` gets the result.
 Map checked_map(const Context &context, Buffer &buffer, pi_map_flags flags, size_t offset,
                 size_t size);

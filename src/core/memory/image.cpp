@@ -55,6 +55,22 @@ void encode_pixel(const pi_image_format &format, const Color &color, std::byte *
     }
 }
 
+void Image::describe(pi_uint32 query, const Reply &reply) const {
+    constexpr pi_uint32 array_size = 0x1117; // OpenCL's, which PI does not name
+    switch (query) {
+    case PI_IMAGE_INFO_FORMAT: return reply.set<pi_image_format>(layout_.format);
+    case PI_IMAGE_INFO_ELEMENT_SIZE: return reply.set<size_t>(layout_.pixel_size);
+    case PI_IMAGE_INFO_ROW_PITCH: return reply.set<size_t>(row_pitch_);
+    case PI_IMAGE_INFO_SLICE_PITCH:
+        return reply.set<size_t>(layout_.client_slice_pitch(row_pitch_, slice_pitch_));
+    case PI_IMAGE_INFO_WIDTH: return reply.set<size_t>(layout_.size_in(0));
+    case PI_IMAGE_INFO_HEIGHT: return reply.set<size_t>(layout_.size_in(1));
+    case PI_IMAGE_INFO_DEPTH: return reply.set<size_t>(layout_.size_in(2));
+    case array_size: return reply.set<size_t>(layout_.array_size());
+    default: unknown_query(query);
+    }
+}
+
 pinion_image Image::descriptor() const {
     const auto narrow = [](size_t value) { return static_cast<uint32_t>(value); };
     return {address(),

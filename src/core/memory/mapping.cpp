@@ -6,22 +6,40 @@
 #include <algorithm>
 
 namespace pinion::core {
+namespace {
+
+bool boxes_overlap(const Mapping &a, const Mapping &b) {
+    for (size_t d = 0; d < 3; ++d)
+        if (a.origin[d] >= b.origin[d] + b.extent[d] || b.origin[d] >= a.origin[d] + a.extent[d])
+            return false;
+    return true;
+}
+
+std::string box_in_words(const Mapping &box) {
+    const auto &[x, y, z] = box.origin;
+    const auto &[width, height, depth] = box.extent;
+    if (y + height == 1 && z + depth == 1)
+        return format("{} bytes mapped at offset {}", width, x);
+    return format("{}x{}x{} bytes mapped at ({}, {}, {})", width, height, depth, x, y, z);
+}
+
+} // namespace
 
 std::byte *Mapping::pointer() {
     const std::lock_guard lock(mutex_);
     if (!pointer_) {
-        staging_ = std::make_unique_for_overwrite<Block[]>(divide_up(size, sizeof(Block)));
+        staging_ =
+            std::make_unique_for_overwrite<Block[]>(divide_up(volume(extent), sizeof(Block)));
         pointer_ = reinterpret_cast<std::byte *>(staging_.get());
     }
     return pointer_;
 }
 
-const Mapping *Mappings::find_overlap(const ByOffset &ranges, const Mapping &range,
-                                      size_t longest) {
-    const auto end = ranges.lower_bound(range.offset + range.size);
-    for (auto at = ranges.lower_bound(range.offset - std::min(range.offset, longest)); at != end;
-         ++at)
-        if (at->first + at->second->size > range.offset)
+const Mapping *Mappings::find_overlap(const ByOffset &boxes, const Mapping &box, size_t longest) {
+    const size_t start = box.origin[0];
+    const auto end = boxes.lower_bound(start + box.extent[0]);
+    for (auto at = boxes.lower_bound(start - std::min(start, longest)); at != end; ++at)
+        if (boxes_overlap(*at->second, box))
             return at->second.get();
     return nullptr;
 }
@@ -35,24 +53,23 @@ void Mappings::reserve(const std::shared_ptr<Mapping> &mapping) {
         other = find_overlap(read_, *mapping, longest_);
     if (other)
         fail(PI_ERROR_INVALID_OPERATION,
-             "{} bytes at offset {} overlap the {} bytes mapped at offset {}, and one of the two "
-             "mappings is for writing",
-             mapping->size, mapping->offset, other->size, other->offset);
-    (mapping->writes() ? written_ : read_).emplace(mapping->offset, mapping);
-    longest_ = std::max(longest_, mapping->size);
+             "{} would overlap the {}, and one of the two mappings is for writing",
+             box_in_words(*mapping), box_in_words(*other));
+    (mapping->writes() ? written_ : read_).emplace(mapping->origin[0], mapping);
+    longest_ = std::max(longest_, mapping->extent[0]);
 }
 
-void Mappings::publish(const std::shared_ptr<Mapping> &mapping, const void *buffer,
+void Mappings::publish(const std::shared_ptr<Mapping> &mapping, const void *mem,
                        const void *pointer) {
     const std::lock_guard lock(mutex_);
-    published_.emplace(Key(buffer, pointer), mapping);
+    published_.emplace(Key(mem, pointer), mapping);
 }
 
-std::shared_ptr<Mapping> Mappings::withdraw(const void *buffer, const void *pointer) {
+std::shared_ptr<Mapping> Mappings::withdraw(const void *mem, const void *pointer) {
     const std::lock_guard lock(mutex_);
-    auto node = published_.extract(Key(buffer, pointer));
+    auto node = published_.extract(Key(mem, pointer));
     if (!node)
-        fail(PI_ERROR_INVALID_VALUE, "{} is not the pointer of a live mapping of this buffer",
+        fail(PI_ERROR_INVALID_VALUE, "{} is not the pointer of a live mapping of this object",
              pointer);
     return std::move(node.mapped());
 }
@@ -65,11 +82,17 @@ pi_uint32 Mappings::count(const void *buffer) {
 
 void Mappings::release(const Mapping &mapping) noexcept {
     const std::lock_guard lock(mutex_);
-    ByOffset &ranges = mapping.writes() ? written_ : read_;
-    auto at = ranges.lower_bound(mapping.offset);
+    ByOffset &boxes = mapping.writes() ? written_ : read_;
+    auto at = boxes.lower_bound(mapping.origin[0]);
     while (at->second.get() != &mapping)
         ++at;
-    ranges.erase(at);
+    boxes.erase(at);
+}
+
+size_t Mappings::count(const void *mem) {
+    const std::lock_guard lock(mutex_);
+    return static_cast<size_t>(
+        std::ranges::count(published_, mem, [](const auto &entry) { return entry.first.first; }));
 }
 
 } // namespace pinion::core

@@ -1,5 +1,6 @@
 #include "core/objects/context.h"
 
+#include "core/memory/image.h"
 #include "core/memory/sampler.h"
 #include "core/memory/virtual_memory.h"
 #include "core/programs/compiler.h"
@@ -56,6 +57,11 @@ Ref<Kernel> Context::import_kernel(pi_native_handle native, Program * /*program*
 
 Ref<Event> Context::import_event(pi_native_handle native, bool /*owned*/) {
     return own_native_in<Event>(*this, native);
+}
+
+Ref<Image> Context::create_image_over(Buffer &buffer, pi_mem_flags flags,
+                                      const ImageLayout &layout) {
+    return make<Image>(buffer, flags, layout);
 }
 
 Ref<Sampler> Context::create_sampler(const SamplerState &state) {

@@ -44,6 +44,8 @@ public:
     virtual Ref<Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) = 0;
     virtual Ref<Image> create_image(pi_mem_flags flags, const ImageLayout &layout,
                                     const HostPixels &host) = 0;
+    virtual Ref<Image> create_image_over(Buffer &buffer, pi_mem_flags flags,
+                                         const ImageLayout &layout);
     virtual Ref<Sampler> create_sampler(const SamplerState &state);
     /// `device` is null for host memory, and may be for shared memory.
     virtual Ref<Allocation> allocate(pi_usm_type type, Device *device, size_t size,

@@ -146,10 +146,20 @@ bool describe_memory(const DeviceProperties &properties, pi_device_info query, c
     case PI_DEVICE_INFO_IMAGE3D_MAX_WIDTH: reply.set<size_t>(properties.max_image_3d[0]); break;
     case PI_DEVICE_INFO_IMAGE3D_MAX_HEIGHT: reply.set<size_t>(properties.max_image_3d[1]); break;
     case PI_DEVICE_INFO_IMAGE3D_MAX_DEPTH: reply.set<size_t>(properties.max_image_3d[2]); break;
+    case PI_DEVICE_INFO_IMAGE_MAX_BUFFER_SIZE:
+        reply.set<size_t>(properties.max_image_buffer_size);
+        break;
+    case PI_DEVICE_INFO_IMAGE_MAX_ARRAY_SIZE:
+        reply.set<size_t>(properties.max_image_array_size);
+        break;
     case PI_DEVICE_INFO_MAX_READ_IMAGE_ARGS:
+        reply.set<pi_uint32>(properties.has_images() ? properties.max_read_images : 0);
+        break;
     case PI_DEVICE_INFO_MAX_WRITE_IMAGE_ARGS:
+        reply.set<pi_uint32>(properties.has_images() ? properties.max_written_images : 0);
+        break;
     case PI_DEVICE_INFO_MAX_SAMPLERS:
-        reply.set<pi_uint32>(properties.has_images() ? properties.max_image_arguments : 0);
+        reply.set<pi_uint32>(properties.has_images() ? properties.max_samplers : 0);
         break;
     default: return false;
     }
@@ -185,8 +195,6 @@ bool describe_absent_feature(pi_device_info query, const Reply &reply) {
         reply.set<pi_uint32>(0);
         break;
     case PI_DEVICE_INFO_QUEUE_ON_DEVICE_PROPERTIES:
-    case PI_DEVICE_INFO_IMAGE_MAX_BUFFER_SIZE:
-    case PI_DEVICE_INFO_IMAGE_MAX_ARRAY_SIZE:
     case PI_DEVICE_INFO_PARENT_DEVICE:
     case PI_DEVICE_INFO_PARTITION_PROPERTIES:
     case PI_DEVICE_INFO_PARTITION_AFFINITY_DOMAIN:

@@ -56,11 +56,15 @@ struct DeviceProperties {
 
     // A kernel may reach all of these limits at once.
     size_t max_parameter_size = 4096;
-    pi_uint32 max_image_arguments = 32; // that are read, and as many that are written, and samplers
+    pi_uint32 max_read_images = 128;
+    pi_uint32 max_written_images = 64; // those that are write-only and read-write together
+    pi_uint32 max_samplers = 32;
 
     // In pixels, and all 0 on a device with no images.
     Size3 max_image_2d{};
     Size3 max_image_3d{};
+    size_t max_image_buffer_size = 0;
+    size_t max_image_array_size = 0; // in layers
 
     pi_usm_capabilities host_usm = 0;
     pi_usm_capabilities device_usm = 0;

@@ -111,8 +111,8 @@ void Kernel::set(pi_uint32 index, ArgumentView argument, Retention retention) {
     if (argument.kind == ArgumentKind::image && declared.image_type) {
         const ImageLayout &layout = static_cast<Image *>(argument.object)->layout();
         if (layout.parameter_type() != declared.image_type)
-            fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take a {}D image", describe(index),
-                 layout.dimensions());
+            fail(PI_ERROR_INVALID_ARG_VALUE, "{} cannot take an {}", describe(index),
+                 name_of_image_type(layout.parameter_type()));
     }
 
     argument.serial = ++serial_;

@@ -57,6 +57,12 @@ inline Place place_of(const HostPixels &host) {
     return {{}, host.pixels, {}, host.row_pitch, host.slice_pitch};
 }
 
+/// `origin` counts bytes, rows and slices. The place is in the image's buffer, if it has one.
+inline Place place_of(Image &image, const Size3 &origin = {}) {
+    Mem &owner = image.buffer() ? static_cast<Mem &>(*image.buffer()) : image;
+    return {Ref<Mem>(owner), image.address(), origin, image.row_pitch(), image.slice_pitch()};
+}
+
 /// The boxes do not overlap, and are not empty.
 struct Copy {
     Place source;
@@ -75,16 +81,26 @@ struct Fill {
     Color color{}; // for an image, what the pattern was encoded from
 };
 
-struct MappedRange {
-    Ref<Buffer> buffer; // never a sub-buffer
+struct MappedBox {
+    Ref<Mem> mem; // never a sub-buffer, nor an image over a buffer
     std::shared_ptr<Mapping> mapping;
+
+    Place in_mem() const {
+        if (mem->is_image())
+            return place_of(static_cast<Image &>(*mem), mapping->origin);
+        return {mem, mem->address(), mapping->origin, mapping->row_pitch, mapping->slice_pitch};
+    }
+    /// Allocates a staging block if the mapping has no address yet.
+    Place on_host() const {
+        return place_of({mapping->pointer(), mapping->row_pitch, mapping->slice_pitch});
+    }
 };
 
-/// Makes the range's bytes readable at the mapping's pointer.
-struct Map : MappedRange {};
+/// Makes the box's bytes readable at the mapping's pointer.
+struct Map : MappedBox {};
 
-/// Writes the range back, if it was mapped for writing.
-struct Unmap : MappedRange {};
+/// Writes the box back, if it was mapped for writing.
+struct Unmap : MappedBox {};
 
 /// Advice about a range of USM. With no `advice` it is a prefetch to the device.
 struct Hint {

@@ -24,19 +24,26 @@ ImageLayout layout_of(const Context &context, const pi_image_format *format,
     if (!desc)
         fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "desc is null");
     check_image_type(desc->image_type);
-    if (desc->num_mip_levels != 0 || desc->num_samples != 0 || desc->buffer)
-        fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "num_mip_levels, num_samples and buffer must be 0");
-    return checked_layout(context, desc->image_type, *format,
-                          {desc->image_width, desc->image_height, desc->image_depth});
+    if (desc->num_mip_levels != 0 || desc->num_samples != 0)
+        fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "num_mip_levels and num_samples must be 0");
+    if (desc->buffer && desc->image_type != PI_MEM_TYPE_IMAGE1D_BUFFER)
+        fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "buffer must be null, except for IMAGE1D_BUFFER");
+    return checked_layout(context,
+                          {desc->image_type,
+                           {desc->image_width, desc->image_height, desc->image_depth},
+                           desc->image_array_size},
+                          *format);
 }
 
 void piMemImageCreate(Context &context, pi_mem_flags flags, const pi_image_format *format,
                       const pi_image_desc *desc, void *host, Out<Mem> result) {
-    flags = checked_mem_flags(flags, host);
+    const pi_mem_flags checked_flags = checked_mem_flags(flags, host);
     const ImageLayout layout = layout_of(context, format, desc);
+    if (layout.type == PI_MEM_TYPE_IMAGE1D_BUFFER)
+        return result.give(create_image_over(context, object_of<Mem>(desc->buffer), flags, layout));
     const HostPixels pixels{static_cast<std::byte *>(host), desc->image_row_pitch,
                             desc->image_slice_pitch};
-    result.give(create_image(context, flags, layout, pixels));
+    result.give(create_image(context, checked_flags, layout, pixels));
 }
 
 void piextMemImageCreateWithNativeHandle(pi_native_handle native, Context &context, bool owned,
@@ -47,20 +54,7 @@ void piextMemImageCreateWithNativeHandle(pi_native_handle native, Context &conte
 }
 
 void piMemImageGetInfo(Image &image, pi_image_info query, Reply reply) {
-    const ImageLayout &layout = image.layout();
-    const auto from_dimension = [&](unsigned dimension, size_t value) {
-        reply.set<size_t>(layout.dimensions() >= dimension ? value : 0);
-    };
-    switch (query) {
-    case PI_IMAGE_INFO_FORMAT: return reply.set<pi_image_format>(layout.format);
-    case PI_IMAGE_INFO_ELEMENT_SIZE: return reply.set<size_t>(layout.pixel_size);
-    case PI_IMAGE_INFO_ROW_PITCH: return reply.set<size_t>(image.row_pitch());
-    case PI_IMAGE_INFO_SLICE_PITCH: return from_dimension(3, image.slice_pitch());
-    case PI_IMAGE_INFO_WIDTH: return from_dimension(1, layout.extent[0]);
-    case PI_IMAGE_INFO_HEIGHT: return from_dimension(2, layout.extent[1]);
-    case PI_IMAGE_INFO_DEPTH: return from_dimension(3, layout.extent[2]);
-    }
-    unknown_query(query);
+    image.describe(query, reply);
 }
 
 template <pi_command_type type>
@@ -68,7 +62,7 @@ void transfer_image(Queue &queue, Image &image, pi_bool blocking, ImageOrigin or
                     ImageRegion region, size_t row_pitch, size_t slice_pitch,
                     HostPointer<type == PI_COMMAND_TYPE_IMAGE_READ> host, Ordering ordering) {
     const Size3 extent = image.layout().in_bytes(sizes_of(region));
-    const Box box{{}, row_pitch, image.layout().dimensions() == 3 ? slice_pitch : 0};
+    const Box box = checked_host_box(image, sizes_of(region), row_pitch, slice_pitch);
     Copy copy{place_in(image, "image", queue.context(), sizes_of(origin), sizes_of(region)),
               place_at(host, "host", queue.context(), box, extent), extent};
     if (type == PI_COMMAND_TYPE_IMAGE_WRITE)

@@ -16,15 +16,17 @@ READ_AND_WRITE(i, int4)
 READ_AND_WRITE(ui, uint4)
 
 // Replaces each coordinate by the colour there.
-#define SAMPLE(n, part)                                                                \
-    kernel void sample_##n##d(read_only image##n##d_t image, sampler_t sampler,        \
+#define SAMPLE(type, part)                                                             \
+    kernel void sample_##type(read_only image##type##_t image, sampler_t sampler,      \
                               global float4 *at) {                                     \
         at[get_global_id(0)] = read_imagef(image, sampler, at[get_global_id(0)].part); \
     }
 
-SAMPLE(1, x)
-SAMPLE(2, xy)
-SAMPLE(3, xyzw)
+SAMPLE(1d, x)
+SAMPLE(2d, xy)
+SAMPLE(3d, xyzw)
+SAMPLE(1d_array, xy)
+SAMPLE(2d_array, xyzw)
 
 const sampler_t to_edge =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
@@ -48,3 +50,15 @@ kernel void write_coordinates(write_only image1d_t line, write_only image3d_t vo
     if (at.y + at.z == 0)
         write_imagei(line, at.x, at + 1);
 }
+
+// Each halves a pixel, and adds the image's sizes to its first channels.
+#define ADD_SIZES(type, at, ...)                                                           \
+    kernel void add_##type(read_only image##type##_t in, write_only image##type##_t out) { \
+        write_imageui(out, at, read_imageui(in, at) / 2 + (uint4)(__VA_ARGS__));           \
+    }
+
+// PoCL 3.1 lacks get_image_width for image buffers.
+ADD_SIZES(1d_buffer, (int)get_global_id(0), get_global_size(0), 0, 0, 0)
+ADD_SIZES(1d_array, AT, get_image_width(in), get_image_array_size(out), 0, 0)
+ADD_SIZES(2d_array, (int4)(AT, get_global_id(2), 0), get_image_dim(out).x, get_image_height(in),
+          get_image_array_size(in), 0)
