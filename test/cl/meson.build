@@ -7,6 +7,8 @@ cl_fixture = declare_dependency(
 cl_tests = executable(
   'opencl_front',
   'buffer.c',
+  'image.c',
+  'image_commands.c',
   'kernel.c',
   'platform.c',
   'svm.c',

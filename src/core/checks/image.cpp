@@ -4,7 +4,6 @@
 #include "support/arithmetic.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace pinion::core {
 namespace {
@@ -57,6 +56,15 @@ HostPixels checked_host_pixels(const HostPixels &host, const ImageLayout &layout
     return {host.pixels, row_pitch, slice_pitch};
 }
 
+Copy copy_from_image(const Context &context, Image &image, Buffer &buffer, const Size3 &origin,
+                     const Size3 &region, size_t offset) {
+    if (image.parent() == &buffer)
+        fail(PI_ERROR_INVALID_MEM_OBJECT, "the image was made of that buffer");
+    const Size3 extent = image.layout().in_bytes(region);
+    return {place_in(image, "image", context, origin, region),
+            place_in(buffer, "buffer", context, {{offset}}, extent), extent};
+}
+
 } // namespace
 
 void check_image_type(pi_mem_type type) {
@@ -93,13 +101,10 @@ Ref<Image> create_image(Context &context, pi_mem_flags flags, const ImageLayout 
                                 [&] { return context.create_image(flags, layout, pixels); });
 }
 
-Ref<Image> create_image_over(Context &context, Mem *mem, pi_mem_flags flags,
-                             const ImageLayout &layout) {
+Buffer &checked_image_storage(const Context &context, Mem *mem, const ImageLayout &layout) {
     if (!mem || mem->is_image() || &mem->context() != &context)
         fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "the descriptor names no buffer of this context");
     auto &buffer = static_cast<Buffer &>(*mem);
-    if (flags > PI_MEM_ACCESS_READ_ONLY || std::popcount(flags) > 1)
-        fail(PI_ERROR_INVALID_VALUE, "flags {:#x} must be 0 or one kind of access", flags);
     if (layout.size() > buffer.size())
         fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR, "the image takes {} bytes, but the buffer has {}",
              layout.size(), buffer.size());
@@ -107,7 +112,7 @@ Ref<Image> create_image_over(Context &context, Mem *mem, pi_mem_flags flags,
         fail(PI_ERROR_MISALIGNED_SUB_BUFFER_OFFSET,
              "the sub-buffer's origin {} is not a multiple of the pixel's {} bytes",
              buffer.origin(), layout.pixel_size);
-    return context.create_image_over(buffer, flags != 0 ? flags : buffer.flags(), layout);
+    return buffer;
 }
 
 void require_images(const Context &context) {
@@ -115,6 +120,26 @@ void require_images(const Context &context) {
             return device->properties().has_images();
         }))
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "no device of the context has images");
+}
+
+bool set_sampler_property(SamplerState &state, uint64_t key, uint64_t value) {
+    const auto set = [&](uint32_t &field, const char *what, uint32_t least, uint32_t most) {
+        if (value < least || value > most)
+            fail(PI_ERROR_INVALID_VALUE, "{:#x} is not {}", value, what);
+        field = static_cast<uint32_t>(value);
+        return true;
+    };
+    switch (key) {
+    case PI_SAMPLER_PROPERTIES_NORMALIZED_COORDS:
+        return set(state.normalized, "true or false", PI_FALSE, PI_TRUE);
+    case PI_SAMPLER_PROPERTIES_ADDRESSING_MODE:
+        return set(state.addressing, "an addressing mode", PI_SAMPLER_ADDRESSING_MODE_NONE,
+                   PI_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT);
+    case PI_SAMPLER_PROPERTIES_FILTER_MODE:
+        return set(state.filter, "a filter mode", PI_SAMPLER_FILTER_MODE_NEAREST,
+                   PI_SAMPLER_FILTER_MODE_LINEAR);
+    default: return false;
+    }
 }
 
 Ref<Sampler> create_sampler(Context &context, const SamplerState &state) {
@@ -165,6 +190,18 @@ Operation checked_image_copy(const Context &context, Image &source, Image &targe
                          source.layout().in_bytes(region)});
 }
 
+Operation checked_copy_to_buffer(const Context &context, Image &image, Buffer &buffer,
+                                 const Size3 &origin, const Size3 &region, size_t offset) {
+    return checked_copy(copy_from_image(context, image, buffer, origin, region, offset));
+}
+
+Operation checked_copy_to_image(const Context &context, Buffer &buffer, Image &image, size_t offset,
+                                const Size3 &origin, const Size3 &region) {
+    Copy copy = copy_from_image(context, image, buffer, origin, region, offset);
+    std::swap(copy.source, copy.target);
+    return checked_copy(std::move(copy));
+}
+
 Operation checked_image_fill(const Context &context, Image &image, const Size3 &origin,
                              const Size3 &region, const void *color) {
     const ImageLayout &layout = image.layout();
@@ -180,8 +217,8 @@ Map checked_image_map(const Context &context, Image &image, pi_map_flags flags, 
     flags = checked_map_flags(flags);
     const Size3 corner = place_in(image, "image", context, origin, region).origin;
     const Size3 extent = image.layout().in_bytes(region);
-    if (image.buffer())
-        return checked_map(context, *image.buffer(), flags, corner[0], extent[0]);
+    if (image.parent())
+        return checked_map(context, *image.parent(), flags, corner[0], extent[0]);
 
     HostPixels host = image.host();
     if (host.pixels)

@@ -80,8 +80,8 @@ public:
     size_t slice_pitch() const { return slice_pitch_; }
     /// Where mappings of the image must appear. The pixels are null if any address will do.
     const HostPixels &host() const { return host_; }
-    /// The buffer that has the pixels, or null. Transfers and mappings then go to that buffer.
-    Buffer *buffer() const { return buffer_.get(); }
+    /// Transfers and mappings of an image that has a parent go to that buffer.
+    Buffer *parent() const final { return buffer_.get(); }
     Mappings &mappings() { return buffer_ ? buffer_->mappings() : mappings_; }
 
     /// Answers one of OpenCL's queries about the format, the shape or the pitches.

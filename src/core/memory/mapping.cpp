@@ -74,12 +74,6 @@ std::shared_ptr<Mapping> Mappings::withdraw(const void *mem, const void *pointer
     return std::move(node.mapped());
 }
 
-pi_uint32 Mappings::count(const void *buffer) {
-    const std::lock_guard lock(mutex_);
-    return static_cast<pi_uint32>(std::ranges::count(
-        published_, buffer, [](const auto &entry) { return entry.first.first; }));
-}
-
 void Mappings::release(const Mapping &mapping) noexcept {
     const std::lock_guard lock(mutex_);
     ByOffset &boxes = mapping.writes() ? written_ : read_;
@@ -89,9 +83,9 @@ void Mappings::release(const Mapping &mapping) noexcept {
     boxes.erase(at);
 }
 
-size_t Mappings::count(const void *mem) {
+pi_uint32 Mappings::count(const void *mem) {
     const std::lock_guard lock(mutex_);
-    return static_cast<size_t>(
+    return static_cast<pi_uint32>(
         std::ranges::count(published_, mem, [](const auto &entry) { return entry.first.first; }));
 }
 

@@ -80,11 +80,9 @@ public:
     /// `release`. Throws if `mem` has no mapping at `pointer`.
     std::shared_ptr<Mapping> withdraw(const void *mem, const void *pointer);
     void release(const Mapping &mapping) noexcept;
-    /// How many mappings `buffer` has published.
-    pi_uint32 count(const void *buffer);
 
     /// How many mappings of `mem` are published.
-    size_t count(const void *mem);
+    pi_uint32 count(const void *mem);
 
 private:
     using Key = std::pair<const void *, const void *>;

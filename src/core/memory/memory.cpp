@@ -6,9 +6,12 @@ namespace pinion::core {
 // still hold the object.
 void Mem::on_last_release() {
     bool is_awaited = false;
-    for (Mem *mem = this; mem; mem = mem->parent())
+    bool is_held = false; // a command on a view may hold the parent alone
+    for (Mem *mem = this; mem; mem = mem->parent()) {
         is_awaited |= !mem->destructor_callbacks_.empty();
-    if (is_awaited && !has_one_holder())
+        is_held |= !mem->has_one_holder();
+    }
+    if (is_awaited && is_held)
         quietly([&] { context().retire_when_finished(); });
 }
 

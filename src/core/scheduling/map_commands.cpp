@@ -9,9 +9,7 @@ Mappings &mappings_of(Mem &mem) {
 }
 
 Mem &owner_of_storage(Mem &mem) {
-    Buffer *buffer =
-        mem.is_image() ? static_cast<Image &>(mem).buffer() : static_cast<Buffer *>(&mem);
-    return buffer ? buffer->root() : mem;
+    return mem.parent() ? mem.parent()->root() : mem;
 }
 
 } // namespace
@@ -47,7 +45,7 @@ Ref<Event> enqueue_unmap(Queue &queue, Mem &mem, void *pointer, const EnqueueOpt
     return event;
 }
 
-size_t map_count(Mem &mem) {
+pi_uint32 map_count(Mem &mem) {
     return mappings_of(mem).count(&mem);
 }
 

@@ -13,6 +13,6 @@ Ref<Event> enqueue_map(Queue &queue, Mem &mem, const Map &map, const EnqueueOpti
 Ref<Event> enqueue_unmap(Queue &queue, Mem &mem, void *pointer, const EnqueueOptions &options);
 
 /// How many mappings the client has made of `mem` and has not unmapped.
-size_t map_count(Mem &mem);
+pi_uint32 map_count(Mem &mem);
 
 } // namespace pinion::core

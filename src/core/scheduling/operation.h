@@ -59,7 +59,7 @@ inline Place place_of(const HostPixels &host) {
 
 /// `origin` counts bytes, rows and slices. The place is in the image's buffer, if it has one.
 inline Place place_of(Image &image, const Size3 &origin = {}) {
-    Mem &owner = image.buffer() ? static_cast<Mem &>(*image.buffer()) : image;
+    Mem &owner = image.parent() ? static_cast<Mem &>(*image.parent()) : image;
     return {Ref<Mem>(owner), image.address(), origin, image.row_pitch(), image.slice_pitch()};
 }
 

@@ -14,8 +14,9 @@ const Table &start_driver() {
         auto table = std::make_unique<Table>(dispatch_table);
         for (const auto bind :
              {bind_absent_features, bind_buffers, bind_builds, bind_contexts, bind_devices,
-              bind_events, bind_kernel_queries, bind_kernels, bind_memory_objects, bind_platforms,
-              bind_programs, bind_queues, bind_svm, bind_usm})
+              bind_events, bind_image_commands, bind_images, bind_kernel_queries, bind_kernels,
+              bind_memory_objects, bind_platforms, bind_programs, bind_queues, bind_samplers,
+              bind_svm, bind_usm})
             bind(*table);
         table->dispatch.clGetExtensionFunctionAddress = find_extension;
         table->dispatch.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform,

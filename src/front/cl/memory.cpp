@@ -14,7 +14,7 @@ void clGetMemObjectInfo(Mem &mem, cl_mem_info query, Reply reply) {
     case CL_MEM_FLAGS: return reply.set<cl_mem_flags>(mem.flags());
     case CL_MEM_SIZE: return reply.set<size_t>(mem.size());
     case CL_MEM_HOST_PTR: return reply.set<void *>(mem.client_memory);
-    case CL_MEM_MAP_COUNT: return reply.set<cl_uint>(buffer ? buffer->mappings().count(buffer) : 0);
+    case CL_MEM_MAP_COUNT: return reply.set<cl_uint>(map_count(mem));
     case CL_MEM_REFERENCE_COUNT: return reply.set<cl_uint>(mem.reference_count());
     case CL_MEM_CONTEXT: return reply.set<cl_context>(handle_of(mem.context()));
     case CL_MEM_ASSOCIATED_MEMOBJECT:
@@ -28,8 +28,8 @@ void clGetMemObjectInfo(Mem &mem, cl_mem_info query, Reply reply) {
     }
 }
 
-void clEnqueueUnmapMemObject(Queue &queue, Buffer &buffer, void *pointer, Ordering ordering) {
-    ordering.give(enqueue_unmap(queue, buffer, pointer, ordering.options()));
+void clEnqueueUnmapMemObject(Queue &queue, Mem &mem, void *pointer, Ordering ordering) {
+    ordering.give(enqueue_unmap(queue, mem, pointer, ordering.options()));
 }
 
 // Every device of a context reaches a memory object where it is, so this only orders commands.

@@ -120,12 +120,15 @@ void bind_builds(Table &table);
 void bind_contexts(Table &table);
 void bind_devices(Table &table);
 void bind_events(Table &table);
+void bind_image_commands(Table &table);
+void bind_images(Table &table);
 void bind_kernel_queries(Table &table);
 void bind_kernels(Table &table);
 void bind_memory_objects(Table &table);
 void bind_platforms(Table &table);
 void bind_programs(Table &table);
 void bind_queues(Table &table);
+void bind_samplers(Table &table);
 void bind_svm(Table &table);
 void bind_usm(Table &table);
 

@@ -1,6 +1,6 @@
 // Calls on images and samplers.
-#include "core/checks/image.h"
 #include "core/checks/memory.h"
+#include "front/images.h"
 #include "front/pi/table.h"
 
 namespace pinion::front::pi {
@@ -39,8 +39,13 @@ void piMemImageCreate(Context &context, pi_mem_flags flags, const pi_image_forma
                       const pi_image_desc *desc, void *host, Out<Mem> result) {
     const pi_mem_flags checked_flags = checked_mem_flags(flags, host);
     const ImageLayout layout = layout_of(context, format, desc);
-    if (layout.type == PI_MEM_TYPE_IMAGE1D_BUFFER)
-        return result.give(create_image_over(context, object_of<Mem>(desc->buffer), flags, layout));
+    if (layout.type == PI_MEM_TYPE_IMAGE1D_BUFFER) {
+        Buffer &buffer = checked_image_storage(context, object_of<Mem>(desc->buffer), layout);
+        if (flags > PI_MEM_ACCESS_READ_ONLY)
+            fail(PI_ERROR_INVALID_VALUE, "flags {:#x} must be 0 or one kind of access", flags);
+        return result.give(
+            context.create_image_over(buffer, flags != 0 ? flags : buffer.flags(), layout));
+    }
     const HostPixels pixels{static_cast<std::byte *>(host), desc->image_row_pitch,
                             desc->image_slice_pitch};
     result.give(create_image(context, checked_flags, layout, pixels));
@@ -61,13 +66,10 @@ template <pi_command_type type>
 void transfer_image(Queue &queue, Image &image, pi_bool blocking, ImageOrigin origin,
                     ImageRegion region, size_t row_pitch, size_t slice_pitch,
                     HostPointer<type == PI_COMMAND_TYPE_IMAGE_READ> host, Ordering ordering) {
-    const Size3 extent = image.layout().in_bytes(sizes_of(region));
-    const Box box = checked_host_box(image, sizes_of(region), row_pitch, slice_pitch);
-    Copy copy{place_in(image, "image", queue.context(), sizes_of(origin), sizes_of(region)),
-              place_at(host, "host", queue.context(), box, extent), extent};
-    if (type == PI_COMMAND_TYPE_IMAGE_WRITE)
-        std::swap(copy.source, copy.target);
-    ordering.enqueue(queue, type, checked_copy(std::move(copy)), blocking);
+    ordering.enqueue(queue, type,
+                     checked_image_transfer(queue.context(), image, sizes_of(origin),
+                                            sizes_of(region), row_pitch, slice_pitch, host),
+                     blocking);
 }
 
 void piEnqueueMemImageCopy(Queue &queue, Image &source, Image &target, ImageOrigin source_origin,
@@ -90,37 +92,12 @@ void piEnqueueMemImageFill(Queue &queue, Image &image, NotNull<const void *> col
 void piSamplerCreate(Context &context, const pi_sampler_properties *properties,
                      Out<Sampler> result) {
     require_images(context);
-    SamplerState state{{PI_TRUE, PI_SAMPLER_ADDRESSING_MODE_CLAMP, PI_SAMPLER_FILTER_MODE_NEAREST}};
-    for (; properties && properties[0] != 0; properties += 2) {
-        const auto value = [&](const char *what, uint32_t least, uint32_t most) {
-            if (properties[1] < least || properties[1] > most)
-                fail(PI_ERROR_INVALID_VALUE, "{:#x} is not {}", properties[1], what);
-            return static_cast<uint32_t>(properties[1]);
-        };
-        if (properties[0] == PI_SAMPLER_PROPERTIES_NORMALIZED_COORDS)
-            state.normalized = value("a pi_bool", PI_FALSE, PI_TRUE);
-        else if (properties[0] == PI_SAMPLER_PROPERTIES_ADDRESSING_MODE)
-            state.addressing = value("an addressing mode", PI_SAMPLER_ADDRESSING_MODE_NONE,
-                                     PI_SAMPLER_ADDRESSING_MODE_MIRRORED_REPEAT);
-        else if (properties[0] == PI_SAMPLER_PROPERTIES_FILTER_MODE)
-            state.filter = value("a filter mode", PI_SAMPLER_FILTER_MODE_NEAREST,
-                                 PI_SAMPLER_FILTER_MODE_LINEAR);
-        else
+    SamplerState state = default_sampler_state;
+    for (; properties && properties[0] != 0; properties += 2)
+        if (!set_sampler_property(state, properties[0], properties[1]))
             fail(PI_ERROR_INVALID_VALUE, "{:#x} is not a supported sampler property",
                  properties[0]);
-    }
     result.give(create_sampler(context, state));
-}
-
-void piSamplerGetInfo(Sampler &sampler, pi_sampler_info query, Reply reply) {
-    switch (query) {
-    case PI_SAMPLER_INFO_REFERENCE_COUNT: return reply.set<pi_uint32>(sampler.reference_count());
-    case PI_SAMPLER_INFO_CONTEXT: return reply.set<pi_context>(handle_of(sampler.context()));
-    case PI_SAMPLER_INFO_NORMALIZED_COORDS: return reply.set<pi_bool>(sampler.state().normalized);
-    case PI_SAMPLER_INFO_ADDRESSING_MODE: return reply.set<pi_uint32>(sampler.state().addressing);
-    case PI_SAMPLER_INFO_FILTER_MODE: return reply.set<pi_uint32>(sampler.state().filter);
-    default: unknown_query(query);
-    }
 }
 
 } // namespace
@@ -134,7 +111,7 @@ void bind_images(Table &table) {
     PINION_BIND(piEnqueueMemImageCopy);
     PINION_BIND(piEnqueueMemImageFill);
     PINION_BIND(piSamplerCreate);
-    PINION_BIND(piSamplerGetInfo);
+    PINION_BIND_AS(piSamplerGetInfo, describe_sampler<Api>);
     PINION_BIND_AS(piSamplerRetain, retain<Sampler>);
     PINION_BIND_AS(piSamplerRelease, release<Sampler>);
 }
