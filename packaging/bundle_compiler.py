@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import ChainMap
 from pathlib import Path
 
 SYSTEM_LIBRARIES = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
@@ -28,6 +29,11 @@ def libraries_of(binary: Path) -> dict[str, Path]:
     """What it loads, directly or not, by the names that it asks for."""
     found = re.findall(r"^\t(\S+) => (/.*) \(0x", run("ldd", binary), re.MULTILINE)
     return {name: Path(path) for name, path in found}
+
+
+def needs_of(binary: Path) -> list[str]:
+    """The names of what it loads directly."""
+    return run("patchelf", "--print-needed", binary).split()
 
 
 def symbols_of(binary: Path, *options: str) -> dict[str, str]:
@@ -56,19 +62,20 @@ def link_trimmed(whole: Path, archives: list[Path], clients: list[Path], output:
         run(*link, "-o", output, roots, *archives, *libraries_of(whole).values())
 
 
-def add_libraries(program: Path, folder: Path) -> None:
-    """Puts those that `program` needs in `folder`."""
-    clients, libraries = [program], libraries_of(program)
-    clients += [path for name, path in libraries.items() if name.startswith("libLLVMSPIRV")]
+def add_libraries(programs: list[Path], folder: Path) -> None:
+    """Puts those that the programs need in `folder`. Of two with one name, the first is taken."""
+    libraries = dict(ChainMap(*map(libraries_of, programs)))
+    clients = programs + [libraries[name] for name in libraries if name.startswith("libLLVMSPIRV")]
     for pattern, globs in TRIMMED.items():
         for name, whole in libraries.items():
             if match := pattern.match(name):
                 archive_folder = Path(run(f"llvm-config-{match[1]}", "--libdir").strip())
                 archives = sorted(path for glob in globs for path in archive_folder.glob(glob))
-                link_trimmed(whole, archives, clients, folder / name)
+                users = [client for client in clients if name in needs_of(client)]
+                link_trimmed(whole, archives, users, folder / name)
                 clients.append(folder / name)
     for client in clients:  # which grows
-        for name in run("patchelf", "--print-needed", client).split():
+        for name in needs_of(client):
             if (
                 name in libraries
                 and not SYSTEM_LIBRARIES.match(name)
@@ -85,8 +92,8 @@ def search_in(binary: Path, folder: str) -> None:
 def bundle_compiler(compiler: Path, folder: Path) -> None:
     toolchain = folder / "toolchain"
     toolchain.mkdir(parents=True, exist_ok=True)
-    for line in run(compiler, "--resources").splitlines():
-        name, _, path = line.partition(" ")
+    resources = dict(line.split(" ", 1) for line in run(compiler, "--resources").splitlines())
+    for name, path in resources.items():
         if not (path and Path(path).exists()):
             sys.exit(f"{compiler} finds no {name} to bundle")
         if Path(path).is_dir():
@@ -94,12 +101,10 @@ def bundle_compiler(compiler: Path, folder: Path) -> None:
         else:
             shutil.copy(path, toolchain / name)
     shutil.copy(compiler, folder / "pinion-cc")
-    for program, search_path in (
-        (folder / "pinion-cc", "$ORIGIN/toolchain"),
-        (toolchain / "llvm-spirv", "$ORIGIN"),
-    ):
-        add_libraries(program, toolchain)
-        search_in(program, search_path)
+    # A translator for LLVM 19 brings its own libLLVM, but then shares the compiler's.
+    add_libraries([compiler, Path(resources["llvm-spirv"]).resolve()], toolchain)
+    search_in(folder / "pinion-cc", "$ORIGIN/toolchain")
+    search_in(toolchain / "llvm-spirv", "$ORIGIN")
 
 
 if __name__ == "__main__":

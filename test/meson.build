@@ -134,6 +134,17 @@ if 'emulator' in plugins
     env: settings + {'KERNELS_AS_SPIRV': '1'},
     timeout: 600,
   )
+  # The other suites have translator 19 wherever ./dev could fetch it.
+  if makes_spirv
+    test(
+      'conformance through translator 15',
+      conformance,
+      args: 'emulator',
+      env: settings + {'KERNELS_AS_SPIRV': '1', 'PINION_SPIRV_TRANSLATOR': spirv_tools[1].full_path()},
+      suite: 'variants',
+      timeout: 600,
+    )
+  endif
   test('runtime on the emulator', runtime_tests, args: 'emulator', env: settings, timeout: 600)
 
   # Without the sanitizers, as a user's kernels would be.

@@ -4,6 +4,7 @@
 #include "formats/spirv_types.h"
 #include "support/error.h"
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <set>
@@ -51,10 +52,15 @@ void append_text(std::vector<uint32_t> &operands, const std::string &text) {
     text.copy(reinterpret_cast<char *>(&operands[start]), text.size());
 }
 
+bool imports_non_semantic_set(const Instruction &at) {
+    return at.opcode == op_ext_inst_import && at.text(1).starts_with("NonSemantic.");
+}
+
 class Preparation {
 public:
-    explicit Preparation(const Module &module)
-        : bytes_(module.bytes().substr(0, Module::header_size)), bound_(module.id_bound()),
+    Preparation(const Module &module, DebugInfo debug_info)
+        : drops_debug_info_(debug_info == DebugInfo::dropped),
+          bytes_(module.bytes().substr(0, Module::header_size)), bound_(module.id_bound()),
           kernels_(kernel_parameters(module)) {
         for (const Instruction &instruction : module.instructions())
             note(instruction);
@@ -73,7 +79,7 @@ private:
         const bool is_memset = at.opcode == op_name && at.text(1).starts_with("spirv.llvm_memset");
         if (is_memset || at.is_decoration(built_in) || at.is_decoration(host_access))
             renamed_.insert(at[0]);
-        else if (at.opcode == op_ext_inst_import && at.text(1).starts_with("NonSemantic."))
+        else if (drops_debug_info_ && imports_non_semantic_set(at))
             non_semantic_sets_.insert(at[0]);
         else if (at.opcode == op_type_int && at[1] == 32)
             int_type_ = at[0];
@@ -91,7 +97,7 @@ private:
         switch (at.opcode) {
         case op_capability: return at[0] == cache_controls;
         case op_extension:
-            return at.text(0) == "SPV_KHR_non_semantic_info" ||
+            return (drops_debug_info_ && at.text(0) == "SPV_KHR_non_semantic_info") ||
                    at.text(0) == "SPV_INTEL_cache_controls";
         case op_ext_inst_import: return non_semantic_sets_.contains(at[0]);
         case op_ext_inst: return non_semantic_sets_.contains(at[2]);
@@ -188,6 +194,7 @@ private:
         Instruction{opcode, operands}.append_to(bytes_);
     }
 
+    bool drops_debug_info_;
     std::string bytes_;
     uint32_t bound_;
     std::map<std::string, std::vector<Parameter>> kernels_; // until their types have been written
@@ -198,11 +205,15 @@ private:
 
 } // namespace
 
-std::string prepare(std::string_view bytes) {
+bool has_non_semantic_info(std::string_view bytes) {
+    return std::ranges::any_of(Module(bytes).instructions(), imports_non_semantic_set);
+}
+
+std::string prepare(std::string_view bytes, DebugInfo debug_info) {
     const Module module(bytes);
     check_structure(module);
     check_addressing(module);
-    return Preparation(module).take();
+    return Preparation(module, debug_info).take();
 }
 
 } // namespace pinion::spirv

@@ -89,11 +89,12 @@ class Key(BuildTest):
             str(BUILD / f"test/{name}.spv")
             for name in ("needs_helpers", "helper_one", "helper_two")
         )
-        path = f"{self.folder}:{os.environ['PATH']}"
-        self.check(self.store(files), 12, 0)
-        self.check(self.store(files, PATH=path), 12, 4)
+        alone = {"PINION_CC": shutil.copy(BUILD / "pinion-cc", self.folder)}  # with no toolchain/
+        self.check(self.store(files, **alone), 12, 0)
+        alone["PATH"] = f"{self.folder}:{os.environ['PATH']}"
+        self.check(self.store(files, **alone), 12, 4)
         (self.folder / "llvm-spirv-19").symlink_to(shutil.which("false"))
-        self.assertIn("llvm-spirv-19 cannot read", self.store(files, PATH=path, status=1).messages)
+        self.assertIn("llvm-spirv-19 cannot read", self.store(files, status=1, **alone).messages)
 
     def test_another_driver_or_architecture_is_a_miss(self):
         for version, hits in (12000, 0), (12000, 1), (12010, 0), (1230, 0), (12030, 0):

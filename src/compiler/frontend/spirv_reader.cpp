@@ -8,6 +8,7 @@
 #include "support/process.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/ReplaceConstant.h>
 
@@ -90,23 +91,46 @@ std::string find_translator(const Options &options) {
          "SPIR-V needs the program llvm-spirv; install llvm-spirv-15 or a later one up to 19");
 }
 
+ProcessResult run_translator(const std::string &translator, const std::string &module,
+                             const Options &options) {
+    // Two runs leave a part of the time limit, so that a hang can still be reported.
+    return run_process({translator, "-r", "--spirv-target-env=CL2.0", "/dev/stdin", "-o", "-",
+                        "--preserve-ocl-kernel-arg-type-metadata-through-string"},
+                       module, std::chrono::milliseconds(options.time_limit) * 2 / 5);
+}
+
+bool has_failed(const ProcessResult &result) {
+    return result.timed_out || result.status.value_or(0) != 0;
+}
+
+// Source lines are not worth a failed build. Translator 15 reads none of DPC++'s, and a later DPC++
+// may describe what translator 19 does not know.
+std::string translated_bitcode(std::string_view bytes, const Options &options) {
+    const std::string translator = find_translator(options);
+    inputs.add_tool(translator);
+    if (spirv::has_non_semantic_info(bytes)) {
+        ProcessResult with_lines =
+            run_translator(translator, spirv::prepare(bytes, spirv::DebugInfo::kept), options);
+        if (!has_failed(with_lines))
+            return std::move(with_lines.output);
+        errs() << "note: " << translator << " cannot read the debug information, so source lines "
+               << "are lost. They need llvm-spirv-19\n";
+    }
+    ProcessResult result = run_translator(translator, spirv::prepare(bytes), options);
+    if (has_failed(result))
+        fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "{} {} the SPIR-V: {}", translator,
+             result.timed_out ? "took too long over" : "cannot read",
+             StringRef(result.messages).split("PLEASE submit").first.take_front(4000).trim().str());
+    return std::move(result.output);
+}
+
 } // namespace
 
 std::unique_ptr<Module> translate_spirv(LLVMContext &context, std::string_view bytes,
                                         const Options &options) {
-    const std::string prepared = spirv::prepare(bytes);
-    const std::string translator = find_translator(options);
-    inputs.add_tool(translator);
-    // The translator gets half of the time limit, so that a hang can still be reported.
-    const ProcessResult result =
-        run_process({translator, "-r", "--spirv-target-env=CL2.0", "/dev/stdin", "-o", "-",
-                     "--preserve-ocl-kernel-arg-type-metadata-through-string"},
-                    prepared, std::chrono::milliseconds(options.time_limit) / 2);
-    if (result.timed_out || result.status.value_or(0) != 0)
-        fail(PI_ERROR_BUILD_PROGRAM_FAILURE, "{} {} the SPIR-V: {}", translator,
-             result.timed_out ? "took too long over" : "cannot read",
-             StringRef(result.messages).split("PLEASE submit").first.take_front(4000).trim().str());
-    std::unique_ptr<Module> module = read_bitcode(context, result.output, "the translated SPIR-V");
+    std::unique_ptr<Module> module =
+        read_bitcode(context, translated_bitcode(bytes, options), "the translated SPIR-V");
+    stripNonLineTableDebugInfo(*module);
     for (GlobalVariable &variable : module->globals())
         if (StringRef name = variable.getName(); name.consume_front(spirv::built_in_prefix))
             answer_built_in(variable, name.split('.').first);
