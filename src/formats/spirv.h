@@ -46,6 +46,7 @@ enum Opcode : uint16_t {
     op_i_sub = 130,
     op_i_add_carry = 149,
     op_i_sub_borrow = 150,
+    op_select = 169,
     op_u_less_than = 176,
     op_control_barrier = 224,
     op_memory_barrier = 225,

@@ -81,12 +81,12 @@ private:
             renamed_.insert(at[0]);
         else if (drops_debug_info_ && imports_non_semantic_set(at))
             non_semantic_sets_.insert(at[0]);
-        else if (at.opcode == op_type_int && at[1] == 32)
-            int_type_ = at[0];
+        else if (at.opcode == op_type_int)
+            int_types_[at[1]] = at[0];
         else if (at.opcode == op_type_bool)
             bool_type_ = at[0];
-        else if (at.opcode == op_type_struct && at.operands.size() == 3 && at[2] == bool_type_)
-            flagged_types_[at[0]] = at[1];
+        else if (at.opcode == op_type_struct && at.operands.size() == 3)
+            pair_types_[at[0]] = {at[1], at[2]};
         else if (at.opcode == op_constant || at.opcode == op_constant_null)
             constants_.insert(at[1]);
     }
@@ -112,7 +112,7 @@ private:
     void rewrite(const Instruction &at) {
         constexpr uint32_t exported = 0;
         constexpr uint32_t imported = 1;
-        if (at.opcode == op_function && device_scope_ == 0 && int_type_ != 0)
+        if (at.opcode == op_function && device_scope_ == 0)
             add_constants();
         if (at.opcode == op_name || at.opcode == op_decorate || at.opcode == op_type_void)
             add_type_lists();
@@ -128,23 +128,31 @@ private:
             add(at.opcode,
                 {at[0], constant_or(at[1], device_scope_), constant_or(at[2], full_fence_)});
         else if ((at.opcode == op_i_add_carry || at.opcode == op_i_sub_borrow) &&
-                 flagged_types_.contains(at[0]))
+                 is_pair_of_scalars(at[0]))
             add_with_overflow(at);
         else
             at.append_to(bytes_);
     }
 
-    // Expands OpIAddCarry and OpISubBorrow, which llvm-spirv lacks. DPC++ emits them for a test of
-    // unsigned overflow.
+    bool is_pair_of_scalars(uint32_t type) const {
+        return pair_types_.contains(type) && zero_and_one_.contains(pair_types_.at(type).first);
+    }
+
+    // Expands OpIAddCarry and OpISubBorrow, which DPC++ emits for a test of unsigned overflow.
+    // Translator 15 lacks them. The carry is an integer, except that DPC++ 2024 makes it a bool.
     void add_with_overflow(const Instruction &at) {
         const bool adds = at.opcode == op_i_add_carry;
         const uint32_t pair_type = at[0], a = at[2], b = at[3];
+        const auto [type, carry_type] = pair_types_.at(pair_type);
         const uint32_t value = bound_++, flag = bound_++, empty = bound_++, half = bound_++;
-        add(adds ? op_i_add : op_i_sub, {flagged_types_.at(pair_type), value, a, b});
+        const uint32_t carry = carry_type == bool_type_ ? flag : bound_++;
+        add(adds ? op_i_add : op_i_sub, {type, value, a, b});
         add(op_u_less_than, {bool_type_, flag, adds ? value : a, b});
+        if (const auto [zero, one] = zero_and_one_.at(type); carry != flag)
+            add(op_select, {type, carry, flag, one, zero});
         add(op_undef, {pair_type, empty});
         add(op_composite_insert, {pair_type, half, value, empty, 0});
-        add(op_composite_insert, {pair_type, at[1], flag, half, 1});
+        add(op_composite_insert, {pair_type, at[1], carry, half, 1});
     }
 
     static std::string import_name(uint32_t variable, uint32_t id) {
@@ -164,10 +172,23 @@ private:
     void add_constants() {
         constexpr uint32_t device = 1;
         constexpr uint32_t sequential_in_local_and_global_memory = 0x310;
-        device_scope_ = bound_++;
-        full_fence_ = bound_++;
-        add(op_constant, {int_type_, device_scope_, device});
-        add(op_constant, {int_type_, full_fence_, sequential_in_local_and_global_memory});
+        if (bool_type_ == 0)
+            add(op_type_bool, {bool_type_ = bound_++});
+        if (!int_types_.contains(32))
+            add(op_type_int, {int_types_[32] = bound_++, 32, 0});
+        device_scope_ = add_constant(32, device);
+        full_fence_ = add_constant(32, sequential_in_local_and_global_memory);
+        for (const auto &[bits, type] : int_types_)
+            if (bits <= 64)
+                zero_and_one_[type] = {add_constant(bits, 0), add_constant(bits, 1)};
+    }
+
+    uint32_t add_constant(uint32_t bits, uint32_t value) {
+        std::vector<uint32_t> operands{int_types_.at(bits), bound_, value};
+        if (bits > 32)
+            operands.push_back(0);
+        add(op_constant, std::move(operands));
+        return bound_++;
     }
 
     // Records each kernel's parameter types. Left alone, llvm-spirv gives every integer a sign, and
@@ -199,8 +220,9 @@ private:
     uint32_t bound_;
     std::map<std::string, std::vector<Parameter>> kernels_; // until their types have been written
     std::set<uint32_t> renamed_, non_semantic_sets_, constants_;
-    std::map<uint32_t, uint32_t> flagged_types_; // struct {T, bool} to T
-    uint32_t int_type_ = 0, bool_type_ = 0, device_scope_ = 0, full_fence_ = 0;
+    std::map<uint32_t, uint32_t> int_types_;                                      // by their bits
+    std::map<uint32_t, std::pair<uint32_t, uint32_t>> pair_types_, zero_and_one_; // by type
+    uint32_t bool_type_ = 0, device_scope_ = 0, full_fence_ = 0;
 };
 
 } // namespace

@@ -45,18 +45,23 @@ static const auto of_sycl = [](auto x) {
                        frexp(x, own(exponent)),
                        remquo(y, T(0.3F), own(quotient)),
                        lgamma_r(x, own(sign))};
-    return list(acos(x), acosh(y), acospi(x), asin(x), asinh(x), atan(x), atan2(x, y), atanh(x),
-                cbrt(x), ceil(y), copysign(x, -y), cos(x), cosh(x), cospi(x), erf(x), erfc(x),
-                exp(x), exp2(x), sycl::exp10(x), expm1(x), fdim(y, x), fma(x, y, x), fmax(x, y),
-                fmod(y, x), hypot(x, y), ilogb(x), ldexp(x, 3), lgamma(x), log(x), log2(x),
-                log10(x), log1p(x), logb(x), mad(x, y, x), maxmag(x, -y), nextafter(x, y),
-                pow(y, x), pown(x, 3), powr(x, y), remainder(y, x), rint(y), rootn(x, 3), round(y),
-                rsqrt(x), sin(x), sinh(x), sinpi(x), sqrt(x), tan(x), tanh(x), tgamma(y), trunc(y),
-                degrees(x), clamp(x, T(0.3F), T(0.6F)), mix(x, y, x), smoothstep(T(0), y, x),
-                step(T(0.5F), x), sycl::sign(x), sycl::max(x, T(0.5F)), sycl::min(x, T(0.5F)),
-                isnan(x), isinf(y / (x - x)), isfinite(x), isnormal(x), signbit(-x),
-                isgreater(y, x), select(x, y, true), parts[0], parts[1], parts[2], parts[3],
-                parts[4], parts[5], whole, cosine, below, exponent, quotient, sign);
+    return list(sycl::acos(x), sycl::acosh(y), sycl::acospi(x), sycl::asin(x), sycl::asinh(x),
+                sycl::atan(x), sycl::atan2(x, y), sycl::atanh(x), sycl::cbrt(x), sycl::ceil(y),
+                sycl::copysign(x, -y), sycl::cos(x), sycl::cosh(x), sycl::cospi(x), sycl::erf(x),
+                sycl::erfc(x), sycl::exp(x), sycl::exp2(x), sycl::exp10(x), sycl::expm1(x),
+                sycl::fdim(y, x), sycl::fma(x, y, x), sycl::fmax(x, y), sycl::fmod(y, x),
+                sycl::hypot(x, y), sycl::ilogb(x), sycl::ldexp(x, 3), sycl::lgamma(x), sycl::log(x),
+                sycl::log2(x), sycl::log10(x), sycl::log1p(x), sycl::logb(x), sycl::mad(x, y, x),
+                sycl::maxmag(x, -y), sycl::nextafter(x, y), sycl::pow(y, x), sycl::pown(x, 3),
+                sycl::powr(x, y), sycl::remainder(y, x), sycl::rint(y), sycl::rootn(x, 3),
+                sycl::round(y), sycl::rsqrt(x), sycl::sin(x), sycl::sinh(x), sycl::sinpi(x),
+                sycl::sqrt(x), sycl::tan(x), sycl::tanh(x), sycl::tgamma(y), sycl::trunc(y),
+                sycl::degrees(x), sycl::clamp(x, T(0.3F), T(0.6F)), sycl::mix(x, y, x),
+                sycl::smoothstep(T(0), y, x), sycl::step(T(0.5F), x), sycl::sign(x),
+                sycl::max(x, T(0.5F)), sycl::min(x, T(0.5F)), sycl::isnan(x),
+                sycl::isinf(y / (x - x)), sycl::isfinite(x), sycl::isnormal(x), sycl::signbit(-x),
+                sycl::isgreater(y, x), sycl::select(x, y, true), parts[0], parts[1], parts[2],
+                parts[3], parts[4], parts[5], whole, cosine, below, exponent, quotient, sign);
 };
 
 CASE(sycl_s_functions_of_floats) {
