@@ -11,7 +11,9 @@ cl_tests = executable(
   'image_commands.c',
   'kernel.c',
   'platform.c',
+  'program.c',
   'svm.c',
+  c_args: '-DSAMPLES="@0@"'.format(meson.project_source_root() / 'test/formats/samples'),
   dependencies: cl_fixture,
 )
 

@@ -3,6 +3,8 @@
 #include "core/programs/cached_build.h"
 #include "formats/spirv_check.h"
 
+#include <algorithm>
+
 namespace pinion::core {
 namespace {
 
@@ -16,7 +18,7 @@ std::string_view opening_of(std::string_view log) {
 
 // PI has codes of their own for what goes wrong in a compile or a link.
 pi_result code_for(Program::Step step, pi_result code) {
-    const bool is_link = step == Program::Step::link;
+    const bool is_link = step == Program::Step::link || step == Program::Step::archive;
     if (step == Program::Step::build)
         return is_fault_of_code(code) ? PI_ERROR_BUILD_PROGRAM_FAILURE : code;
     if (is_fault_of_code(code))
@@ -101,6 +103,8 @@ void Program::run(Step step, Devices devices, const std::string &options, const 
     if (const size_t count = kernel_count_; count != 0)
         fail(PI_ERROR_INVALID_OPERATION, "the program cannot be built while it has {} kernels",
              count);
+    if (step == Step::link || step == Step::archive)
+        is_made_by_link_ = true;
     std::exception_ptr first_failure;
     for (const size_t index : chosen) {
         try {
@@ -171,6 +175,13 @@ void Program::set_constant(pi_uint32 id, std::string_view value) {
         build.code = shared;
         build.provenance = nullptr;
     }
+}
+
+bool Program::has_constant(pi_uint32 id) const {
+    const std::shared_ptr<const Code> code = builds().front().code;
+    return code->form == Code::Form::spirv &&
+           std::ranges::count(spirv::Module(code->bytes).constants(), id, &spirv::Constant::id) !=
+               0;
 }
 
 pi_native_handle Program::native() {

@@ -53,6 +53,8 @@ public:
     /// failure.
     void run(Step step, Devices devices, const std::string &options, const Headers &headers = {});
     void set_constant(pi_uint32 id, std::string_view value);
+    bool has_constant(pi_uint32 id) const;
+    bool is_made_by_link() const { return is_made_by_link_; }
 
     /// Whether the latest step for the device succeeded, and would give the same again.
     bool is_current(const Device &device) const;
@@ -77,6 +79,7 @@ private:
     mutable std::mutex mutex_; // guards the builds, briefly
     std::vector<Build> builds_;
     std::atomic<size_t> kernel_count_ = 0;
+    bool is_made_by_link_ = false; // set before any client has the program
 };
 
 } // namespace pinion::core

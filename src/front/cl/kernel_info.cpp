@@ -8,10 +8,11 @@ namespace pinion::front::cl {
 namespace {
 
 void clGetKernelInfo(Kernel &kernel, cl_kernel_info query, Reply reply) {
-    if (query == CL_KERNEL_ATTRIBUTES)
-        reply.set_text(kernel.first_properties().attributes);
-    else
-        describe_kernel<Api>(kernel, query, reply);
+    if (query != CL_KERNEL_ATTRIBUTES)
+        return describe_kernel<Api>(kernel, query, reply);
+    // The specification gives a binary's kernels none.
+    const bool is_binary = kernel.program().builds().front().code->form == Code::Form::binary;
+    reply.set_text(is_binary ? "" : kernel.first_properties().attributes);
 }
 
 void clGetKernelWorkGroupInfo(Kernel &kernel, Device *device, cl_kernel_work_group_info query,
