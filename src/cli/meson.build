@@ -9,5 +9,5 @@ cli_sources = files(
   'list.cpp',
   'main.cpp',
 )
-redirect_sources = files('redirect.c')
+redirect_sources = files('redirect.c', 'sycl_images.c')
 cli_dependencies = [formats, json, dependency('CLI11')]

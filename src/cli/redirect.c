@@ -1,6 +1,8 @@
 /* What `pinion exec` puts in LD_AUDIT. DPC++ 2024 opens its plugins by fixed names in its own
  * folder, and the dynamic linker lets this library change such a name. Since it has a namespace of
  * its own, it needs only libc. See rtld-audit(7). */
+#include "sycl_images.h"
+
 #include <errno.h>
 #include <link.h>
 #include <stdbool.h>
@@ -44,6 +46,12 @@ static void select_the_only_device(void) {
         memcpy(selector + strlen("opencl:"), "0", sizeof "0");
 }
 
+/* Otherwise the device has another vendor's driver, which may run what Pinion's cannot. */
+static bool is_driver_ours(void) {
+    const char *plugin = getenv("PINION_SYCL_PLUGIN"), *driver = getenv("OCL_ICD_FILENAMES");
+    return plugin && driver && strcmp(plugin, driver) == 0;
+}
+
 unsigned la_version(unsigned version) {
     return version;
 }
@@ -59,7 +67,20 @@ unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie) {
     }
     if (libsycl_version(map->l_name) > libsycl_with_pi)
         select_the_only_device();
-    return 0;
+    if (!is_driver_ours())
+        return 0;
+    warn_unless_spirv(map->l_name);
+    return is_dpcpp(map->l_name)                                   ? LA_FLG_BINDFROM
+           : starts_with(basename(map->l_name), "libur_loader.so") ? LA_FLG_BINDTO
+                                                                   : 0;
+}
+
+/* Hears of each call that DPC++ 2025 binds to Unified Runtime. */
+uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *asker, uintptr_t *owner,
+                       unsigned *flags, const char *name) {
+    (void)index, (void)asker, (void)owner, (void)flags;
+    return strcmp(name, "urDeviceSelectBinary") == 0 ? prefer_spirv(symbol->st_value)
+                                                     : symbol->st_value;
 }
 
 /* Loads our plugin in place of DPC++'s OpenCL one, which is given SPIR-V, and hides its others. */

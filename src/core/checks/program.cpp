@@ -1,9 +1,12 @@
 #include "core/checks/program.h"
 
+#include "formats/bytes.h"
 #include "formats/code_size.h"
 #include "formats/object_code.h"
 #include "formats/source_text.h"
 #include "formats/spirv.h"
+
+#include <elf.h>
 
 #include <algorithm>
 
@@ -38,6 +41,19 @@ std::vector<Program::Build> gather_objects(const Devices &devices, std::span<Pro
     return builds;
 }
 
+// DPC++ takes any OpenCL device for one of Intel's, and so prefers such code to SPIR-V.
+void check_is_not_intel_s(std::string_view bytes) {
+    constexpr Elf64_Half intel_graphics = 205;
+    if (!bytes.starts_with(ELFMAG) || bytes.size() < sizeof(Elf64_Ehdr))
+        return;
+    const auto header = read_at<Elf64_Ehdr>(bytes, 0);
+    if (header.e_machine == intel_graphics ||
+        (header.e_type >= ET_LOPROC && bytes.find(".ocl.") != std::string_view::npos))
+        fail(PI_ERROR_INVALID_BINARY,
+             "the binary was built ahead of time for Intel's driver; build a SYCL program with "
+             "-fsycl-targets=spir64, so that it has SPIR-V");
+}
+
 } // namespace
 
 Code checked_source(std::string_view text) {
@@ -66,6 +82,8 @@ Code checked_binary(const Device &device, std::string_view bytes) {
         return {Code::Form::objects, std::string(bytes)};
     }
     check_is_not_source(bytes);
+    if (!device.compiler_target().empty())
+        check_is_not_intel_s(bytes);
     device.check_binary(bytes);
     return {Code::Form::binary, std::string(bytes)};
 }
