@@ -20,8 +20,8 @@ void describe_kernel(Kernel &kernel, pi_uint32 query, Reply reply) {
     }
 }
 
-inline void describe_work_group(Kernel &kernel, Device *device, pi_uint32 query, Reply reply) {
-    const Function &function = kernel.function_to_describe(device);
+inline void describe_work_group(const Kernel &kernel, const Function &function, pi_uint32 query,
+                                const Reply &reply) {
     const FunctionProperties &properties = function.properties();
     switch (query) {
     case PI_KERNEL_GROUP_INFO_WORK_GROUP_SIZE: return reply.set<size_t>(properties.max_group_size);

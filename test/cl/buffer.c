@@ -100,6 +100,12 @@ CL_TEST(rectangles_are_written_and_copied) {
     CL_FAILS(
         INVALID_VALUE, "region is null",
         clEnqueueCopyBufferRect(cl.queue, source, target, zero, zero, NULL, 0, 0, 0, 0, NO_EVENTS));
+    CL_FAILS(INVALID_VALUE, "not a multiple of the row pitch 2",
+             clEnqueueCopyBufferRect(cl.queue, source, target, zero, zero, region, 0, 5, 0, 0,
+                                     NO_EVENTS));
+    CL_FAILS(INVALID_VALUE, "within one buffer",
+             clEnqueueCopyBufferRect(cl.queue, source, source, zero, inside, region, 0, 0, 4, 0,
+                                     NO_EVENTS));
     CL_FAILS(MEM_COPY_OVERLAP, "overlap",
              clEnqueueCopyBuffer(cl.queue, source, source, 0, 1, 4, NO_EVENTS));
 }

@@ -169,7 +169,7 @@ CL_TEST(a_kernel_reads_and_writes_layers_and_an_image_buffer_in_place) {
     char got[8];
     CL_OK(clEnqueueReadImage(cl.queue, planes, CL_TRUE, AT(0), AT(1, 1, 2), 0, 0, got, NO_EVENTS));
     assert_memory_equal(got, "line1234", 8);
-    CL_FAILS(INVALID_ARG_VALUE, "cannot take an image1d_array_t",
+    CL_FAILS(INVALID_MEM_OBJECT, "cannot take an image1d_array_t",
              clSetKernelArg(kernel, 1, sizeof(cl_mem), (void *)&lines));
 }
 

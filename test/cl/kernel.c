@@ -63,6 +63,25 @@ CL_TEST(a_bad_argument_changes_nothing) {
     assert_int_equal(*(int *)cl_read_buffer(sum), 42);
 }
 
+CL_TEST(an_object_that_does_not_suit_its_parameter_gets_the_parameters_code) {
+    cl_kernel kernel = cl_build_kernel(
+        "kernel void k(global int *x, write_only image2d_t to, sampler_t how) {}", NULL);
+    const cl_image_format format = {CL_RGBA, CL_FLOAT};
+    cl_mem image = CL_NEW(clCreateImage2D, cl.context, CL_MEM_READ_ONLY, &format, 1, 1, 0, NULL);
+    cl_mem buffer = cl_new_buffer(4, NULL);
+    const size_t size = sizeof(cl_mem);
+    CL_FAILS(INVALID_MEM_OBJECT, "cannot take an image",
+             clSetKernelArg(kernel, 0, size, (void *)&image));
+    CL_FAILS(INVALID_MEM_OBJECT, "cannot take a buffer",
+             clSetKernelArg(kernel, 1, size, (void *)&buffer));
+    CL_FAILS(INVALID_MEM_OBJECT, "image2d_t to", clSetKernelArg(kernel, 1, size, NULL));
+    CL_FAILS(INVALID_ARG_VALUE, "has CL_MEM_READ_ONLY",
+             clSetKernelArg(kernel, 1, size, (void *)&image));
+    CL_FAILS(INVALID_SAMPLER, "cannot take a buffer",
+             clSetKernelArg(kernel, 2, size, (void *)&buffer));
+    CL_FAILS(INVALID_SAMPLER, "no live sampler", clSetKernelArg(kernel, 2, size, NULL));
+}
+
 static size_t ask_sub_groups(cl_kernel kernel, cl_kernel_sub_group_info query, size_t input) {
     return CL_ASK(size_t, clGetKernelSubGroupInfo, kernel, cl.device, query, sizeof input, &input);
 }

@@ -68,16 +68,25 @@ void transfer(Queue &queue, Buffer &buffer, cl_bool blocking, size_t offset, siz
     ordering.enqueue(queue, type, std::move(copy), blocking);
 }
 
+// Fills in the default pitches. Unlike PI, OpenCL wants slices that are whole rows apart.
+Box checked_box(const Size3 &origin, size_t row_pitch, size_t slice_pitch, const Size3 &region) {
+    checked_region(region);
+    const size_t row = row_pitch != 0 ? row_pitch : region[0];
+    if (slice_pitch % row != 0)
+        fail(PI_ERROR_INVALID_VALUE, "a slice pitch of {} is not a multiple of the row pitch {}",
+             slice_pitch, row);
+    return {origin, row, slice_pitch != 0 ? slice_pitch : saturating_multiply(row, region[1])};
+}
+
 template <pi_command_type type>
 void transfer_rect(Queue &queue, Buffer &buffer, cl_bool blocking, Size3 buffer_origin,
                    Size3 host_origin, Size3 region, size_t buffer_row_pitch,
                    size_t buffer_slice_pitch, size_t host_row_pitch, size_t host_slice_pitch,
                    HostPointer<type == PI_COMMAND_TYPE_MEM_BUFFER_READ_RECT> host,
                    Ordering ordering) {
-    const Box in_buffer{buffer_origin, buffer_row_pitch, buffer_slice_pitch};
-    const Box in_host{host_origin, host_row_pitch, host_slice_pitch};
-    Operation copy =
-        checked_transfer(queue.context(), buffer, in_buffer, host, in_host, checked_region(region));
+    const Box in_buffer = checked_box(buffer_origin, buffer_row_pitch, buffer_slice_pitch, region);
+    const Box in_host = checked_box(host_origin, host_row_pitch, host_slice_pitch, region);
+    Operation copy = checked_transfer(queue.context(), buffer, in_buffer, host, in_host, region);
     require_host_access(buffer,
                         type == PI_COMMAND_TYPE_MEM_BUFFER_READ_RECT ? CL_MAP_READ : CL_MAP_WRITE);
     ordering.enqueue(queue, type, std::move(copy), blocking);
@@ -87,15 +96,15 @@ void clEnqueueCopyBufferRect(Queue &queue, Buffer &source, Buffer &target, Size3
                              Size3 target_origin, Size3 region, size_t source_row_pitch,
                              size_t source_slice_pitch, size_t target_row_pitch,
                              size_t target_slice_pitch, Ordering ordering) {
-    const Box from{source_origin, source_row_pitch, source_slice_pitch};
-    const Box to{target_origin, target_row_pitch, target_slice_pitch};
-    if (&source == &target && from.row_pitch != to.row_pitch && from.slice_pitch != to.slice_pitch)
+    const Box from = checked_box(source_origin, source_row_pitch, source_slice_pitch, region);
+    const Box to = checked_box(target_origin, target_row_pitch, target_slice_pitch, region);
+    if (&source == &target &&
+        (from.row_pitch != to.row_pitch || from.slice_pitch != to.slice_pitch))
         fail(PI_ERROR_INVALID_VALUE,
              "a copy within one buffer has row pitches {} and {}, and slice pitches {} and {}",
              from.row_pitch, to.row_pitch, from.slice_pitch, to.slice_pitch);
-    ordering.enqueue(
-        queue, PI_COMMAND_TYPE_MEM_BUFFER_COPY_RECT,
-        checked_buffer_copy(queue.context(), source, from, target, to, checked_region(region)));
+    ordering.enqueue(queue, PI_COMMAND_TYPE_MEM_BUFFER_COPY_RECT,
+                     checked_buffer_copy(queue.context(), source, from, target, to, region));
 }
 
 void *clEnqueueMapBuffer(Queue &queue, Buffer &buffer, cl_bool blocking, cl_map_flags flags,

@@ -29,37 +29,36 @@ Ref<Kernel> clCloneKernel(Kernel &kernel) {
     return kernel.clone();
 }
 
-// Where PI has one code for any object that does not suit a parameter, OpenCL has several.
-void check_image_or_sampler(const Kernel &kernel, cl_uint index, const void *handle) {
-    const Parameter &declared = kernel.parameter(index);
-    const Ref<Bindable> object = Bindable::find(Api::front, handle);
-    if (declared.kind == PINION_PARAMETER_SAMPLER) {
-        if (!object || !object->is(Sampler::kind))
-            fail(PI_ERROR_INVALID_SAMPLER, "{} got {}, which is no live sampler",
-                 kernel.describe(index), handle);
-        return;
-    }
-    if (!object || !object->is(Mem::kind) || !static_cast<Mem &>(*object).is_image())
-        fail(PI_ERROR_INVALID_MEM_OBJECT, "{} got {}, which is no live image",
-             kernel.describe(index), handle);
-
+void check_image_access(const Kernel &kernel, cl_uint index, const void *handle) {
     using Access = Declaration::Access;
-    const Access access = declared.declaration ? declared.declaration->access : Access::none;
+    const std::optional<Declaration> &declared = kernel.parameter(index).declaration;
+    const Ref<Bindable> object = Bindable::find(Api::front, handle);
+    if (!declared || !object || !object->is(Mem::kind))
+        return;
     const cl_mem_flags flags = static_cast<Mem &>(*object).flags();
-    if ((access == Access::read_only && flags & CL_MEM_WRITE_ONLY) ||
-        (access == Access::write_only && flags & CL_MEM_READ_ONLY))
-        fail(PI_ERROR_INVALID_ARG_VALUE, "{} is {}, but the image was created with {}",
-             kernel.describe(index), access == Access::read_only ? "read_only" : "write_only",
-             access == Access::read_only ? "CL_MEM_WRITE_ONLY" : "CL_MEM_READ_ONLY");
+    if (declared->access == Access::read_only && flags & CL_MEM_WRITE_ONLY)
+        fail(PI_ERROR_INVALID_ARG_VALUE, "{} is read_only, but the image has CL_MEM_WRITE_ONLY",
+             kernel.describe(index));
+    if (declared->access == Access::write_only && flags & CL_MEM_READ_ONLY)
+        fail(PI_ERROR_INVALID_ARG_VALUE, "{} is write_only, but the image has CL_MEM_READ_ONLY",
+             kernel.describe(index));
 }
 
 void clSetKernelArg(Kernel &kernel, cl_uint index, size_t size, const void *value) {
-    if (kernel.parameter(index).kind >= PINION_PARAMETER_IMAGE && size == sizeof(void *)) {
-        if (!value)
-            fail(PI_ERROR_INVALID_ARG_VALUE, "{} needs a handle, not null", kernel.describe(index));
-        check_image_or_sampler(kernel, index, pointer_at(value));
+    const std::optional<pinion_parameter_kind> kind = kernel.parameter(index).kind;
+    if (kind == PINION_PARAMETER_IMAGE && value && size == sizeof(cl_mem))
+        check_image_access(kernel, index, pointer_at(value));
+    try {
+        set_argument<Api>(kernel, index, size, value);
+    } catch (const Error &failure) {
+        // PI has one code for any object that does not suit its parameter.
+        if (failure.code() != PI_ERROR_INVALID_ARG_VALUE || !kind ||
+            kind == PINION_PARAMETER_VALUE || kind == PINION_PARAMETER_LOCAL)
+            throw;
+        fail(kind == PINION_PARAMETER_SAMPLER ? PI_ERROR_INVALID_SAMPLER
+                                              : PI_ERROR_INVALID_MEM_OBJECT,
+             "{}", failure.what());
     }
-    set_argument<Api>(kernel, index, size, value);
 }
 
 void clEnqueueNDRangeKernel(Queue &queue, Kernel &kernel, cl_uint dimensions, const size_t *offset,

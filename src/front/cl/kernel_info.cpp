@@ -15,11 +15,20 @@ void clGetKernelInfo(Kernel &kernel, cl_kernel_info query, Reply reply) {
     reply.set_text(is_binary ? "" : kernel.first_properties().attributes);
 }
 
+// PI has another code for a device of the context that the kernel was not built for.
+const Function &function_on(const Kernel &kernel, const Device *device) {
+    try {
+        return kernel.function_to_describe(device);
+    } catch (const Error &failure) {
+        fail(PI_ERROR_INVALID_DEVICE, "{}", failure.what());
+    }
+}
+
 void clGetKernelWorkGroupInfo(Kernel &kernel, Device *device, cl_kernel_work_group_info query,
                               Reply reply) {
     // Spills go to private memory, and the compilers do not count them apart.
     describe_work_group(
-        kernel, device,
+        kernel, function_on(kernel, device),
         query == CL_KERNEL_SPILL_MEM_SIZE_INTEL ? CL_KERNEL_PRIVATE_MEM_SIZE : query, reply);
 }
 
@@ -49,7 +58,7 @@ Size3 local_size_for(const FunctionProperties &function, size_t size, const void
 void clGetKernelSubGroupInfo(Kernel &kernel, Device *device, cl_kernel_sub_group_info query,
                              size_t input_size, const void *input, size_t capacity, void *value,
                              size_t *size) {
-    const FunctionProperties &function = kernel.function_to_describe(device).properties();
+    const FunctionProperties &function = function_on(kernel, device).properties();
     const Reply reply(capacity, value, size);
     switch (query) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:

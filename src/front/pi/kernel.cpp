@@ -61,6 +61,10 @@ void piKernelGetInfo(Kernel &kernel, pi_kernel_info query, Reply reply) {
         describe_kernel<Api>(kernel, query, reply);
 }
 
+void piKernelGetGroupInfo(Kernel &kernel, Device *device, pi_kernel_group_info query, Reply reply) {
+    describe_work_group(kernel, kernel.function_to_describe(device), query, reply);
+}
+
 // No answer depends on the work-group size that a client may pass as input.
 void piKernelGetSubGroupInfo(Kernel &kernel, Device *device, pi_kernel_sub_group_info query,
                              size_t /*input_size*/, const void * /*input*/, Reply reply) {
@@ -131,7 +135,7 @@ void bind_kernels(Table &table) {
     PINION_BIND(pinionKernelClearArguments);
     PINION_BIND(piKernelSetExecInfo);
     PINION_BIND(piKernelGetInfo);
-    PINION_BIND_AS(piKernelGetGroupInfo, describe_work_group);
+    PINION_BIND(piKernelGetGroupInfo);
     PINION_BIND(piKernelGetSubGroupInfo);
     PINION_BIND(pinionKernelGetParameterInfo);
     PINION_BIND_AS(piKernelRetain, retain<Kernel>);
