@@ -80,6 +80,8 @@ conformance = executable(
     'conformance/builtin.c',
     'conformance/device.c',
     'conformance/event.c',
+    'conformance/graph.c',
+    'conformance/graph_model.c',
     'conformance/image.c',
     'conformance/image_types.c',
     'conformance/kernel.c',

@@ -27,6 +27,7 @@ core = declare_dependency(
     'scheduling/command.cpp',
     'scheduling/driver_queue.cpp',
     'scheduling/event.cpp',
+    'scheduling/graph.cpp',
     'scheduling/map_commands.cpp',
     'scheduling/queue.cpp',
     'scheduling/watcher.cpp',

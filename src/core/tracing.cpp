@@ -1,6 +1,7 @@
 #include "core/tracing.h"
 
 #include "core/call.h"
+#include "core/scheduling/graph.h"
 #include "core/scheduling/queue.h"
 #include "formats/trace_file.h"
 #include "support/clock.h"
@@ -85,8 +86,8 @@ void log_call(const char *name, const Json &arguments, pi_int32 result, uint64_t
 }
 
 std::string label_of(const Operation &operation) {
-    constexpr const char *labels[] = {"marker", "",      "copy", "fill",
-                                      "map",    "unmap", "hint", "native command"};
+    constexpr const char *labels[] = {"marker", "",     "copy",           "fill",  "map",
+                                      "unmap",  "hint", "native command", "replay"};
     static_assert(std::size(labels) == std::variant_size_v<Operation>);
     const auto *launch = std::get_if<Launch>(&operation);
     return launch ? launch->kernel->name() : labels[operation.index()];
@@ -99,6 +100,12 @@ Json details_of(const Operation &operation) {
         return {{"bytes", volume(copy->extent)}};
     if (const auto *fill = std::get_if<Fill>(&operation))
         return {{"bytes", volume(fill->extent)}};
+    if (const auto *replay = std::get_if<Replay>(&operation)) {
+        std::map<std::string, size_t> counts;
+        for (const std::shared_ptr<const Node> &node : replay->graph->nodes())
+            ++counts[label_of(node->operation)];
+        return {{"commands", counts}};
+    }
     return Json::object();
 }
 

@@ -129,6 +129,21 @@ void bind_own_calls(const Binder &binder) {
     PINION_OPTIONAL(cu.parameter_info, cuFuncGetParamInfo);
 }
 
+void bind_graphs(const Binder &binder) {
+    PINION_OPTIONAL(driver.create_graph, cuGraphCreate);
+    PINION_OPTIONAL(driver.destroy_graph, cuGraphDestroy);
+    PINION_OPTIONAL(driver.add_empty_node, cuGraphAddEmptyNode);
+    PINION_OPTIONAL(driver.instantiate_graph, cuGraphInstantiateWithFlags);
+    PINION_OPTIONAL(driver.destroy_executable, cuGraphExecDestroy);
+    PINION_OPTIONAL(driver.launch_graph, cuGraphLaunch);
+    PINION_OPTIONAL(cu.add_copy_node, cuGraphAddMemcpyNode);
+    PINION_OPTIONAL(cu.add_fill_node, cuGraphAddMemsetNode);
+    // Since CUDA 12, the header makes these two names stand for forms with a longer struct.
+    binder.optional<PFN_cuGraphAddKernelNode_v10000>(cu.add_kernel_node, "cuGraphAddKernelNode");
+    binder.optional<PFN_cuGraphExecKernelNodeSetParams_v10010>(cu.update_kernel_node,
+                                                               "cuGraphExecKernelNodeSetParams");
+}
+
 const char *advice_on(CUresult result) {
     switch (result) {
     case CUDA_ERROR_STUB_LIBRARY: return "this libcuda is the toolkit's stub, not NVIDIA's driver";
@@ -146,6 +161,7 @@ std::string vendor::open_driver() {
     const Binder binder(open_library());
     bind_own_calls(binder);
     bind_shared_calls(binder);
+    bind_graphs(binder);
     if (const CUresult result = cu.init.raw(0); result != CUDA_SUCCESS)
         fail(PI_ERROR_DEVICE_NOT_FOUND, "{}: cuInit gave {} ({})", advice_on(result),
              name_of_result(result), int{result});

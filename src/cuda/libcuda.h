@@ -24,6 +24,12 @@ struct Libcuda {
     Call<decltype(cuMemcpy3DAsync_v2)> copy_box;
     Call<decltype(cuModuleLoadDataEx)> load_module;
 
+    // All optional.
+    gpu::AddNode<const CUDA_KERNEL_NODE_PARAMS_v1 *> add_kernel_node;
+    gpu::AddNode<const CUDA_MEMCPY3D *, CUcontext> add_copy_node;
+    gpu::AddNode<const CUDA_MEMSET_NODE_PARAMS *, CUcontext> add_fill_node;
+    Call<int(gpu::Handle, gpu::Handle, const CUDA_KERNEL_NODE_PARAMS_v1 *)> update_kernel_node;
+
     // From CUDA 12.4 on.
     Call<CUresult(unsigned *, CUmodule)> function_count;
     Call<CUresult(CUfunction *, unsigned, CUmodule)> list_functions;

@@ -10,6 +10,7 @@ if cpp.has_header_symbol(
     'cuda',
     'binary.cpp',
     'device.cpp',
+    'graph.cpp',
     'libcuda.cpp',
     'memory.cpp',
     'module.cpp',

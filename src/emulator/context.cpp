@@ -1,6 +1,7 @@
 #include "emulator/context.h"
 
 #include "emulator/block.h"
+#include "emulator/graph.h"
 #include "emulator/module.h"
 #include "emulator/queue.h"
 #include "emulator/transfer.h"
@@ -61,6 +62,11 @@ Storage storage_for(Context &context, pi_mem_flags flags, size_t size) {
 
 Ref<core::Queue> Context::create_queue(core::Device &device, pi_queue_properties flags) {
     return core::make<Queue>(*this, device, flags, static_cast<Platform &>(platform()).pool());
+}
+
+Ref<core::Graph> Context::create_graph(core::Device &device, bool is_in_order) {
+    return make_graph(*this, device, is_in_order,
+                      static_cast<Platform &>(platform()).pool().slot_count());
 }
 
 Ref<core::Allocation> Context::allocate(pi_usm_type type, core::Device *device, size_t size,

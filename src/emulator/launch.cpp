@@ -8,40 +8,11 @@
 
 #include <xmmintrin.h>
 
-#include <clocale>
-
 namespace pinion::emulator {
 namespace {
 
 using core::ArgumentKind;
 using core::Size3;
-
-// Sets the floating-point mode that kernel.h promises, since a client's thread may have another.
-class DefaultFloatMode {
-public:
-    DefaultFloatMode() { _mm_setcsr(_MM_MASK_MASK); }
-    DefaultFloatMode(const DefaultFloatMode &) = delete;
-    ~DefaultFloatMode() { _mm_setcsr(saved_); }
-
-private:
-    unsigned saved_ = _mm_getcsr();
-};
-
-// A kernel's printf is the C library's, and must write a decimal point in any locale.
-class ScopedCLocale {
-public:
-    ScopedCLocale() = default;
-    ScopedCLocale(const ScopedCLocale &) = delete;
-    ~ScopedCLocale() { uselocale(saved_); }
-
-private:
-    static locale_t plain() {
-        static auto *const locale = newlocale(LC_ALL_MASK, "C", nullptr);
-        return locale;
-    }
-
-    locale_t saved_ = uselocale(plain());
-};
 
 // One thread's memory for a launch: on its stack if it is small, and handed out in aligned parts.
 class Scratch {
@@ -63,20 +34,93 @@ private:
     std::byte *next_;
 };
 
+size_t scratch_for(const core::Arguments &arguments) {
+    size_t size = Scratch::room_for(arguments.size() * sizeof(pinion_argument));
+    for (size_t i = 0; i < arguments.size(); ++i) {
+        if (arguments[i].kind == ArgumentKind::local)
+            size += Scratch::room_for(arguments[i].size);
+        else if (arguments[i].kind == ArgumentKind::image)
+            size += Scratch::room_for(sizeof(pinion_image));
+    }
+    return size;
+}
+
+pinion_argument bind(const core::ArgumentView &value, Scratch &scratch) {
+    switch (value.kind) {
+    case ArgumentKind::pointer: return {value.pointer(), 0};
+    case ArgumentKind::local: return {scratch.take(value.size), value.size};
+    case ArgumentKind::buffer: {
+        const auto &buffer = static_cast<const core::Buffer &>(*value.object);
+        return {buffer.address(), buffer.size()};
+    }
+    case ArgumentKind::image: {
+        auto *image = scratch.take<pinion_image>(1);
+        *image = static_cast<const core::Image &>(*value.object).descriptor();
+        return {image, sizeof *image};
+    }
+    case ArgumentKind::sampler: {
+        const pinion_sampler &state = static_cast<const core::Sampler &>(*value.object).state();
+        return {const_cast<pinion_sampler *>(&state), sizeof state};
+    }
+    default: return {const_cast<void *>(value.bytes), value.size};
+    }
+}
+
+locale_t c_locale() {
+    static auto *const locale = newlocale(LC_ALL_MASK, "C", nullptr);
+    return locale;
+}
+
+// One thread's part in a launch: its memory, and the arguments that point there.
+class GroupRunner {
+public:
+    explicit GroupRunner(const LaunchPlan &plan)
+        : plan_(plan), scratch_(plan.scratch_size),
+          arguments_(scratch_.take<pinion_argument>(plan.arguments.size())) {
+        for (size_t i = 0, count = plan.arguments.size(); i < count; ++i)
+            arguments_[i] = bind(plan.arguments[i], scratch_);
+        group_.dimensions = plan.grid.dimensions;
+        group_.local_memory = scratch_.take(plan.kernel.local_memory_size);
+        group_.private_memory = scratch_.take(plan.private_size);
+        for (size_t d = 0; d < 3; ++d) {
+            group_.group_count[d] = plan.counts[d];
+            group_.global_size[d] = plan.grid.global[d];
+            group_.global_offset[d] = plan.grid.offset[d];
+        }
+    }
+
+    // Groups are numbered along dimension 0 first.
+    void run(size_t first, size_t count) {
+        const Size3 &tile = plan_.tile;
+        const Size3 &counts = plan_.counts;
+        Size3 id{first, 0, 0};
+        if (first >= counts[0])
+            id = {first % counts[0], first / counts[0] % counts[1], first / counts[0] / counts[1]};
+        for (; count != 0; --count) {
+            for (size_t d = 0; d < 3; ++d) {
+                const size_t start = id[d] * tile[d];
+                group_.group_id[d] = id[d];
+                group_.first_item[d] = group_.global_offset[d] + start;
+                group_.local_size[d] = std::min(tile[d], group_.global_size[d] - start);
+            }
+            plan_.kernel.run(arguments_, &group_);
+            for (size_t d = 0; d < 3 && ++id[d] == counts[d]; ++d)
+                id[d] = 0;
+        }
+    }
+
+private:
+    const LaunchPlan &plan_;
+    pinion_work_group group_;
+    Scratch scratch_;
+    pinion_argument *arguments_;
+};
+
 class LaunchJob final : public Job {
 public:
     LaunchJob(core::Command &command, const core::Launch &launch, unsigned threads)
-        : Job(command), kernel_(static_cast<const Function *>(launch.function)->descriptor()),
-          grid_(launch.grid), arguments_(launch.arguments) {
-        const size_t max_items = launch.function->properties().max_group_size;
-        tile_ = kernel_.flags & PINION_KERNEL_IGNORES_GROUPS
-                    ? tile_ignoring_groups(grid_.global, max_items, threads)
-                : grid_.has_local_size() ? grid_.local
-                                         : automatic_group(grid_.global, max_items, threads);
-        for (size_t d = 0; d < 3; ++d)
-            counts_[d] = divide_up(grid_.global[d], tile_[d]);
-        group_count_ = core::volume(counts_);
-
+        : Job(command), plan_(launch, threads, LaunchPlan::Threads::all),
+          group_count_(plan_.group_count()) {
         // Small enough that threads finish together, large enough that claiming one costs little.
         constexpr size_t pieces_per_thread = 32;
         groups_per_piece_ = divide_up(group_count_, threads * pieces_per_thread);
@@ -87,94 +131,51 @@ public:
         size_t piece = 0;
         if (!claim(piece))
             return;
-        const size_t private_size = kernel_.private_memory_size * core::volume(tile_);
-        Scratch scratch(Scratch::room_for(kernel_.local_memory_size) +
-                        Scratch::room_for(private_size) + room_for_arguments());
-        const pinion_argument *arguments = bind_arguments(scratch);
-        pinion_work_group group{};
-        group.dimensions = grid_.dimensions;
-        group.local_memory = scratch.take(kernel_.local_memory_size);
-        group.private_memory = scratch.take(private_size);
-        for (size_t d = 0; d < 3; ++d) {
-            group.group_count[d] = counts_[d];
-            group.global_size[d] = grid_.global[d];
-            group.global_offset[d] = grid_.offset[d];
-        }
-
-        const DefaultFloatMode mode;
-        const ScopedCLocale locale;
-        do
-            run_piece(piece, arguments, group);
-        while (claim(piece));
+        GroupRunner runner(plan_);
+        const KernelEnvironment environment;
+        do {
+            const size_t first = piece * groups_per_piece_;
+            runner.run(first, std::min(groups_per_piece_, group_count_ - first));
+        } while (claim(piece));
     }
 
 private:
-    void run_piece(size_t piece, const pinion_argument *arguments, pinion_work_group &group) const {
-        const size_t first = piece * groups_per_piece_;
-        Size3 id{first % counts_[0], first / counts_[0] % counts_[1],
-                 first / counts_[0] / counts_[1]};
-        for (size_t left = std::min(groups_per_piece_, group_count_ - first); left != 0; --left) {
-            for (size_t d = 0; d < 3; ++d) {
-                const size_t start = id[d] * tile_[d];
-                group.group_id[d] = id[d];
-                group.first_item[d] = grid_.offset[d] + start;
-                group.local_size[d] = std::min(tile_[d], grid_.global[d] - start);
-            }
-            kernel_.run(arguments, &group);
-            for (size_t d = 0; d < 3 && ++id[d] == counts_[d]; ++d)
-                id[d] = 0;
-        }
-    }
-
-    size_t room_for_arguments() const {
-        size_t size = Scratch::room_for(arguments_.size() * sizeof(pinion_argument));
-        for (size_t i = 0; i < arguments_.size(); ++i) {
-            if (arguments_[i].kind == ArgumentKind::local)
-                size += Scratch::room_for(arguments_[i].size);
-            else if (arguments_[i].kind == ArgumentKind::image)
-                size += Scratch::room_for(sizeof(pinion_image));
-        }
-        return size;
-    }
-
-    const pinion_argument *bind_arguments(Scratch &scratch) const {
-        auto *arguments = scratch.take<pinion_argument>(arguments_.size());
-        for (size_t i = 0; i < arguments_.size(); ++i)
-            arguments[i] = bind(arguments_[i], scratch);
-        return arguments;
-    }
-
-    static pinion_argument bind(const core::ArgumentView &value, Scratch &scratch) {
-        switch (value.kind) {
-        case ArgumentKind::pointer: return {value.pointer(), 0};
-        case ArgumentKind::local: return {scratch.take(value.size), value.size};
-        case ArgumentKind::buffer: {
-            const auto &buffer = static_cast<const core::Buffer &>(*value.object);
-            return {buffer.address(), buffer.size()};
-        }
-        case ArgumentKind::image: {
-            auto *image = scratch.take<pinion_image>(1);
-            *image = static_cast<const core::Image &>(*value.object).descriptor();
-            return {image, sizeof *image};
-        }
-        case ArgumentKind::sampler: {
-            const pinion_sampler &state = static_cast<const core::Sampler &>(*value.object).state();
-            return {const_cast<pinion_sampler *>(&state), sizeof state};
-        }
-        default: return {const_cast<void *>(value.bytes), value.size};
-        }
-    }
-
-    const pinion_kernel_descriptor &kernel_;
-    const core::Grid &grid_;
-    const core::Arguments &arguments_;
-    Size3 tile_{};
-    Size3 counts_{};
+    LaunchPlan plan_;
     size_t group_count_;
     size_t groups_per_piece_;
 };
 
 } // namespace
+
+KernelEnvironment::KernelEnvironment()
+    : saved_mode_(_mm_getcsr()), saved_locale_(uselocale(c_locale())) {
+    _mm_setcsr(_MM_MASK_MASK);
+}
+
+KernelEnvironment::~KernelEnvironment() {
+    _mm_setcsr(saved_mode_);
+    uselocale(saved_locale_);
+}
+
+LaunchPlan::LaunchPlan(const core::Launch &launch, unsigned pool_size, Threads threads)
+    : kernel(static_cast<const Function *>(launch.function)->descriptor()), grid(launch.grid),
+      arguments(launch.arguments) {
+    const size_t max_items = launch.function->properties().max_group_size;
+    tile =
+        kernel.flags & PINION_KERNEL_IGNORES_GROUPS
+            ? tile_ignoring_groups(grid.global, max_items, threads == Threads::one ? 1 : pool_size)
+        : grid.has_local_size() ? grid.local
+                                : automatic_group(grid.global, max_items, pool_size);
+    for (size_t d = 0; d < 3; ++d)
+        counts[d] = divide_up(grid.global[d], tile[d]);
+    private_size = kernel.private_memory_size * core::volume(tile);
+    scratch_size = Scratch::room_for(kernel.local_memory_size) + Scratch::room_for(private_size) +
+                   scratch_for(arguments);
+}
+
+void LaunchPlan::run_alone(const KernelEnvironment & /*environment*/) const {
+    GroupRunner(*this).run(0, group_count());
+}
 
 std::unique_ptr<Job> launch_job(core::Command &command, const core::Launch &launch,
                                 unsigned threads) {

@@ -3,6 +3,7 @@ if get_option('emulator').allowed()
     'emulator',
     'block.cpp',
     'context.cpp',
+    'graph.cpp',
     'host.cpp',
     'launch.cpp',
     'module.cpp',

@@ -1,5 +1,6 @@
 #include "emulator/queue.h"
 
+#include "emulator/graph.h"
 #include "emulator/launch.h"
 #include "emulator/transfer.h"
 #include "support/overloaded.h"
@@ -29,6 +30,7 @@ void Queue::start(core::Command &command, core::ReadyList &ready) {
                    [&](const core::Launch &launch) {
                        pool_.post(launch_job(command, launch, pool_.slot_count()));
                    },
+                   [&](const core::Replay &replay) { pool_.post(replay_job(command, replay)); },
                    [&](const core::Copy &copy) { transfer(copy); },
                    [&](const core::Fill &fill) { transfer(fill); },
                    [&](const core::NativeCommand &call) { run_here([&] { call.run(native()); }); },

@@ -56,8 +56,12 @@ void ThreadPool::post(std::unique_ptr<Job> job) {
         workers_.emplace_back("pinion-worker", [this] { worker_loop(); });
         ++searching_;
     }
-    job->is_listed_ = true;
-    last_ = (first_ ? last_->next_ : first_) = job.release();
+    list(*job.release());
+}
+
+inline void ThreadPool::list(Job &job) {
+    job.is_listed_ = true;
+    last_ = (first_ ? last_->next_ : first_) = &job;
     wake_workers(1);
 }
 
@@ -109,10 +113,36 @@ Job *ThreadPool::join(Filter accepts) {
     return job;
 }
 
+bool ThreadPool::begin_next_round(Job &job) {
+    try {
+        if (job.failure_ || !job.prepare_next_round())
+            return false;
+    } catch (...) {
+        job.failure_ = std::current_exception();
+        return false;
+    }
+    job.next_piece_.store(0, std::memory_order_relaxed);
+    const Lock lock = acquire();
+    job.next_ = nullptr;
+    list(job);
+    return true;
+}
+
+// No other thread has the job now, and it is not listed.
+inline void ThreadPool::end_round(Job &job) {
+    if (job.rounds_ == Job::Rounds::several && begin_next_round(job))
+        return;
+    core::Command &command = job.command_;
+    const std::exception_ptr failure = std::move(job.failure_);
+    delete &job;
+    core::ReadyList ready;
+    command.finish(ready, failure);
+}
+
 // Called with the lock held, and returns with it released. A worker is counted as searching again
 // by then.
 void ThreadPool::run(Job &job, Lock &lock, bool is_worker) {
-    const bool is_first = job.runners_ == 1;
+    const bool is_first = !std::exchange(job.has_begun_, true);
     core::Command &command = job.command_;
     wake_workers(2); // each thread that joins wakes two more, so waking fans out
     lock.unlock();
@@ -139,12 +169,8 @@ void ThreadPool::run(Job &job, Lock &lock, bool is_worker) {
     wake_workers(1);
     lock.unlock();
 
-    if (is_last) {
-        failure = job.failure_;
-        delete &job;
-        core::ReadyList ready;
-        command.finish(ready, failure);
-    }
+    if (is_last)
+        end_round(job);
     if (is_worker && !searches_at_once) {
         const Lock brief = acquire();
         ++searching_;

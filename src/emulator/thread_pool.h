@@ -9,7 +9,8 @@
 
 namespace pinion::emulator {
 
-/// A command cut into pieces that any threads may run, in any order.
+/// A command cut into pieces that any threads may run, in any order. A job may have several rounds
+/// of pieces, each of which begins when all threads have left the one before.
 class Job {
 public:
     Job(const Job &) = delete;
@@ -17,10 +18,19 @@ public:
 
     /// Claims pieces and runs them until none is left. Each thread that joins calls this once.
     virtual void work() = 0;
+    /// No more threads than this join a round.
+    size_t piece_count() const { return piece_count_; }
 
 protected:
-    explicit Job(core::Command &command) : command_(command) {}
+    enum class Rounds : uint8_t { one, several };
 
+    explicit Job(core::Command &command, Rounds rounds = Rounds::one)
+        : command_(command), rounds_(rounds) {}
+
+    /// For a job of several rounds, on the last thread to leave one. False if none is left.
+    virtual bool prepare_next_round() { return false; }
+
+    core::Command &command() const { return command_; }
     void set_piece_count(size_t count) { piece_count_ = count; }
     /// False when there is none left.
     bool claim(size_t &piece) {
@@ -32,12 +42,14 @@ private:
     friend class ThreadPool;
 
     core::Command &command_;
+    const Rounds rounds_;
     size_t piece_count_ = 1;
     std::atomic<size_t> next_piece_ = 0;
 
     // Guarded by the pool's mutex.
     Job *next_ = nullptr;
     bool is_listed_ = false;
+    bool has_begun_ = false;
     size_t runners_ = 0;
     std::exception_ptr failure_;
 };
@@ -69,6 +81,9 @@ private:
     template <class Filter>
     Job *join(Filter accepts);
     void run(Job &job, Lock &lock, bool is_worker);
+    void end_round(Job &job);
+    bool begin_next_round(Job &job);
+    void list(Job &job);
     void unlist(Job &job);
     void wake_workers(unsigned wanted);
     void worker_loop();

@@ -5,6 +5,7 @@ front_code = static_library(
   'binding.cpp',
   'pi/buffer.cpp',
   'pi/build.cpp',
+  'pi/command_buffer.cpp',
   'pi/context.cpp',
   'pi/device.cpp',
   'pi/dpcpp.cpp',

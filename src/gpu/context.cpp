@@ -1,5 +1,6 @@
 #include "gpu/context.h"
 
+#include "gpu/graph.h"
 #include "gpu/memory.h"
 #include "gpu/module.h"
 #include "gpu/stream.h"
@@ -37,6 +38,10 @@ Ref<core::Queue> Context::create_queue(core::Device &device, pi_queue_properties
     return make<DriverQueue>(*this, device, flags, DriverQueue::stream_count_for(flags), [&] {
         return make_stream(static_cast<Device &>(device), on, create_stream(on, priority), flags);
     });
+}
+
+Ref<core::Graph> Context::create_graph(core::Device &device, bool is_in_order) {
+    return make_graph(*this, static_cast<Device &>(device), active(&device), is_in_order);
 }
 
 Ref<core::Allocation> Context::allocate(pi_usm_type type, core::Device *device, size_t size,

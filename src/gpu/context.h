@@ -16,6 +16,7 @@ public:
     ActiveDevice &active(const core::Device *device = nullptr) const;
 
     Ref<core::Queue> create_queue(core::Device &device, pi_queue_properties flags) override;
+    Ref<core::Graph> create_graph(core::Device &device, bool is_in_order) override;
     Ref<core::Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) override;
     Ref<core::Image> create_image(pi_mem_flags flags, const core::ImageLayout &layout,
                                   const core::HostPixels &host) override;

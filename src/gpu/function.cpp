@@ -93,7 +93,8 @@ void Function::accept(pi_uint32 index, const core::ArgumentView &argument) {
              "the image is in linear memory, which only kernels from pinion-cc can read");
 }
 
-inline size_t Function::lay_out(const core::Arguments &arguments, ParameterBuffer &buffer) const {
+[[gnu::always_inline]] inline size_t Function::lay_out(const core::Arguments &arguments,
+                                                       ParameterBuffer &buffer) const {
     size_t shared_size = entry_.dynamic_local_size;
     for (size_t i = 0, count = arguments.size(); i < count; ++i) {
         const core::ArgumentView argument = arguments[i];
@@ -142,15 +143,17 @@ Size3 Function::choose_local_size(const Size3 &global) const {
 
 void Function::launch(const core::Grid &grid, const core::Arguments &arguments,
                       ParameterBuffer &buffer, Handle stream) const {
-    if (buffer.pointers.size() <= arguments.size()) {
-        buffer.values.resize(arguments.size());
-        buffer.pointers.resize(arguments.size() + 1);
-    }
+    const std::span<void *> parameters = buffer.make_room(arguments.size());
     const size_t shared_size = lay_out(arguments, buffer);
     const Size3 local = grid.has_local_size() ? grid.local : choose_local_size(grid.global);
-    const auto parameters = std::span(buffer.pointers).first(arguments.size() + 1);
+    const auto submit = [stream](const Dispatch &one) {
+        const auto &[x, y, z] = one.group_count;
+        const auto &[width, height, depth] = one.local_size;
+        driver.launch(one.function, x, y, z, width, height, depth, one.shared_size, stream,
+                      one.parameters, nullptr);
+    };
     if (entry_.linear_images.empty())
-        return submit(grid, local, shared_size, parameters, stream);
+        return dispatch(grid, local, shared_size, parameters, submit);
 
     const auto for_each_array = [&](auto act) {
         for (const size_t index : entry_.linear_images)
@@ -161,7 +164,7 @@ void Function::launch(const core::Grid &grid, const core::Arguments &arguments,
     try {
         for_each_array(
             [&](const Image &image, auto &value) { value.image = image.copy_to_rows(stream); });
-        submit(grid, local, shared_size, parameters, stream);
+        dispatch(grid, local, shared_size, parameters, submit);
         for_each_array([&](const Image &image, auto & /*value*/) { image.copy_from_rows(stream); });
     } catch (...) {
         driver.synchronize_stream.raw(stream); // the images may be released once this throws
@@ -169,17 +172,33 @@ void Function::launch(const core::Grid &grid, const core::Arguments &arguments,
     }
 }
 
-void Function::submit(const core::Grid &grid, const Size3 &local, size_t shared_size,
-                      std::span<void *> parameters, Handle stream) const {
+void Function::for_each_dispatch(const core::Grid &grid, const core::Arguments &arguments,
+                                 const std::function<void(const Dispatch &)> &visit) const {
+    ParameterBuffer buffer;
+    const std::span<void *> parameters = buffer.make_room(arguments.size());
+    const size_t shared_size = lay_out(arguments, buffer);
+    const Size3 local = grid.has_local_size() ? grid.local : choose_local_size(grid.global);
+    dispatch(grid, local, shared_size, parameters, visit);
+}
+
+bool Function::copies_images(const core::Arguments &arguments) const {
+    return std::ranges::any_of(entry_.linear_images, [&](size_t index) {
+        return static_cast<const Image *>(arguments[index].object)->array() != nullptr;
+    });
+}
+
+template <class Visit>
+void Function::dispatch(const core::Grid &grid, const Size3 &local, size_t shared_size,
+                        std::span<void *> parameters, const Visit &visit) const {
     // Where the kernel would not stop idle threads, the last, short group is a launch of its own.
     for (size_t d = entry_.dimensions; d < grid.dimensions; ++d) {
         if (const size_t rest = grid.global[d] % local[d]) {
             core::Grid part = grid;
             part.global[d] -= rest;
-            submit(part, local, shared_size, parameters, stream);
+            dispatch(part, local, shared_size, parameters, visit);
             Size3 shorter = local;
             part.global[d] = shorter[d] = rest;
-            return submit(part, shorter, shared_size, parameters, stream);
+            return dispatch(part, shorter, shared_size, parameters, visit);
         }
     }
     pinion_gpu_grid divided = divide(grid, local);
@@ -194,10 +213,9 @@ void Function::submit(const core::Grid &grid, const Size3 &local, size_t shared_
         offset[d] = static_cast<uint32_t>(grid.offset[d]);
         parameters.back() = &offset;
     }
-    const auto &[x, y, z] = divided.group_count;
-    const auto &[width, height, depth] = divided.local_size;
-    driver.launch(uses_clone ? offset_clone_ : function_, x, y, z, width, height, depth,
-                  static_cast<unsigned>(shared_size), stream, parameters.data(), nullptr);
+    visit(Dispatch{uses_clone ? offset_clone_ : function_, std::to_array(divided.group_count),
+                   std::to_array(divided.local_size), static_cast<unsigned>(shared_size),
+                   parameters.data()});
 }
 
 } // namespace pinion::gpu

@@ -20,6 +20,15 @@ struct ParameterBuffer {
     };
     std::vector<Value> values;
     std::vector<void *> pointers;
+
+    /// Returns the pointers for that many arguments, and one more.
+    std::span<void *> make_room(size_t count) {
+        if (pointers.size() <= count) {
+            values.resize(count);
+            pointers.resize(count + 1);
+        }
+        return std::span(pointers).first(count + 1);
+    }
 };
 
 class Function final : public core::Function {
@@ -30,6 +39,12 @@ public:
     /// The stream's context is current. If this throws, it leaves no work on the stream.
     void launch(const core::Grid &grid, const core::Arguments &arguments, ParameterBuffer &buffer,
                 Handle stream) const;
+    /// Gives `visit` the launches that `launch` would make, most often one, and makes none. It
+    /// throws what `launch` would for the grid and the arguments.
+    void for_each_dispatch(const core::Grid &grid, const core::Arguments &arguments,
+                           const std::function<void(const Dispatch &)> &visit) const;
+    /// Whether `launch` also copies arrays, to and from the linear memory that the kernel needs.
+    bool copies_images(const core::Arguments &arguments) const;
 
     void accept(pi_uint32 index, const core::ArgumentView &argument) override;
     pi_native_handle native() override { return reinterpret_cast<pi_native_handle>(function_); }
@@ -39,8 +54,9 @@ private:
     size_t lay_out(const core::Arguments &arguments, ParameterBuffer &buffer) const;
     Size3 choose_local_size(const Size3 &global) const;
     /// The last element of `parameters` is left free, for the grid or the offset.
-    void submit(const core::Grid &grid, const Size3 &local, size_t shared_size,
-                std::span<void *> parameters, Handle stream) const;
+    template <class Visit>
+    void dispatch(const core::Grid &grid, const Size3 &local, size_t shared_size,
+                  std::span<void *> parameters, const Visit &visit) const;
 
     const core::DeviceProperties &device_;
     const KernelEntry &entry_;

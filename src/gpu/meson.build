@@ -6,6 +6,7 @@ gpu_code = static_library(
   'document.cpp',
   'fence.cpp',
   'function.cpp',
+  'graph.cpp',
   'group_size.cpp',
   'kernel_list.cpp',
   'memory.cpp',

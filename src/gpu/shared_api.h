@@ -9,7 +9,7 @@
 
 namespace pinion::gpu {
 
-/// A context, stream, event, module, function, array or surface, or a device address.
+/// A context, stream, event, module, function, graph, node, array or surface, or a device address.
 using Handle = void *;
 
 /// The results that mean the same to both vendors, and that the backend tells apart.
@@ -65,6 +65,9 @@ struct Call<Status(Parameters...)> {
 };
 
 using Destroy = Call<int(Handle)>;
+/// Takes a place for the node, its graph, its dependencies and their count, and then what it does.
+template <class... Work>
+using AddNode = Call<int(Handle *, Handle, const Handle *, size_t, Work...)>;
 
 /// Both vendors lay this out alike. A dimension that the array lacks has size 0.
 struct ArrayShape {
@@ -183,6 +186,18 @@ struct Driver {
     Call<int(Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle,
              void **, void **)>
         launch;
+
+    // All optional.
+    Call<int(Handle *, unsigned)> create_graph;
+    Destroy destroy_graph;
+    AddNode<> add_empty_node;
+    Call<int(Handle *, Handle, uint64_t)> instantiate_graph;
+    Destroy destroy_executable;
+    Call<int(Handle, Handle)> launch_graph;
+    bool has_graph_calls() const {
+        return create_graph && destroy_graph && add_empty_node && instantiate_graph &&
+               destroy_executable && launch_graph;
+    }
 
     Call<int()> take_last_error;  // where the driver keeps one
     bool keeps_not_ready = false; // whether `not_ready` too is kept as the last error

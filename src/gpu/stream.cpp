@@ -1,6 +1,7 @@
 #include "gpu/stream.h"
 
 #include "gpu/function.h"
+#include "gpu/graph.h"
 #include "gpu/transfer.h"
 
 namespace pinion::gpu {
@@ -21,10 +22,12 @@ public:
             fence->record_start(stream_.get(), active_.clock());
 
         // A launch that is refused leaves nothing to wait for.
-        if (const auto *launch = std::get_if<core::Launch>(&operation))
-            run_kernel(*launch->function, launch->grid, launch->arguments);
+        const auto *launch = std::get_if<core::Launch>(&operation);
+        if (launch)
+            enqueue(*launch);
         try {
-            std::visit([&](const auto &what) { enqueue(what); }, operation);
+            if (!launch)
+                enqueue_any(operation);
             if (fence)
                 fence->record_end(stream_.get());
         } catch (...) {
@@ -52,7 +55,17 @@ private:
         static_cast<const Function &>(function).launch(grid, arguments, parameters_, stream_.get());
     }
 
-    void enqueue(const core::Launch & /*launch*/) {} // `submit` has made the call
+    void enqueue_any(const core::Operation &operation) {
+        std::visit([&](const auto &what) { enqueue(what); }, operation);
+    }
+    void enqueue(const core::Launch &launch) {
+        run_kernel(*launch.function, launch.grid, launch.arguments);
+    }
+    void enqueue(const core::Replay &replay) {
+        if (!launch_driver_graph(replay, stream_.get()))
+            for (const std::shared_ptr<const core::Node> &node : replay.graph->nodes())
+                enqueue_any(node->operation);
+    }
     void enqueue(const core::Marker & /*marker*/) {}
     void enqueue(const core::NativeCommand &command) { command.run(stream_.native()); }
     void enqueue(const core::Hint &hint) {

@@ -117,23 +117,16 @@ void copy_box(const Copy &copy, const Location &from, const Location &to, Handle
     }
 }
 
-// Fills with elements of one size, if the pattern is a run of equal ones and the row is aligned.
-template <class Element>
-bool fill_row(const Call<int(Handle, Element, size_t, Handle)> &call, const core::Fill &fill,
-              size_t width, Handle stream) {
-    constexpr size_t size = sizeof(Element);
-    const std::byte *pattern = fill.pattern.data();
-    if (fill.pattern_size % size != 0 ||
-        reinterpret_cast<uintptr_t>(fill.target.address()) % size != 0 ||
-        !std::equal(pattern + size, pattern + fill.pattern_size, pattern))
-        return false;
-    Element element;
-    std::memcpy(&element, pattern, size);
+void fill_row(std::byte *start, FillElement element, size_t width, Handle stream) {
     for (size_t done = 0, part = 0; done < width; done += part) {
-        part = size_within_mapping(fill.target.address() + done, width - done);
-        call(fill.target.address() + done, element, part / size, stream);
+        part = size_within_mapping(start + done, width - done);
+        if (element.size == 4)
+            driver.fill_32(start + done, element.value, part / 4, stream);
+        else if (element.size == 2)
+            driver.fill_16(start + done, static_cast<uint16_t>(element.value), part / 2, stream);
+        else
+            driver.fill_8(start + done, static_cast<uint8_t>(element.value), part, stream);
     }
-    return true;
 }
 
 } // namespace
@@ -147,6 +140,20 @@ void transfer(const Copy &copy, Handle stream) {
         copy_box(copy, location_of(source), location_of(target), stream);
 }
 
+std::optional<FillElement> element_of(const core::Fill &fill) {
+    const std::byte *pattern = fill.pattern.data();
+    for (const unsigned size : {4, 1, 2}) {
+        if (fill.pattern_size % size == 0 &&
+            reinterpret_cast<uintptr_t>(fill.target.address()) % size == 0 &&
+            std::equal(pattern + size, pattern + fill.pattern_size, pattern)) {
+            FillElement element{0, size};
+            std::memcpy(&element.value, pattern, size);
+            return element;
+        }
+    }
+    return std::nullopt;
+}
+
 void transfer(const core::Fill &fill, Handle stream) {
     const bool is_linear = fill.target.base != nullptr;
     const Size3 extent = is_linear && is_contiguous(fill.target, fill.extent)
@@ -156,12 +163,11 @@ void transfer(const core::Fill &fill, Handle stream) {
     // A driver fills only memory that it knows.
     const bool is_known =
         is_linear && (fill.target.mem || location_of(fill.target).kind != MemoryKind::pageable);
-    if (is_known && (fill_row(driver.fill_32, fill, extent[0], stream) ||
-                     fill_row(driver.fill_8, fill, extent[0], stream) ||
-                     fill_row(driver.fill_16, fill, extent[0], stream)))
-        core::replicate(fill.target, extent[0], extent, copy);
-    else
-        core::fill_by_copying(fill, extent, copy);
+    const std::optional<FillElement> element = is_known ? element_of(fill) : std::nullopt;
+    if (!element)
+        return core::fill_by_copying(fill, extent, copy);
+    fill_row(fill.target.address(), *element, extent[0], stream);
+    core::replicate(fill.target, extent[0], extent, copy);
 }
 
 // Pinned memory is mapped where it is.

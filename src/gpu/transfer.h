@@ -13,4 +13,7 @@ void transfer(const core::Unmap &unmap, Handle stream);
 /// For a device that takes hints. Only managed memory needs any.
 void transfer(const core::Hint &hint, int ordinal, Handle stream);
 
+/// For a fill of linear memory whose pattern is a run of equal elements, and aligned for them.
+std::optional<FillElement> element_of(const core::Fill &fill);
+
 } // namespace pinion::gpu

@@ -5,6 +5,8 @@
 #include "gpu/kernel_list.h"
 #include "gpu/shared_api.h"
 
+#include <span>
+
 namespace pinion::gpu {
 
 using core::Size3;
@@ -74,6 +76,32 @@ struct BoxSide {
     size_t rows_per_slice;
 };
 
+/// One launch, as a driver takes it. The parameters last only as long as the call that gives it.
+struct Dispatch {
+    Handle function;
+    std::array<uint32_t, 3> group_count;
+    std::array<uint32_t, 3> local_size;
+    unsigned shared_size;
+    void **parameters;
+};
+
+/// What a driver's fill repeats.
+struct FillElement {
+    uint32_t value;
+    unsigned size; // 1, 2 or 4 bytes
+};
+
+/// Where a node is to go in a driver's graph.
+struct NodePlace {
+    Handle graph;
+    std::span<const Handle> after; // each once
+
+    template <class Add, class... Work>
+    Handle add(const Add &call, Work... work) const {
+        return call.template get<Handle>(graph, after.data(), after.size(), work...);
+    }
+};
+
 /// The part of a binary that a driver is to load.
 struct SelectedCode {
     std::string_view bytes;
@@ -116,6 +144,14 @@ void copy_bytes(void *target, const void *source, size_t size, Handle stream);
 std::optional<BoxSide> linear_side_for_array(const BoxSide &linear, size_t pixel_size);
 /// Never between two devices, nor from host memory to host memory.
 void copy_box(const BoxSide &target, const BoxSide &source, const Size3 &extent, Handle stream);
+
+/// Whether the driver has every call on graphs that the backend makes.
+bool has_graphs();
+Handle add_kernel_node(const NodePlace &place, const Dispatch &dispatch);
+void update_kernel_node(Handle executable, Handle node, const Dispatch &dispatch);
+// For these two, the memory is pinned, managed or the device's own, and the size fits in 31 bits.
+Handle add_copy_node(const NodePlace &place, void *target, const void *source, size_t size);
+Handle add_fill_node(const NodePlace &place, void *target, FillElement element, size_t count);
 
 /// Throws PI_ERROR_INVALID_BINARY, with the reason, unless some of `binary` runs on the device.
 SelectedCode select_code(std::string_view binary, const std::string &architecture);

@@ -135,6 +135,19 @@ void bind_virtual_memory(const Binder &binder) {
     PINION_OPTIONAL(driver.unmap, hipMemUnmap);
 }
 
+void bind_graphs(const Binder &binder) {
+    PINION_OPTIONAL(driver.create_graph, hipGraphCreate);
+    PINION_OPTIONAL(driver.destroy_graph, hipGraphDestroy);
+    PINION_OPTIONAL(driver.add_empty_node, hipGraphAddEmptyNode);
+    PINION_OPTIONAL(driver.instantiate_graph, hipGraphInstantiateWithFlags);
+    PINION_OPTIONAL(driver.destroy_executable, hipGraphExecDestroy);
+    PINION_OPTIONAL(driver.launch_graph, hipGraphLaunch);
+    PINION_OPTIONAL(runtime.add_kernel_node, hipGraphAddKernelNode);
+    PINION_OPTIONAL(runtime.add_copy_node, hipGraphAddMemcpyNode1D);
+    PINION_OPTIONAL(runtime.add_fill_node, hipGraphAddMemsetNode);
+    PINION_OPTIONAL(runtime.update_kernel_node, hipGraphExecKernelNodeSetParams);
+}
+
 void bind_own_calls(const Binder &binder) {
     PINION_REQUIRED(runtime.init, hipInit);
     PINION_REQUIRED(runtime.current_device, hipGetDevice);
@@ -183,6 +196,9 @@ std::string vendor::open_driver() {
     // HIP 5.2 has the same names, with another layout and no way to ask whether they work.
     if (runtime.has_layouts_of_6())
         bind_virtual_memory(binder);
+    // HIP 5 calls its graphs a beta, and its fills of pinned memory go wrong.
+    if (version.first >= 6)
+        bind_graphs(binder);
 
     const int result = runtime.init.raw(0);
     if (result == hipSuccess)

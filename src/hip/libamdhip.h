@@ -34,6 +34,12 @@ struct Libamdhip {
     Call<int(void *, const void *, size_t, int, Handle)> copy_bytes;
     Call<int(const void *, Handle)> copy_box;
     Call<int(Handle *, const void *)> load_module;
+
+    // All optional.
+    gpu::AddNode<const hipKernelNodeParams *> add_kernel_node;
+    gpu::AddNode<void *, const void *, size_t, int> add_copy_node;
+    gpu::AddNode<const hipMemsetParams *> add_fill_node;
+    Call<int(Handle, Handle, const hipKernelNodeParams *)> update_kernel_node;
 };
 
 inline constinit Libamdhip runtime;

@@ -6,6 +6,7 @@ if cpp.has_header('hip/hip_runtime_api.h', dependencies: hip_headers, required: 
   hip_binding = static_library(
     'hip',
     'device.cpp',
+    'graph.cpp',
     'libamdhip.cpp',
     'memory.cpp',
     'module.cpp',

@@ -3,6 +3,7 @@
 #include "formats/object_code.h"
 #include "opencl/build.h"
 #include "opencl/function.h"
+#include "opencl/graph.h"
 #include "opencl/memory.h"
 #include "opencl/module.h"
 #include "opencl/signatures.h"
@@ -61,6 +62,10 @@ Ref<core::Queue> Context::create_queue(core::Device &device, pi_queue_properties
         OwnedQueue queue(cl.clCreateCommandQueue.make(get(), id_of(device), properties));
         return make_stream(std::move(queue), properties, static_cast<Device &>(device), usm_);
     });
+}
+
+Ref<core::Graph> Context::create_graph(core::Device &device, bool is_in_order) {
+    return make<Graph>(*this, device, is_in_order);
 }
 
 Ref<core::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {

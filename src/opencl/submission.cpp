@@ -1,6 +1,7 @@
 #include "opencl/submission.h"
 
 #include "core/memory/split_transfer.h"
+#include "core/scheduling/graph.h"
 #include "opencl/function.h"
 #include "opencl/memory.h"
 #include "support/overloaded.h"
@@ -63,6 +64,10 @@ void Submission::add(const core::Operation &operation) {
             [&](const core::Map &what) { map(what); },
             [&](const core::Unmap &what) { unmap(what); },
             [&](const core::NativeCommand &what) { run_native(what); },
+            [&](const core::Replay &what) {
+                for (const std::shared_ptr<const core::Node> &node : what.graph->nodes())
+                    add(node->operation);
+            },
             [](const core::Marker &) {},
             [](const core::Hint &) {},
         },

@@ -52,11 +52,6 @@ TEST(unsupported_features_are_announced_and_refused) {
     assert_false(
         ASK(pi_bool, piDeviceGetInfo, device, PI_EXT_ONEAPI_DEVICE_INFO_BINDLESS_IMAGES_SUPPORT));
     assert_int_equal(DEVICE_INFO(pi_uint32, PARTITION_MAX_SUB_DEVICES), 0);
-    assert_null(
-        strstr(ASK_TEXT(piDeviceGetInfo, device, PI_DEVICE_INFO_EXTENSIONS), "command_buffer"));
-    pi_ext_command_buffer commands = NULL;
-    FAILS(UNSUPPORTED_FEATURE, "piextCommandBufferCreate",
-          pi->piextCommandBufferCreate(context, device, NULL, &commands));
     FAILS(UNSUPPORTED_FEATURE, "piextMemImageFree", pi->piextMemImageFree(context, device, NULL));
 }
 

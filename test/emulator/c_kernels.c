@@ -41,6 +41,15 @@ KERNEL(meet) {
     arrived[1 + group->group_id[0]] = *arrived;
 }
 
+// The same for two launches, each of which counts itself if it has seen the other.
+KERNEL(meet_another) {
+    atomic_int *arrived = arguments[0].address;
+    ++*arrived;
+    for (int waited = 0; *arrived < 2 && waited < 300000; ++waited)
+        usleep(100);
+    arrived[1] += *arrived == 2;
+}
+
 KERNEL(halve_least_normal) {
     const volatile float least = FLT_MIN;
     ((float *)arguments[0].address)[group->first_item[0]] = least / 2;
@@ -62,5 +71,6 @@ static const pinion_parameter with_image[] = {OUT,
 PINION_PROGRAM({"scale", scale, with_factor, 2, PINION_KERNEL_IGNORES_GROUPS},
                {"count_launches", count_launches, with_factor, 1},
                {"measure", measure, with_image, 2}, {"meet", meet, with_factor, 1},
+               {"meet_another", meet_another, with_factor, 1},
                {"halve_least_normal", halve_least_normal, with_factor, 1},
                {"use_the_stack", use_the_stack, with_factor, 1});

@@ -1,5 +1,6 @@
 // The pool, and the threads that kernels run on.
 #include "c_program.h"
+#include "graphs.h"
 
 #include <float.h>
 #include <glob.h>
@@ -55,6 +56,25 @@ TEST(all_threads_work_with_nobody_waiting_then_sleep_and_go_with_the_plugin) {
     for (int group = 1; group <= 5; ++group)
         await_count(&arrived[group], 5);
     await_workers('S', before + 5);
+}
+
+TEST(a_replay_shares_a_launch_s_groups_and_runs_independent_launches_at_once) {
+    use_threads("3");
+    atomic_int *groups = scratch(4 * sizeof(int)), *launches = scratch(2 * sizeof(int));
+    pi_kernel meet = c_kernel("meet"), meet_another = c_kernel("meet_another");
+    set_pointer(meet, 0, groups);
+    set_pointer(meet_another, 0, launches);
+    pi_ext_command_buffer graph = new_graph();
+    pi_ext_sync_point first = 0;
+    OK(pi->piextCommandBufferNDRangeKernel(graph, meet, 1, NULL, &(size_t){3}, &(size_t){1}, 0,
+                                           NULL, &first));
+    for (int twice = 0; twice < 2; ++twice)
+        record_launch(graph, meet_another, 1, 1, &first);
+    finalize(graph);
+    replay(graph);
+    OK(pi->piQueueFinish(queue));
+    assert_memory_equal(groups, ((int[]){3, 3, 3, 3}), 4 * sizeof(int));
+    assert_int_equal(launches[1], 2);
 }
 
 static void block(pi_event event, pi_int32 status, void *stage) {

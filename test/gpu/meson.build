@@ -47,6 +47,7 @@ foreach name, headers : {'cuda': cuda_headers, 'hip6': hip_headers}
       'beside.c',
       'devices.c',
       'faults.c',
+      'graphs.c',
       'managed.c',
       'mock_rules.c',
       'programs.c',

@@ -9,6 +9,12 @@
 #ifndef __HIP_PLATFORM_AMD__
 #undef cuEventElapsedTime // which the header turns into a later form
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
+#undef cuGraphAddKernelNode // likewise
+#undef cuGraphExecKernelNodeSetParams
+CUresult cuGraphAddKernelNode(CUgraphNode *, CUgraph, const CUgraphNode *, size_t,
+                              const CUDA_KERNEL_NODE_PARAMS_v1 *);
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec, CUgraphNode,
+                                        const CUDA_KERNEL_NODE_PARAMS_v1 *);
 #endif
 
 #define GIVES(result, call) assert_int_equal(call, result)
@@ -232,6 +238,103 @@ TEST(mock_launches_are_held_to_their_limits) {
     RAW(cuFuncSetAttribute(add, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 48 << 10));
     GIVES(1, raw_launch(add, 1, 1, 49 << 10, memory));
 #endif
+}
+
+typedef EITHER(CUgraph, hipGraph_t) Graph;
+typedef EITHER(CUgraphNode, hipGraphNode_t) Node;
+typedef EITHER(CUgraphExec, hipGraphExec_t) Executable;
+#define GRAPH(name) EITHER(cuGraph##name, hipGraph##name)
+
+static Graph raw_graph(void) {
+    Graph graph = NULL;
+    RAW(GRAPH(Create)(&graph, 0));
+    return graph;
+}
+
+static Executable raw_executable(Graph graph) {
+    Executable executable = NULL;
+    RAW(GRAPH(InstantiateWithFlags)(&executable, graph, 0));
+    return executable;
+}
+
+static int raw_fill_node(Node *node, Graph graph, size_t count, const Node *after, unsigned value,
+                         unsigned element_size) {
+    const EITHER(CUDA_MEMSET_NODE_PARAMS, hipMemsetParams) fill = {.dst = ADDRESS(memory),
+                                                                   .value = value,
+                                                                   .elementSize = element_size,
+                                                                   .width = 1,
+                                                                   .height = 1};
+#ifdef __HIP_PLATFORM_AMD__
+    return hipGraphAddMemsetNode(node, graph, after, count, &fill);
+#else
+    CUcontext current = NULL;
+    RAW(cuCtxGetCurrent(&current));
+    return cuGraphAddMemsetNode(node, graph, after, count, &fill, current);
+#endif
+}
+
+// With an `executable`, it updates the node.
+static int raw_kernel_node(Node *node, Graph graph, Executable executable, void *add, int amount) {
+    pinion_gpu_grid grid = {{0}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, 1};
+    void *parameters[] = {&memory, &amount, &grid};
+#ifdef __HIP_PLATFORM_AMD__
+    const hipKernelNodeParams kernel = {{1, 1, 1}, NULL, add, {1, 1, 1}, parameters};
+#else
+    const CUDA_KERNEL_NODE_PARAMS_v1 kernel = {add, 1, 1, 1, 1, 1, 1, 0, parameters};
+#endif
+    return executable
+               ? EITHER(cuGraphExecKernelNodeSetParams,
+                        hipGraphExecKernelNodeSetParams)(executable, *node, &kernel)
+               : EITHER(cuGraphAddKernelNode, hipGraphAddKernelNode)(node, graph, NULL, 0, &kernel);
+}
+
+static int first_int(void) {
+    int value = 0;
+    RAW(raw_copy(&value, memory, sizeof value, stream));
+    RAW(raw_synchronize(stream));
+    return value;
+}
+
+TEST(mock_graph_nodes_keep_only_their_dependencies_which_are_checked) {
+    begin();
+    Graph graph = raw_graph();
+    Node first = NULL, node = NULL;
+    RAW(raw_fill_node(&first, graph, 0, NULL, 1, 4));
+    GIVES(1, raw_fill_node(&node, graph, 2, (Node[]){first, first}, 2, 4));
+    GIVES(1, raw_fill_node(&node, raw_graph(), 1, &first, 2, 4));
+    GIVES(1, raw_fill_node(&node, graph, 0, NULL, 2, 8));
+    RAW(raw_fill_node(&node, graph, 0, NULL, 2, 4));
+    Executable unordered = raw_executable(graph);
+    RAW(raw_fill_node(&node, graph, 1, &first, 3, 4));
+    RAW(GRAPH(Launch)(unordered, stream));
+    assert_int_equal(first_int(), 1);
+    RAW(GRAPH(Launch)(raw_executable(graph), stream));
+    assert_int_equal(first_int(), 3);
+    RAW(raw_free(memory));
+    BREAKS("which it uses, had gone", GRAPH(Launch)(unordered, stream));
+}
+
+TEST(mock_graph_updates_need_the_original_node_and_spare_earlier_launches) {
+    begin();
+    void *add = function_of("add");
+    Graph graph = raw_graph();
+    Node node = NULL, foreign = NULL;
+    RAW(raw_kernel_node(&node, graph, NULL, add, 1));
+    RAW(raw_kernel_node(&foreign, raw_graph(), NULL, add, 1));
+    Executable executable = raw_executable(graph);
+    RAW(raw_fill(memory, 0, 1, stream));
+    RAW(GRAPH(Launch)(executable, stream));
+    GIVES(1, raw_kernel_node(&foreign, NULL, executable, add, 100));
+    RAW(raw_kernel_node(&node, NULL, executable, add, 10));
+    RAW(GRAPH(Launch)(executable, stream));
+    RAW(GRAPH(Destroy)(graph));
+    BREAKS("not a live object", raw_kernel_node(&node, NULL, executable, add, 100));
+#ifdef __HIP_PLATFORM_AMD__
+    BREAKS("in flight", hipGraphExecDestroy(executable));
+#else
+    RAW(cuGraphExecDestroy(executable));
+#endif
+    assert_int_equal(first_int(), 11);
 }
 
 TEST(mock_faults_come_late_and_stay) {

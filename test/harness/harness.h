@@ -105,6 +105,7 @@ typedef enum {
     KEPT_SAMPLER,
     KEPT_PROGRAM,
     KEPT_KERNEL,
+    KEPT_GRAPH,
     KEPT_EVENT,
     KEPT_USM,
     KEPT_SCRATCH,

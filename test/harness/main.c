@@ -130,6 +130,7 @@ static pi_result release(Kept kind, void *handle) {
     case KEPT_SAMPLER: return pi->piSamplerRelease(handle);
     case KEPT_PROGRAM: return pi->piProgramRelease(handle);
     case KEPT_KERNEL: return pi->piKernelRelease(handle);
+    case KEPT_GRAPH: return pi->piextCommandBufferRelease(handle);
     case KEPT_EVENT:
         return *(pi_event *)handle ? pi->piEventRelease(*(pi_event *)handle) : PI_SUCCESS;
     case KEPT_USM: return pi->piextUSMFree(first_context, handle);

@@ -14,6 +14,7 @@ typedef struct {
     pi_mem buffer, part, image;
     pi_sampler sampler;
     pi_event gate, event;
+    pi_ext_command_buffer graph;
     void *usm;
     int result[6]; // all 42 after a success
 } Scene;

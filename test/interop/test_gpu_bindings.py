@@ -32,6 +32,10 @@ SAME(Copy, width, HIP_MEMCPY3D, WidthInBytes) SAME(Copy, depth, HIP_MEMCPY3D, De
 SAME(Properties, architecture, hipDeviceProp_t, gcnArchName)
 SAME(PointerAttributes, ordinal, hipPointerAttribute_t, device)
 SAME(PointerAttributes, is_managed, hipPointerAttribute_t, isManaged)
+static_assert(sizeof(hipMemsetParams) == 48 && offsetof(hipMemsetParams, elementSize) == 8 &&
+              offsetof(hipMemsetParams, height) == 16 && offsetof(hipMemsetParams, value) == 32);
+static_assert(sizeof(hipKernelNodeParams) == 64 && offsetof(hipKernelNodeParams, func) == 24 &&
+              offsetof(hipKernelNodeParams, kernelParams) == 48);
 static_assert(sizeof(hipResourceDesc) == 64 && offsetof(hipResourceDesc, res) == 8);
 static_assert(types.host == hipMemoryTypeHost && types.device == hipMemoryTypeDevice &&
               types.array == hipMemoryTypeArray);

@@ -1,5 +1,6 @@
 // The OpenCL plugin over the mock driver.
 #include "fixture.h"
+#include "graphs.h"
 
 static const char *absence_reason(void) {
     const char *reason = NULL;
@@ -25,7 +26,7 @@ MOCK_TEST(a_useless_platform_costs_only_itself) {
     assert_string_equal(ASK_TEXT(piPlatformGetInfo, platform, PI_PLATFORM_INFO_VERSION),
                         modern.version);
     assert_string_equal(ASK_TEXT(piDeviceGetInfo, device, PI_DEVICE_INFO_EXTENSIONS),
-                        "cl_intel_unified_shared_memory");
+                        "cl_intel_unified_shared_memory ur_exp_command_buffer");
     assert_string_equal(absence_reason(), "");
 }
 
@@ -49,6 +50,8 @@ MOCK_TEST(an_opencl_1_2_driver_works_without_usm_or_spirv) {
           pi->piextUSMDeviceAlloc(&pointer, context, device, NULL, 8, 0));
     FAILS(UNSUPPORTED_FEATURE, "neither USM nor SVM",
           pi->piextUSMEnqueueMemset(queue, scratch(8), 0, 8, NO_EVENTS));
+    FAILS(UNSUPPORTED_FEATURE, "neither USM nor SVM",
+          pi->piextCommandBufferFillUSM(new_graph(), scratch(8), "x", 1, 8, NO_SYNC));
     FAILS(UNSUPPORTED_FEATURE, "SPIR-V",
           pi->piProgramCreate(context, scratch(20), 20, &(pi_program){NULL}));
     FAILS(UNSUPPORTED_FEATURE, "images", pi->piSamplerCreate(context, NULL, &(pi_sampler){NULL}));

@@ -13,6 +13,7 @@ namespace pinion::core {
 
 class Buffer;
 class Event;
+class Graph;
 class Image;
 class Kernel;
 class Module;
@@ -41,6 +42,7 @@ public:
     void require_device(const Device &device) const;
 
     virtual Ref<Queue> create_queue(Device &device, pi_queue_properties flags) = 0;
+    virtual Ref<Graph> create_graph(Device &device, bool is_in_order) = 0;
     virtual Ref<Buffer> create_buffer(pi_mem_flags flags, size_t size, std::byte *host) = 0;
     virtual Ref<Image> create_image(pi_mem_flags flags, const ImageLayout &layout,
                                     const HostPixels &host) = 0;

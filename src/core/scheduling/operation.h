@@ -121,9 +121,16 @@ struct NativeCommand {
     }
 };
 
+class ExecutableGraph;
+
+/// Runs the nodes of a graph.
+struct Replay {
+    std::shared_ptr<const ExecutableGraph> graph;
+};
+
 /// A backend visits this with one case for each alternative, and no default. A new alternative then
 /// stops every backend from compiling until it handles it.
-using Operation = std::variant<Marker, Launch, Copy, Fill, Map, Unmap, Hint, NativeCommand>;
+using Operation = std::variant<Marker, Launch, Copy, Fill, Map, Unmap, Hint, NativeCommand, Replay>;
 
 /// A checked launch that still borrows the kernel and its current arguments, and so is valid only
 /// during the client's call. Most launches go to a driver in this form, with nothing copied.

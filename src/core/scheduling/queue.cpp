@@ -1,5 +1,6 @@
 #include "core/scheduling/queue.h"
 
+#include "core/scheduling/graph.h"
 #include "core/scheduling/watcher.h"
 #include "core/tracing.h"
 
@@ -12,16 +13,10 @@ constexpr uint64_t retire_interval = 64;
 constexpr size_t max_spare_commands = 4096;
 
 bool names(const Operation &operation, const Allocation &allocation) {
-    if (const auto *copy = std::get_if<Copy>(&operation))
-        return allocation.contains(copy->source.base) || allocation.contains(copy->target.base);
-    if (const auto *fill = std::get_if<Fill>(&operation))
-        return allocation.contains(fill->target.base);
-    const auto *launch = std::get_if<Launch>(&operation);
-    for (size_t i = 0; launch && i < launch->arguments.size(); ++i)
-        if (const ArgumentView argument = launch->arguments[i];
-            argument.kind == ArgumentKind::pointer && allocation.contains(argument.pointer()))
-            return true;
-    return false;
+    bool is_named = false;
+    for_each_pointer(operation,
+                     [&](const void *pointer) { is_named |= allocation.contains(pointer); });
+    return is_named;
 }
 
 } // namespace

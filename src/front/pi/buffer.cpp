@@ -3,12 +3,10 @@
 #include "core/scheduling/map_commands.h"
 #include "front/buffers.h"
 #include "front/pi/table.h"
+#include "front/pi/transfers.h"
 
 namespace pinion::front::pi {
 namespace {
-
-using Origin = const pi_buff_rect_offset_struct &;
-using Region = const pi_buff_rect_region_struct &;
 
 void piMemBufferCreate(Context &context, pi_mem_flags flags, size_t size, void *host,
                        Out<Mem> result, const pi_mem_properties *properties) {
@@ -59,14 +57,6 @@ void transfer(Queue &queue, Buffer &buffer, pi_bool blocking, size_t offset, siz
     ordering.enqueue(queue, type,
                      checked_transfer(queue.context(), buffer, {{offset}}, host, {}, {size, 1, 1}),
                      blocking);
-}
-
-Size3 extent_of(Region region) {
-    return checked_region({region.width_bytes, region.height_scalar, region.depth_scalar});
-}
-
-Box box_of(Origin origin, size_t row_pitch, size_t slice_pitch) {
-    return {{origin.x_bytes, origin.y_scalar, origin.z_scalar}, row_pitch, slice_pitch};
 }
 
 template <pi_command_type type>

@@ -45,6 +45,8 @@ void piDeviceGetInfo(Device &device, pi_device_info query, Reply reply) {
         reply.set<pi_platform>(handle_of(device.platform()));
     else if (query == PI_DEVICE_INFO_VERSION && poses_as_opencl(device.platform()))
         reply.set_text(presented_properties(device.platform()).version);
+    else if (query == PI_DEVICE_INFO_EXTENSIONS) // DPC++ offers graphs only if it finds this name
+        reply.set_text(device.properties().extensions + " ur_exp_command_buffer");
     else
         device.describe(query, reply);
 }

@@ -84,8 +84,8 @@ Table make_table() {
     PINION_BIND(pinionPluginSetOption);
     PINION_BIND(pinionGetOpenCLHandle);
     for (const auto bind :
-         {bind_buffers, bind_builds, bind_contexts, bind_devices, bind_events, bind_images,
-          bind_kernels, bind_programs, bind_queues, bind_usm, bind_virtual_memory})
+         {bind_buffers, bind_builds, bind_command_buffers, bind_contexts, bind_devices, bind_events,
+          bind_images, bind_kernels, bind_programs, bind_queues, bind_usm, bind_virtual_memory})
         bind(table);
     return table;
 }

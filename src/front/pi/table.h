@@ -4,6 +4,7 @@
 #include "core/memory/sampler.h"
 #include "core/memory/virtual_memory.h"
 #include "core/objects/discovery.h"
+#include "core/scheduling/graph.h"
 #include "front/binding.h"
 
 #include <pinion/pi_ext.h>
@@ -21,6 +22,7 @@ struct Api {
     static pi_sampler handle(Sampler *);
     static pi_program handle(Program *);
     static pi_kernel handle(Kernel *);
+    static pi_ext_command_buffer handle(Graph *);
     static pinion_physical_mem handle(PhysicalMemory *);
 
     using Result = pi_result;
@@ -80,6 +82,7 @@ struct Table : pi_function_table, pinion_extension_table {};
 // Each file of this folder fills its own slots.
 void bind_buffers(Table &table);
 void bind_builds(Table &table);
+void bind_command_buffers(Table &table);
 void bind_contexts(Table &table);
 void bind_devices(Table &table);
 void bind_events(Table &table);

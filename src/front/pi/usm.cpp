@@ -4,6 +4,7 @@
 #include "core/checks/transfer.h"
 #include "front/allocations.h"
 #include "front/pi/table.h"
+#include "front/pi/transfers.h"
 
 namespace pinion::front::pi {
 namespace {
@@ -91,8 +92,7 @@ void enqueue_hint(Queue &queue, const Hint &hint, const Ordering &ordering) {
 
 void piextUSMEnqueuePrefetch(Queue &queue, const void *pointer, size_t size,
                              pi_usm_migration_flags flags, Ordering ordering) {
-    if (flags > PI_USM_MIGRATION_TBD0)
-        fail(PI_ERROR_INVALID_VALUE, "flags {:#x} have unknown bits", flags);
+    check_migration_flags(flags);
     enqueue_hint(queue, {pointer, size, std::nullopt}, ordering);
 }
 

@@ -126,8 +126,17 @@ void destroy_when_idle(Handle handle);
 
 // ---- Streams and events ----
 
-/// `uses` are handles of objects. The stream's device must be the current one.
+/// A launch, a copy or a fill that has been checked, for a stream or a graph.
+struct Work {
+    std::vector<Handle> uses; // handles of objects
+    std::function<void()> run = [] {};
+    bool is_launch = false;
+};
+// For these three, the stream's device must be the current one.
 void enqueue(Handle stream, std::vector<Handle> uses, std::function<void()> run);
+void enqueue(Handle stream, const Work &work);
+/// Gives a function that runs all that the stream has now.
+std::function<void()> mark_stream(Handle stream);
 Handle create_stream(unsigned flags);
 void destroy_stream(Handle stream);
 void synchronize_stream(Handle stream_handle);
@@ -208,6 +217,9 @@ struct BoxSide {
 void copy_bytes(void *target, const void *source, size_t size, Handle stream);
 void copy_box(const BoxSide &target, const BoxSide &source, const Size3 &extent, Handle stream);
 void fill(void *target, uint32_t value, size_t element_size, size_t count, Handle stream);
+Work copy_work(void *target, const void *source, size_t size);
+Work copy_work(const BoxSide &target, const BoxSide &source, const Size3 &extent);
+Work fill_work(void *target, uint32_t value, size_t element_size, size_t count);
 void hint(const void *pointer, size_t size, int ordinal);
 
 // ---- Modules ----
@@ -247,5 +259,29 @@ Handle find_variable(Handle module_handle, const char *name, size_t *size);
 int function_attribute(int attribute, Handle function_handle);
 void launch(Handle function_handle, const Size3 &grid, const Size3 &block, size_t shared_size,
             Handle stream, void **parameters, void **extra);
+Work launch_work(Handle function_handle, const Size3 &grid, const Size3 &block, size_t shared_size,
+                 void **parameters, void **extra);
+
+// ---- Graphs ----
+
+/// Graph objects are not thread-safe. A call on one has this for its length, from before it takes
+/// the mock's lock.
+class ExclusiveUse {
+public:
+    explicit ExclusiveUse(Handle handle);
+    ExclusiveUse(const ExclusiveUse &) = delete;
+    ~ExclusiveUse();
+
+private:
+    Handle handle_;
+};
+Handle create_graph(unsigned flags);
+void destroy_graph(Handle graph);
+/// `dependencies` points at `count` handles of nodes.
+Handle add_node(Handle graph_handle, const void *dependencies, size_t count, Work work);
+Handle instantiate_graph(Handle graph, uint64_t flags);
+void destroy_executable(Handle executable);
+void update_kernel_node(Handle executable_handle, Handle node_handle, Work work);
+void launch_graph(Handle handle, Handle stream);
 
 } // namespace mock

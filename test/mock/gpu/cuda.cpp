@@ -9,6 +9,8 @@
 
 // The header makes these stand for later forms.
 #undef cuEventElapsedTime
+#undef cuGraphAddKernelNode
+#undef cuGraphExecKernelNodeSetParams
 #undef cuMemAdvise
 #undef cuMemPrefetchAsync
 
@@ -102,6 +104,27 @@ BoxSide side_of(CUmemorytype type, const void *host, CUdeviceptr address, CUarra
             level,
             pitch,
             height};
+}
+
+// The target, and then the source.
+std::pair<BoxSide, BoxSide> sides_of(const CUDA_MEMCPY3D *c) {
+    require(!c->reserved0 && !c->reserved1, invalid_value);
+    return {side_of(c->dstMemoryType, c->dstHost, c->dstDevice, c->dstArray,
+                    {c->dstXInBytes, c->dstY, c->dstZ}, c->dstLOD, c->dstPitch, c->dstHeight),
+            side_of(c->srcMemoryType, c->srcHost, c->srcDevice, c->srcArray,
+                    {c->srcXInBytes, c->srcY, c->srcZ}, c->srcLOD, c->srcPitch, c->srcHeight)};
+}
+
+Work work_of(const CUDA_KERNEL_NODE_PARAMS_v1 &p) {
+    return launch_work(p.func, {p.gridDimX, p.gridDimY, p.gridDimZ},
+                       {p.blockDimX, p.blockDimY, p.blockDimZ}, p.sharedMemBytes, p.kernelParams,
+                       p.extra);
+}
+
+CUresult adding(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
+                const std::function<Work()> &make_work) {
+    const ExclusiveUse use(graph);
+    return working([&] { give(node, add_node(graph, after, count, make_work())); });
 }
 
 int ordinal_at(const CUmemLocation &location) {
@@ -307,12 +330,8 @@ CUresult cuMemcpyAsync(CUdeviceptr target, CUdeviceptr source, size_t size, CUst
 }
 CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *c, CUstream stream) {
     return working([&] {
-        require(!c->reserved0 && !c->reserved1, invalid_value);
-        copy_box(side_of(c->dstMemoryType, c->dstHost, c->dstDevice, c->dstArray,
-                         {c->dstXInBytes, c->dstY, c->dstZ}, c->dstLOD, c->dstPitch, c->dstHeight),
-                 side_of(c->srcMemoryType, c->srcHost, c->srcDevice, c->srcArray,
-                         {c->srcXInBytes, c->srcY, c->srcZ}, c->srcLOD, c->srcPitch, c->srcHeight),
-                 {c->WidthInBytes, c->Height, c->Depth}, stream);
+        const auto [target, source] = sides_of(c);
+        copy_box(target, source, {c->WidthInBytes, c->Height, c->Depth}, stream);
     });
 }
 CUresult cuMemsetD8Async(CUdeviceptr target, unsigned char value, size_t count, CUstream stream) {
@@ -427,6 +446,54 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
     return working([&] {
         launch(function, {x, y, z}, {width, height, depth}, shared_size, stream, parameters, extra);
     });
+}
+
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
+    return working([&] { give(graph, create_graph(flags)); });
+}
+CUresult cuGraphDestroy(CUgraph graph) {
+    return tidying([&] { destroy_graph(graph); });
+}
+CUresult cuGraphAddEmptyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                             size_t count) {
+    return adding(node, graph, after, count, [] { return Work{}; });
+}
+CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                              size_t count, const CUDA_KERNEL_NODE_PARAMS_v1 *parameters) {
+    return adding(node, graph, after, count, [&] { return work_of(*parameters); });
+}
+CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                              size_t count, const CUDA_MEMCPY3D *c, CUcontext context) {
+    return adding(node, graph, after, count, [&] {
+        require(ordinal_of(context) == current_ordinal(), invalid_value);
+        const auto [target, source] = sides_of(c);
+        return copy_work(target, source, {c->WidthInBytes, c->Height, c->Depth});
+    });
+}
+CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                              size_t count, const CUDA_MEMSET_NODE_PARAMS *p, CUcontext context) {
+    return adding(node, graph, after, count, [&] {
+        require(ordinal_of(context) == current_ordinal() && p->width != 0, invalid_value);
+        require(p->height == 1, not_supported); // by the mock
+        return fill_work(at(p->dst), p->value, p->elementSize, p->width);
+    });
+}
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
+                                     unsigned long long flags) {
+    const ExclusiveUse use(graph);
+    return working([&] { give(executable, instantiate_graph(graph, flags)); });
+}
+CUresult cuGraphExecDestroy(CUgraphExec executable) {
+    return tidying([&] { destroy_executable(executable); });
+}
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                        const CUDA_KERNEL_NODE_PARAMS_v1 *parameters) {
+    const ExclusiveUse use(executable);
+    return working([&] { update_kernel_node(executable, node, work_of(*parameters)); });
+}
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
+    const ExclusiveUse use(executable);
+    return working([&] { launch_graph(executable, stream); });
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -38,6 +38,9 @@ typedef struct GpuMock {
     int events_recorded;
     int streams_launched_on;
     int hints;
+    int graphs_instantiated;
+    int graphs_launched;
+    int nodes_updated;
     int broken_rules;
     char last_rule[256];
     char last_fault[256]; // of a kernel

@@ -187,6 +187,18 @@ int ordinal_in(const hipMemAllocationProp *properties) {
     return ordinal_of(context_of(ordinal));
 }
 
+Work work_of(const hipKernelNodeParams &p) {
+    return launch_work(p.func, {p.gridDim.x, p.gridDim.y, p.gridDim.z},
+                       {p.blockDim.x, p.blockDim.y, p.blockDim.z}, p.sharedMemBytes, p.kernelParams,
+                       p.extra);
+}
+
+hipError_t adding(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after, size_t count,
+                  const std::function<Work()> &make_work) {
+    const ExclusiveUse use(graph);
+    return working([&] { give(node, add_node(graph, after, count, make_work())); });
+}
+
 // pinion-cc keeps its IR in a section, with PINION_EMBED_IR. For other code, MOCK_IR may name a
 // file.
 std::shared_ptr<Code> code_of(std::string_view elf) {
@@ -585,6 +597,60 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned x, unsigned y,
     return working([&] {
         launch(function, {x, y, z}, {width, height, depth}, shared_size, stream, parameters, extra);
     });
+}
+
+hipError_t hipGraphCreate(hipGraph_t *graph, unsigned flags) {
+    return working([&] {
+        if (MOCK_HIP == 5)
+            break_rule("HIP 5 was asked for a graph, which it offers only as a beta");
+        give(graph, create_graph(flags));
+    });
+}
+hipError_t hipGraphDestroy(hipGraph_t graph) {
+    return tidying([&] { destroy_graph(graph); });
+}
+hipError_t hipGraphAddEmptyNode(hipGraphNode_t *node, hipGraph_t graph, const hipGraphNode_t *after,
+                                size_t count) {
+    return adding(node, graph, after, count, [] { return Work{}; });
+}
+hipError_t hipGraphAddKernelNode(hipGraphNode_t *node, hipGraph_t graph,
+                                 const hipGraphNode_t *after, size_t count,
+                                 const hipKernelNodeParams *parameters) {
+    return adding(node, graph, after, count, [&] { return work_of(*parameters); });
+}
+hipError_t hipGraphAddMemcpyNode1D(hipGraphNode_t *node, hipGraph_t graph,
+                                   const hipGraphNode_t *after, size_t count, void *target,
+                                   const void *source, size_t size, hipMemcpyKind kind) {
+    return adding(node, graph, after, count, [&] {
+        require(kind == hipMemcpyDefault, invalid_value);
+        return copy_work(target, source, size);
+    });
+}
+hipError_t hipGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph,
+                                 const hipGraphNode_t *after, size_t count,
+                                 const hipMemsetParams *p) {
+    return adding(node, graph, after, count, [&] {
+        require(p->width != 0, invalid_value);
+        require(p->height == 1, not_supported); // by the mock
+        return fill_work(p->dst, p->value, p->elementSize, p->width);
+    });
+}
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable, hipGraph_t graph,
+                                        unsigned long long flags) {
+    const ExclusiveUse use(graph);
+    return working([&] { give(executable, instantiate_graph(graph, flags)); });
+}
+hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
+    return tidying([&] { destroy_executable(executable); });
+}
+hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node,
+                                           const hipKernelNodeParams *parameters) {
+    const ExclusiveUse use(executable);
+    return working([&] { update_kernel_node(executable, node, work_of(*parameters)); });
+}
+hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
+    const ExclusiveUse use(executable);
+    return working([&] { launch_graph(executable, stream); });
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -44,8 +44,8 @@ std::vector<Handle> objects_named_in(const std::vector<std::string> &parameters)
 
 } // namespace
 
-void launch(Handle handle, const Size3 &grid, const Size3 &block, size_t shared_size, Handle stream,
-            void **parameters, void **extra) {
+Work launch_work(Handle handle, const Size3 &grid, const Size3 &block, size_t shared_size,
+                 void **parameters, void **extra) {
     const auto function = object<Function>(handle);
     require(function->ordinal == current_ordinal(), invalid_handle);
     require(!extra && (parameters || function->kernel.parameter_sizes.empty()), invalid_value);
@@ -55,10 +55,7 @@ void launch(Handle handle, const Size3 &grid, const Size3 &block, size_t shared_
         dispatch.parameters.emplace_back(static_cast<const char *>(*parameters++), size);
     std::vector<Handle> uses = objects_named_in(dispatch.parameters);
     uses.push_back(function->module->handle);
-    const bool is_fatal = gpu_mock.lose_in == 1;
-    gpu_mock.lose_in -= gpu_mock.lose_in > 0;
-    enqueue(stream, uses, [code = function->module->image.code, dispatch, is_fatal] {
-        require(!is_fatal, launch_failure);
+    const auto run = [code = function->module->image.code, dispatch] {
         std::optional<Fault> fault;
         on_device([&] {
             try {
@@ -69,7 +66,13 @@ void launch(Handle handle, const Size3 &grid, const Size3 &block, size_t shared_
         });
         if (fault)
             report(*fault);
-    });
+    };
+    return {uses, run, true};
+}
+
+void launch(Handle handle, const Size3 &grid, const Size3 &block, size_t shared_size, Handle stream,
+            void **parameters, void **extra) {
+    enqueue(stream, launch_work(handle, grid, block, shared_size, parameters, extra));
     note_launch_on(stream);
     std::ranges::copy(block, gpu_mock.last_block);
 }

@@ -98,15 +98,20 @@ End end_of(const BoxSide &side, const Size3 &extent) {
     return end;
 }
 
-void enqueue_copy(const End &to, const End &from, const Size3 &extent, Handle stream) {
-    enqueue(stream, {to.uses, from.uses}, [=] {
+Work work_between(const End &to, const End &from, const Size3 &extent) {
+    const auto run = [=] {
         on_device([&] {
             for (size_t z = 0; z < extent[2]; ++z)
                 for (size_t y = 0; y < extent[1]; ++y)
                     std::memcpy(to.start + y * to.row_pitch + z * to.slice_pitch,
                                 from.start + y * from.row_pitch + z * from.slice_pitch, extent[0]);
         });
-    });
+    };
+    return {{to.uses, from.uses}, run};
+}
+
+void enqueue_copy(const End &to, const End &from, const Size3 &extent, Handle stream) {
+    enqueue(stream, work_between(to, from, extent));
     if ((to.is_host() && from.is_host()) ||
         (gpu_mock.blocks_on_pageable && (to.is_pageable() || from.is_pageable())))
         synchronize_stream(stream);
@@ -227,16 +232,32 @@ void copy_box(const BoxSide &target, const BoxSide &source, const Size3 &extent,
     enqueue_copy(to, from, extent, stream);
 }
 
-void fill(void *target, uint32_t value, size_t element_size, size_t count, Handle stream) {
+Work copy_work(void *target, const void *source, size_t size) {
+    require(size != 0, invalid_value);
+    return work_between(linear_end(target, size), linear_end(source, size), {size, 1, 1});
+}
+
+Work copy_work(const BoxSide &target, const BoxSide &source, const Size3 &extent) {
+    require(std::ranges::min(extent) != 0, invalid_value);
+    return work_between(end_of(target, extent), end_of(source, extent), extent);
+}
+
+Work fill_work(void *target, uint32_t value, size_t element_size, size_t count) {
+    require(element_size == 1 || element_size == 2 || element_size == 4, invalid_value);
     const std::shared_ptr<Memory> memory = checked_range(target, count * element_size);
     require(memory && reinterpret_cast<uintptr_t>(target) % element_size == 0, invalid_value);
-    enqueue(stream, {memory->start}, [=] {
+    const auto run = [=] {
         on_device([&] {
             for (size_t i = 0; i < count; ++i)
                 std::memcpy(static_cast<std::byte *>(target) + i * element_size, &value,
                             element_size);
         });
-    });
+    };
+    return {{memory->start}, run};
+}
+
+void fill(void *target, uint32_t value, size_t element_size, size_t count, Handle stream) {
+    enqueue(stream, fill_work(target, value, element_size, count));
 }
 
 void hint(const void *pointer, size_t size, int ordinal) {

@@ -1,6 +1,7 @@
 mock_core = static_library(
   'mock_core',
   'core.cpp',
+  'graphs.cpp',
   'launch.cpp',
   'memory.cpp',
   'module.cpp',

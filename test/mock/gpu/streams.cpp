@@ -19,13 +19,8 @@ struct Record {
     uint64_t time = 0;
 };
 
-struct Operation {
-    std::vector<Handle> uses;
-    std::function<void()> run;
-};
-
 struct Stream : Object {
-    std::deque<Operation> pending;
+    std::deque<Work> pending;
     bool was_launched_on = false;
 };
 
@@ -64,7 +59,7 @@ std::shared_ptr<Stream> stream_of(Handle handle) {
 
 // After a fault the rest is dropped.
 void step(Stream &stream) {
-    const Operation operation = std::move(stream.pending.front());
+    const Work operation = std::move(stream.pending.front());
     stream.pending.pop_front();
     --gpu_mock.pending_operations;
     try {
@@ -92,6 +87,18 @@ void enqueue(Handle stream, std::vector<Handle> uses, std::function<void()> run)
     ++gpu_mock.pending_operations;
 }
 
+void enqueue(Handle stream, const Work &work) {
+    const bool is_fatal = work.is_launch && gpu_mock.lose_in == 1;
+    gpu_mock.lose_in -= work.is_launch && gpu_mock.lose_in > 0;
+    enqueue(stream, work.uses, is_fatal ? [] { throw launch_failure; } : work.run);
+}
+
+std::function<void()> mark_stream(Handle stream) {
+    const auto record = std::make_shared<Record>(Record{stream_of(stream)});
+    enqueue(stream, {}, [record] { record->is_done = true; });
+    return [record] { run_until(*record); };
+}
+
 Handle create_stream(unsigned flags) {
     require(flags <= 1, invalid_value);
     return add_object(new_stream());
@@ -115,7 +122,7 @@ void note_launch_on(Handle stream) {
 
 bool is_in_use(Handle handle) {
     for (const auto &stream : pinion::immortal<Streams>().all)
-        for (const Operation &operation : stream->pending)
+        for (const Work &operation : stream->pending)
             if (std::ranges::count(operation.uses, handle) != 0)
                 return true;
     return false;

@@ -1,0 +1,174 @@
+// A replay goes through the graph in stages. Sharing a stage between threads costs more than most
+// small kernels do, and only running a kernel tells how long it takes. So each stage is timed, and
+// one that has proved short is run by one thread, which goes straight on to the next.
+#include "emulator/graph.h"
+
+#include "emulator/launch.h"
+#include "emulator/transfer.h"
+#include "support/clock.h"
+
+#include <algorithm>
+
+namespace pinion::emulator {
+namespace {
+
+// The work, in nanoseconds, below which a second thread saves less than it costs.
+constexpr uint64_t short_stage = 4000;
+// How often a stage that has been long must be short before it runs alone. So a kernel whose time
+// depends on its data keeps its threads.
+constexpr uint8_t runs_to_prove_short = 4;
+
+/// Nodes that depend only on those of earlier stages.
+struct Stage {
+    std::vector<core::NodeId> nodes;
+    /// Replays may run at once, and it does not matter whose count is kept.
+    mutable std::atomic<uint8_t> shared_runs_left = 1;
+
+    bool is_shared() const { return shared_runs_left.load(std::memory_order_relaxed) != 0; }
+    void note_work(uint64_t nanoseconds) const {
+        if (nanoseconds > short_stage)
+            shared_runs_left.store(runs_to_prove_short, std::memory_order_relaxed);
+        else if (const uint8_t left = shared_runs_left.load(std::memory_order_relaxed))
+            shared_runs_left.store(left - 1, std::memory_order_relaxed);
+    }
+};
+using Stages = std::vector<Stage>;
+
+// Puts each node in the first stage that it can be in.
+std::shared_ptr<const Stages> stages_of(const core::Nodes &nodes) {
+    std::vector<size_t> stage_of(nodes.size());
+    size_t count = 0;
+    for (size_t id = 0; id < nodes.size(); ++id) {
+        for (const core::NodeId earlier : nodes[id]->dependencies)
+            stage_of[id] = std::max(stage_of[id], stage_of[earlier] + 1);
+        count = std::max(count, stage_of[id] + 1);
+    }
+    const auto stages = std::make_shared<Stages>(count);
+    for (core::NodeId id = 0; id < nodes.size(); ++id)
+        (*stages)[stage_of[id]].nodes.push_back(id);
+    return stages;
+}
+
+class StagedGraph final : public core::ExecutableGraph {
+public:
+    /// All versions of a graph have the same stages, and share what has been learnt about them.
+    StagedGraph(const core::Nodes &nodes, const StagedGraph *previous, unsigned threads)
+        : ExecutableGraph(nodes), stages_(previous ? previous->stages_ : stages_of(nodes)),
+          threads_(threads), plans_(nodes.size()) {
+        for (size_t id = 0; id < nodes.size(); ++id)
+            if (const auto *launch = std::get_if<core::Launch>(&nodes[id]->operation))
+                plans_[id].emplace(*launch, threads, LaunchPlan::Threads::one);
+    }
+
+    const Stages &stages() const { return *stages_; }
+
+    // Markers and hints have no work, in either of these.
+    void run_alone(core::NodeId id, const KernelEnvironment &environment) const {
+        if (plans_[id])
+            plans_[id]->run_alone(environment);
+        else if (const auto *copy = std::get_if<core::Copy>(&nodes()[id]->operation))
+            transfer_now(*copy);
+        else if (const auto *fill = std::get_if<core::Fill>(&nodes()[id]->operation))
+            transfer_now(*fill);
+    }
+    std::unique_ptr<Job> job_for(core::NodeId id, core::Command &command) const {
+        const core::Operation &operation = nodes()[id]->operation;
+        if (const auto *launch = std::get_if<core::Launch>(&operation))
+            return launch_job(command, *launch, threads_);
+        if (const auto *copy = std::get_if<core::Copy>(&operation))
+            return transfer_job(command, *copy);
+        const auto *fill = std::get_if<core::Fill>(&operation);
+        return fill ? transfer_job(command, *fill) : nullptr;
+    }
+
+private:
+    std::shared_ptr<const Stages> stages_;
+    unsigned threads_;
+    std::vector<std::optional<LaunchPlan>> plans_; // for each node that is a launch
+};
+
+class Graph final : public core::Graph {
+public:
+    Graph(core::Context &context, core::Device &device, bool is_in_order, unsigned threads)
+        : core::Graph(context, device, is_in_order), threads_(threads) {}
+
+private:
+    std::shared_ptr<const core::ExecutableGraph>
+    instantiate(const core::Nodes &nodes, const core::ExecutableGraph *previous) override {
+        return std::make_shared<StagedGraph>(nodes, static_cast<const StagedGraph *>(previous),
+                                             threads_);
+    }
+
+    unsigned threads_;
+};
+
+/// Each round is either one shared stage, or all the stages up to the next shared one.
+class ReplayJob final : public Job {
+public:
+    ReplayJob(core::Command &command, const StagedGraph &graph)
+        : Job(command, Rounds::several), graph_(graph), stage_(graph.stages().begin()) {
+        prepare_round();
+    }
+
+    void work() override {
+        if (parts_.empty())
+            return run_short_stages();
+        const uint64_t start = host_time();
+        for (const std::unique_ptr<Job> &part : parts_)
+            part->work();
+        shared_work_.fetch_add(host_time() - start, std::memory_order_relaxed);
+    }
+
+private:
+    bool is_done() const { return stage_ == graph_.stages().end(); }
+
+    bool prepare_round() {
+        size_t pieces = 0;
+        for (; !is_done() && stage_->is_shared(); ++stage_) {
+            for (const core::NodeId id : stage_->nodes)
+                if (std::unique_ptr<Job> part = graph_.job_for(id, command()))
+                    pieces += parts_.emplace_back(std::move(part))->piece_count();
+            if (pieces != 0)
+                break;
+            stage_->note_work(0);
+        }
+        set_piece_count(std::max<size_t>(pieces, 1));
+        return !is_done();
+    }
+
+    bool prepare_next_round() override {
+        if (!parts_.empty()) {
+            stage_++->note_work(shared_work_.exchange(0, std::memory_order_relaxed));
+            parts_.clear();
+        }
+        return prepare_round();
+    }
+
+    void run_short_stages() {
+        const KernelEnvironment environment;
+        for (uint64_t start = host_time(); !is_done() && !stage_->is_shared(); ++stage_) {
+            for (const core::NodeId id : stage_->nodes)
+                graph_.run_alone(id, environment);
+            const uint64_t end = host_time();
+            stage_->note_work(end - std::exchange(start, end));
+        }
+    }
+
+    const StagedGraph &graph_;
+    Stages::const_iterator stage_;
+    std::vector<std::unique_ptr<Job>> parts_; // of a shared stage: one for each node with work
+    std::atomic<uint64_t> shared_work_ = 0;   // in nanoseconds, of all threads together
+};
+
+} // namespace
+
+core::Ref<core::Graph> make_graph(core::Context &context, core::Device &device, bool is_in_order,
+                                  unsigned threads) {
+    return core::make<Graph>(context, device, is_in_order, threads);
+}
+
+std::unique_ptr<Job> replay_job(core::Command &command, const core::Replay &replay) {
+    return std::make_unique<ReplayJob>(command, static_cast<const StagedGraph &>(*replay.graph));
+}
+
+} // namespace pinion::emulator
