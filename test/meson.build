@@ -113,6 +113,7 @@ runtime_tests = executable(
     'runtime/constants.c',
     'runtime/device.c',
     'runtime/fixture.c',
+    'runtime/graph.c',
     'runtime/headers.c',
     'runtime/manager.c',
     'runtime/registry.c',

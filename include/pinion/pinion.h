@@ -5,6 +5,7 @@
 #include "device.h"
 #include "device_manager.h"
 #include "gpu_kernel.h"
+#include "graph.h"
 #include "kernel.h"
 #include "loader.h"
 #include "memory.h"

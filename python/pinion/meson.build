@@ -29,6 +29,7 @@ described_headers = []
 foreach name : [
   'device.h',
   'device_manager.h',
+  'graph.h',
   'kernel.h',
   'loader.h',
   'memory.h',

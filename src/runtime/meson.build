@@ -1,6 +1,7 @@
 runtime_sources = files(
   'api/device.cpp',
   'api/device_manager.cpp',
+  'api/graph.cpp',
   'api/memory.cpp',
   'api/program.cpp',
   'api/program_manager.cpp',
@@ -9,6 +10,7 @@ runtime_sources = files(
   'devices/arbiter.cpp',
   'devices/device_manager.cpp',
   'devices/selector.cpp',
+  'graphs/graph.cpp',
   'inventory/inventory.cpp',
   'memory/memory.cpp',
   'memory/tiling.cpp',

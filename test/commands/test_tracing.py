@@ -33,12 +33,27 @@ int main(int argc, char **argv) {
 }
 """
 
+REPLAYING = """
+#include <pinion/pinion.h>
+int main(void) {
+    pinion_device *device; pinion_program *program; pinion_memory *x; pinion_graph *graph;
+    pinion_open(NULL, &device);
+    pinion_build(device, "kernel void count(global int *x) { ++*x; }", NULL, &program);
+    pinion_allocate(device, 4, NULL, &x);
+    pinion_record_begin(device, &graph);
+    pinion_fill(x, "", 1);
+    for (int i = 0; i < 3; ++i)
+        pinion_run(program, "count", PINION_GRID(1), PINION_ARGUMENTS(PINION_MEMORY(x)));
+    return pinion_record_end(graph) || pinion_replay(graph) || pinion_wait(device, PINION_FOREVER);
+}
+"""
+
 
 class Tracing(ToolTest):
-    def leaky(self, *arguments, status=0, **settings):
+    def leaky(self, *arguments, status=0, source=LEAKY, **settings):
         if not (self.folder / "a.out").exists():
             libraries = [f"-L{BUILD}", "-lpinion", f"-Wl,-rpath,{BUILD}"]
-            self.run_tool("cc", "-xc", "-", f"-I{ROOT}/include", *libraries, stdin=LEAKY)
+            self.run_tool("cc", "-xc", "-", f"-I{ROOT}/include", *libraries, stdin=source)
         return self.run_tool(
             "./a.out", *arguments, status=status, PINION_PLUGINS="emulator", **settings
         )
@@ -75,6 +90,12 @@ class Tracing(ToolTest):
             [begin], [end] = self.events("b"), self.events("e")
             self.assertEqual((begin["name"], begin["args"]["bytes"]), ("copy", 48))
             self.assertTrue(good["ts"] <= begin["ts"] <= end["ts"] <= bad["ts"])
+
+    def test_a_replay_is_one_command_that_counts_its_nodes(self):
+        self.leaky(source=REPLAYING, PINION_TRACE="a trace.json")
+        [replay] = self.events("b")
+        self.assertEqual(replay["name"], "replay")
+        self.assertEqual(replay["args"]["commands"], {"count": 3, "fill": 1})
 
     def test_plugins_share_one_trace(self):
         if not (BUILD / "libpi_opencl.so").exists():

@@ -8,7 +8,16 @@ from tools import ROOT
 BASE = ["support", "formats"]
 COMPILER = [*BASE, "compiler"]
 BACKEND = [*BASE, "core"]
-RUNTIME_PARTS = ["programs", "settings", "inventory", "sessions", "memory", "devices", "rings"]
+RUNTIME_PARTS = [
+    "programs",
+    "settings",
+    "inventory",
+    "sessions",
+    "memory",
+    "graphs",
+    "devices",
+    "rings",
+]
 RUNTIME = [*BASE, "runtime", *(f"runtime/{part}" for part in RUNTIME_PARTS)]
 MAY_USE = {
     "support": [],

@@ -8,6 +8,7 @@ static struct Slots {
     pinion_device *device;
     pinion_program *program;
     pinion_memory *memory;
+    pinion_graph *graph;
     pinion_ring *ring;
     pinion_halo *halo;
 } slots[256];
@@ -20,6 +21,7 @@ void release_managed(void) {
         pinion_close(slot->device);
         pinion_program_release(slot->program);
         pinion_memory_release(slot->memory);
+        pinion_graph_release(slot->graph);
         pinion_ring_release(slot->ring);
         pinion_halo_release(slot->halo);
     }
@@ -42,6 +44,9 @@ pinion_program **program_slot(void) {
 }
 pinion_memory **memory_slot(void) {
     return &next_slots()->memory;
+}
+pinion_graph **graph_slot(void) {
+    return &next_slots()->graph;
 }
 pinion_ring **ring_slot(void) {
     return &next_slots()->ring;

@@ -26,6 +26,7 @@ void release_managed(void);
 pinion_device **device_slot(void);
 pinion_program **program_slot(void);
 pinion_memory **memory_slot(void);
+pinion_graph **graph_slot(void);
 pinion_ring **ring_slot(void);
 pinion_halo **halo_slot(void);
 

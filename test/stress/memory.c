@@ -27,7 +27,8 @@ static pi_result play_on_the_runtime(bool *was_reached) {
     pinion_program *program = NULL;
     pinion_memory *memory = NULL;
     pinion_ring *ring = NULL;
-    int value = 40;
+    pinion_graph *graph = NULL;
+    int value = 30;
     const pi_result result =
         pinion_device_manager_create(&options, &manager)
             ?: pinion_acquire(manager, NULL, 0, &acquired)
@@ -37,7 +38,14 @@ static pi_result play_on_the_runtime(bool *was_reached) {
             ?: pinion_ring_rotate(ring, 3)
             ?: pinion_ring_download(ring)
             ?: pinion_run(program, "add", PINION_GRID(1), PINION_ARGUMENTS(PINION_MEMORY(memory), PINION_VALUE((int){2})))
+            ?: pinion_record_begin(acquired, &graph)
+            ?: pinion_run(program, "add", PINION_GRID(1), PINION_ARGUMENTS(PINION_MEMORY(memory), PINION_VALUE((int){4})))
+            ?: pinion_record_end(graph)
+            ?: pinion_replay(graph)
+            ?: pinion_graph_update(graph, 0, program, "add", PINION_GRID(1), PINION_ARGUMENTS(PINION_MEMORY(memory), PINION_VALUE((int){6})))
+            ?: pinion_replay(graph)
             ?: pinion_read(memory, &value, sizeof value);
+    pinion_graph_release(graph);
     pinion_ring_release(ring);
     pinion_memory_release(memory);
     pinion_program_release(program);

@@ -1,4 +1,5 @@
 // Threads that share everything.
+#include "graphs.h"
 #include "racing.h"
 
 enum { CELLS = 12, INTS = 64, QUEUES = 4 };
@@ -121,23 +122,84 @@ TEST(a_random_graph_from_eight_threads_agrees_with_the_host) {
     report((long)THREADS * amount(500, 20000), "commands from eight threads");
 }
 
+static pi_ext_command_buffer shared_graph;
+static pi_ext_sync_point launch_of[THREADS];
+static atomic_int next_thread;
+
+// Each thread switches its own launch between the first int of its cell and all of them. Every
+// thread's replays run that launch, and must each see one form or the other.
+static void *update_and_replay(void *seed) {
+    const int own = next_thread++;
+    pi_kernel kernel = NULL;
+    TRY(pi->piKernelCreate(program, "count", &kernel));
+    TRY(pi->piextKernelSetArgMemObj(kernel, 0, NULL, &cells[own].buffer));
+    for (int left = amount(100, 4000); left > 0 && !failed_line; --left) {
+        pi_queue on = queues[rand_r(seed) % QUEUES];
+        const size_t items = left % 2 ? INTS : 1;
+        pi_event gate = NULL, done = NULL;
+        TRY(ext->pinionCommandBufferUpdateLaunch(shared_graph, launch_of[own], kernel, 1, NULL,
+                                                 &items, NULL));
+        if (rand_r(seed) % 8 == 0)
+            TRY(ext->pinionUserEventCreate(context, &gate));
+        TRY(pi->piextEnqueueCommandBuffer(shared_graph, on, gate != NULL, gate ? &gate : NULL,
+                                          &done));
+        if (gate)
+            TRY(pi->piEventSetStatus(gate, PI_EVENT_COMPLETE) ?: pi->piEventRelease(gate));
+        if (rand_r(seed) % 4 == 0)
+            TRY(pi->piEventsWait(1, &done));
+        TRY(pi->piEventRelease(done));
+    }
+    TRY(pi->piKernelRelease(kernel));
+    return NULL;
+}
+
+TEST(eight_threads_update_and_replay_one_command_buffer) {
+    program = new_program("kernel void count(global int *n) { atomic_inc(n + get_global_id(0)); }");
+    OK(pi->piProgramBuild(program, 0, NULL, "", NULL, NULL));
+    pi_kernel kernel = kernel_of(program, "count");
+    for (int i = 0; i < QUEUES; ++i)
+        queues[i] = new_queue(i % 2 ? OUT_OF_ORDER : 0);
+    shared_graph = new_graph();
+    for (int i = 0; i < THREADS; ++i) {
+        set_mem(kernel, 0, cells[i].buffer = new_buffer(INTS * sizeof(int), NULL));
+        launch_of[i] = record_launch(shared_graph, kernel, 1, i != 0, &launch_of[i / 3]);
+    }
+    finalize(shared_graph);
+    next_thread = 0;
+    run_threads(update_and_replay);
+    for (int i = 0; i < QUEUES; ++i)
+        OK(pi->piQueueFinish(queues[i]));
+    const int replays = THREADS * amount(100, 4000);
+    for (int i = 0; i < THREADS; ++i) {
+        const int *counts = read_buffer(cells[i].buffer);
+        assert_int_equal(counts[0], replays);
+        assert_in_range(counts[1], amount(100, 4000) / 2, replays);
+        assert_int_equal(counts[INTS - 1], counts[1]);
+    }
+    report(replays, "replays from eight threads");
+}
+
 static void *share_the_devices(void *seed) {
     for (int left = amount(40, 1000); left > 0 && !failed_line; --left) {
         pinion_device *own = NULL;
         pinion_program *shared = NULL;
         pinion_memory *memory = NULL;
+        pinion_graph *graph = NULL;
         int ints[INTS] = {[INTS - 1] = left};
         const int number = rand_r(seed) % 100;
         TRY((number % 2 ? pinion_acquire(devices, "all", PINION_FOREVER, &own) : pinion_choose(devices, NULL, &own))
                 ?: pinion_device_get_program(own, "basic", &shared)
                 ?: pinion_allocate(own, sizeof ints, ints, &memory)
+                ?: (number % 3 ? PI_SUCCESS : pinion_record_begin(own, &graph))
                 ?: pinion_run(shared, "add", PINION_GRID(INTS), PINION_ARGUMENTS(PINION_MEMORY(memory), PINION_VALUE(number)))
+                ?: (graph ? pinion_record_end(graph) ?: pinion_replay(graph) : PI_SUCCESS)
                 ?: pinion_read(memory, ints, sizeof ints)
                 ?: number % 16 == 0 ? pinion_device_trim(own) : PI_SUCCESS);
         EXPECT(ints[0] == number && ints[INTS - 1] == left + number);
         pinion_close(own);
         pinion_program_release(shared);
         pinion_memory_release(memory);
+        pinion_graph_release(graph);
     }
     return NULL;
 }

@@ -3,14 +3,21 @@
 
 #include "runtime/api/boundary.h"
 #include "runtime/devices/device_manager.h"
+#include "runtime/graphs/graph.h"
 #include "runtime/rings/ring.h"
+
+#include <pinion/graph.h>
 
 struct pinion_device {
     pinion::runtime::Lease lease;
 };
 
 struct pinion_memory {
-    pinion::runtime::Memory memory;
+    pinion::runtime::Memory::Ptr memory;
+};
+
+struct pinion_graph {
+    pinion::runtime::Graph::Ptr graph;
 };
 
 struct pinion_ring {

@@ -7,13 +7,27 @@ using namespace pinion::runtime;
 
 namespace {
 
-const Memory &memory_of(const pinion_memory *handle, const char *name = "memory") {
+const Memory::Ptr &memory_of(const pinion_memory *handle, const char *name = "memory") {
     return required(handle, name).memory;
 }
 
-const Memory &buffer_of(const pinion_memory *handle, const char *name) {
-    memory_of(handle, name).require_buffer(name);
+const Memory::Ptr &buffer_of(const pinion_memory *handle, const char *name) {
+    memory_of(handle, name)->require_buffer(name);
     return handle->memory;
+}
+
+void read_or_record(const Memory::Ptr &memory, void *host, const pinion_part &part) {
+    if (const Graph::Ptr graph = Graph::recording_on(memory->session()))
+        graph->add_transfer(memory, true, host, part);
+    else
+        memory->read(host, part);
+}
+
+void write_or_record(const Memory::Ptr &memory, const void *host, const pinion_part &part) {
+    if (const Graph::Ptr graph = Graph::recording_on(memory->session()))
+        graph->add_transfer(memory, false, const_cast<void *>(host), part);
+    else
+        memory->write(host, part);
 }
 
 pinion_budget budget_of(const pinion_device *device) {
@@ -25,16 +39,17 @@ pinion_budget budget_of(const pinion_device *device) {
 
 pi_result pinion_allocate(pinion_device *device, size_t size, const void *contents,
                           pinion_memory **memory) {
-    return create(__func__, memory,
-                  [&] { return Memory(session_of(device), Shape::of_buffer(size), contents); });
+    return create(__func__, memory, [&] {
+        return std::make_shared<Memory>(session_of(device), Shape::of_buffer(size), contents);
+    });
 }
 
 pi_result pinion_allocate_image(pinion_device *device, pi_image_format format, size_t width,
                                 size_t height, size_t depth, const void *contents,
                                 pinion_memory **memory) {
     return create(__func__, memory, [&] {
-        return Memory(session_of(device), Shape::of_image(format, {width, height, depth}),
-                      contents);
+        return std::make_shared<Memory>(session_of(device),
+                                        Shape::of_image(format, {width, height, depth}), contents);
     });
 }
 
@@ -43,41 +58,56 @@ void pinion_memory_release(pinion_memory *memory) {
 }
 
 size_t pinion_memory_get_size(const pinion_memory *memory) {
-    return memory ? memory->memory.shape().size() : 0;
+    return memory ? memory->memory->shape().size() : 0;
 }
 
 pi_mem pinion_memory_get_handle(pinion_memory *memory) {
-    return memory ? memory->memory.export_handle() : nullptr;
+    return memory ? memory->memory->export_handle() : nullptr;
 }
 
 pi_result pinion_read(pinion_memory *memory, void *host, size_t size) {
-    return guarded(__func__, [&] { memory_of(memory).read(host, memory_of(memory).first(size)); });
+    return guarded(
+        __func__, [&] { read_or_record(memory_of(memory), host, memory_of(memory)->first(size)); });
 }
 
 pi_result pinion_write(pinion_memory *memory, const void *host, size_t size) {
-    return guarded(__func__, [&] { memory_of(memory).write(host, memory_of(memory).first(size)); });
+    return guarded(__func__, [&] {
+        write_or_record(memory_of(memory), host, memory_of(memory)->first(size));
+    });
 }
 
 pi_result pinion_read_part(pinion_memory *memory, void *host, const pinion_part *part) {
-    return guarded(__func__,
-                   [&] { memory_of(memory).read(host, options_from(&required(part, "part"))); });
+    return guarded(__func__, [&] {
+        read_or_record(memory_of(memory), host, options_from(&required(part, "part")));
+    });
 }
 
 pi_result pinion_write_part(pinion_memory *memory, const void *host, const pinion_part *part) {
-    return guarded(__func__,
-                   [&] { memory_of(memory).write(host, options_from(&required(part, "part"))); });
+    return guarded(__func__, [&] {
+        write_or_record(memory_of(memory), host, options_from(&required(part, "part")));
+    });
 }
 
 pi_result pinion_copy(pinion_memory *target, size_t target_offset, pinion_memory *source,
                       size_t source_offset, size_t size) {
     return guarded(__func__, [&] {
-        buffer_of(target, "target")
-            .copy(target_offset, buffer_of(source, "source"), source_offset, size, "copy");
+        const Memory::Ptr &to = buffer_of(target, "target");
+        const Memory::Ptr &from = buffer_of(source, "source");
+        if (const Graph::Ptr graph = Graph::recording_on(to->session()))
+            graph->add_copy(to, target_offset, from, source_offset, size);
+        else
+            to->copy(target_offset, *from, source_offset, size, "copy");
     });
 }
 
 pi_result pinion_fill(pinion_memory *memory, const void *pattern, size_t pattern_size) {
-    return guarded(__func__, [&] { buffer_of(memory, "memory").fill(pattern, pattern_size); });
+    return guarded(__func__, [&] {
+        const Memory::Ptr &buffer = buffer_of(memory, "memory");
+        if (const Graph::Ptr graph = Graph::recording_on(buffer->session()))
+            graph->add_fill(buffer, pattern, pattern_size);
+        else
+            buffer->fill(pattern, pattern_size);
+    });
 }
 
 pi_result pinion_device_get_budget(pinion_device *device, pinion_budget *budget) {

@@ -59,10 +59,41 @@ pinion_launch_argument resolved(const Session &session, const pinion_launch_argu
         return argument;
     if (!argument.value)
         return {PINION_ARGUMENT_BUFFER};
-    const Memory &memory = static_cast<const pinion_memory *>(argument.value)->memory;
+    const Memory &memory = *static_cast<const pinion_memory *>(argument.value)->memory;
     session.require_same(memory.session(), "memory among the arguments");
     return {memory.shape().is_image() ? PINION_ARGUMENT_IMAGE : PINION_ARGUMENT_BUFFER,
             memory.handle()};
+}
+
+// Gives `act` the kernel, the launch that the other arguments describe, and its tag.
+template <class Act>
+void with_launch(pinion_program *program, const char *name, const pinion_grid *given,
+                 size_t argument_count, const pinion_launch_argument *arguments, Act act) {
+    const Kernel &kernel = required(program, "program").kernel(name);
+    const Session &session = *program->session;
+    const pinion_grid grid = options_from(&required(given, "grid"));
+    pinion_launch launch = launch_over(grid, session.settings());
+
+    std::byte room[32 * sizeof *arguments]; // so that most launches allocate nothing
+    std::pmr::monotonic_buffer_resource on_stack(room, sizeof room);
+    std::pmr::vector<pinion_launch_argument> plain(argument_count, &on_stack);
+    for (size_t i = 0; i < argument_count; ++i)
+        plain[i] = resolved(session, (&required(arguments, "arguments"))[i]);
+    launch.argument_count = argument_count;
+    launch.arguments = plain.data();
+    act(kernel, launch, grid.tag ? grid.tag : name);
+}
+
+Graph::Uses memory_to_record(size_t count, const pinion_launch_argument *arguments) {
+    Graph::Uses uses;
+    for (size_t i = 0; i < count; ++i) {
+        if (arguments[i].kind == PINION_ARGUMENT_RING)
+            fail(PI_ERROR_INVALID_OPERATION,
+                 "argument {} is a ring, which moves as it rotates and so cannot be recorded", i);
+        if (arguments[i].kind == PINION_ARGUMENT_MEMORY && arguments[i].value)
+            uses.push_back(static_cast<const pinion_memory *>(arguments[i].value)->memory);
+    }
+    return uses;
 }
 
 } // namespace
@@ -102,26 +133,30 @@ pi_result pinion_program_get_kernel(pinion_program *program, const char *name, p
     });
 }
 
-pi_result pinion_run(pinion_program *program, const char *name, const pinion_grid *given,
+pi_result pinion_run(pinion_program *program, const char *name, const pinion_grid *grid,
                      size_t argument_count, const pinion_launch_argument *arguments) {
-    return guarded(__func__, [&] {
-        const Kernel &kernel = required(program, "program").kernel(name);
+    const auto run = [&](const Kernel &kernel, pinion_launch &launch, const char *tag) {
         Session &session = *program->session;
-        const pinion_grid grid = options_from(&required(given, "grid"));
-        pinion_launch launch = launch_over(grid, session.settings());
-
-        std::byte room[32 * sizeof *arguments]; // so that most launches allocate nothing
-        std::pmr::monotonic_buffer_resource on_stack(room, sizeof room);
-        std::pmr::vector<pinion_launch_argument> plain(argument_count, &on_stack);
-        for (size_t i = 0; i < argument_count; ++i)
-            plain[i] = resolved(session, (&required(arguments, "arguments"))[i]);
-        launch.argument_count = argument_count;
-        launch.arguments = plain.data();
-
+        if (const Graph::Ptr graph = Graph::recording_on(session)) [[unlikely]]
+            return graph->add_launch(kernel, launch, memory_to_record(argument_count, arguments));
         session.pause_before_launch();
-        session.submit(grid.tag ? grid.tag : name, [&](pi_event *event) {
+        session.submit(tag, [&](pi_event *event) {
             launch.event = event;
             kernel.launch(session.queue(), launch);
         });
-    });
+    };
+    return guarded(__func__,
+                   [&] { with_launch(program, name, grid, argument_count, arguments, run); });
+}
+
+pi_result pinion_graph_update(pinion_graph *graph, size_t index, pinion_program *program,
+                              const char *name, const pinion_grid *grid, size_t argument_count,
+                              const pinion_launch_argument *arguments) {
+    const auto update = [&](const Kernel &kernel, pinion_launch &launch, const char * /*tag*/) {
+        Graph &recorded = *required(graph, "graph").graph;
+        recorded.session().require_same(*program->session, "program");
+        recorded.update(index, kernel, launch, memory_to_record(argument_count, arguments));
+    };
+    return guarded(__func__,
+                   [&] { with_launch(program, name, grid, argument_count, arguments, update); });
 }

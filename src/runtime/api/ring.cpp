@@ -93,7 +93,7 @@ pi_result pinion_ring_gather(pinion_ring *ring, pinion_halo *halo, pinion_memory
                              size_t first) {
     return guarded(__func__, [&] {
         required(halo, "halo")
-            .halo.exchange(true, ring_of(ring), required(packed, "packed").memory, first);
+            .halo.exchange(true, ring_of(ring), *required(packed, "packed").memory, first);
     });
 }
 
@@ -101,7 +101,7 @@ pi_result pinion_ring_scatter(pinion_ring *ring, pinion_halo *halo, pinion_memor
                               size_t first) {
     return guarded(__func__, [&] {
         required(halo, "halo")
-            .halo.exchange(false, ring_of(ring), required(packed, "packed").memory, first);
+            .halo.exchange(false, ring_of(ring), *required(packed, "packed").memory, first);
     });
 }
 

@@ -36,8 +36,6 @@ pinion_part Memory::first(size_t size) const {
     return {.extent = {width, height, depth}};
 }
 
-// Checks the part against the memory's extent, and gives the fields that were left 0 their
-// defaults.
 pinion_part Memory::checked(pinion_part part) const {
     for (size_t d = 0; d < 3; ++d) {
         part.extent[d] = std::max<size_t>(part.extent[d], d == 0 ? 0 : 1);

@@ -7,6 +7,8 @@ namespace pinion::runtime {
 
 class Memory {
 public:
+    using Ptr = std::shared_ptr<Memory>;
+
     /// `contents` may be null.
     Memory(Session::Ptr session, const Shape &shape, const void *contents = nullptr);
     Memory(const Memory &) = delete;
@@ -21,6 +23,8 @@ public:
 
     /// The first `size` bytes as a part. For an image, that must be all of it.
     pinion_part first(size_t size) const;
+    /// Checks the part against the extent, and gives the fields that were left 0 their defaults.
+    pinion_part checked(pinion_part part) const;
     void read(void *host, const pinion_part &part) const;
     void write(const void *host, const pinion_part &part) const;
     void copy(size_t offset, const Memory &source, size_t source_offset, size_t size,
@@ -30,7 +34,6 @@ public:
     void require_buffer(const char *name) const;
 
 private:
-    pinion_part checked(pinion_part part) const;
     void transfer(bool is_read, char *host, pinion_part part) const;
     void stage(bool is_read, char *host, const pinion_part &part) const;
     void enqueue(bool is_read, char *host, const pinion_part &part, pi_event *event) const;

@@ -59,37 +59,28 @@ void Kernel::set(pi_uint32 slot, const pinion_launch_argument &argument) const {
          static_cast<int>(argument.kind));
 }
 
-void Kernel::enqueue(pi_queue queue, const pinion_launch &launch) const {
-    const pi_uint32 dimensions = launch.global_size[2] != 0   ? 3
-                                 : launch.global_size[1] != 0 ? 2
-                                                              : 1;
-    PINION_CALL(program_->pi(), piEnqueueKernelLaunch, queue, handle(), dimensions, launch.offset,
-                launch.global_size, launch.local_size[0] != 0 ? launch.local_size : nullptr,
-                launch.wait_count, launch.wait_list, launch.event);
-}
-
-void Kernel::launch(pi_queue queue, const pinion_launch &launch) const {
+void Kernel::set_arguments(const pinion_launch &launch) const {
     if (launch.argument_count != argument_count_ || (argument_count_ != 0 && !launch.arguments))
         fail(PI_ERROR_INVALID_KERNEL_ARGS, "kernel '{}' takes {} arguments, not {}", name_,
              argument_count_, launch.arguments ? launch.argument_count : 0);
-    // In our plugins a kernel retains its arguments. They are cleared after each launch, so that a
-    // cached kernel keeps no memory alive.
-    const auto clear_arguments = [&] {
-        if (const auto clear = program_->pi().pinionKernelClearArguments)
-            clear(handle());
-    };
-    const std::lock_guard lock(shared_->mutex);
-    try {
-        pi_uint32 slot = 0;
-        for (size_t index = 0; index < argument_count_; ++index)
-            if (is_kept(index))
-                set(slot++, launch.arguments[index]);
-        enqueue(queue, launch);
-    } catch (...) {
-        clear_arguments();
-        throw;
-    }
-    clear_arguments();
+    pi_uint32 slot = 0;
+    for (size_t index = 0; index < argument_count_; ++index)
+        if (is_kept(index))
+            set(slot++, launch.arguments[index]);
+}
+
+// In our plugins a kernel retains its arguments. They are cleared after each launch, so that a
+// cached kernel keeps no memory alive.
+void Kernel::clear_arguments() const {
+    if (const auto clear = program_->pi().pinionKernelClearArguments)
+        clear(handle());
+}
+
+void Kernel::launch(pi_queue queue, const pinion_launch &launch) const {
+    with_arguments(launch, [&](auto... range) {
+        PINION_CALL(program_->pi(), piEnqueueKernelLaunch, queue, handle(), range...,
+                    launch.wait_count, launch.wait_list, launch.event);
+    });
 }
 
 } // namespace pinion::runtime

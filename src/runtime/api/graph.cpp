@@ -1,0 +1,25 @@
+// The C interface of a managed device's graphs. program.cpp and memory.cpp record into them.
+#include "runtime/api/handles.h"
+
+using namespace pinion;
+using namespace pinion::runtime;
+
+pi_result pinion_record_begin(pinion_device *device, pinion_graph **graph) {
+    return create(__func__, graph, [&] { return Graph::begin(session_of(device)); });
+}
+
+pi_result pinion_record_end(pinion_graph *graph) {
+    return guarded(__func__, [&] { required(graph, "graph").graph->end(); });
+}
+
+void pinion_graph_release(pinion_graph *graph) {
+    discard(graph);
+}
+
+pi_result pinion_replay(pinion_graph *graph) {
+    return guarded(__func__, [&] { required(graph, "graph").graph->replay(); });
+}
+
+size_t pinion_graph_get_size(const pinion_graph *graph) {
+    return graph ? graph->graph->size() : 0;
+}
