@@ -7,6 +7,7 @@ cl_fixture = declare_dependency(
 cl_tests = executable(
   'opencl_front',
   'buffer.c',
+  'command_buffer.c',
   'handles.c',
   'image.c',
   'image_commands.c',

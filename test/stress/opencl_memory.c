@@ -1,6 +1,6 @@
 // Running out of host memory in the OpenCL front.
+#include "command_buffer.h"
 #include "failing.h"
-#include "fixture.h"
 
 static const unsigned char *binary;
 static size_t binary_size;
@@ -12,6 +12,7 @@ typedef struct {
     cl_kernel kernel, clone;
     cl_mem whole, part;
     cl_event event;
+    Commands commands;
     void *svm;
     int result;
 } Objects;
@@ -22,6 +23,22 @@ static void ignore_buffer(cl_mem gone, void *unused) {
 
 // Each call is made only if all before it have succeeded.
 #define MAKE(place, function, ...) (place = function(__VA_ARGS__, &code), code)
+
+// Fills the SVM with 21. A launch follows, which gets its second argument from an update.
+static cl_int replay_a_fill(Objects *o) {
+    const cl_ulong updatable[] = {PINION_CL_COMMAND_BUFFER_FLAGS_KHR,
+                                  PINION_CL_COMMAND_BUFFER_MUTABLE_KHR, 0};
+    const cl_ulong arguments[] = {PINION_CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR,
+                                  PINION_CL_MUTABLE_DISPATCH_ARGUMENTS_KHR, 0};
+    Config config = {.num_svm_args = 1, .arg_svm_list = &(Argument){1, 0, o->svm}};
+    cl_int code = CL_SUCCESS;
+    return MAKE(o->commands, KHR(CreateCommandBuffer), 1, &o->queue, updatable)
+        ?: KHR(CommandSVMMemFill)(o->commands, NULL, NULL, o->svm, &(int){21}, sizeof(int), sizeof(int), 0, NULL, NULL, NULL)
+        ?: KHR(CommandNDRangeKernel)(o->commands, NULL, arguments, o->kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL, &config.command)
+        ?: KHR(FinalizeCommandBuffer)(o->commands)
+        ?: update(o->commands, 1, &config)
+        ?: KHR(EnqueueCommandBuffer)(0, NULL, o->commands, NO_EVENTS);
+}
 
 static cl_int make_and_run(Objects *o) {
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)cl.platform, 0};
@@ -40,8 +57,8 @@ static cl_int make_and_run(Objects *o) {
         ?: MAKE(o->part, clCreateSubBuffer, o->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region)
         ?: clSetMemObjectDestructorCallback(o->whole, ignore_buffer, NULL)
         ?: ((o->svm = clSVMAlloc(o->context, 0, sizeof(int), 0)) ? 0 : CL_OUT_OF_HOST_MEMORY)
-        ?: clEnqueueSVMMemFill(o->queue, o->svm, &(int){21}, sizeof(int), sizeof(int), NO_EVENTS)
         ?: clSetKernelArg(o->kernel, 0, sizeof(cl_mem), (const void *)&o->part)
+        ?: replay_a_fill(o)
         ?: clSetKernelArgSVMPointer(o->kernel, 1, o->svm)
         ?: MAKE(o->clone, clCloneKernel, o->kernel)
         ?: clEnqueueTask(o->queue, o->clone, 0, NULL, &o->event)
@@ -63,6 +80,7 @@ static pi_result play(bool *was_reached) {
     clReleaseMemObject(o.whole);
     clReleaseMemObject(o.part);
     clReleaseEvent(o.event);
+    KHR(ReleaseCommandBuffer)(o.commands);
     *was_reached = stop_failing();
     assert_true(code == CL_SUCCESS ? o.result == 42 : code >= CL_INVALID_SPEC_ID);
     return code;

@@ -1,5 +1,5 @@
 // Threads that share an OpenCL context, and release what the others have bound or are using.
-#include "fixture.h"
+#include "command_buffer.h"
 #include "racing.h"
 
 static cl_kernel original;
@@ -79,4 +79,41 @@ CL_TEST(threads_release_what_the_others_have_bound) {
     CL_OK(clReleaseMemObject(atomic_exchange(&handed_over, NULL)));
     await_count(&buffers_gone, buffers_made);
     report((long)THREADS * amount(200, 20000), "OpenCL launches from threads");
+}
+
+static Commands shared_commands;
+static Launch shared_launch;
+
+// Each update drops the buffer that another thread gave, while replays may still be using it.
+static void *update_and_replay(void *seed) {
+    for (int i = 0; i < amount(100, 5000); ++i) {
+        cl_command_queue on = rand_r(seed) % 2 ? cl.queue : out_of_order;
+        cl_mem buffer = counted_buffer(0);
+        const Argument argument = {0, sizeof buffer, (const void *)&buffer};
+        TRY(update(shared_commands, 1, &(Config){shared_launch, 1, .arg_list = &argument}));
+        TRY(clReleaseMemObject(buffer));
+        TRY(KHR(EnqueueCommandBuffer)(1, &on, shared_commands, NO_EVENTS));
+    }
+    return NULL;
+}
+
+CL_TEST(threads_update_and_replay_one_command_buffer) {
+    cl_kernel kernel = cl_build_kernel(
+        "kernel void k(global int *own, global int *all) { atomic_inc(own); atomic_inc(all); }",
+        NULL);
+    cl_mem total = cl_new_buffer(sizeof(int), NULL);
+    CL_SET(kernel, 0, cl_mem, cl_new_buffer(sizeof(int), NULL));
+    CL_SET(kernel, 1, cl_mem, total);
+    out_of_order =
+        CL_NEW(clCreateCommandQueue, cl.context, cl.device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    shared_commands = new_commands(cl.queue, PINION_CL_COMMAND_BUFFER_MUTABLE_KHR |
+                                                 PINION_CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR);
+    CL_OK(KHR(CommandNDRangeKernel)(shared_commands, NULL, NULL, kernel, 1, NULL, &(size_t){1},
+                                    NULL, 0, NULL, NULL, &shared_launch));
+    CL_OK(KHR(FinalizeCommandBuffer)(shared_commands));
+    run_threads(update_and_replay);
+    CL_OK(clFinish(out_of_order));
+    assert_int_equal(*(int *)cl_read_buffer(total), THREADS * amount(100, 5000));
+    await_count(&buffers_gone, buffers_made - 1); // the command buffer still has the last
+    report((long)THREADS * amount(100, 5000), "OpenCL replays from threads");
 }

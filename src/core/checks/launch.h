@@ -50,8 +50,12 @@ struct NdRange {
     }
 }
 
+/// A launch may lack arguments only if it is not to run as it is.
+enum class UnsetArguments : uint8_t { refused, allowed };
+
 /// Checks the kernel, its current arguments and the range against a device of `context`. Give the
 /// result to Queue::launch, or keep it as an Operation with LaunchRequest::capture.
+template <UnsetArguments unset = UnsetArguments::refused>
 [[gnu::always_inline]] inline LaunchRequest
 checked_launch(const Context &context, const Device &device, Kernel &kernel, const NdRange &range) {
     const auto [dimensions, offset, global_size, local_size] = range;
@@ -64,7 +68,8 @@ checked_launch(const Context &context, const Device &device, Kernel &kernel, con
              dimensions);
     if (!global_size)
         fail(PI_ERROR_INVALID_GLOBAL_WORK_SIZE, "global_size is null");
-    kernel.require_all_arguments();
+    if constexpr (unset == UnsetArguments::refused)
+        kernel.require_all_arguments();
 
     LaunchRequest launch{kernel, function, {.dimensions = dimensions}};
     Grid &grid = launch.grid;

@@ -1,7 +1,8 @@
 // Calls on buffers.
+#include "front/cl/buffer.h"
+
 #include "core/checks/memory.h"
 #include "core/scheduling/map_commands.h"
-#include "front/buffers.h"
 #include "front/cl/memory_flags.h"
 #include "front/cl/properties.h"
 
@@ -96,15 +97,10 @@ void clEnqueueCopyBufferRect(Queue &queue, Buffer &source, Buffer &target, Size3
                              Size3 target_origin, Size3 region, size_t source_row_pitch,
                              size_t source_slice_pitch, size_t target_row_pitch,
                              size_t target_slice_pitch, Ordering ordering) {
-    const Box from = checked_box(source_origin, source_row_pitch, source_slice_pitch, region);
-    const Box to = checked_box(target_origin, target_row_pitch, target_slice_pitch, region);
-    if (&source == &target &&
-        (from.row_pitch != to.row_pitch || from.slice_pitch != to.slice_pitch))
-        fail(PI_ERROR_INVALID_VALUE,
-             "a copy within one buffer has row pitches {} and {}, and slice pitches {} and {}",
-             from.row_pitch, to.row_pitch, from.slice_pitch, to.slice_pitch);
+    const Box from{source_origin, source_row_pitch, source_slice_pitch};
+    const Box to{target_origin, target_row_pitch, target_slice_pitch};
     ordering.enqueue(queue, PI_COMMAND_TYPE_MEM_BUFFER_COPY_RECT,
-                     checked_buffer_copy(queue.context(), source, from, target, to, region));
+                     checked_rect_copy(queue.context(), source, from, target, to, region));
 }
 
 void *clEnqueueMapBuffer(Queue &queue, Buffer &buffer, cl_bool blocking, cl_map_flags flags,
@@ -116,6 +112,20 @@ void *clEnqueueMapBuffer(Queue &queue, Buffer &buffer, cl_bool blocking, cl_map_
 }
 
 } // namespace
+
+Operation checked_rect_copy(const Context &context, Buffer &source, const Box &in_source,
+                            Buffer &target, const Box &in_target, const Size3 &region) {
+    const Box from =
+        checked_box(in_source.origin, in_source.row_pitch, in_source.slice_pitch, region);
+    const Box to =
+        checked_box(in_target.origin, in_target.row_pitch, in_target.slice_pitch, region);
+    if (&source == &target &&
+        (from.row_pitch != to.row_pitch || from.slice_pitch != to.slice_pitch))
+        fail(PI_ERROR_INVALID_VALUE,
+             "a copy within one buffer has row pitches {} and {}, and slice pitches {} and {}",
+             from.row_pitch, to.row_pitch, from.slice_pitch, to.slice_pitch);
+    return checked_buffer_copy(context, source, from, target, to, region);
+}
 
 void bind_buffers(Table &table) {
     PINION_CL_BIND(clCreateBuffer, context, flags, size, host_ptr, errcode_ret);

@@ -1,6 +1,7 @@
 // Calls on devices. The core answers the queries that PI has under the same number and meaning.
 #include "formats/checksum.h"
 #include "formats/language.h"
+#include "front/cl/command_buffer.h"
 #include "front/cl/extensions.h"
 #include "front/cl/platform.h"
 #include "front/cl/svm.h"
@@ -154,7 +155,7 @@ bool is_shared_with_pi(cl_device_info query) {
 
 void clGetDeviceInfo(Device &device, cl_device_info query, Reply reply) {
     if (describe_identity(device, query, reply) || describe_capability(device, query, reply) ||
-        describe_absence(query, reply))
+        describe_command_buffers(query, reply) || describe_absence(query, reply))
         return;
     if (!is_shared_with_pi(query))
         unknown_query(query);

@@ -42,6 +42,9 @@ NamedVersions extensions_of(Device &device) {
     for (const char *name : {"cl_khr_create_command_queue", "cl_khr_extended_versioning",
                              "cl_intel_unified_shared_memory"})
         list.push_back(named_version(name));
+    list.push_back(named_version("cl_khr_command_buffer", PINION_CL_COMMAND_BUFFER_REVISION));
+    list.push_back(named_version("cl_khr_command_buffer_mutable_dispatch",
+                                 PINION_CL_MUTABLE_DISPATCH_REVISION));
     if (answers(device, PI_DEVICE_INFO_UUID))
         list.push_back(named_version("cl_khr_device_uuid"));
     if (answers(device, PI_DEVICE_INFO_PCI_ADDRESS))

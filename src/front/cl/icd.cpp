@@ -13,10 +13,10 @@ const Table &start_driver() {
     static const Table &started = *[] {
         auto table = std::make_unique<Table>(dispatch_table);
         for (const auto bind :
-             {bind_absent_features, bind_buffers, bind_builds, bind_contexts, bind_devices,
-              bind_events, bind_image_commands, bind_images, bind_kernel_queries, bind_kernels,
-              bind_memory_objects, bind_platforms, bind_programs, bind_queues, bind_samplers,
-              bind_svm, bind_usm})
+             {bind_absent_features, bind_buffers, bind_builds, bind_command_buffers, bind_contexts,
+              bind_devices, bind_events, bind_image_commands, bind_images, bind_kernel_queries,
+              bind_kernels, bind_memory_objects, bind_mutable_dispatch, bind_platforms,
+              bind_programs, bind_queues, bind_samplers, bind_svm, bind_usm})
             bind(*table);
         table->dispatch.clGetExtensionFunctionAddress = find_extension;
         table->dispatch.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform,

@@ -1,6 +1,6 @@
 // Making kernels, setting their arguments and launching them.
-#include "core/checks/launch.h"
-#include "front/cl/table.h"
+#include "front/cl/kernel.h"
+
 #include "front/kernel_arguments.h"
 
 namespace pinion::front::cl {
@@ -44,6 +44,24 @@ void check_image_access(const Kernel &kernel, cl_uint index, const void *handle)
              kernel.describe(index));
 }
 
+void clEnqueueNDRangeKernel(Queue &queue, Kernel &kernel, cl_uint dimensions, const size_t *offset,
+                            const size_t *global_size, const size_t *local_size,
+                            Ordering ordering) {
+    const NdRange range = range_of(dimensions, offset, global_size, local_size);
+    const LaunchRequest launch = checked_launch(queue.context(), queue.device(), kernel, range);
+    ordering.give(queue.launch(launch, ordering.options()));
+}
+
+void clEnqueueTask(Queue &queue, Kernel &kernel, Ordering ordering) {
+    const size_t one = 1;
+    ordering.enqueue(
+        queue, command(CL_COMMAND_TASK),
+        checked_launch(queue.context(), queue.device(), kernel, {1, nullptr, &one, &one})
+            .capture());
+}
+
+} // namespace
+
 void clSetKernelArg(Kernel &kernel, cl_uint index, size_t size, const void *value) {
     const std::optional<pinion_parameter_kind> kind = kernel.parameter(index).kind;
     if (kind == PINION_PARAMETER_IMAGE && value && size == sizeof(cl_mem))
@@ -60,25 +78,6 @@ void clSetKernelArg(Kernel &kernel, cl_uint index, size_t size, const void *valu
              "{}", failure.what());
     }
 }
-
-void clEnqueueNDRangeKernel(Queue &queue, Kernel &kernel, cl_uint dimensions, const size_t *offset,
-                            const size_t *global_size, const size_t *local_size,
-                            Ordering ordering) {
-    static constexpr Size3 empty{}; // which is what a null size means
-    const NdRange range{dimensions, offset, global_size ? global_size : empty.data(), local_size};
-    const LaunchRequest launch = checked_launch(queue.context(), queue.device(), kernel, range);
-    ordering.give(queue.launch(launch, ordering.options()));
-}
-
-void clEnqueueTask(Queue &queue, Kernel &kernel, Ordering ordering) {
-    const size_t one = 1;
-    ordering.enqueue(
-        queue, command(CL_COMMAND_TASK),
-        checked_launch(queue.context(), queue.device(), kernel, {1, nullptr, &one, &one})
-            .capture());
-}
-
-} // namespace
 
 void bind_kernels(Table &table) {
     PINION_CL_BIND(clCreateKernel, program, kernel_name, errcode_ret);

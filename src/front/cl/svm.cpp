@@ -2,6 +2,7 @@
 
 #include "core/checks/memory.h"
 #include "core/checks/transfer.h"
+#include "front/cl/kernel.h"
 #include "front/cl/memory_flags.h"
 
 #include <algorithm>
@@ -100,30 +101,6 @@ void clEnqueueSVMMigrateMem(Queue &queue, cl_uint count, NotNull<const void **> 
                      count == 1 ? std::move(operation) : Marker{});
 }
 
-void clSetKernelExecInfo(Kernel &kernel, cl_kernel_exec_info hint, size_t size, const void *value) {
-    const bool is_list =
-        hint == CL_KERNEL_EXEC_INFO_SVM_PTRS || hint == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL;
-    const bool is_flag = hint == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM ||
-                         (hint >= CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL &&
-                          hint <= CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL);
-    if (!is_list && !is_flag)
-        fail(PI_ERROR_INVALID_VALUE, "{:#x} is not a cl_kernel_exec_info", hint);
-    if (is_list ? size % sizeof(void *) != 0 : size != sizeof(cl_bool))
-        fail(PI_ERROR_INVALID_VALUE, "param_value_size is {}, which is not that of {}", size,
-             is_list ? "a list of pointers" : "a cl_bool");
-    if (!value && size != 0)
-        fail(PI_ERROR_INVALID_VALUE, "param_value is null");
-    if (is_flag && !*static_cast<const cl_bool *>(value))
-        return;
-    const auto has_system_svm = [](const Device *device) {
-        return svm_capabilities(*device) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
-    };
-    if (hint == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM &&
-        std::ranges::none_of(kernel.context().devices(), has_system_svm))
-        fail(PI_ERROR_INVALID_OPERATION, "no device of the context has fine-grained system SVM");
-    kernel.allow_indirect_access();
-}
-
 } // namespace
 
 cl_device_svm_capabilities svm_capabilities(const Device &device) {
@@ -164,6 +141,30 @@ Operation checked_migration(Context &context, const void *pointer, size_t size,
 
 void set_pointer_argument(Kernel &kernel, cl_uint index, const void *pointer) {
     kernel.set_pointer(index, pointer);
+}
+
+void clSetKernelExecInfo(Kernel &kernel, cl_kernel_exec_info hint, size_t size, const void *value) {
+    const bool is_list =
+        hint == CL_KERNEL_EXEC_INFO_SVM_PTRS || hint == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL;
+    const bool is_flag = hint == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM ||
+                         (hint >= CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL &&
+                          hint <= CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL);
+    if (!is_list && !is_flag)
+        fail(PI_ERROR_INVALID_VALUE, "{:#x} is not a cl_kernel_exec_info", hint);
+    if (is_list ? size % sizeof(void *) != 0 : size != sizeof(cl_bool))
+        fail(PI_ERROR_INVALID_VALUE, "param_value_size is {}, which is not that of {}", size,
+             is_list ? "a list of pointers" : "a cl_bool");
+    if (!value && size != 0)
+        fail(PI_ERROR_INVALID_VALUE, "param_value is null");
+    if (is_flag && !*static_cast<const cl_bool *>(value))
+        return;
+    const auto has_system_svm = [](const Device *device) {
+        return svm_capabilities(*device) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
+    };
+    if (hint == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM &&
+        std::ranges::none_of(kernel.context().devices(), has_system_svm))
+        fail(PI_ERROR_INVALID_OPERATION, "no device of the context has fine-grained system SVM");
+    kernel.allow_indirect_access();
 }
 
 void bind_svm(Table &table) {

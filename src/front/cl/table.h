@@ -10,6 +10,7 @@
 
 #include "core/memory/sampler.h"
 #include "front/binding.h"
+#include "front/cl/command_buffer_khr.h"
 
 #include <CL/cl_icd.h>
 
@@ -20,6 +21,9 @@ namespace pinion::front::cl {
 /// The loader calls through the first word of every handle, which points here. It is filled before
 /// the first handle is given out.
 extern cl_icd_dispatch dispatch_table;
+
+class CommandBuffer;
+class MutableCommand;
 
 struct Api {
     static constexpr Front front = Front::cl;
@@ -32,6 +36,8 @@ struct Api {
     static cl_sampler handle(Sampler *);
     static cl_program handle(Program *);
     static cl_kernel handle(Kernel *);
+    static pinion_cl_command_buffer_khr handle(CommandBuffer *);
+    static pinion_cl_mutable_command_khr handle(MutableCommand *);
     static const void *word() { return &dispatch_table; }
 
     using Result = cl_int;
@@ -53,6 +59,15 @@ struct Api {
     }
     static void report(cl_uint count, const cl_event *events) {
         notify_context_of(count != 0 && events ? events[0] : nullptr);
+    }
+    static void report(cl_uint count, const cl_command_queue *queues,
+                       const cl_ulong * /*properties*/, cl_int * /*errcode_ret*/) {
+        notify_context_of(count != 0 && queues ? queues[0] : nullptr);
+    }
+    template <class... Rest>
+    static void report(cl_uint /*count*/, cl_command_queue * /*queues*/,
+                       pinion_cl_command_buffer_khr buffer, Rest... /*rest*/) {
+        notify_context_of(buffer);
     }
     /// These two take a list of properties first.
     template <class... Rest>
@@ -117,6 +132,7 @@ struct Table {
 void bind_absent_features(Table &table);
 void bind_buffers(Table &table);
 void bind_builds(Table &table);
+void bind_command_buffers(Table &table);
 void bind_contexts(Table &table);
 void bind_devices(Table &table);
 void bind_events(Table &table);
@@ -125,6 +141,7 @@ void bind_images(Table &table);
 void bind_kernel_queries(Table &table);
 void bind_kernels(Table &table);
 void bind_memory_objects(Table &table);
+void bind_mutable_dispatch(Table &table);
 void bind_platforms(Table &table);
 void bind_programs(Table &table);
 void bind_queues(Table &table);
