@@ -2,7 +2,9 @@
 #include "support/error.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include "front/cl/command_buffer_khr.h"
+
+#include <optional>
 
 namespace bench {
 namespace {
@@ -19,6 +21,31 @@ auto create(Function function, Args... arguments) {
     check(result);
     return object;
 }
+
+// A peer may have another revision of cl_khr_command_buffer, but these five are the same in all.
+struct CommandBufferCalls {
+    explicit CommandBufferCalls(cl_device_id device) {
+        cl_platform_id platform = nullptr;
+        check(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof platform, &platform, nullptr));
+        const auto find = [&]<class Function>(Function *&call, const char *name) {
+            call = reinterpret_cast<Function *>(
+                clGetExtensionFunctionAddressForPlatform(platform, name));
+            if (!call)
+                pinion::fail(PI_ERROR_UNSUPPORTED_FEATURE, "a peer lacks {}", name);
+        };
+        find(create, "clCreateCommandBufferKHR");
+        find(add_launch, "clCommandNDRangeKernelKHR");
+        find(finalize, "clFinalizeCommandBufferKHR");
+        find(enqueue, "clEnqueueCommandBufferKHR");
+        find(release, "clReleaseCommandBufferKHR");
+    }
+
+    pinion_clCreateCommandBufferKHR_fn create;
+    pinion_clCommandNDRangeKernelKHR_fn add_launch;
+    pinion_clFinalizeCommandBufferKHR_fn finalize;
+    pinion_clEnqueueCommandBufferKHR_fn enqueue;
+    pinion_clReleaseCommandBufferKHR_fn release;
+};
 
 cl_platform_id platform_of(const std::string &vendor) {
     cl_platform_id platforms[8] = {};
@@ -53,6 +80,8 @@ public:
     }
 
     ~OpenClRunner() override {
+        if (graph_)
+            graph_calls_->release(graph_);
         for (cl_mem buffer : buffers_)
             clReleaseMemObject(buffer);
         clReleaseKernel(kernel_);
@@ -103,6 +132,20 @@ public:
         check(clReleaseEvent(event));
     }
 
+    // The queue is in order, and so are the commands that are recorded for it.
+    void record_chain(size_t count, size_t global) override {
+        const CommandBufferCalls &calls = graph_calls_.emplace(device_);
+        graph_ = create(calls.create, 1U, &queue_, nullptr);
+        for (size_t i = 0; i < count; ++i)
+            check(calls.add_launch(graph_, nullptr, nullptr, kernel_, 1, nullptr, &global, nullptr,
+                                   0, nullptr, nullptr, nullptr));
+        check(calls.finalize(graph_));
+    }
+
+    void replay() override {
+        check(graph_calls_->enqueue(0, nullptr, graph_, 0, nullptr, nullptr));
+    }
+
     void copy(size_t source, size_t target, size_t size) override {
         check(clEnqueueCopyBuffer(queue_, buffers_[source], buffers_[target], 0, 0, size, 0,
                                   nullptr, nullptr));
@@ -126,6 +169,8 @@ private:
     cl_command_queue queue_;
     cl_program program_;
     cl_kernel kernel_ = nullptr;
+    std::optional<CommandBufferCalls> graph_calls_;
+    pinion_cl_command_buffer_khr graph_ = nullptr;
     std::vector<cl_mem> buffers_;
 };
 

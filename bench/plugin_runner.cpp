@@ -32,6 +32,7 @@ public:
     }
 
     ~TableRunner() override {
+        pi_->piextCommandBufferRelease(graph_);
         for (pi_mem buffer : buffers_)
             pi_->piMemRelease(buffer);
         pi_->piKernelRelease(kernel_);
@@ -85,6 +86,19 @@ public:
         check(pi_->piEventRelease(event));
     }
 
+    void record_chain(size_t count, size_t global) override {
+        check(pi_->piextCommandBufferCreate(context_, device_, nullptr, &graph_));
+        for (pi_ext_sync_point i = 0, last = 0; i < count; ++i)
+            check(pi_->piextCommandBufferNDRangeKernel(graph_, kernel_, 1, nullptr, &global,
+                                                       nullptr, i != 0, i != 0 ? &last : nullptr,
+                                                       &last));
+        check(pi_->piextCommandBufferFinalize(graph_));
+    }
+
+    void replay() override {
+        check(pi_->piextEnqueueCommandBuffer(graph_, queue_, 0, nullptr, nullptr));
+    }
+
     void copy(size_t source, size_t target, size_t size) override {
         check(pi_->piEnqueueMemBufferCopy(queue_, buffers_[source], buffers_[target], 0, 0, size, 0,
                                           nullptr, nullptr));
@@ -121,6 +135,7 @@ private:
     pi_queue queue_ = nullptr;
     pi_program program_ = nullptr;
     pi_kernel kernel_ = nullptr;
+    pi_ext_command_buffer graph_ = nullptr;
     std::vector<pi_mem> buffers_;
 };
 

@@ -37,6 +37,9 @@ public:
     virtual void add_image(const std::vector<float> &contents, size_t width) = 0;
     /// Of one work-item. It takes an event, and releases it.
     virtual void launch_with_event() = 0;
+    /// Makes a command buffer of `count` launches, each of which depends on the one before.
+    virtual void record_chain(size_t count, size_t global) = 0;
+    virtual void replay() = 0;
 };
 
 class PluginRunner : public CpuRunner {

@@ -80,6 +80,41 @@ void time_launches() {
         sides.size());
 }
 
+// Each kernel reads what the one before it wrote.
+void time_graphs() {
+    constexpr size_t kernels = 100;
+    constexpr size_t items = 256;
+    const Workload count{"count", items, {}, {}, {items}, {}};
+    const char *source =
+        "kernel void count(global float *x) {"
+        "    x[get_global_id(0)] = x[get_global_id(0)] < 999 ? x[get_global_id(0)] + 1 : 0; }";
+    Runners runners(sides.size());
+    const auto replay = [&](size_t side) {
+        runners[side]->replay();
+        runners[side]->finish();
+    };
+    const auto enqueue = [&] {
+        for (size_t i = 0; i < kernels; ++i)
+            runners[0]->launch(1, &items, nullptr);
+        runners[0]->finish();
+    };
+    for (size_t side = 0; side < sides.size(); ++side) {
+        count.prepare(*(runners[side] = open_side(side, source)));
+        runners[side]->record_chain(kernels, items);
+        replay(side);
+        std::vector<float> counts(items);
+        runners[side]->read(0, counts.data(), items * sizeof(float));
+        if (counts != std::vector<float>(items, kernels))
+            pinion::fail(PI_ERROR_UNKNOWN, "a replay on {} computed other results", sides[side]);
+    }
+    measure_in_turn(
+        "replay of 100 kernels", 51, [&](size_t side) { return time_burst([&] { replay(side); }); },
+        sides.size());
+    measure_in_turn("the same, over enqueueing", 51, [&](size_t side) {
+        return side == 0 ? time_burst([&] { replay(0); }) : time_burst(enqueue);
+    });
+}
+
 // In a process of its own, from before the library is opened. The data is not counted.
 void print_first_launch(const fs::path &folder, Workload work, size_t side) {
     const std::string source = source_of(folder, work);
@@ -135,6 +170,8 @@ void run(const fs::path &folder, const std::vector<std::string> &words) {
     std::printf("%-65s %7.2f\n", "geometric mean", std::exp(logarithms / std::max(count, 1.)));
     if (is_wanted("launches"))
         time_launches();
+    if (is_wanted("graphs"))
+        time_graphs();
     if (is_wanted("builds")) {
         for (const char *kernel : {"saxpy", "tiled_product", "black_scholes", "image_filter"})
             time_first_launch(folder, kernel, true);
