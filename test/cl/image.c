@@ -80,8 +80,6 @@ CL_TEST(creating_an_image_gives_opencls_codes) {
     REFUSES_IMAGE(INVALID_IMAGE_DESCRIPTOR, "array size", 0, NULL, CL_MEM_OBJECT_IMAGE1D_ARRAY, 4);
     REFUSES_IMAGE(INVALID_IMAGE_DESCRIPTOR, "num_mip_levels", 0, NULL, CL_MEM_OBJECT_IMAGE1D, 4,
                   .num_mip_levels = 2);
-    REFUSES_IMAGE(INVALID_IMAGE_DESCRIPTOR, "host_ptr is null", 0, NULL, CL_MEM_OBJECT_IMAGE2D, 4,
-                  4, .image_row_pitch = 16);
     REFUSES_IMAGE(INVALID_IMAGE_DESCRIPTOR, "multiple of the row pitch", CL_MEM_COPY_HOST_PTR, host,
                   CL_MEM_OBJECT_IMAGE1D_ARRAY, 4, .image_array_size = 2, .image_slice_pitch = 20);
     REFUSES_IMAGE(INVALID_IMAGE_SIZE, "width", 0, NULL, CL_MEM_OBJECT_IMAGE2D,

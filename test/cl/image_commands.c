@@ -139,6 +139,17 @@ CL_TEST(a_box_of_each_type_of_image_is_copied_to_a_buffer_and_from_one) {
     }
 }
 
+CL_TEST(pitches_that_describe_nothing_are_ignored) {
+    cl_image_desc desc = shapes[2].desc;
+    desc.image_row_pitch = 64;
+    cl_mem plane = cl_new_image(0, desc, NULL);
+    assert_int_equal(IMAGE_SIZE(plane, ROW_PITCH), 20);
+    const uint8_t *pixels = noise(MOST_BYTES);
+    CL_OK(clEnqueueWriteImage(cl.queue, plane, CL_TRUE, AT(0), shapes[2].region, 0, 1, pixels,
+                              NO_EVENTS));
+    check_pixels(plane, &shapes[2], pixels);
+}
+
 CL_TEST(the_commands_on_images_give_opencls_codes) {
     cl_mem plane = cl_new_image(CL_MEM_HOST_READ_ONLY, shapes[2].desc, NULL);
     cl_mem volume = cl_new_image(0, shapes[4].desc, NULL), buffer = cl_new_buffer(16, NULL);
@@ -149,8 +160,6 @@ CL_TEST(the_commands_on_images_give_opencls_codes) {
              clEnqueueWriteImage(cl.queue, plane, CL_TRUE, AT(0), one, 0, 0, pixel, NO_EVENTS));
     CL_REFUSES(INVALID_OPERATION, "CL_MEM_HOST_READ_ONLY", clEnqueueMapImage,
                MAP_ARGUMENTS(plane, CL_MAP_WRITE, AT(0), one));
-    CL_FAILS(INVALID_VALUE, "must be 0 for an image2d_t",
-             clEnqueueReadImage(cl.queue, plane, CL_TRUE, AT(0), one, 0, 4, pixel, NO_EVENTS));
     CL_FAILS(INVALID_VALUE, "origin is null",
              clEnqueueReadImage(cl.queue, plane, CL_TRUE, NULL, one, 0, 0, pixel, NO_EVENTS));
     CL_REFUSES(INVALID_VALUE, "image_slice_pitch is null", clEnqueueMapImage,

@@ -10,7 +10,8 @@ typedef struct {
     cl_command_queue queue;
     cl_program program;
     cl_kernel kernel, clone;
-    cl_mem whole, part;
+    cl_mem whole, part, line, layers;
+    cl_sampler sampler;
     cl_event event;
     Commands commands;
     void *svm;
@@ -45,6 +46,11 @@ static cl_int make_and_run(Objects *o) {
     const cl_queue_properties timed[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
     const cl_buffer_region region = {128, sizeof(int)};
     char extensions[4096];
+    const cl_image_format format = {CL_R, CL_SIGNED_INT32};
+    const cl_image_desc array = {CL_MEM_OBJECT_IMAGE1D_ARRAY, 1, .image_array_size = 2};
+    const cl_sampler_properties linear[] = {CL_SAMPLER_FILTER_MODE, CL_FILTER_LINEAR, 0};
+    const size_t zero[3] = {0}, layer[] = {0, 1, 0}, one[] = {1, 1, 1};
+    size_t pitch = 0;
     void *mapped = NULL;
     cl_int code = CL_SUCCESS;
     return clGetDeviceInfo(cl.device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL)
@@ -63,7 +69,13 @@ static cl_int make_and_run(Objects *o) {
         ?: MAKE(o->clone, clCloneKernel, o->kernel)
         ?: clEnqueueTask(o->queue, o->clone, 0, NULL, &o->event)
         ?: MAKE(mapped, clEnqueueMapBuffer, o->queue, o->part, CL_TRUE, CL_MAP_READ, 0, sizeof(int), 1, &o->event, NULL)
-        ?: (o->result = *(int *)mapped, clEnqueueUnmapMemObject(o->queue, o->part, mapped, NO_EVENTS))
+        ?: clEnqueueUnmapMemObject(o->queue, o->part, mapped, NO_EVENTS)
+        ?: MAKE(o->sampler, clCreateSamplerWithProperties, o->context, linear)
+        ?: MAKE(o->line, clCreateImage, o->context, 0, &format, &(cl_image_desc){CL_MEM_OBJECT_IMAGE1D_BUFFER, 1, .buffer = o->part}, NULL)
+        ?: MAKE(o->layers, clCreateImage, o->context, 0, &format, &array, NULL)
+        ?: clEnqueueCopyImage(o->queue, o->line, o->layers, zero, layer, one, NO_EVENTS)
+        ?: MAKE(mapped, clEnqueueMapImage, o->queue, o->layers, CL_TRUE, CL_MAP_READ, layer, one, &pitch, &pitch, NO_EVENTS)
+        ?: (o->result = *(int *)mapped, clEnqueueUnmapMemObject(o->queue, o->layers, mapped, NO_EVENTS))
         ?: clFinish(o->queue);
 }
 
@@ -79,6 +91,9 @@ static pi_result play(bool *was_reached) {
     clReleaseKernel(o.clone);
     clReleaseMemObject(o.whole);
     clReleaseMemObject(o.part);
+    clReleaseMemObject(o.line);
+    clReleaseMemObject(o.layers);
+    clReleaseSampler(o.sampler);
     clReleaseEvent(o.event);
     KHR(ReleaseCommandBuffer)(o.commands);
     *was_reached = stop_failing();

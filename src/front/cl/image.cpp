@@ -43,11 +43,6 @@ Ref<Image> create_image_buffer(Context &context, cl_mem_flags flags, const Image
 
 Ref<Image> create_own_image(Context &context, cl_mem_flags flags, const ImageLayout &layout,
                             const HostPixels &host) {
-    if (!host.pixels &&
-        (host.row_pitch != 0 || (host.slice_pitch != 0 && layout.has_slice_pitch())))
-        fail(PI_ERROR_INVALID_IMAGE_DESCRIPTOR,
-             "the pitches are {} and {}, but must be 0 when host_ptr is null", host.row_pitch,
-             host.slice_pitch);
     Ref<Image> image = create_image(context, flags, layout, host);
     image->client_memory = flags & CL_MEM_USE_HOST_PTR ? host.pixels : nullptr;
     return image;

@@ -12,9 +12,6 @@ void transfer_image(Queue &queue, Image &image, cl_bool blocking, Size3 origin, 
                     HostPointer<type == PI_COMMAND_TYPE_IMAGE_READ> host, Ordering ordering) {
     Operation copy = checked_image_transfer(queue.context(), image, origin, region, row_pitch,
                                             slice_pitch, host);
-    if (slice_pitch != 0 && !image.layout().has_slice_pitch())
-        fail(PI_ERROR_INVALID_VALUE, "the slice pitch is {}, but must be 0 for an {}", slice_pitch,
-             name_of_image_type(image.layout().parameter_type()));
     require_host_access(image, type == PI_COMMAND_TYPE_IMAGE_READ ? CL_MAP_READ : CL_MAP_WRITE);
     ordering.enqueue(queue, type, std::move(copy), blocking);
 }
