@@ -1,4 +1,4 @@
-"""Times one SYCL program on the emulator and on Intel's stack: compare.py PINION PROGRAM."""
+"""Times one SYCL program on the emulator and on Intel's stack: compare.py TITLE PINION PROGRAM."""
 
 import math
 import os
@@ -25,11 +25,11 @@ def measure(command: list[str], cache: str) -> dict[str, tuple[float, float]]:
     return rows
 
 
-def main(pinion: str, program: str) -> None:
+def main(title: str, pinion: str, program: str) -> None:
     sides = [pinion, "exec", "--device", "emulator", "--", program], [program]
     with tempfile.TemporaryDirectory() as cache:
         rounds = [[measure(side, cache) for side in sides] for _ in range(ROUNDS)]
-    print(f"\n{'SYCL':<24}{'emulator':>14}{'Intel':>14}   ratio  (times in us)")
+    print(f"\n{title:<24}{'emulator':>14}{'Intel':>14}   ratio  (times in us)")
     ratios = []
     for name in rounds[0][0]:
         if not all(math.isclose(a[name][1], b[name][1], rel_tol=1e-3) for a, b in rounds):

@@ -1,4 +1,4 @@
-"""Unmodified SYCL programs under the real DPC++ runtime, through pinion exec."""
+"""Unmodified SYCL programs under DPC++ 2024.2 and 2025.3, through pinion exec."""
 
 import os
 import re
@@ -9,16 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import skips
-from dpcpp import INTEL_DRIVER, PREFIX
+from dpcpp import INTEL_DRIVER, PREFIX, PREFIX_2025
 from mocks import ForeignTest, python_with_numpy, require
 from sample import QUICK, sample
 from tools import BUILD, ROOT
 
 SOURCES = ROOT / "test/interop/sycl/programs"
-BUILDS = [(path.stem, level) for path in sorted(SOURCES.glob("*.cpp")) for level in ("-O0", "-O2")]
-BUILDS += [("kernels", "-g"), ("numbers", "-g")]
-BUILDS.remove(OUTPUT := ("output", "-O2"))  # several tests need this one, so every sample has it
-BUILDS = [*sample("SYCL builds", BUILDS, 2), OUTPUT]
+OTHERS = [(path.stem, level) for path in sorted(SOURCES.glob("*.cpp")) for level in ("-O0", "-O2")]
+OTHERS += [("kernels", "-g"), ("numbers", "-g")]
+OTHERS.remove(OUTPUT := ("output", "-O2"))  # several tests need this one, so every sample has it
+BUILDS = [*sample("SYCL builds", OTHERS, 1), OUTPUT]
+BUILDS_2025 = [*sample("SYCL builds by DPC++ 2025", [*OTHERS, ("native", "-O2")], 1), OUTPUT]
 
 
 def builds_of(*names):
@@ -41,8 +42,8 @@ POCL_FAULTS = [  # unoptimised code crashes, does not load or gives a wrong resu
 ]
 
 
-# DPC++ never releases a program that it links with one of its libraries, here for bfloat16.
 LEAKY = {"MOCK_FORGIVES_LEAKS": 1}
+FOR_AVX2 = "-Xsycl-target-backend=spir64_x86_64", "-march=avx2"
 
 
 def in_parallel(function, items):
@@ -50,18 +51,29 @@ def in_parallel(function, items):
         return list(pool.map(function, items))
 
 
-class Sycl(ForeignTest):
+class Programs:
+    """The tests for each release, whose class gives the `prefix` of DPC++ and the `builds`."""
+
     @classmethod
     def setUpClass(cls):
         cls.programs = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        in_parallel(cls.build, cls.builds)
 
-        def build(what):
-            name, level = what
-            options = ["-fp-model=precise"] * (name == "numbers")
-            icpx = PREFIX / "bin/icpx", "-fsycl", "-w", f"-Wl,-rpath,{PREFIX}/lib", level, *options
-            subprocess.run([*icpx, SOURCES / f"{name}.cpp", "-o", cls.path_of(what)], check=True)
-
-        in_parallel(build, BUILDS)
+    @classmethod
+    def build(cls, what):
+        name, *options = what
+        options += {"numbers": ["-fp-model=precise"], "native": ["-lOpenCL"]}.get(name, [])
+        source = (SOURCES.parent if name == "native" else SOURCES) / f"{name}.cpp"
+        lib = cls.prefix / "lib"
+        icpx = cls.prefix / "bin/icpx", "-fsycl", "-w", f"-L{lib}", f"-Wl,-rpath,{lib}"
+        ahead_of_time = {  # which takes Intel's driver
+            "PATH": f"{cls.prefix}/bin:{os.environ['PATH']}",
+            "OCL_ICD_VENDORS": cls.prefix / "etc/OpenCL/vendors",
+            "LD_LIBRARY_PATH": lib,
+        }
+        command = *icpx, source, *options, "-o", cls.path_of(what)
+        subprocess.run(command, check=True, env=os.environ | ahead_of_time)
+        return cls.path_of(what)
 
     @classmethod
     def path_of(cls, what):
@@ -88,6 +100,8 @@ class Sycl(ForeignTest):
         return done.stdout if done.stdout.endswith("success\n") else None
 
     def check_all(self, label, device, gaps=(), faults=(), **settings):
+        label = f"{self.title} on {label}"
+
         def run(what):
             theirs = [self.path_of(what)]
             ours = [BUILD / "pinion", "exec", "--device", device, *theirs]
@@ -100,23 +114,51 @@ class Sycl(ForeignTest):
                     return text
                 self.assertFalse(all(self.attempt(*theirs, **settings) for _ in range(25)), what)
                 return f"{' '.join(what)}: skipped, since it fails under DPC++'s own plugin too\n"
-            leaks = LEAKY if what[0] == "numbers" else {}
+            leaks = LEAKY if what[0] in self.leaky else {}
             return self.execute(device, self.path_of(what), **settings | leaks).stdout
 
-        text = "".join(in_parallel(run, BUILDS))
+        text = "".join(in_parallel(run, self.builds))
         self.assertIn("stream {3} -12 2.5 ff 1, 2 true\n", text)
         self.assertIn("printf -7 text 1.50 1099511627776 x\n", text)
-        if builds_of("idioms") and not gaps:
+        if any(name == "idioms" for name, _ in self.builds) and not gaps:
             self.assertIn("sizes 4   7\n", text)
         for skip in sorted(set(re.findall(".*: skipped.*", text))):
-            print(f"# SYCL on {label}: {skip}")
-        print(f"# SYCL on {label}: {text.count(': passed')} cases pass")
+            print(f"# {label}: {skip}")
+        print(f"# {label}: {text.count(': passed')} cases pass")
         ran = re.findall(r"^(\w+): (?:passed|skipped)", text, re.M)
         skipped = re.findall(r"^(\w+): skipped", text, re.M)
-        self.assertEqual(skips.differences(f"SYCL on {label}", ran, skipped, is_whole=False), [])
+        self.assertEqual(skips.differences(label, ran, skipped, is_whole=False), [])
 
     def test_on_the_emulator(self):
         self.check_all("the emulator", "emulator")
+
+    def test_on_the_cuda_mock(self):
+        self.check_all("the CUDA mock", "cuda:1", **self.settings("cuda"))
+
+    def test_on_the_hip_mock(self):
+        self.check_all("the HIP mock", "hip", **self.settings("hip6"))
+
+    def test_a_failed_assertion_ends_the_program_and_says_where(self):
+        program = self.path_of(OUTPUT)
+        done = self.execute("emulator", program, status=-signal.SIGABRT, FAIL_THE_ASSERTION=1)
+        self.assertRegex(done.stderr, r"output.cpp:\d+.*global id: \[5,0,0\].*i\[0\] < limit")
+
+    def test_sycl_ls_shows_a_plugin_s_devices_or_the_chosen_one(self):
+        command = self.prefix / "bin/sycl-ls", "--verbose"
+        for device, count in ("cuda", 2), ("cuda:1", 1), ("emulator", 1):
+            libraries = {"LD_LIBRARY_PATH": self.prefix / "lib"}
+            settings = self.settings("cuda") | INTEL_DRIVER | libraries
+            text = self.execute(device, *command, **settings).stdout
+            self.assertIn("Platforms: 1\n", text)
+            self.assertEqual(
+                len(re.findall("Aspects.* fp64 .*usm_shared_allocations", text)), count
+            )
+
+
+class Sycl(Programs, ForeignTest):
+    title, prefix, builds = "SYCL", PREFIX, BUILDS
+    # DPC++ never releases a program that it links with one of its libraries, here for bfloat16.
+    leaky = ("numbers",)
 
     def test_over_intel_s_driver(self):
         self.check_all("Intel's driver", "opencl", INTEL_GAPS, INTEL_FAULTS, **INTEL_DRIVER)
@@ -131,12 +173,6 @@ class Sycl(ForeignTest):
             POCL_FAULTS,
             OCL_ICD_VENDORS=PREFIX.parent / "pocl7/etc/OpenCL/vendors",
         )
-
-    def test_on_the_cuda_mock(self):
-        self.check_all("the CUDA mock", "cuda:1", **self.settings("cuda"))
-
-    def test_on_the_hip_mock(self):
-        self.check_all("the HIP mock", "hip", **self.settings("hip6"))
 
     def test_ptxas_accepts_their_kernels(self):
         ptxas = require(self, "ptxas")
@@ -153,20 +189,6 @@ class Sycl(ForeignTest):
 
         self.assertGreaterEqual(len(in_parallel(assemble, self.folder.glob("*.spv"))), len(BUILDS))
 
-    def test_a_failed_assertion_ends_the_program_and_says_where(self):
-        program = self.path_of(OUTPUT)
-        done = self.execute("emulator", program, status=-signal.SIGABRT, FAIL_THE_ASSERTION=1)
-        self.assertRegex(done.stderr, r"output.cpp:\d+.*global id: \[5,0,0\].*i\[0\] < limit")
-
-    def test_sycl_ls_shows_a_plugin_s_devices_or_the_chosen_one(self):
-        command = PREFIX / "bin/sycl-ls", "--verbose"
-        for device, count in ("cuda", 2), ("cuda:1", 1), ("emulator", 1):
-            text = self.execute(device, *command, **self.settings("cuda"), **INTEL_DRIVER).stdout
-            self.assertIn("Platforms: 1\n", text)
-            self.assertEqual(
-                len(re.findall("Aspects.* fp64 .*usm_shared_allocations", text)), count
-            )
-
     def test_the_folder_for_a_gpu_machine_runs_them(self):
         if QUICK:
             self.skipTest("it builds every program again")
@@ -175,3 +197,42 @@ class Sycl(ForeignTest):
         command = python_with_numpy(self), "packed/run", "sycl"
         self.run_tool(*command, **self.settings("cuda") | LEAKY)
         self.assertGreater((self.folder / "packed/log.txt").read_text().count(": passed"), 60)
+
+
+class Sycl2025(Programs, ForeignTest):
+    title, prefix, builds = "SYCL 2025", PREFIX_2025, BUILDS_2025
+    # It never releases its samplers, nor the event of a copy on an in-order queue.
+    leaky = ("images", "queues")
+
+    def skip_if_quick(self):
+        if QUICK:
+            self.skipTest("it builds more programs")
+
+    def test_through_debian_s_translator(self):
+        translator = require(self, "llvm-spirv-15")
+        self.check_all("translator 15", "emulator", PINION_SPIRV_TRANSLATOR=translator)
+
+    def test_kernels_keep_their_source_lines(self):
+        self.skip_if_quick()
+        self.execute("emulator", self.path_of(("kernels", "-g")), PINION_EMULATOR_KEEP=self.folder)
+        lines = self.run_tool("readelf", "--debug-dump=decodedline", *self.folder.glob("*.so"))
+        self.assertRegex(lines.stdout, r"kernels.cpp +\d+ +0x")
+
+    def test_spirv_is_preferred_to_code_for_intel_s_driver(self):
+        self.skip_if_quick()
+        program = self.build(("bundles", "-fsycl-targets=spir64_x86_64,spir64", *FOR_AVX2))
+        done = self.execute("emulator", program)
+        self.assertEqual((done.stdout.count(": passed"), done.stderr), (3, ""))
+
+    def test_a_program_with_no_spirv_is_told_so(self):
+        self.skip_if_quick()
+        program = self.build(("globals", "-fsycl-targets=spir64_x86_64", *FOR_AVX2))
+        done = self.execute("emulator", program, status=1)
+        self.assertRegex(done.stderr, "only built ahead of time, for spir64_x86_64.* Add spir64")
+        without_exec = {
+            "OCL_ICD_FILENAMES": BUILD / "libpi_emulator.so",
+            "OCL_ICD_VENDORS": BUILD / "libpi_emulator.so",
+            "SYCL_DEVICE_ALLOWLIST": "BackendName:opencl",
+        }
+        done = self.run_tool(program, status=1, PINION_LOG="failures", **without_exec)
+        self.assertIn("built ahead of time for Intel's driver", done.stderr)
