@@ -6,13 +6,4 @@ void __pinion_libc_warnx(constant char *format, ...), __pinion_libc_abort(void);
 
 #include "common.h"
 #include "host_math.h"
-
-HELPER bool is_surface(const Image *image) {
-    return false;
-}
-HELPER uint4 load_surface(const Image *image, int4 at) {
-    __builtin_unreachable();
-}
-HELPER void store_surface(const Image *image, int4 at, uint4 bits) {
-    __builtin_unreachable();
-}
+#include "host_pixel.h"

@@ -89,7 +89,7 @@ HELPER float4 interpolate(const Image *image, const Sampler *sampler, float4 at,
 #define WRITE(image_t, width, suffix, type)                                         \
     BUILTIN void write_image##suffix(image_t image, int##width at, type##4 color) { \
         const Image *i = __pinion_unwrap(image);                                    \
-        store_bits(i, (int4)(WIDEN_##width(at)), encode_##type(i, color));          \
+        write_##type(i, (int4)(WIDEN_##width(at)), color);                          \
     }
 
 #define ACCESS(image_t, ...)                        \

@@ -19,7 +19,7 @@ HELPER int4 extent_of(const Image *image) {
 }
 
 HELPER bool contains(const Image *image, int4 at) {
-    return (uint)at.x < image->extent[0] && (uint)at.y < image->extent[1] &&
+    return (uint)at.x < image->extent[0] & (uint)at.y < image->extent[1] &
            (uint)at.z < image->extent[2];
 }
 
@@ -32,8 +32,8 @@ HELPER uint channel_size(const Image *image) {
 }
 
 HELPER global void *address_of(const Image *image, int4 at) {
-    return image->pixels + (ulong)at.x * image->pixel_size + at.y * image->row_pitch +
-           at.z * image->slice_pitch;
+    return image->pixels + (ulong)(uint)at.x * image->pixel_size + (uint)at.y * image->row_pitch +
+           (uint)at.z * image->slice_pitch;
 }
 
 #define CHANNEL_ACCESS(type)                                            \
@@ -150,13 +150,19 @@ HELPER uint4 encode_int(const Image *image, int4 color) {
                               : as_uint4(clamp(color, ~most, most));
 }
 
-#define READ_PIXEL(type)                                            \
-    HELPER type##4 read_##type(const Image *image, int4 at) {       \
-        type##4 color = decode_##type(image, load_bits(image, at)); \
-        color.w = channel_count(image) == 4 ? color.w : 1;          \
-        return color;                                               \
-    }
+// Each family of targets defines read_ and write_, from these two that take any format.
+#define PIXEL_ACCESS(type)                                                     \
+    HELPER type##4 read_any_##type(const Image *image, int4 at) {              \
+        type##4 color = decode_##type(image, load_bits(image, at));            \
+        color.w = channel_count(image) == 4 ? color.w : 1;                     \
+        return color;                                                          \
+    }                                                                          \
+    HELPER void write_any_##type(const Image *image, int4 at, type##4 color) { \
+        store_bits(image, at, encode_##type(image, color));                    \
+    }                                                                          \
+    HELPER type##4 read_##type(const Image *image, int4 at);                   \
+    HELPER void write_##type(const Image *image, int4 at, type##4 color);
 
-READ_PIXEL(float)
-READ_PIXEL(int)
-READ_PIXEL(uint)
+PIXEL_ACCESS(float)
+PIXEL_ACCESS(int)
+PIXEL_ACCESS(uint)

@@ -19,6 +19,7 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <unistd.h>
 
@@ -99,6 +100,22 @@ void fix_sub_group_size(Function &kernel, unsigned size) {
             replace(at, ConstantInt::get(at.getType(), size));
 }
 
+// A program with few pixel accesses builds quickly even with vector code for every format.
+void inline_shared_functions_if_few_calls(Module &module) {
+    constexpr size_t few = 6;
+    SmallVector<CallInst *> calls;
+    for (Function &function : module)
+        if (function.hasFnAttribute(Attribute::NoInline))
+            for (User *user : function.users())
+                calls.push_back(cast<CallInst>(user));
+    if (calls.size() > few)
+        return;
+    for (CallInst *call : calls) {
+        InlineFunctionInfo unused;
+        InlineFunction(*call, unused);
+    }
+}
+
 // dprintf writes one call's text whole and at once, and bypasses the buffer of the application's
 // stdout.
 Value *print(IRBuilder<> &builder, ArrayRef<Value *> arguments) {
@@ -125,6 +142,7 @@ public:
         lower_printf(module, variable_space(), print);
         if (!options.keep_line_tables)
             StripDebugInfo(module);
+        inline_shared_functions_if_few_calls(module);
         const unsigned width = has("avx512f") ? 16 : has("avx2") ? 8 : 4;
         const unsigned usual_sub_group =
             options.sub_group_size != 0 ? options.sub_group_size : width;

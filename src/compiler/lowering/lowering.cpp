@@ -119,6 +119,8 @@ void rewrite_instructions(Function &function) {
 void reset_attributes(Function &function, bool is_kernel) {
     if (function.isIntrinsic())
         return;
+    const bool is_shared =
+        function.hasFnAttribute(Attribute::NoInline) && function.getName().starts_with("__pinion_");
     const bool is_pure = function.doesNotAccessMemory();
     function.setAttributes(function.getAttributes().removeFnAttributes(function.getContext()));
     function.setDoesNotThrow();
@@ -131,7 +133,7 @@ void reset_attributes(Function &function, bool is_kernel) {
     }
     if (function.isDeclaration())
         return;
-    function.addFnAttr(Attribute::AlwaysInline);
+    function.addFnAttr(is_shared ? Attribute::NoInline : Attribute::AlwaysInline);
     function.setLinkage(is_kernel ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
 }
 

@@ -29,6 +29,18 @@ bool prints(const BasicBlock *block) {
     return any_of(*block, [](const Instruction &at) { return callee_of(at) == "dprintf"; });
 }
 
+// The pixel accesses that fall back on a shared function, which is the only kind that lowering
+// leaves a call to.
+size_t count_shared_calls(const ItemCode &code) {
+    size_t count = 0;
+    for (const BasicBlock *block : code.blocks())
+        count += count_if(*block, [](const Instruction &at) {
+            const auto *call = dyn_cast<CallInst>(&at);
+            return call && call->hasFnAttr(Attribute::NoInline);
+        });
+    return count;
+}
+
 // Both costs are rough counts of machine instructions for one work-item.
 double vector_cost(const Instruction &at, const StrideAnalysis &strides,
                    const Processor &processor) {
@@ -116,11 +128,16 @@ bool is_profitable(const StrideAnalysis &strides, const Processor &processor) {
 } // namespace
 
 Plan plan_vectorization(const ItemCode &code, const Processor &processor, uint64_t longest_row) {
+    // Each pixel access moves its lanes one by one, so vectors gain little there and take long to
+    // compile. Code that has some gets one vector version, and code that has many gets none.
+    constexpr size_t most_shared_calls = 12;
+    const size_t shared_calls = count_shared_calls(code);
     Plan plan;
-    if (processor.width == 1 || may_wait_for_another(code) || any_of(code.blocks(), prints) ||
-        (longest_row != 0 && longest_row < 4))
+    if (processor.width == 1 || shared_calls > most_shared_calls || may_wait_for_another(code) ||
+        any_of(code.blocks(), prints) || (longest_row != 0 && longest_row < 4))
         return plan;
-    unsigned width = is_latency_bound(code, processor) ? 2 * processor.width : processor.width;
+    unsigned width = shared_calls == 0 && is_latency_bound(code, processor) ? 2 * processor.width
+                                                                            : processor.width;
     while (longest_row != 0 && width > longest_row)
         width /= 2;
     plan.main.emplace(code, Version{.width = width, .bail_outs = BailOuts::all});
@@ -129,7 +146,7 @@ Plan plan_vectorization(const ItemCode &code, const Processor &processor, uint64
         return plan;
     }
     const bool leaves_little = (longest_row != 0 && longest_row % width == 0) || width <= 8;
-    if (leaves_little && !plan.main->bails_out_often())
+    if (shared_calls != 0 || (leaves_little && !plan.main->bails_out_often()))
         return plan;
     plan.masked.emplace(code, Version{.width = std::min(width, processor.width),
                                       .is_masked = true,
