@@ -53,7 +53,7 @@ uint32_t packed(const core::SamplerState &sampler) {
            (sampler.addressing - PI_SAMPLER_ADDRESSING_MODE_NONE) << 2;
 }
 
-pinion_gpu_grid divide(const core::Grid &grid, const Size3 &local) {
+[[gnu::always_inline]] inline pinion_gpu_grid divide(const core::Grid &grid, const Size3 &local) {
     pinion_gpu_grid divided{{}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, grid.dimensions};
     for (size_t d = 0; d < grid.dimensions; ++d) {
         const size_t count = (grid.global[d] + local[d] - 1) / local[d];

@@ -22,8 +22,8 @@ struct ParameterBuffer {
     std::vector<void *> pointers;
 
     /// Returns the pointers for that many arguments, and one more.
-    std::span<void *> make_room(size_t count) {
-        if (pointers.size() <= count) {
+    [[gnu::always_inline]] std::span<void *> make_room(size_t count) {
+        if (pointers.size() <= count) [[unlikely]] {
             values.resize(count);
             pointers.resize(count + 1);
         }
