@@ -17,20 +17,32 @@ constexpr uint64_t short_stage = 4000;
 // How often a stage that has been long must be short before it runs alone. So a kernel whose time
 // depends on its data keeps its threads.
 constexpr uint8_t runs_to_prove_short = 4;
+// Reading the clock takes as long as the smallest kernels do. So up to this many stages are timed
+// together, if they are so tiny that all of them together are still short.
+constexpr ptrdiff_t max_batch = 16;
 
-/// Nodes that depend only on those of earlier stages.
-struct Stage {
+/// Nodes that depend only on those of earlier stages, and how long they have been taking. Replays
+/// may run at once, and it does not matter whose observation is kept.
+class Stage {
+public:
     std::vector<core::NodeId> nodes;
-    /// Replays may run at once, and it does not matter whose count is kept.
-    mutable std::atomic<uint8_t> shared_runs_left = 1;
 
-    bool is_shared() const { return shared_runs_left.load(std::memory_order_relaxed) != 0; }
+    bool is_shared() const { return shared_runs_left_.load(std::memory_order_relaxed) != 0; }
+    bool is_tiny() const { return is_tiny_.load(std::memory_order_relaxed); }
+
+    // It writes only what changes, since the next replay may be on another core.
     void note_work(uint64_t nanoseconds) const {
         if (nanoseconds > short_stage)
-            shared_runs_left.store(runs_to_prove_short, std::memory_order_relaxed);
-        else if (const uint8_t left = shared_runs_left.load(std::memory_order_relaxed))
-            shared_runs_left.store(left - 1, std::memory_order_relaxed);
+            shared_runs_left_.store(runs_to_prove_short, std::memory_order_relaxed);
+        else if (const uint8_t left = shared_runs_left_.load(std::memory_order_relaxed))
+            shared_runs_left_.store(left - 1, std::memory_order_relaxed);
+        if (const bool tiny = nanoseconds <= short_stage / max_batch; tiny != is_tiny())
+            is_tiny_.store(tiny, std::memory_order_relaxed);
     }
+
+private:
+    mutable std::atomic<uint8_t> shared_runs_left_ = 1;
+    mutable std::atomic<bool> is_tiny_ = false;
 };
 using Stages = std::vector<Stage>;
 
@@ -121,6 +133,7 @@ public:
 
 private:
     bool is_done() const { return stage_ == graph_.stages().end(); }
+    bool is_at_short_stage() const { return !is_done() && !stage_->is_shared(); }
 
     bool prepare_round() {
         size_t pieces = 0;
@@ -146,11 +159,17 @@ private:
 
     void run_short_stages() {
         const KernelEnvironment environment;
-        for (uint64_t start = host_time(); !is_done() && !stage_->is_shared(); ++stage_) {
-            for (const core::NodeId id : stage_->nodes)
-                graph_.run_alone(id, environment);
+        for (uint64_t start = host_time(); is_at_short_stage();) {
+            const Stages::const_iterator first = stage_;
+            do
+                for (const core::NodeId id : stage_++->nodes)
+                    graph_.run_alone(id, environment);
+            while (first->is_tiny() && is_at_short_stage() && stage_->is_tiny() &&
+                   stage_ - first < max_batch);
             const uint64_t end = host_time();
-            stage_->note_work(end - std::exchange(start, end));
+            const uint64_t mean =
+                (end - std::exchange(start, end)) / static_cast<uint64_t>(stage_ - first);
+            std::for_each(first, stage_, [&](const Stage &stage) { stage.note_work(mean); });
         }
     }
 

@@ -17,7 +17,11 @@ using core::Size3;
 // One thread's memory for a launch: on its stack if it is small, and handed out in aligned parts.
 class Scratch {
 public:
-    static size_t room_for(size_t size) { return round_up(size, PINION_KERNEL_ALIGNMENT); }
+    // Every size has been held to one of the device's limits, so this cannot overflow.
+    static size_t room_for(size_t size) {
+        return (size + PINION_KERNEL_ALIGNMENT - 1) / PINION_KERNEL_ALIGNMENT *
+               PINION_KERNEL_ALIGNMENT;
+    }
 
     explicit Scratch(size_t size)
         : large_(size > sizeof small_ ? allocate_block(size) : nullptr),
@@ -45,7 +49,8 @@ size_t scratch_for(const core::Arguments &arguments) {
     return size;
 }
 
-pinion_argument bind(const core::ArgumentView &value, Scratch &scratch) {
+[[gnu::always_inline]] inline pinion_argument bind(const core::ArgumentView &value,
+                                                   Scratch &scratch) {
     switch (value.kind) {
     case ArgumentKind::pointer: return {value.pointer(), 0};
     case ArgumentKind::local: return {scratch.take(value.size), value.size};
@@ -74,7 +79,7 @@ locale_t c_locale() {
 // One thread's part in a launch: its memory, and the arguments that point there.
 class GroupRunner {
 public:
-    explicit GroupRunner(const LaunchPlan &plan)
+    [[gnu::always_inline]] explicit GroupRunner(const LaunchPlan &plan)
         : plan_(plan), scratch_(plan.scratch_size),
           arguments_(scratch_.take<pinion_argument>(plan.arguments.size())) {
         for (size_t i = 0, count = plan.arguments.size(); i < count; ++i)
@@ -89,14 +94,14 @@ public:
         }
     }
 
-    // Groups are numbered along dimension 0 first.
+    // Groups are numbered along dimension 0 first. `count` is not 0.
     void run(size_t first, size_t count) {
         const Size3 &tile = plan_.tile;
         const Size3 &counts = plan_.counts;
         Size3 id{first, 0, 0};
         if (first >= counts[0])
             id = {first % counts[0], first / counts[0] % counts[1], first / counts[0] / counts[1]};
-        for (; count != 0; --count) {
+        for (;;) {
             for (size_t d = 0; d < 3; ++d) {
                 const size_t start = id[d] * tile[d];
                 group_.group_id[d] = id[d];
@@ -104,6 +109,8 @@ public:
                 group_.local_size[d] = std::min(tile[d], group_.global_size[d] - start);
             }
             plan_.kernel.run(arguments_, &group_);
+            if (--count == 0)
+                return;
             for (size_t d = 0; d < 3 && ++id[d] == counts[d]; ++d)
                 id[d] = 0;
         }
@@ -161,11 +168,13 @@ LaunchPlan::LaunchPlan(const core::Launch &launch, unsigned pool_size, Threads t
     : kernel(static_cast<const Function *>(launch.function)->descriptor()), grid(launch.grid),
       arguments(launch.arguments) {
     const size_t max_items = launch.function->properties().max_group_size;
-    tile =
-        kernel.flags & PINION_KERNEL_IGNORES_GROUPS
-            ? tile_ignoring_groups(grid.global, max_items, threads == Threads::one ? 1 : pool_size)
-        : grid.has_local_size() ? grid.local
-                                : automatic_group(grid.global, max_items, pool_size);
+    if (!(kernel.flags & PINION_KERNEL_IGNORES_GROUPS))
+        tile =
+            grid.has_local_size() ? grid.local : automatic_group(grid.global, max_items, pool_size);
+    else if (threads == Threads::one)
+        tile = largest_tile(grid.global, max_items);
+    else
+        tile = tile_ignoring_groups(grid.global, max_items, pool_size);
     for (size_t d = 0; d < 3; ++d)
         counts[d] = divide_up(grid.global[d], tile[d]);
     private_size = kernel.private_memory_size * core::volume(tile);
@@ -177,8 +186,8 @@ void LaunchPlan::run_alone(const KernelEnvironment & /*environment*/) const {
     GroupRunner(*this).run(0, group_count());
 }
 
-std::unique_ptr<Job> launch_job(core::Command &command, const core::Launch &launch,
-                                unsigned threads) {
+[[gnu::flatten]] std::unique_ptr<Job> launch_job(core::Command &command, const core::Launch &launch,
+                                                 unsigned threads) {
     return std::make_unique<LaunchJob>(command, launch, threads);
 }
 

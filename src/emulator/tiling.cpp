@@ -16,14 +16,18 @@ size_t item_budget(const core::Size3 &global, size_t max_items, unsigned threads
 
 } // namespace
 
-core::Size3 tile_ignoring_groups(const core::Size3 &global, size_t max_items, unsigned threads) {
+core::Size3 largest_tile(const core::Size3 &global, size_t max_items) {
     core::Size3 tile{};
-    size_t budget = item_budget(global, max_items, threads);
+    size_t budget = max_items;
     for (size_t d = 0; d < 3; ++d) {
         tile[d] = std::min(global[d], budget);
         budget /= tile[d];
     }
     return tile;
+}
+
+core::Size3 tile_ignoring_groups(const core::Size3 &global, size_t max_items, unsigned threads) {
+    return largest_tile(global, item_budget(global, max_items, threads));
 }
 
 core::Size3 automatic_group(const core::Size3 &global, size_t max_items, unsigned threads) {

@@ -50,6 +50,12 @@ KERNEL(meet_another) {
     arrived[1] += *arrived == 2;
 }
 
+KERNEL(nap) {
+    const unsigned microseconds = *(const unsigned *)arguments[0].address;
+    if (microseconds != 0)
+        usleep(microseconds);
+}
+
 KERNEL(halve_least_normal) {
     const volatile float least = FLT_MIN;
     ((float *)arguments[0].address)[group->first_item[0]] = least / 2;
@@ -71,6 +77,6 @@ static const pinion_parameter with_image[] = {OUT,
 PINION_PROGRAM({"scale", scale, with_factor, 2, PINION_KERNEL_IGNORES_GROUPS},
                {"count_launches", count_launches, with_factor, 1},
                {"measure", measure, with_image, 2}, {"meet", meet, with_factor, 1},
-               {"meet_another", meet_another, with_factor, 1},
+               {"meet_another", meet_another, with_factor, 1}, {"nap", nap, with_factor, 1},
                {"halve_least_normal", halve_least_normal, with_factor, 1},
                {"use_the_stack", use_the_stack, with_factor, 1});

@@ -77,6 +77,27 @@ TEST(a_replay_shares_a_launch_s_groups_and_runs_independent_launches_at_once) {
     assert_int_equal(launches[1], 2);
 }
 
+TEST(a_replay_shares_again_a_stage_that_was_short_and_has_been_long) {
+    use_threads("3");
+    atomic_int *arrived = scratch(4 * sizeof(int));
+    unsigned *microseconds = scratch(sizeof *microseconds);
+    pi_kernel meet = c_kernel("meet"), nap = c_kernel("nap");
+    set_pointer(meet, 0, arrived);
+    set_pointer(nap, 0, microseconds);
+    pi_ext_command_buffer graph = new_graph();
+    OK(pi->piextCommandBufferNDRangeKernel(graph, meet, 1, NULL, &(size_t){3}, &(size_t){1},
+                                           NO_SYNC));
+    record_launch(graph, nap, 1, 0, NULL);
+    finalize(graph);
+    for (int round = -20; round <= 1; ++round) {
+        *arrived = round == 1 ? 0 : 3; // until the last round, no group waits for the others
+        *microseconds = round == 0 ? 100 : 0;
+        replay(graph);
+        OK(pi->piQueueFinish(queue));
+    }
+    assert_memory_equal(arrived, ((int[]){3, 3, 3, 3}), 4 * sizeof(int));
+}
+
 static void block(pi_event event, pi_int32 status, void *stage) {
     (void)event;
     (void)status;
