@@ -110,7 +110,8 @@ void time_graphs() {
     measure_in_turn(
         "replay of 100 kernels", 51, [&](size_t side) { return time_burst([&] { replay(side); }); },
         sides.size());
-    measure_in_turn("the same, over enqueueing", 51, [&](size_t side) {
+    print_heading({"replayed", "enqueued"});
+    measure_in_turn("100 kernels", 51, [&](size_t side) {
         return side == 0 ? time_burst([&] { replay(0); }) : time_burst(enqueue);
     });
 }
@@ -170,13 +171,13 @@ void run(const fs::path &folder, const std::vector<std::string> &words) {
     std::printf("%-65s %7.2f\n", "geometric mean", std::exp(logarithms / std::max(count, 1.)));
     if (is_wanted("launches"))
         time_launches();
-    if (is_wanted("graphs"))
-        time_graphs();
     if (is_wanted("builds")) {
         for (const char *kernel : {"saxpy", "tiled_product", "black_scholes", "image_filter"})
             time_first_launch(folder, kernel, true);
         time_first_launch(folder, "saxpy", false);
     }
+    if (is_wanted("graphs"))
+        time_graphs();
 }
 
 } // namespace
