@@ -76,11 +76,10 @@ unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cookie) {
 }
 
 /* Hears of each call that DPC++ 2025 binds to Unified Runtime. */
-uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *asker, uintptr_t *owner,
+uintptr_t la_symbind64(Elf64_Sym *sym, unsigned ndx, uintptr_t *refcook, uintptr_t *defcook,
                        unsigned *flags, const char *name) {
-    (void)index, (void)asker, (void)owner, (void)flags;
-    return strcmp(name, "urDeviceSelectBinary") == 0 ? prefer_spirv(symbol->st_value)
-                                                     : symbol->st_value;
+    (void)ndx, (void)refcook, (void)defcook, (void)flags;
+    return strcmp(name, "urDeviceSelectBinary") == 0 ? prefer_spirv(sym->st_value) : sym->st_value;
 }
 
 /* Loads our plugin in place of DPC++'s OpenCL one, which is given SPIR-V, and hides its others. */
