@@ -41,6 +41,7 @@ enum Opcode : uint16_t {
     op_function_call = 57,
     op_variable = 59,
     op_decorate = 71,
+    op_composite_construct = 80,
     op_composite_insert = 82,
     op_i_add = 128,
     op_i_sub = 130,

@@ -83,6 +83,8 @@ private:
             non_semantic_sets_.insert(at[0]);
         else if (at.opcode == op_type_int)
             int_types_[at[1]] = at[0];
+        else if (at.opcode == op_type_vector)
+            vector_widths_[at[0]] = at[2];
         else if (at.opcode == op_type_bool)
             bool_type_ = at[0];
         else if (at.opcode == op_type_struct && at.operands.size() == 3)
@@ -130,8 +132,29 @@ private:
         else if ((at.opcode == op_i_add_carry || at.opcode == op_i_sub_borrow) &&
                  is_pair_of_scalars(at[0]))
             add_with_overflow(at);
+        else if (at.opcode == op_composite_construct && lists_each_member(at))
+            add_as_insertions(at);
         else
             at.append_to(bytes_);
+    }
+
+    // A vector may be constructed from shorter vectors instead.
+    bool lists_each_member(const Instruction &at) const {
+        const auto vector = vector_widths_.find(at[0]);
+        return at.operands.size() > 2 &&
+               (vector == vector_widths_.end() || vector->second == at.operands.size() - 2);
+    }
+
+    // Translator 15 crashes on an OpCompositeConstruct whose members are not constants.
+    void add_as_insertions(const Instruction &at) {
+        const auto count = static_cast<uint32_t>(at.operands.size() - 2);
+        uint32_t so_far = bound_++;
+        add(op_undef, {at[0], so_far});
+        for (uint32_t i = 0; i < count; ++i) {
+            const uint32_t result = i + 1 == count ? at[1] : bound_++;
+            add(op_composite_insert, {at[0], result, at[2 + i], so_far, i});
+            so_far = result;
+        }
     }
 
     bool is_pair_of_scalars(uint32_t type) const {
@@ -220,6 +243,7 @@ private:
     uint32_t bound_;
     std::map<std::string, std::vector<Parameter>> kernels_; // until their types have been written
     std::set<uint32_t> renamed_, non_semantic_sets_, constants_;
+    std::map<uint32_t, uint32_t> vector_widths_;                                  // by type
     std::map<uint32_t, uint32_t> int_types_;                                      // by their bits
     std::map<uint32_t, std::pair<uint32_t, uint32_t>> pair_types_, zero_and_one_; // by type
     uint32_t bool_type_ = 0, device_scope_ = 0, full_fence_ = 0;
