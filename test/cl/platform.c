@@ -9,6 +9,7 @@ static bool lists(const char *names, const char *name) {
 CL_TEST(the_platform_is_pinions_and_its_extensions_are_every_devices) {
     assert_contains(CL_ASK_ALL(clGetPlatformInfo, cl.platform, CL_PLATFORM_NAME), "Pinion");
     assert_contains(CL_ASK_ALL(clGetDeviceInfo, cl.device, CL_DEVICE_VERSION), "OpenCL 3.0 ");
+    assert_string_equal(CL_ASK_ALL(clGetDeviceInfo, cl.device, CL_DEVICE_VENDOR), "Pinion");
     const char *own = CL_ASK_ALL(clGetDeviceInfo, cl.device, CL_DEVICE_EXTENSIONS);
     const cl_name_version *common =
         CL_ASK_ALL(clGetPlatformInfo, cl.platform, CL_PLATFORM_EXTENSIONS_WITH_VERSION);

@@ -49,6 +49,9 @@ cl_device_pci_bus_info_khr pci_address(Device &device) {
 bool describe_identity(Device &device, cl_device_info query, const Reply &reply) {
     switch (query) {
     case CL_DEVICE_PLATFORM: reply.set<cl_platform_id>(handle_of(device.platform())); break;
+    // Programs take this for the maker of the compiler: told NVIDIA, darktable uses inline PTX. The
+    // maker of the hardware is in CL_DEVICE_VENDOR_ID.
+    case CL_DEVICE_VENDOR: reply.set_text("Pinion"); break;
     case CL_DEVICE_VERSION: reply.set_text(version_text); break;
     case CL_DEVICE_NUMERIC_VERSION: reply.set<cl_version>(numeric_version); break;
     case CL_DEVICE_EXTENSIONS: reply.set_text(names_of(extensions_of(device))); break;
