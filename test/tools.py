@@ -17,6 +17,7 @@ class ToolTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="pinion café ")))
 
     def run_tool(self, *command, status=0, stdin=None, **environment):
+        """With a `status` of None, any will do."""
         done = subprocess.run(
             [str(word) for word in command],
             input=stdin,
@@ -29,5 +30,6 @@ class ToolTest(unittest.TestCase):
             | {name: str(value) for name, value in environment.items()},
             check=False,
         )
-        self.assertEqual(done.returncode, status, done.stdout[-4000:] + done.stderr[-4000:])
+        if status is not None:
+            self.assertEqual(done.returncode, status, done.stdout[-4000:] + done.stderr[-4000:])
         return done

@@ -17,9 +17,10 @@ def seed():
     )
 
 
-def sample(what, items, count):
-    """`count` of the items in a quick run, and else all."""
+def sample(what, items, count, among=None):
+    """All the items, but in a quick run `count` of them, or of those that it may draw `among`."""
     if not QUICK:
         return list(items)
+    items = among or items
     print(f"# {what}: {count} of {len(items)}; PINION_SAMPLE={seed()} draws them again", flush=True)
     return random.Random(f"{seed()} {what}").sample(items, count)

@@ -1,70 +1,57 @@
-"""darktable's kernels: all are built for each target, and some are run beside PoCL."""
+"""darktable: an export beside its own code for the processor, and its kernels for the GPUs."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
+import re
 from pathlib import Path
 
-import numpy as np
+from application import ApplicationTest, in_parallel
+from export import LEAST_DECIBELS, LEAST_MODULES, Export, decibels, modules_on_device
 from mocks import require
-from sample import sample
-from tools import BUILD, ToolTest
+from sample import QUICK, sample
+from tools import BUILD
 
-import pinion
-
-FOLDER = Path(os.environ["PINION_DEV_TOOLS"]) / "darktable/usr/share/darktable/kernels"
+FOLDER = Path("/usr/share/darktable/kernels")
 OPTIONS = f"-w -cl-fast-relaxed-math -I {FOLDER}"
-WIDTH, HEIGHT = 203, 61
-GRID, GROUP = (208, 64), (16, 8)
-BAYER = 0x94949494
 
 
-def local_pixels(border):
-    return pinion.Local((GROUP[0] + 2 * border, GROUP[1] + 2 * border, 4), np.float32)
+class Darktable(ApplicationTest):
+    def check_export(self, driver, width, height):
+        export = Export(self.folder, width, height)
+        self.execute(driver, *export.command(None))
+        reference = export.take_result()
+        self.assertGreater(reference.std(), 0.05)
+        name = self.device_name(driver)
+        # The second export loads the binaries that darktable kept from the first.
+        for compilations in 36, 0:
+            done = self.execute(
+                driver, *export.command(name), PINION_LOG="failures,build", PINION_CACHE_SIZE=0
+            )
+            self.assertRegex(done.stdout, f"profiling device 0 .'{re.escape(name)}'")
+            self.assertGreaterEqual(len(modules_on_device(done.stdout)), LEAST_MODULES, done.stdout)
+            self.assertEqual(done.stderr.count("pinion-cc"), compilations)
+            quality = decibels(export.take_result(), reference)
+            self.assertGreater(quality, LEAST_DECIBELS)
+        print(f"# darktable on {driver}: {quality:.0f} dB against its own code")
 
+    def test_an_export_on_the_emulator(self):
+        self.check_export("emulator", 300, 200)
 
-# With what follows the two images and their size.
-RUNS = [
-    ("basic", "exposure", (0.05, 1.7)),
-    ("basic", "flip", (3,)),
-    ("extended", "velvia", (0.6, 0.8)),
-    ("extended", "vibrance", (0.4,)),
-    ("extended", "colorcontrast", ((1, 1.2, 0.8, 1), (0, 0.1, -0.1, 0), 0)),
-    ("extended", "splittoning", (0.2, 0.5, 0.1, 0.5, 0.6, 0.4)),
-    ("bloom", "bloom_threshold", (2.0, 0.7)),
-    ("demosaic_ppg", "ppg_demosaic_green", (BAYER, local_pixels(3))),
-    ("demosaic_ppg", "ppg_demosaic_redblue", (BAYER, local_pixels(1))),
-]
+    def test_an_export_on_the_cuda_mock(self):
+        if QUICK:
+            self.skipTest("it takes minutes")
+        self.check_export("cuda", 128, 96)
 
-
-class Darktable(ToolTest):
-    def test_every_file_builds_for_each_target(self):
+    def test_every_file_builds_for_each_gpu(self):
         paths = sorted(FOLDER.glob("*.cl"))
         self.assertEqual(len(paths), 36)
-        paths = sample("darktable's files", paths, 3)
+        paths = sample("darktable's files", paths, 2)
         ptxas = require(self, "ptxas")
 
         def build(path):
-            for target in ("host", "gfx90a", "sm_90"):
+            for target in ("gfx90a", "sm_90"):
                 options = ("--target", target, f"--options={OPTIONS}")
                 self.run_tool(BUILD / "pinion-cc", *options, path, "-o", f"{path.stem}.{target}")
             self.run_tool(
                 ptxas, "-O0", "-arch=sm_90", f"{path.stem}.sm_90", "-o", f"{path.stem}.cubin"
             )
 
-        with ThreadPoolExecutor(2) as pool:
-            list(pool.map(build, paths))
-
-    def test_image_kernels_agree_with_pocl(self):
-        pixels = np.random.default_rng(1).random((HEIGHT, WIDTH, 4), np.float32)
-        devices = [pinion.open("emulator"), pinion.open("opencl")]
-        for file, name, arguments in sample("darktable's kernels", RUNS, 2):
-            results = []
-            for device in devices:
-                program = device.build((FOLDER / f"{file}.cl").read_text(), OPTIONS)
-                images = device.image(pixels), device.image(np.zeros_like(pixels))
-                program[name](*images, WIDTH, HEIGHT, *arguments, grid=GRID, local=GROUP)
-                # That kernel leaves some of the other channels undefined.
-                results.append(images[1].numpy()[:, :, 1 if name.endswith("green") else ...])
-            with self.subTest(name):
-                self.assertGreater(np.count_nonzero(results[0]), results[0].size / 4)
-                np.testing.assert_allclose(*results, rtol=1e-4, atol=1e-5)
+        in_parallel(build, paths)
