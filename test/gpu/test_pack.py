@@ -36,7 +36,8 @@ class Pack(ForeignTest):
         binaries = [*(self.pack / name for name in programs), *self.pack.glob("*.so")]
         listing = self.run_tool("ldd", *binaries, LD_LIBRARY_PATH=self.pack / "lib").stdout
         outside = re.findall(rf"(\S+)\.so\S* => (?!{re.escape(str(self.pack))})", listing)
-        self.assertEqual(set(outside), {"libc", "libm", "libgcc_s", "libstdc++"})
+        # Translator 19 names librt, which is a part of glibc.
+        self.assertEqual(set(outside) - {"librt"}, {"libc", "libm", "libgcc_s", "libstdc++"})
         for line in self.run_tool(self.pack / "pinion-cc", "--resources").stdout.splitlines():
             name, _, path = line.partition(" ")
             self.assertEqual(Path(path), self.pack / "toolchain" / name)
