@@ -110,7 +110,7 @@ class Export:
 
     def command(self, device_name: str | None) -> list[str]:
         """With no device, darktable uses its own code for the processor."""
-        settings = [f"opencl={'TRUE' if device_name else 'FALSE'}", "write_sidecar_files=never"]
+        settings = ["opencl=TRUE", "write_sidecar_files=never"]
         if device_name:
             # darktable turns off a CPU device that it has no settings for, and may prefer its own
             # code unless a device is mandatory. The two speeds save it from measuring them.
@@ -124,6 +124,8 @@ class Export:
             "darktable-cli",
             *(str(self.folder / name) for name in ("in.dng", "history.xmp", "out.pfm")),
             *("--core", "--library", ":memory:", "-d", "opencl", "-d", "perf"),
+            # The setting alone would not keep it from building every kernel for a GPU.
+            *(() if device_name else ("--disable-opencl",)),
             *("--configdir", str(self.folder / "darktable")),
             *("--cachedir", str(self.folder / "darktable")),
             *(word for setting in settings for word in ("--conf", setting)),
