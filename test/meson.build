@@ -265,7 +265,8 @@ if 'opencl' in plugins
   endif
 endif
 
-tests_icd = has_icd and opencl_loader.found()
+icd_loader = dependency('OpenCL', required: false) # also where the benchmarks are left out
+tests_icd = has_icd and icd_loader.found()
 if tests_icd
   subdir('cl')
 endif

@@ -1,6 +1,6 @@
 cl_fixture = declare_dependency(
   include_directories: '.',
-  dependencies: [harness, opencl_loader],
+  dependencies: [harness, icd_loader],
   link_with: static_library('cl_fixture', 'fixture.c', dependencies: harness.partial_dependency(includes: true, compile_args: true)),
 )
 

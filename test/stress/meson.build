@@ -13,7 +13,7 @@ endif
 
 opencl_programs = {}
 if tests_icd
-  opencl_client = shared_module('opencl_client', 'opencl_client.c', dependencies: opencl_loader)
+  opencl_client = shared_module('opencl_client', 'opencl_client.c', dependencies: icd_loader)
   opencl_programs += {'threads': executable('opencl_threads', 'opencl_threads.c', dependencies: cl_fixture)}
   if get_option('b_sanitize') != 'thread'
     opencl_programs += {
