@@ -1,8 +1,10 @@
 """bundle_compiler.py PINION_CC FOLDER: makes a compiler that needs only the C and C++ runtimes.
 
 FOLDER gets pinion-cc, and toolchain/ with all that it reads, loads and runs. The two can be moved
-together. Each LLVM library is linked anew from its archives, with only what its clients use: whole,
-they are three times the size, with the solver and the Unicode tables that they need.
+together. licences/ gets the notices for those, and for the libraries that are compiled into Pinion.
+
+Each LLVM library is linked anew from its archives, with only what its clients use: whole, they are
+three times the size, with the solver and the Unicode tables that they need.
 """
 
 import re
@@ -13,12 +15,23 @@ import tempfile
 from collections import ChainMap
 from pathlib import Path
 
+from licences import add_debian_package, add_notices
+
 SYSTEM_LIBRARIES = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
 # The libraries to trim, each before those that it uses. The number is LLVM's major version.
 TRIMMED = {
     re.compile(r"libclang-cpp\.so\.(\d+)"): ["libclang*.a"],
     re.compile(r"libLLVM(?:\.so\.|-)(\d+)"): ["libLLVM*.a", "libPolly*.a"],
 }
+# Debian's packages of the static and header-only libraries in Pinion's binaries.
+COMPILED_IN = [
+    "libcli11-dev",
+    "libfmt-dev",
+    "liblld-19-dev",
+    "libtomlplusplus-dev",
+    "libxxhash-dev",
+    "nlohmann-json3-dev",
+]
 
 
 def run(*command: str | Path) -> str:
@@ -59,11 +72,16 @@ def link_trimmed(whole: Path, archives: list[Path], clients: list[Path], output:
         link = ["clang++-19", "-fuse-ld=lld", "-shared", "-s", f"-Wl,-soname,{output.name}"]
         link += ["-Wl,--gc-sections,-Bsymbolic-functions,-z,defs,--as-needed,--undefined-version"]
         link += ["-Xlinker", f"--version-script={exports}"]
+        link += ["-Wl,--disable-new-dtags,-rpath,$ORIGIN"]
+        link += ["-fPIC", "-xc", str(Path(__file__).with_name("arc4random.c")), "-xnone"]
         run(*link, "-o", output, roots, *archives, *libraries_of(whole).values())
 
 
-def add_libraries(programs: list[Path], folder: Path) -> None:
-    """Puts those that the programs need in `folder`. Of two with one name, the first is taken."""
+def add_libraries(programs: list[Path], folder: Path) -> list[Path]:
+    """Puts those that the programs need in `folder`, and returns where they came from.
+
+    Of two with one name, the first is taken.
+    """
     libraries = dict(ChainMap(*map(libraries_of, programs)))
     clients = programs + [libraries[name] for name in libraries if name.startswith("libLLVMSPIRV")]
     for pattern, globs in TRIMMED.items():
@@ -82,6 +100,7 @@ def add_libraries(programs: list[Path], folder: Path) -> None:
                 and folder / name not in clients
             ):
                 clients.append(Path(shutil.copy(libraries[name], folder / name)))
+    return [libraries[client.name] for client in clients if client.parent == folder]
 
 
 def search_in(binary: Path, folder: str) -> None:
@@ -102,9 +121,12 @@ def bundle_compiler(compiler: Path, folder: Path) -> None:
             shutil.copy(path, toolchain / name)
     shutil.copy(compiler, folder / "pinion-cc")
     # A translator for LLVM 19 brings its own libLLVM, but then shares the compiler's.
-    add_libraries([compiler, Path(resources["llvm-spirv"]).resolve()], toolchain)
+    libraries = add_libraries([compiler, Path(resources["llvm-spirv"]).resolve()], toolchain)
     search_in(folder / "pinion-cc", "$ORIGIN/toolchain")
     search_in(toolchain / "llvm-spirv", "$ORIGIN")
+    add_notices([*libraries, *map(Path, resources.values())], folder / "licences")
+    for package in COMPILED_IN:
+        add_debian_package(package, folder / "licences")
 
 
 if __name__ == "__main__":

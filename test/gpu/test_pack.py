@@ -42,6 +42,18 @@ class Pack(ForeignTest):
             name, _, path = line.partition(" ")
             self.assertEqual(Path(path), self.pack / "toolchain" / name)
 
+    def test_has_the_notices_of_what_it_bundles(self):
+        for package, words in {
+            "libllvm19": "Apache License",
+            "libclc-19": "LLVM Exceptions",
+            "rocm-device-libs": "Advanced Micro Devices",
+            "llvm-spirv": "Permission is hereby granted",
+            "libfmt-dev": "Victor Zverovich",
+            "libmpfr6": "GNU LESSER GENERAL PUBLIC LICENSE",
+        }.items():
+            notices = self.pack.glob(f"licences/{package}-*/*")
+            self.assertIn(words, "".join(path.read_text() for path in notices), package)
+
     def test_its_compiler_makes_the_same_code(self):
         (self.folder / "k.cl").write_text(NEEDS_EVERY_RESOURCE)
         for source in "k.cl", BUILD / "test/basic.spv":
