@@ -1,4 +1,4 @@
-"""The pinion command, which is a program beside the library."""
+"""The commands pinion and pinion-cc, which are programs beside the library."""
 
 import os
 import signal
@@ -7,11 +7,19 @@ import sys
 from ._library import LIBRARY
 
 
-def main() -> None:
+def run(program: str) -> None:
     # Python ignores these, and a program under `pinion exec` would inherit that.
     for number in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(number, signal.SIG_DFL)
-    os.execv(LIBRARY.with_name("pinion"), ["pinion", *sys.argv[1:]])
+    os.execv(LIBRARY.with_name(program), [program, *sys.argv[1:]])
+
+
+def main() -> None:
+    run("pinion")
+
+
+def compiler() -> None:
+    run("pinion-cc")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """An installed tree, after it has been moved; `pinion doctor`; and the minimal plugin."""
 
-import re
-
+from manual import example_in
 from mocks import require
 from opencl_program import OpenClProgramTest
 from tools import BUILD, ROOT, ToolTest
@@ -23,8 +22,7 @@ class Installed(OpenClProgramTest):
         self.prefix = next((self.folder / "staged").rglob("bin")).parent.rename(
             self.folder / "moved"
         )
-        [source] = re.findall(r"```c\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
-        (self.folder / "twice.c").write_text(source)
+        (self.folder / "twice.c").write_text(example_in("README.md", "c"))
 
     def check_runs(self, program, **settings):
         done = self.run_tool(program, PINION_DEVICE="emulator", PINION_LOG="build", **settings)

@@ -1,20 +1,18 @@
-"""The ways to get Pinion that build it anew, each from the commit that is checked out."""
+"""Pinion on this system: from the wheel, and built anew from the commit that is checked out."""
 
 import re
-import shutil
 
+from manual import example_in, printed_by
 from tools import ROOT, ToolTest
-
-README = (ROOT / "README.md").read_text()
 
 
 class Packages(ToolTest):
     def check_installs(self, what):
         self.run_tool("/usr/bin/python3", "-m", "venv", "--clear", "env")
         self.run_tool("env/bin/pip", "install", what)
-        [example] = re.findall(r"```python\n(.*?)```", README, re.S)
+        example = example_in("README.md", "python")
         done = self.run_tool("env/bin/python", "-c", example, PINION_LOG="loader")
-        self.assertEqual(done.stdout.splitlines(), re.findall(r"print\(.*\) +# (.*)", example))
+        self.assertEqual(done.stdout.splitlines(), printed_by(example))
         self.assertNotIn(str(ROOT), done.stderr)
         self.assertIn("emulator:0", self.run_tool("env/bin/pinion", "ls").stdout)
         listing = "clinfo", "--list"
@@ -25,19 +23,15 @@ class Packages(ToolTest):
         self.assertIn(f"registers {self.folder}/env/", done.stdout)
         self.assertIn("Pinion emulator", self.run_tool(*listing, OCL_ICD_VENDORS="vendors").stdout)
 
-    def test_a_wheel(self):
-        self.run_tool("git", "clone", ROOT, "source")
-        self.run_tool("/usr/bin/python3", "-m", "venv", "builder")
-        self.run_tool("builder/bin/pip", "wheel", "--no-deps", "./source")
-        shutil.rmtree(self.folder / "source")
-        self.check_installs(next(self.folder.glob("pinion-*.whl")))
+    def test_the_wheel(self):
+        self.check_installs(next((ROOT / "dist").glob("pinion-*.whl")))
 
     def test_pip_install_from_git(self):
         self.check_installs(f"git+{ROOT.as_uri()}")
 
     def test_a_meson_subproject(self):
         self.run_tool("git", "clone", ROOT, "subprojects/pinion")
-        (self.folder / "twice.c").write_text(re.findall(r"```c\n(.*?)```", README, re.S)[0])
+        (self.folder / "twice.c").write_text(example_in("README.md", "c"))
         (self.folder / "meson.build").write_text(
             "project('twice', 'c')\n"
             "executable('twice', 'twice.c', dependencies: dependency('pinion', fallback: 'pinion'))"
