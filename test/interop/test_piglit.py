@@ -81,6 +81,6 @@ class Piglit(ApplicationTest):
         self.check("cuda", sample("piglit's programs on the mock", PROGRAMS, 10))
 
     def test_kernels(self):
-        self.assertEqual(len(KERNELS), 660)
+        self.assertEqual(len(KERNELS), 661)
         self.assertLessEqual(set(WRONG), {path.name for path in PROGRAMS + KERNELS})
         self.check("emulator", sample("piglit's kernels", KERNELS, 40))
