@@ -4,6 +4,7 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,10 @@ static const char *last_error(void) {
 }
 
 static bool list(void) {
+    // ocl-icd frees nothing as it is unloaded, which LeakSanitizer would report.
+    static void *loader;
+    if (!loader)
+        loader = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_NODELETE);
     cl_platform_id platform = NULL;
     return clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS &&
            clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL) == CL_SUCCESS;
