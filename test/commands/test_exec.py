@@ -1,7 +1,9 @@
 """pinion exec, with stand-ins for SYCL runtimes and for an OpenCL program."""
 
 import signal
+from pathlib import Path
 
+from mocks import plugin_path
 from opencl_program import POCL, OpenClProgramTest
 from tools import BUILD, ToolTest
 
@@ -41,6 +43,15 @@ class Exec(ToolTest):
 
     def test_an_empty_device_is_the_default(self):
         self.assertEqual(self.execute("--device=", "echo", "--device=").stdout, "--device=\n")
+
+    def test_only_a_gpu_that_cannot_be_used_is_mentioned(self):
+        vendors = {path.read_text() for path in Path("/sys/bus/pci/devices").glob("*/vendor")}
+        if vendors & {"0x10de\n", "0x1002\n"}:
+            self.skipTest("this machine may have a GPU")
+        plugins = f"emulator:{plugin_path(self, 'cuda')}:{plugin_path(self, 'hip')}"
+        self.assertEqual(self.execute("true", device="", PINION_PLUGINS=plugins).stderr, "")
+        done = self.execute("true", device="", PINION_PLUGINS=plugins, PINION_CUDA_DRIVER="gone")
+        self.assertRegex(done.stderr, r"is the fallback:\n  cuda: PINION_CUDA_DRIVER cannot .*\n$")
 
     def test_the_runtime_gets_our_plugin_and_no_other_even_in_a_child(self):
         self.link_to("libsycl.so.7")

@@ -90,9 +90,8 @@ std::string DeviceManager::why_unusable(const BackendView &view,
     return "";
 }
 
-// A line for each device that is unsuitable or not among `views`, and for each plugin with no
-// device.
-std::string DeviceManager::explain_rejections(const Views &views,
+// A line for each device that is unsuitable or not among `views`.
+std::string DeviceManager::explain_devices(const Views &views,
                                               const pinion_choice &choice) const {
     std::string lines;
     for (const auto &physical : inventory_->devices) {
@@ -103,8 +102,14 @@ std::string DeviceManager::explain_rejections(const Views &views,
         if (!reason.empty())
             lines += format("\n  {} ({}): {}", view.id, view.name, reason);
     }
-    for (const std::string &reason : inventory_->empty_plugins)
-        lines += format("\n  {}", reason);
+    return lines;
+}
+
+// The same, and a line for each plugin with no device.
+std::string DeviceManager::explain_rejections(const Views &views, const pinion_choice &choice) const {
+    std::string lines = explain_devices(views, choice);
+    for (const EmptyPlugin &plugin : inventory_->empty_plugins)
+        lines += format("\n  {}", plugin.text);
     return lines.empty() && inventory_->devices.empty() ? "\n  no plugin was found" : lines;
 }
 
@@ -149,16 +154,30 @@ Lease DeviceManager::choose(const pinion_choice &choice) {
             const bool is_second_best = suitable.front() != named.front() ||
                                         (selector.empty() && view.tier >= Tier::emulator);
             return {shared_from_this(), std::move(session),
-                    is_second_best ? report_fallback(view, explain_rejections(named, choice)) : "",
+                    is_second_best ? report_fallback(view, named, choice) : "",
                     false};
         }
     }
 }
 
-std::string DeviceManager::report_fallback(const BackendView &view, const std::string &why) const {
+// Gives the whole reason. The application is notified only of what its user could mend, since a
+// machine with no GPU is ordinary.
+std::string DeviceManager::report_fallback(const BackendView &view, const Views &wanted, const pinion_choice &choice, const std::string &cause) const {
+    const std::string why = cause + explain_rejections(wanted, choice);
     std::string text =
         format("{} is the fallback:{}", view.id, why.empty() ? " there is no GPU" : why);
-    notice(text);
+    std::string faults;
+    for (const EmptyPlugin &plugin : inventory_->empty_plugins)
+        if (!plugin.is_ordinary)
+            faults += format("\n  {}", plugin.text);
+    const bool is_better_one_unusable =
+        std::ranges::any_of(inventory_->devices, [&](const auto &physical) {
+            return physical->index() < view.info.index && !why_unusable(physical->best(), choice).empty();
+        });
+    if (is_better_one_unusable || !cause.empty() || !faults.empty())
+        notice(format("{} is the fallback:{}{}{}", view.id, cause, explain_devices(wanted, choice), faults));
+    else
+        log("devices", "{}", text);
     return text;
 }
 
@@ -218,10 +237,9 @@ Lease DeviceManager::acquire(const char *list_name, uint32_t milliseconds) {
             if (Session::Ptr session = open(*view)) {
                 std::string why;
                 if (std::ranges::count(list.views, view) == 0)
-                    why = report_fallback(*view, format(" no device of the list {:?} is free{}",
-                                                        text, explain_rejections(list.views, {})));
+                    why = report_fallback(*view, list.views, {}, format(" no device of the list {:?} is free", text));
                 else if (view->tier >= Tier::emulator && selector_.empty() && text == "*")
-                    why = report_fallback(*view, explain_rejections(list.views, {}));
+                    why = report_fallback(*view, list.views, {});
                 return {shared_from_this(), std::move(session), std::move(why), true};
             }
         } catch (...) {

@@ -59,6 +59,7 @@ private:
     void check_list(const std::string &name, const std::string &list) const;
     std::string list_named(const char *name) const;
     std::string why_unusable(const BackendView &view, const pinion_choice &choice) const;
+    std::string explain_devices(const Views &views, const pinion_choice &choice) const;
     std::string explain_rejections(const Views &views, const pinion_choice &choice) const;
     BackendView &by_local_rank(const Views &suitable, const pinion_choice &choice) const;
     Session::Ptr create_session(const BackendView &view);
@@ -66,7 +67,7 @@ private:
     /// it is if that fails.
     Session::Ptr open(const BackendView &view);
     void set_aside(const BackendView &view, const std::string &reason);
-    std::string report_fallback(const BackendView &view, const std::string &why) const;
+    std::string report_fallback(const BackendView &view, const Views &wanted, const pinion_choice &choice, const std::string &cause = "") const;
 
     mutable std::recursive_mutex notice_mutex_;
     pinion_notice_function notify_;

@@ -1,7 +1,17 @@
 #include "runtime/inventory/inventory.h"
 
+#include "support/settings.h"
+
+#include <filesystem>
+#include <fstream>
+
 namespace pinion::runtime {
 namespace {
+
+// Vendors' IDs on the PCI bus, which OpenCL reports too.
+constexpr unsigned nvidia_id = 0x10DE;
+constexpr unsigned amd_id = 0x1002;
+constexpr unsigned intel_id = 0x8086;
 
 // Some drivers' UUIDs are text. The others are formatted as nvidia-smi shows them.
 std::string uuid_text(const std::vector<unsigned char> &bytes) {
@@ -32,6 +42,35 @@ bool is_same_hardware(const BackendView &a, const BackendView &b) {
                                         (!a.pci_address.empty() && a.pci_address == b.pci_address));
 }
 
+// Asks the kernel, which lists a card whether or not it has a driver. PCI's class 3 is display
+// controllers, and 0x12 is accelerators, such as AMD's MI300.
+bool has_gpu_of(unsigned vendor) {
+    std::error_code no_bus;
+    for (const auto &card : std::filesystem::directory_iterator("/sys/bus/pci/devices", no_bus)) {
+        const auto number = [&](const char *name) {
+            unsigned value = 0;
+            std::ifstream(card.path() / name) >> std::hex >> value;
+            return value;
+        };
+        if (number("vendor") != vendor)
+            continue;
+        if (const unsigned kind = number("class") >> 16; kind == 0x03 || kind == 0x12)
+            return true;
+    }
+    return false;
+}
+
+bool is_expected_to_have_devices(const pinion_plugin &plugin) {
+    const std::string_view name = plugin.name;
+    if (!plugin.pi)
+        return true;
+    if (name == "cuda")
+        return setting("PINION_CUDA_DRIVER") || has_gpu_of(nvidia_id);
+    if (name == "hip")
+        return setting("PINION_HIP_DRIVER") || has_gpu_of(amd_id);
+    return name != "opencl";
+}
+
 bool is_through_opencl(const std::unique_ptr<BackendView> &view) {
     return view->id.starts_with("opencl:");
 }
@@ -39,9 +78,9 @@ bool is_through_opencl(const std::unique_ptr<BackendView> &view) {
 std::string defines_of(const BackendView &view, const pinion_device_settings &settings) {
     const auto vendor_id = view.pi.value<pi_uint32>(view.pi.piDeviceGetInfo, view.info.handle,
                                                     PI_DEVICE_INFO_VENDOR_ID);
-    const char *vendor = vendor_id == 0x10DE   ? "NVIDIA"
-                         : vendor_id == 0x1002 ? "AMD"
-                         : vendor_id == 0x8086 ? "INTEL"
+    const char *vendor = vendor_id == nvidia_id   ? "NVIDIA"
+                         : vendor_id == amd_id ? "AMD"
+                         : vendor_id == intel_id ? "INTEL"
                                                : "OTHER";
     const char *type = view.tier < Tier::accelerator   ? "GPU"
                        : view.tier > Tier::accelerator ? "CPU"
@@ -135,7 +174,7 @@ Inventory::Inventory(const char *plugins, const Config &config) : loader(open_lo
                                     ? Listing{{}, "only Pinion's own plugins are managed"}
                                     : list_devices(*plugin);
         if (listing.devices.empty())
-            empty_plugins.push_back(format("{}: {}", plugin->name, listing.reason));
+            empty_plugins.push_back({format("{}: {}", plugin->name, listing.reason), !is_expected_to_have_devices(*plugin)});
         for (const ListedDevice &listed : listing.devices) {
             auto view = std::make_unique<BackendView>(*plugin, listed);
             const auto same = std::ranges::find_if(devices, [&](const auto &physical) {

@@ -39,13 +39,19 @@ struct PhysicalDevice {
     bool is_disabled() const { return settings->values().disabled; }
 };
 
+/// A plugin that lists no device.
+struct EmptyPlugin {
+    std::string text; // "NAME: reason"
+    bool is_ordinary; // it works, and the machine has nothing for it to drive
+};
+
 struct Inventory {
     /// `plugins` is as for `open_loader`.
     Inventory(const char *plugins, const Config &config);
 
     Loader loader;
     std::vector<std::unique_ptr<PhysicalDevice>> devices; // the best first
-    std::vector<std::string> empty_plugins;               // "NAME: reason" for each with no device
+    std::vector<EmptyPlugin> empty_plugins;
 };
 
 /// The letters and digits of `name`, in lower case, which is how names are compared.
