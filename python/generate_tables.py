@@ -14,7 +14,7 @@ PLUGIN_HEADERS = "pi", "kernel", "pi_ext"
 # Each comes after those that it includes, so that a struct is described before its first use.
 RUNTIME_HEADERS = (
     *("loader", "registry", "program_manager"),
-    *("device", "program", "device_manager", "memory", "ring", "graph"),
+    *("device", "program", "device_manager", "memory", "ring", "graph", "queue"),
 )
 SCALARS = {
     "void": None,

@@ -116,9 +116,11 @@ runtime_tests = executable(
     'runtime/graph.c',
     'runtime/headers.c',
     'runtime/manager.c',
+    'runtime/queue.c',
     'runtime/registry.c',
     'runtime/ring.c',
     'runtime/transfer.c',
+    'runtime/view.c',
   ),
   dependencies: harness,
 )

@@ -28,7 +28,8 @@ typedef struct pinion_device pinion_device;
 #define PINION_TIMED_OUT ((pi_result)(-2001))
 
 /* Opens the best of the devices that `selector` names, such as "cuda", "opencl:1" or "gpu". Null
- * means PINION_DEVICE or, when that is unset, any. Whoever opens one device shares its queue. */
+ * means PINION_DEVICE or, when that is unset, any. Opening a device again gives another
+ * handle to the same context, queue and budget. */
 PINION_EXPORT pi_result pinion_open(const char *selector, pinion_device **device);
 /* Frees the handle, and gives the device back if it was acquired. What was made on it lives on. */
 PINION_EXPORT void pinion_close(pinion_device *device);
@@ -82,6 +83,8 @@ typedef struct pinion_device_info {
     const pinion_setting *setting_list;
     const pinion_plugin *plugin;
     pi_device handle;
+    /* The driver gives a kernel only views that start at a multiple of this many bytes. */
+    size_t view_alignment;
 } pinion_device_info;
 
 /* It lasts as long as the handle. */
@@ -92,8 +95,8 @@ PINION_EXPORT const char *pinion_device_get_fallback_reason(const pinion_device 
 /* These two lend PI handles, for calls through the info's `plugin`. */
 PINION_EXPORT pi_context pinion_device_get_context(const pinion_device *device);
 PINION_EXPORT pi_queue pinion_device_get_queue(const pinion_device *device);
-/* Lends a further queue with those flags, for work that is to overlap the rest. pinion_wait covers
- * it too. It lasts as long as the context, and each `index` is made once. */
+/* Lends a PI queue with those flags, for calls through the table; queue.h has managed ones.
+ * pinion_wait covers it too. It lasts as long as the context, and each `index` is made once. */
 PINION_EXPORT pi_result pinion_device_get_side_queue(pinion_device *device, size_t index,
                                                      pi_queue_properties flags, pi_queue *queue);
 

@@ -15,8 +15,8 @@ extern "C" {
 typedef struct pinion_device_manager pinion_device_manager;
 
 /* Gets each bad setting, each device that is set aside, and each fallback from a device that is
- * there but could not be used. A machine with no GPU gives no notice. It may be called on any thread
- * that is in a call of Pinion's, until the manager is released. */
+ * there but could not be used. A machine with no GPU gives no notice. It may be called on any
+ * thread that is in a call of Pinion's, until the manager is released. */
 typedef void (*pinion_notice_function)(const char *text, void *user_data);
 
 typedef struct pinion_device_manager_options {

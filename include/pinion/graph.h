@@ -21,9 +21,9 @@ typedef struct pinion_graph pinion_graph;
  * refused leaves the graph as it was. The graph copies values, and keeps the memory that it uses
  * from the pool. A transfer uses the host's memory at each replay.
  *
- * Other transfers, and launches with a ring, are refused. All other calls, such as pinion_allocate,
- * take effect at once, and so do the calls of other threads. A thread makes one recording at a time
- * on each device. */
+ * Other transfers, launches with a ring, and commands with a queue or an event are refused. All
+ * other calls, such as pinion_allocate, take effect at once, and so do the calls of other threads.
+ * A thread makes one recording at a time on each device. */
 PINION_EXPORT pi_result pinion_record_begin(pinion_device *device, pinion_graph **graph);
 /* Ends the recording, even if it fails, and prepares the graph to be replayed. */
 PINION_EXPORT pi_result pinion_record_end(pinion_graph *graph);
@@ -33,6 +33,8 @@ PINION_EXPORT void pinion_graph_release(pinion_graph *graph);
 /* Enqueues the recorded commands, in order. They count as one command, with the tag "replay". */
 PINION_EXPORT pi_result pinion_replay(pinion_graph *graph);
 
+/* Lends the PI command buffer. */
+PINION_EXPORT pi_ext_command_buffer pinion_graph_get_handle(const pinion_graph *graph);
 /* Gives how many commands have been recorded, which is also the index of the next. */
 PINION_EXPORT size_t pinion_graph_get_size(const pinion_graph *graph);
 /* Puts another launch, given as to pinion_run, in the place of the one at `index`. The recording

@@ -18,12 +18,29 @@ PINION_EXPORT pi_result pinion_allocate(pinion_device *device, size_t size, cons
 PINION_EXPORT pi_result pinion_allocate_image(pinion_device *device, pi_image_format format,
                                               size_t width, size_t height, size_t depth,
                                               const void *contents, pinion_memory **memory);
+/* Gives `size` bytes of a buffer, from `offset` on, as a buffer of their own that keeps the whole
+ * alive. Transfers, copies and fills take any view. A kernel takes one whose offset in the whole is
+ * a multiple both of the size of the type that it points to and of the device's `view_alignment`.
+ */
+PINION_EXPORT pi_result pinion_memory_view(pinion_memory *memory, size_t offset, size_t size,
+                                           pinion_memory **view);
 /* Does not wait: enqueued work keeps what it uses. The block goes to the device's pool. */
 PINION_EXPORT void pinion_memory_release(pinion_memory *memory);
 
 PINION_EXPORT size_t pinion_memory_get_size(const pinion_memory *memory);
 /* Lends the PI memory object. It then never goes to the pool, since other queues may use it. */
 PINION_EXPORT pi_mem pinion_memory_get_handle(pinion_memory *memory);
+
+/* ---- Pinned memory: the host's, which a GPU reads and writes directly ---- */
+
+typedef struct pinion_pinned pinion_pinned;
+
+/* Its contents are undefined, and it does not count against the budget. */
+PINION_EXPORT pi_result pinion_allocate_pinned(pinion_device *device, size_t size,
+                                               pinion_pinned **pinned);
+PINION_EXPORT void *pinion_pinned_get_address(const pinion_pinned *pinned);
+/* As with any memory of the host, the transfers that use it must have ended. */
+PINION_EXPORT void pinion_pinned_release(pinion_pinned *pinned);
 
 /* ---- Transfers. Each comes after the work enqueued before it. ---- */
 
@@ -50,7 +67,8 @@ PINION_EXPORT pi_result pinion_write_part(pinion_memory *memory, const void *hos
 /* These two are for buffers of one device, and do not wait. */
 PINION_EXPORT pi_result pinion_copy(pinion_memory *target, size_t target_offset,
                                     pinion_memory *source, size_t source_offset, size_t size);
-/* Repeats a pattern, whose size is a power of two up to 128, over all of it. */
+/* Repeats a pattern over all of it. One whose size is a power of two up to 128 takes one command.
+ */
 PINION_EXPORT pi_result pinion_fill(pinion_memory *memory, const void *pattern,
                                     size_t pattern_size);
 

@@ -13,6 +13,7 @@
 #include "pi_ext.h"
 #include "program.h"
 #include "program_manager.h"
+#include "queue.h"
 #include "registry.h"
 #include "ring.h"
 

@@ -62,19 +62,45 @@ PINION_EXPORT pi_result pinion_run(pinion_program *program, const char *kernel,
                                    const pinion_grid *grid, size_t argument_count,
                                    const pinion_launch_argument *arguments);
 
-/* Shorthands, in C. PINION_VALUE takes a variable, or a compound literal such as (float){2}. */
+/* Shorthands for the arguments of a call, in C and C++. PINION_VALUE takes a variable, or a
+ * compound literal such as (float){2}; in C++, any expression. */
 /* clang-format off */
+#ifndef __cplusplus
 #define PINION_GRID(...) (&(pinion_grid){.size = sizeof(pinion_grid), .global = {__VA_ARGS__}})
 #define PINION_ARGUMENTS(...)                                                        \
     sizeof((pinion_launch_argument[]){__VA_ARGS__}) / sizeof(pinion_launch_argument), \
     (pinion_launch_argument[]){__VA_ARGS__}
 #define PINION_VALUE(...) {PINION_ARGUMENT_VALUE, &(__VA_ARGS__), sizeof(__VA_ARGS__)}
+#else
+#define PINION_GRID(...) pinion_address_(pinion_grid_(__VA_ARGS__))
+#define PINION_ARGUMENTS(...) sizeof pinion_count_({__VA_ARGS__}), pinion_first_({__VA_ARGS__})
+#define PINION_VALUE(...) {PINION_ARGUMENT_VALUE, pinion_address_(__VA_ARGS__), sizeof(__VA_ARGS__)}
+#endif
 #define PINION_MEMORY(memory) {PINION_ARGUMENT_MEMORY, (memory), 0}
+#define PINION_MEMORY_AT(memory, bytes) {PINION_ARGUMENT_MEMORY_AT, (memory), (size_t)(bytes)}
 #define PINION_RING(ring) {PINION_ARGUMENT_RING, (ring), 0}
-#define PINION_LOCAL(bytes) {PINION_ARGUMENT_LOCAL, NULL, (bytes)}
+#define PINION_LOCAL(bytes) {PINION_ARGUMENT_LOCAL, NULL, (size_t)(bytes)}
 /* clang-format on */
 
 #ifdef __cplusplus
+}
+
+/* C++ has no compound literals. A temporary that is bound to a reference serves as one, until the
+ * end of the statement. */
+extern "C++" {
+template <class T>
+const T *pinion_address_(const T &value) {
+    return &value;
+}
+inline pinion_grid pinion_grid_(size_t x, size_t y = 0, size_t z = 0) {
+    return {sizeof(pinion_grid), {x, y, z}, {}, {}, 0, false, nullptr};
+}
+template <size_t count>
+char (&pinion_count_(const pinion_launch_argument (&arguments)[count]))[count];
+template <size_t count>
+const pinion_launch_argument *pinion_first_(const pinion_launch_argument (&arguments)[count]) {
+    return arguments;
+}
 }
 #endif
 

@@ -81,6 +81,8 @@ typedef enum pinion_launch_argument_kind {
     PINION_ARGUMENT_RING = 8,   /* `value` is a pinion_ring */
     /* For both: the first `size` bytes of the field `value` itself. Bindings find it cheaper. */
     PINION_ARGUMENT_INLINE = 9,
+    /* For pinion_run alone: a view of the pinion_memory at `value`, from byte `size` to its end. */
+    PINION_ARGUMENT_MEMORY_AT = 10,
 } pinion_launch_argument_kind;
 
 typedef struct pinion_launch_argument {

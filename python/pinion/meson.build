@@ -39,6 +39,7 @@ foreach name : [
   'pi_functions.def',
   'program.h',
   'program_manager.h',
+  'queue.h',
   'registry.h',
   'ring.h',
 ]

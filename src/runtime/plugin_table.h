@@ -41,6 +41,12 @@ struct PluginTable : pi_function_table, pinion_extension_table {
             fail(result, "{}", describe(result, call));
     }
 
+    /// Whether the event has completed or failed.
+    bool has_ended(pi_event event) const {
+        return value<pi_int32>(piEventGetInfo, event, PI_EVENT_INFO_COMMAND_EXECUTION_STATUS) <=
+               PI_EVENT_COMPLETE;
+    }
+
     // `list`, `value` and `text` call a GetInfo function, given its arguments before the size, the
     // value and the size returned. A query that fails gives an empty list, 0 or an empty string.
     template <class T, class Query, class... Args>

@@ -9,6 +9,8 @@ static struct Slots {
     pinion_program *program;
     pinion_memory *memory;
     pinion_graph *graph;
+    pinion_queue *queue;
+    pinion_event *event;
     pinion_ring *ring;
     pinion_halo *halo;
 } slots[256];
@@ -22,6 +24,8 @@ void release_managed(void) {
         pinion_program_release(slot->program);
         pinion_memory_release(slot->memory);
         pinion_graph_release(slot->graph);
+        pinion_queue_release(slot->queue);
+        pinion_event_release(slot->event);
         pinion_ring_release(slot->ring);
         pinion_halo_release(slot->halo);
     }
@@ -47,6 +51,12 @@ pinion_memory **memory_slot(void) {
 }
 pinion_graph **graph_slot(void) {
     return &next_slots()->graph;
+}
+pinion_queue **queue_slot(void) {
+    return &next_slots()->queue;
+}
+pinion_event **managed_event(void) {
+    return &next_slots()->event;
 }
 pinion_ring **ring_slot(void) {
     return &next_slots()->ring;

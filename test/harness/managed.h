@@ -13,6 +13,7 @@ extern char notices[8192];
 #define PART(...) ((pinion_part){sizeof(pinion_part), __VA_ARGS__})
 #define PICTURE(...) ((pinion_picture){sizeof(pinion_picture), __VA_ARGS__})
 #define GRID(...) ((pinion_grid){sizeof(pinion_grid), __VA_ARGS__})
+#define ORDER(...) ((pinion_order){sizeof(pinion_order), __VA_ARGS__})
 #define TIMES_OUT(cause, call) check_runtime(call, PINION_TIMED_OUT, cause, __FILE__, __LINE__)
 
 // Releases all that was made so far, and makes `devices`. By default it has only the plugin under
@@ -27,6 +28,8 @@ pinion_device **device_slot(void);
 pinion_program **program_slot(void);
 pinion_memory **memory_slot(void);
 pinion_graph **graph_slot(void);
+pinion_queue **queue_slot(void);
+pinion_event **managed_event(void);
 pinion_ring **ring_slot(void);
 pinion_halo **halo_slot(void);
 

@@ -64,7 +64,7 @@ pi_result pinion_device_add_event(pinion_device *device, const char *tag, pi_res
     return guarded(__func__, [&] {
         Session &session = *session_of(device);
         EventLog &events = session.events();
-        const EventLog::Ticket ticket = events.announce(&required(tag, "tag"), false);
+        const EventLog::Ticket ticket = events.announce_foreign(&required(tag, "tag"));
         if (result != PI_SUCCESS)
             return events.add_loss(ticket,
                                    Error(result, session.pi().describe(result, "its call")));

@@ -1,9 +1,16 @@
 // The C interface of a managed device's memory and budget.
 #include "runtime/api/handles.h"
+#include "runtime/memory/pinned_memory.h"
 #include "runtime/memory/tiling.h"
+
+#include <bit>
 
 using namespace pinion;
 using namespace pinion::runtime;
+
+struct pinion_pinned {
+    PinnedMemory memory;
+};
 
 namespace {
 
@@ -16,18 +23,88 @@ const Memory::Ptr &buffer_of(const pinion_memory *handle, const char *name) {
     return handle->memory;
 }
 
-void read_or_record(const Memory::Ptr &memory, void *host, const pinion_part &part) {
-    if (const Graph::Ptr graph = Graph::recording_on(memory->session()))
+void read_or_record(const Memory::Ptr &memory, void *host, const pinion_part &part,
+                    const Order &order = {}) {
+    if (const Graph::Ptr graph = Graph::recording_on(memory->session(), order))
         graph->add_transfer(memory, true, host, part);
     else
-        memory->read(host, part);
+        memory->read(host, part, order);
 }
 
-void write_or_record(const Memory::Ptr &memory, const void *host, const pinion_part &part) {
-    if (const Graph::Ptr graph = Graph::recording_on(memory->session()))
+void write_or_record(const Memory::Ptr &memory, const void *host, const pinion_part &part,
+                     const Order &order = {}) {
+    if (const Graph::Ptr graph = Graph::recording_on(memory->session(), order))
         graph->add_transfer(memory, false, const_cast<void *>(host), part);
     else
-        memory->write(host, part);
+        memory->write(host, part, order);
+}
+
+void copy_or_record(const Memory::Ptr &target, size_t target_offset, const Memory::Ptr &source,
+                    size_t source_offset, size_t size, const char *tag, const Order &order) {
+    if (const Graph::Ptr graph = Graph::recording_on(target->session(), order))
+        graph->add_copy(target, target_offset, source, source_offset, size);
+    else
+        target->copy(target_offset, *source, source_offset, size, tag, order);
+}
+
+// A plugin takes patterns of a power of two up to 128 bytes. Any other is written once in such
+// pieces, and then doubled by copies.
+void fill_or_record(const Memory::Ptr &buffer, const void *pattern, size_t pattern_size,
+                    const Order &order) {
+    constexpr size_t longest = 128;
+    const size_t total = buffer->shape().size();
+    const Graph::Ptr graph = Graph::recording_on(buffer->session(), order);
+    const auto fill = [&](const void *bytes, size_t length, size_t offset, size_t size,
+                          const Order &step) {
+        if (graph)
+            graph->add_fill(buffer, bytes, length, offset, size);
+        else
+            buffer->fill(bytes, length, offset, size, step);
+    };
+    if (!pattern || pattern_size == 0 ||
+        (std::has_single_bit(pattern_size) && pattern_size <= longest))
+        return fill(pattern, pattern_size, 0, total, order);
+    if (total % pattern_size != 0)
+        fail(PI_ERROR_INVALID_VALUE, "the buffer's {} bytes are not a multiple of the pattern's {}",
+             total, pattern_size);
+    for (size_t done = 0, size = 0; done < total; done += size) {
+        size = done < pattern_size ? std::bit_floor(std::min(pattern_size - done, longest))
+                                   : std::min(done, total - done);
+        const Order step{order.queue, order.waits.first(done == 0 ? order.waits.size() : 0),
+                         done + size == total ? order.event : nullptr};
+        if (done < pattern_size)
+            fill(static_cast<const char *>(pattern) + done, size, done, size, step);
+        else
+            copy_or_record(buffer, done, buffer, 0, size, "fill", step);
+    }
+}
+
+pi_result enqueue_copy(const char *call, const pinion_order *order, pinion_memory *target,
+                       size_t target_offset, pinion_memory *source, size_t source_offset,
+                       size_t size) {
+    return guarded(call, [&] {
+        const Memory::Ptr &to = buffer_of(target, "target");
+        const Memory::Ptr &from = buffer_of(source, "source");
+        with_order(order, to->session(), [&](const Order &checked) {
+            copy_or_record(to, target_offset, from, source_offset, size, "copy", checked);
+        });
+    });
+}
+
+pi_result enqueue_fill(const char *call, const pinion_order *order, pinion_memory *memory,
+                       const void *pattern, size_t pattern_size) {
+    return guarded(call, [&] {
+        const Memory::Ptr &buffer = buffer_of(memory, "memory");
+        with_order(order, buffer->session(), [&](const Order &checked) {
+            fill_or_record(buffer, pattern, pattern_size, checked);
+        });
+    });
+}
+
+pinion_part async_part(const Memory &memory, const pinion_part *given) {
+    pinion_part part = given ? options_from(given) : memory.first(memory.shape().size());
+    part.is_async = true;
+    return part;
 }
 
 pinion_budget budget_of(const pinion_device *device) {
@@ -50,6 +127,13 @@ pi_result pinion_allocate_image(pinion_device *device, pi_image_format format, s
     return create(__func__, memory, [&] {
         return std::make_shared<Memory>(session_of(device),
                                         Shape::of_image(format, {width, height, depth}), contents);
+    });
+}
+
+pi_result pinion_memory_view(pinion_memory *memory, size_t offset, size_t size,
+                             pinion_memory **view) {
+    return create(__func__, view, [&] {
+        return std::make_shared<Memory>(buffer_of(memory, "memory"), offset, size);
     });
 }
 
@@ -88,26 +172,56 @@ pi_result pinion_write_part(pinion_memory *memory, const void *host, const pinio
     });
 }
 
-pi_result pinion_copy(pinion_memory *target, size_t target_offset, pinion_memory *source,
-                      size_t source_offset, size_t size) {
+pi_result pinion_enqueue_read(const pinion_order *order, pinion_memory *memory, void *host,
+                              const pinion_part *part) {
     return guarded(__func__, [&] {
-        const Memory::Ptr &to = buffer_of(target, "target");
-        const Memory::Ptr &from = buffer_of(source, "source");
-        if (const Graph::Ptr graph = Graph::recording_on(to->session()))
-            graph->add_copy(to, target_offset, from, source_offset, size);
-        else
-            to->copy(target_offset, *from, source_offset, size, "copy");
+        const Memory::Ptr &source = memory_of(memory);
+        with_order(order, source->session(), [&](const Order &checked) {
+            read_or_record(source, host, async_part(*source, part), checked);
+        });
     });
 }
 
-pi_result pinion_fill(pinion_memory *memory, const void *pattern, size_t pattern_size) {
+pi_result pinion_enqueue_write(const pinion_order *order, pinion_memory *memory, const void *host,
+                               const pinion_part *part) {
     return guarded(__func__, [&] {
-        const Memory::Ptr &buffer = buffer_of(memory, "memory");
-        if (const Graph::Ptr graph = Graph::recording_on(buffer->session()))
-            graph->add_fill(buffer, pattern, pattern_size);
-        else
-            buffer->fill(pattern, pattern_size);
+        const Memory::Ptr &target = memory_of(memory);
+        with_order(order, target->session(), [&](const Order &checked) {
+            write_or_record(target, host, async_part(*target, part), checked);
+        });
     });
+}
+
+pi_result pinion_copy(pinion_memory *target, size_t target_offset, pinion_memory *source,
+                      size_t source_offset, size_t size) {
+    return enqueue_copy(__func__, nullptr, target, target_offset, source, source_offset, size);
+}
+
+pi_result pinion_enqueue_copy(const pinion_order *order, pinion_memory *target,
+                              size_t target_offset, pinion_memory *source, size_t source_offset,
+                              size_t size) {
+    return enqueue_copy(__func__, order, target, target_offset, source, source_offset, size);
+}
+
+pi_result pinion_fill(pinion_memory *memory, const void *pattern, size_t pattern_size) {
+    return enqueue_fill(__func__, nullptr, memory, pattern, pattern_size);
+}
+
+pi_result pinion_enqueue_fill(const pinion_order *order, pinion_memory *memory, const void *pattern,
+                              size_t pattern_size) {
+    return enqueue_fill(__func__, order, memory, pattern, pattern_size);
+}
+
+pi_result pinion_allocate_pinned(pinion_device *device, size_t size, pinion_pinned **pinned) {
+    return create(__func__, pinned, [&] { return PinnedMemory(session_of(device), size); });
+}
+
+void *pinion_pinned_get_address(const pinion_pinned *pinned) {
+    return pinned ? pinned->memory.address() : nullptr;
+}
+
+void pinion_pinned_release(pinion_pinned *pinned) {
+    discard(pinned);
 }
 
 pi_result pinion_device_get_budget(pinion_device *device, pinion_budget *budget) {

@@ -1,8 +1,7 @@
 // The C interface for building and running on a managed device.
+#include "formats/parameter_type.h"
 #include "runtime/api/handles.h"
 #include "support/arithmetic.h"
-
-#include <memory_resource>
 
 using namespace pinion;
 using namespace pinion::runtime;
@@ -47,54 +46,120 @@ pinion_launch launch_over(const pinion_grid &grid, const pinion_device_settings 
     return launch;
 }
 
-// Turns a pinion_memory or a pinion_ring among the arguments into its PI handle or pointer.
-pinion_launch_argument resolved(const Session &session, const pinion_launch_argument &argument) {
-    if (argument.kind == PINION_ARGUMENT_RING) {
-        Ring &ring =
-            required(static_cast<pinion_ring *>(const_cast<void *>(argument.value)), "a ring").ring;
-        session.require_same(ring.session(), "a ring among the arguments");
-        return ring.argument();
+// A GPU faults on an access that is not aligned to its type, so every device refuses such a view.
+void check_alignment(const Memory &view, const Kernel &kernel, const char *name, size_t index) {
+    const BackendView &device = view.session().view();
+    const auto require = [&](size_t alignment, const std::string &who) {
+        if (alignment != 0 && view.origin() % alignment != 0)
+            fail(PI_ERROR_MISALIGNED_SUB_BUFFER_OFFSET,
+                 "argument {} of kernel '{}' starts {} bytes into its buffer, but {} demands an "
+                 "alignment of {} bytes",
+                 index, name, view.origin(), who, alignment);
+    };
+    require(device.info.view_alignment, device.id);
+    if (view.origin() % PINION_KERNEL_ALIGNMENT != 0) {
+        const std::string type = kernel.type_of(index);
+        require(size_of_type(element_of(type)), type);
     }
-    if (argument.kind != PINION_ARGUMENT_MEMORY)
-        return argument;
-    if (!argument.value)
-        return {PINION_ARGUMENT_BUFFER};
-    const Memory &memory = *static_cast<const pinion_memory *>(argument.value)->memory;
-    session.require_same(memory.session(), "memory among the arguments");
-    return {memory.shape().is_image() ? PINION_ARGUMENT_IMAGE : PINION_ARGUMENT_BUFFER,
-            memory.handle()};
 }
 
-// Gives `act` the kernel, the launch that the other arguments describe, and its tag.
-template <class Act>
-void with_launch(pinion_program *program, const char *name, const pinion_grid *given,
-                 size_t argument_count, const pinion_launch_argument *arguments, Act act) {
-    const Kernel &kernel = required(program, "program").kernel(name);
-    const Session &session = *program->session;
-    const pinion_grid grid = options_from(&required(given, "grid"));
-    pinion_launch launch = launch_over(grid, session.settings());
-
-    std::byte room[32 * sizeof *arguments]; // so that most launches allocate nothing
-    std::pmr::monotonic_buffer_resource on_stack(room, sizeof room);
-    std::pmr::vector<pinion_launch_argument> plain(argument_count, &on_stack);
-    for (size_t i = 0; i < argument_count; ++i)
-        plain[i] = resolved(session, (&required(arguments, "arguments"))[i]);
-    launch.argument_count = argument_count;
-    launch.arguments = plain.data();
-    act(kernel, launch, grid.tag ? grid.tag : name);
+const Memory::Ptr &memory_in(const pinion_launch_argument &argument) {
+    return required(static_cast<const pinion_memory *>(argument.value),
+                    "memory among the arguments")
+        .memory;
 }
 
-Graph::Uses memory_to_record(size_t count, const pinion_launch_argument *arguments) {
-    Graph::Uses uses;
-    for (size_t i = 0; i < count; ++i) {
-        if (arguments[i].kind == PINION_ARGUMENT_RING)
-            fail(PI_ERROR_INVALID_OPERATION,
-                 "argument {} is a ring, which moves as it rotates and so cannot be recorded", i);
-        if (arguments[i].kind == PINION_ARGUMENT_MEMORY && arguments[i].value)
-            uses.push_back(static_cast<const pinion_memory *>(arguments[i].value)->memory);
+// A launch that an application describes, with its memory and rings turned into PI's handles.
+class ManagedLaunch {
+public:
+    ManagedLaunch(pinion_program *program, const char *name, const pinion_grid *given, size_t count,
+                  const pinion_launch_argument *arguments)
+        : kernel(required(program, "program").kernel(name)), session(*program->session),
+          name_(name), given_(arguments) {
+        const pinion_grid grid = options_from(&required(given, "grid"));
+        tag = grid.tag ? grid.tag : name;
+        launch = launch_over(grid, session.settings());
+        if (count > std::size(few_))
+            many_.resize(count);
+        pinion_launch_argument *plain = many_.empty() ? few_ : many_.data();
+        for (size_t i = 0; i < count; ++i)
+            plain[i] = resolved((&required(arguments, "arguments"))[i], i);
+        launch.argument_count = count;
+        launch.arguments = plain;
     }
-    return uses;
-}
+    ManagedLaunch(const ManagedLaunch &) = delete;
+
+    Graph::Uses memory_to_record() const {
+        Graph::Uses uses = views_;
+        for (size_t i = 0; i < launch.argument_count; ++i) {
+            if (given_[i].kind == PINION_ARGUMENT_RING)
+                fail(PI_ERROR_INVALID_OPERATION,
+                     "argument {} is a ring, which moves as it rotates and so cannot be recorded",
+                     i);
+            if (given_[i].kind == PINION_ARGUMENT_MEMORY && given_[i].value)
+                uses.push_back(memory_in(given_[i]));
+        }
+        return uses;
+    }
+
+    void enqueue_or_record(const Order &order) {
+        if (const Graph::Ptr graph = Graph::recording_on(session, order)) [[unlikely]]
+            return graph->add_launch(kernel, launch, memory_to_record());
+        session.pause_before_launch();
+        session.submit(
+            tag, order,
+            [&](pi_queue queue, pi_uint32 wait_count, const pi_event *wait_list, pi_event *event) {
+                launch.wait_count = wait_count;
+                launch.wait_list = wait_list;
+                launch.event = event;
+                kernel.launch(queue, launch);
+            });
+    }
+
+    const Kernel &kernel;
+    Session &session;
+    const char *tag;
+    pinion_launch launch;
+
+private:
+    pinion_launch_argument resolved(const pinion_launch_argument &argument, size_t index) {
+        switch (argument.kind) {
+        case PINION_ARGUMENT_RING: {
+            Ring &ring =
+                required(static_cast<pinion_ring *>(const_cast<void *>(argument.value)), "a ring")
+                    .ring;
+            session.require_same(ring.session(), "a ring among the arguments");
+            return ring.argument();
+        }
+        case PINION_ARGUMENT_MEMORY:
+            return argument.value ? handle_of(*memory_in(argument), index)
+                                  : pinion_launch_argument{PINION_ARGUMENT_BUFFER};
+        case PINION_ARGUMENT_MEMORY_AT: {
+            const Memory::Ptr &whole = memory_in(argument);
+            whole->require_buffer("memory with an offset");
+            const size_t size = whole->shape().size();
+            return handle_of(*views_.emplace_back(std::make_shared<Memory>(
+                                 whole, argument.size, size - std::min(size, argument.size))),
+                             index);
+        }
+        default: return argument;
+        }
+    }
+
+    pinion_launch_argument handle_of(const Memory &memory, size_t index) const {
+        session.require_same(memory.session(), "memory among the arguments");
+        if (memory.origin() != 0)
+            check_alignment(memory, kernel, name_, index);
+        return {memory.shape().is_image() ? PINION_ARGUMENT_IMAGE : PINION_ARGUMENT_BUFFER,
+                memory.handle()};
+    }
+
+    const char *name_;
+    const pinion_launch_argument *given_;
+    pinion_launch_argument few_[32]; // so that most launches allocate nothing
+    std::vector<pinion_launch_argument> many_;
+    Graph::Uses views_; // made for the arguments that have an offset
+};
 
 } // namespace
 
@@ -135,28 +200,28 @@ pi_result pinion_program_get_kernel(pinion_program *program, const char *name, p
 
 pi_result pinion_run(pinion_program *program, const char *name, const pinion_grid *grid,
                      size_t argument_count, const pinion_launch_argument *arguments) {
-    const auto run = [&](const Kernel &kernel, pinion_launch &launch, const char *tag) {
-        Session &session = *program->session;
-        if (const Graph::Ptr graph = Graph::recording_on(session)) [[unlikely]]
-            return graph->add_launch(kernel, launch, memory_to_record(argument_count, arguments));
-        session.pause_before_launch();
-        session.submit(tag, [&](pi_event *event) {
-            launch.event = event;
-            kernel.launch(session.queue(), launch);
-        });
-    };
-    return guarded(__func__,
-                   [&] { with_launch(program, name, grid, argument_count, arguments, run); });
+    return guarded(__func__, [&] {
+        ManagedLaunch(program, name, grid, argument_count, arguments).enqueue_or_record({});
+    });
+}
+
+pi_result pinion_enqueue_launch(const pinion_order *order, pinion_program *program,
+                                const char *name, const pinion_grid *grid, size_t argument_count,
+                                const pinion_launch_argument *arguments) {
+    return guarded(__func__, [&] {
+        ManagedLaunch launch(program, name, grid, argument_count, arguments);
+        with_order(order, launch.session,
+                   [&](const Order &checked) { launch.enqueue_or_record(checked); });
+    });
 }
 
 pi_result pinion_graph_update(pinion_graph *graph, size_t index, pinion_program *program,
                               const char *name, const pinion_grid *grid, size_t argument_count,
                               const pinion_launch_argument *arguments) {
-    const auto update = [&](const Kernel &kernel, pinion_launch &launch, const char * /*tag*/) {
+    return guarded(__func__, [&] {
+        const ManagedLaunch other(program, name, grid, argument_count, arguments);
         Graph &recorded = *required(graph, "graph").graph;
-        recorded.session().require_same(*program->session, "program");
-        recorded.update(index, kernel, launch, memory_to_record(argument_count, arguments));
-    };
-    return guarded(__func__,
-                   [&] { with_launch(program, name, grid, argument_count, arguments, update); });
+        recorded.session().require_same(other.session, "program");
+        recorded.update(index, other.kernel, other.launch, other.memory_to_record());
+    });
 }

@@ -91,8 +91,7 @@ std::string DeviceManager::why_unusable(const BackendView &view,
 }
 
 // A line for each device that is unsuitable or not among `views`.
-std::string DeviceManager::explain_devices(const Views &views,
-                                              const pinion_choice &choice) const {
+std::string DeviceManager::explain_devices(const Views &views, const pinion_choice &choice) const {
     std::string lines;
     for (const auto &physical : inventory_->devices) {
         const auto asked = std::ranges::find(views, physical.get(), &BackendView::physical);
@@ -106,7 +105,8 @@ std::string DeviceManager::explain_devices(const Views &views,
 }
 
 // The same, and a line for each plugin with no device.
-std::string DeviceManager::explain_rejections(const Views &views, const pinion_choice &choice) const {
+std::string DeviceManager::explain_rejections(const Views &views,
+                                              const pinion_choice &choice) const {
     std::string lines = explain_devices(views, choice);
     for (const EmptyPlugin &plugin : inventory_->empty_plugins)
         lines += format("\n  {}", plugin.text);
@@ -154,15 +154,16 @@ Lease DeviceManager::choose(const pinion_choice &choice) {
             const bool is_second_best = suitable.front() != named.front() ||
                                         (selector.empty() && view.tier >= Tier::emulator);
             return {shared_from_this(), std::move(session),
-                    is_second_best ? report_fallback(view, named, choice) : "",
-                    false};
+                    is_second_best ? report_fallback(view, named, choice) : "", false};
         }
     }
 }
 
 // Gives the whole reason. The application is notified only of what its user could mend, since a
 // machine with no GPU is ordinary.
-std::string DeviceManager::report_fallback(const BackendView &view, const Views &wanted, const pinion_choice &choice, const std::string &cause) const {
+std::string DeviceManager::report_fallback(const BackendView &view, const Views &wanted,
+                                           const pinion_choice &choice,
+                                           const std::string &cause) const {
     const std::string why = cause + explain_rejections(wanted, choice);
     std::string text =
         format("{} is the fallback:{}", view.id, why.empty() ? " there is no GPU" : why);
@@ -172,10 +173,12 @@ std::string DeviceManager::report_fallback(const BackendView &view, const Views 
             faults += format("\n  {}", plugin.text);
     const bool is_better_one_unusable =
         std::ranges::any_of(inventory_->devices, [&](const auto &physical) {
-            return physical->index() < view.info.index && !why_unusable(physical->best(), choice).empty();
+            return physical->index() < view.info.index &&
+                   !why_unusable(physical->best(), choice).empty();
         });
     if (is_better_one_unusable || !cause.empty() || !faults.empty())
-        notice(format("{} is the fallback:{}{}{}", view.id, cause, explain_devices(wanted, choice), faults));
+        notice(format("{} is the fallback:{}{}{}", view.id, cause, explain_devices(wanted, choice),
+                      faults));
     else
         log("devices", "{}", text);
     return text;
@@ -237,7 +240,8 @@ Lease DeviceManager::acquire(const char *list_name, uint32_t milliseconds) {
             if (Session::Ptr session = open(*view)) {
                 std::string why;
                 if (std::ranges::count(list.views, view) == 0)
-                    why = report_fallback(*view, list.views, {}, format(" no device of the list {:?} is free", text));
+                    why = report_fallback(*view, list.views, {},
+                                          format(" no device of the list {:?} is free", text));
                 else if (view->tier >= Tier::emulator && selector_.empty() && text == "*")
                     why = report_fallback(*view, list.views, {});
                 return {shared_from_this(), std::move(session), std::move(why), true};

@@ -67,7 +67,8 @@ private:
     /// it is if that fails.
     Session::Ptr open(const BackendView &view);
     void set_aside(const BackendView &view, const std::string &reason);
-    std::string report_fallback(const BackendView &view, const Views &wanted, const pinion_choice &choice, const std::string &cause = "") const;
+    std::string report_fallback(const BackendView &view, const Views &wanted,
+                                const pinion_choice &choice, const std::string &cause = "") const;
 
     mutable std::recursive_mutex notice_mutex_;
     pinion_notice_function notify_;

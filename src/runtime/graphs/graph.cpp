@@ -105,10 +105,11 @@ void Graph::add_copy(const Memory::Ptr &target, size_t target_offset, const Memo
     });
 }
 
-void Graph::add_fill(const Memory::Ptr &memory, const void *pattern, size_t pattern_size) {
+void Graph::add_fill(const Memory::Ptr &memory, const void *pattern, size_t pattern_size,
+                     size_t offset, size_t size) {
     add({memory}, [&](auto... order) {
         PINION_CALL(session_->pi(), piextCommandBufferMemBufferFill, handle_.get(),
-                    memory->handle(), pattern, pattern_size, 0, memory->shape().size(), order...);
+                    memory->handle(), pattern, pattern_size, offset, size, order...);
     });
 }
 
@@ -139,7 +140,7 @@ void Graph::end() {
         [&] { PINION_CALL(session_->pi(), piextCommandBufferFinalize, handle_.get()); });
 }
 
-// The pool may reuse what the old launch used at once, since its replays are on the pool's queue.
+// What the old launch used may go to the pool at once, which orders its reuse after the replays.
 void Graph::update(size_t index, const Kernel &kernel, const pinion_launch &launch, Uses uses) {
     if (!session_->pi().pinionCommandBufferUpdateLaunch)
         fail(PI_ERROR_UNSUPPORTED_FEATURE, "the plugin of {} cannot update a graph",
@@ -158,16 +159,15 @@ void Graph::update(size_t index, const Kernel &kernel, const pinion_launch &laun
     });
 }
 
-void Graph::replay() {
+void Graph::replay(const Order &order) {
     if (recording_on(*session_))
         fail(PI_ERROR_INVALID_OPERATION,
              "this thread is recording on {}, and a replay cannot be recorded",
              session_->view().id);
     session_->pause_before_launch();
-    session_->submit("replay", [&](pi_event *event) {
+    session_->submit("replay", order, [&](auto... place) {
         const std::lock_guard lock(mutex_); // so that no update gives away the memory meanwhile
-        PINION_CALL(session_->pi(), piextEnqueueCommandBuffer, handle_.get(), session_->queue(), 0,
-                    nullptr, event);
+        PINION_CALL(session_->pi(), piextEnqueueCommandBuffer, handle_.get(), place...);
     });
 }
 

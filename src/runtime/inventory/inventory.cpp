@@ -78,10 +78,10 @@ bool is_through_opencl(const std::unique_ptr<BackendView> &view) {
 std::string defines_of(const BackendView &view, const pinion_device_settings &settings) {
     const auto vendor_id = view.pi.value<pi_uint32>(view.pi.piDeviceGetInfo, view.info.handle,
                                                     PI_DEVICE_INFO_VENDOR_ID);
-    const char *vendor = vendor_id == nvidia_id   ? "NVIDIA"
-                         : vendor_id == amd_id ? "AMD"
+    const char *vendor = vendor_id == nvidia_id  ? "NVIDIA"
+                         : vendor_id == amd_id   ? "AMD"
                          : vendor_id == intel_id ? "INTEL"
-                                               : "OTHER";
+                                                 : "OTHER";
     const char *type = view.tier < Tier::accelerator   ? "GPU"
                        : view.tier > Tier::accelerator ? "CPU"
                                                        : "ACCELERATOR";
@@ -164,6 +164,12 @@ BackendView::BackendView(const pinion_plugin &plugin, const ListedDevice &listed
     read(info.max_group_size, PI_DEVICE_INFO_MAX_WORK_GROUP_SIZE);
     read(info.max_image_width, PI_DEVICE_INFO_IMAGE2D_MAX_WIDTH);
     read(info.max_image_height, PI_DEVICE_INFO_IMAGE2D_MAX_HEIGHT);
+    // Our own backends give a kernel any address, whatever they report for OpenCL's sake.
+    if (id.starts_with("opencl:"))
+        info.view_alignment = pi.value<pi_uint32>(pi.piDeviceGetInfo, listed.device,
+                                                  PI_DEVICE_INFO_MEM_BASE_ADDR_ALIGN) /
+                              8;
+    info.view_alignment = std::max<size_t>(info.view_alignment, 1);
     tier = tier_of(info);
 }
 
@@ -174,7 +180,8 @@ Inventory::Inventory(const char *plugins, const Config &config) : loader(open_lo
                                     ? Listing{{}, "only Pinion's own plugins are managed"}
                                     : list_devices(*plugin);
         if (listing.devices.empty())
-            empty_plugins.push_back({format("{}: {}", plugin->name, listing.reason), !is_expected_to_have_devices(*plugin)});
+            empty_plugins.push_back({format("{}: {}", plugin->name, listing.reason),
+                                     !is_expected_to_have_devices(*plugin)});
         for (const ListedDevice &listed : listing.devices) {
             auto view = std::make_unique<BackendView>(*plugin, listed);
             const auto same = std::ranges::find_if(devices, [&](const auto &physical) {

@@ -5,19 +5,33 @@
 namespace pinion::runtime {
 
 Memory::Memory(Session::Ptr session, const Shape &shape, const void *contents)
-    : session_(std::move(session)),
+    : session_(std::move(session)), shape_(shape),
       block_(session_->with_health_check([&] { return session_->pool().take(shape); })) {
     if (contents)
         write(contents, first(shape.size()));
 }
 
+Memory::Memory(const Ptr &parent, size_t offset, size_t size)
+    : session_(parent->session_), shape_(Shape::of_buffer(size)),
+      whole_(parent->whole_ ? parent->whole_ : parent), origin_(parent->origin_ + offset),
+      sub_buffer_(nullptr, session_->pi().piMemRelease) {
+    if (size == 0 || saturating_add(offset, size) > parent->shape().size())
+        fail(PI_ERROR_INVALID_VALUE, "{} bytes from {} on are no part of a buffer of {} bytes",
+             size, offset, parent->shape().size());
+    pi_buffer_region_struct region{origin_, size};
+    pi_mem made = nullptr;
+    PINION_CALL(session_->pi(), piMemBufferPartition, whole_->handle(), 0,
+                PI_BUFFER_CREATE_TYPE_REGION, &region, &made);
+    sub_buffer_.reset(made);
+}
+
 Memory::~Memory() {
-    if (!is_exported_ && !*session_->failure())
-        session_->pool().put(std::move(block_));
+    if (block_ && !is_exported_ && !*session_->failure())
+        session_->recycle(std::move(*block_));
 }
 
 pi_mem Memory::export_handle() {
-    is_exported_ = true;
+    (whole_ ? *whole_ : *this).is_exported_ = true;
     return handle();
 }
 
@@ -55,11 +69,12 @@ pinion_part Memory::checked(pinion_part part) const {
     return part;
 }
 
-void Memory::enqueue(bool is_read, char *host, const pinion_part &part, pi_event *event) const {
+void Memory::enqueue(bool is_read, char *host, const pinion_part &part, pi_queue queue,
+                     pi_uint32 wait_count, const pi_event *wait_list, pi_event *event) const {
     const PluginContext &pi = session_->pi();
     const auto put = [&](const char *name, auto function, auto... box) {
-        pi.check(function(session_->queue(), handle(), part.is_async ? PI_FALSE : PI_TRUE, box...,
-                          host, 0, nullptr, event),
+        pi.check(function(queue, handle(), part.is_async ? PI_FALSE : PI_TRUE, box..., host,
+                          wait_count, wait_list, event),
                  name);
     };
     pi_image_offset_struct origin{part.origin[0], part.origin[1], part.origin[2]};
@@ -100,7 +115,7 @@ void Memory::stage(bool is_read, char *host, const pinion_part &part) const {
     };
     const auto on_device = [&](size_t index, char *pinned, pi_event *event) {
         session_->submit(part.tag, [&](pi_event *logged) {
-            enqueue(is_read, pinned, pieces[index].first, event);
+            enqueue(is_read, pinned, pieces[index].first, session_->queue(), 0, nullptr, event);
             if (logged && session_->pi().piEventRetain(*event) == PI_SUCCESS)
                 *logged = *event;
         });
@@ -109,43 +124,45 @@ void Memory::stage(bool is_read, char *host, const pinion_part &part) const {
         [&] { session_->staging().transfer(pieces.size(), is_read, on_host, on_device); });
 }
 
-void Memory::transfer(bool is_read, char *host, pinion_part part) const {
+void Memory::transfer(bool is_read, char *host, pinion_part part, const Order &order) const {
     part = checked(part);
     if (!part.tag)
         part.tag = is_read ? "read" : "write";
     if (part.extent[0] == 0)
-        return;
+        return order.is_default() ? void() : session_->mark(order);
     if (!host)
         fail(PI_ERROR_INVALID_VALUE, "host is null");
     if (session_->settings().pinned_transfers && !part.is_async)
         stage(is_read, host, part);
     else
-        session_->submit(part.tag, [&](pi_event *event) { enqueue(is_read, host, part, event); });
+        session_->submit(part.tag, order,
+                         [&](auto... place) { enqueue(is_read, host, part, place...); });
     if (is_read && !part.is_async)
         session_->check_earlier_commands();
 }
 
-void Memory::read(void *host, const pinion_part &part) const {
-    transfer(true, static_cast<char *>(host), part);
+void Memory::read(void *host, const pinion_part &part, const Order &order) const {
+    transfer(true, static_cast<char *>(host), part, order);
 }
 
-void Memory::write(const void *host, const pinion_part &part) const {
-    transfer(false, static_cast<char *>(const_cast<void *>(host)), part);
+void Memory::write(const void *host, const pinion_part &part, const Order &order) const {
+    transfer(false, static_cast<char *>(const_cast<void *>(host)), part, order);
 }
 
 void Memory::copy(size_t offset, const Memory &source, size_t source_offset, size_t size,
-                  const char *tag) const {
+                  const char *tag, const Order &order) const {
     session_->require_same(source.session(), "source");
-    session_->submit(tag, [&](pi_event *event) {
-        PINION_CALL(session_->pi(), piEnqueueMemBufferCopy, session_->queue(), source.handle(),
-                    handle(), source_offset, offset, size, 0, nullptr, event);
+    session_->submit(tag, order, [&](pi_queue queue, auto... events) {
+        PINION_CALL(session_->pi(), piEnqueueMemBufferCopy, queue, source.handle(), handle(),
+                    source_offset, offset, size, events...);
     });
 }
 
-void Memory::fill(const void *pattern, size_t pattern_size) const {
-    session_->submit("fill", [&](pi_event *event) {
-        PINION_CALL(session_->pi(), piEnqueueMemBufferFill, session_->queue(), handle(), pattern,
-                    pattern_size, 0, shape().size(), 0, nullptr, event);
+void Memory::fill(const void *pattern, size_t pattern_size, size_t offset, size_t size,
+                  const Order &order) const {
+    session_->submit("fill", order, [&](pi_queue queue, auto... events) {
+        PINION_CALL(session_->pi(), piEnqueueMemBufferFill, queue, handle(), pattern, pattern_size,
+                    offset, size, events...);
     });
 }
 

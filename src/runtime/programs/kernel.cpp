@@ -23,6 +23,17 @@ Kernel::Kernel(Program::Ptr program, const CompileUnit &unit, std::string name)
     constants_.reset(buffer);
 }
 
+std::string Kernel::type_of(size_t index) const {
+    const PluginContext &pi = program_->pi();
+    if (!pi.pinionKernelGetParameterInfo || index >= argument_count_ || !is_kept(index))
+        return "";
+    pi_uint32 slot = 0;
+    for (size_t earlier = 0; earlier < index; ++earlier)
+        slot += is_kept(earlier);
+    return pi.text(pi.pinionKernelGetParameterInfo, handle(), slot,
+                   PINION_PARAMETER_INFO_TYPE_NAME);
+}
+
 void Kernel::set(pi_uint32 slot, const pinion_launch_argument &argument) const {
     const PluginContext &pi = program_->pi();
     void *object = argument.kind == PINION_ARGUMENT_CONSTANTS ? constants_.get()
@@ -53,6 +64,7 @@ void Kernel::set(pi_uint32 slot, const pinion_launch_argument &argument) const {
             return PINION_CALL(pi, piextKernelSetArgMemObj, handle(), slot, nullptr, &mem);
         return PINION_CALL(pi, piKernelSetArg, handle(), slot, sizeof object, &object);
     case PINION_ARGUMENT_MEMORY:
+    case PINION_ARGUMENT_MEMORY_AT:
     case PINION_ARGUMENT_RING: break;
     }
     fail(PI_ERROR_INVALID_VALUE, "{} is no kind of argument for this call",

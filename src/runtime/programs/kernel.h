@@ -11,6 +11,8 @@ public:
     Kernel(Program::Ptr program, const CompileUnit &unit, std::string name);
 
     pi_kernel handle() const { return shared_->handle.get(); }
+    /// The declared type of an argument, or "" if the plugin does not know it.
+    std::string type_of(size_t index) const;
     void launch(pi_queue queue, const pinion_launch &launch) const;
 
     /// Sets the launch's arguments, and gives `use` its dimensions, offset, global size and local

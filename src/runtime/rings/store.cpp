@@ -85,7 +85,7 @@ class CopyingStore final : public RingStore {
 public:
     CopyingStore(const Session::Ptr &session, const Shape &shape)
         : buffers_{Memory(session, shape), Memory(session, shape)} {
-        current_->fill("", 1);
+        current_->fill("", 1, 0, shape.size());
     }
 
     void restart_at(size_t offset) override {

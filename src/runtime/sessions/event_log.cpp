@@ -26,11 +26,15 @@ pinion_profile_entry &EventLog::entry_for(std::string_view tag) {
     return entry->second;
 }
 
-EventLog::Ticket EventLog::announce(std::string_view tag, bool is_on_own_queue) {
+EventLog::Ticket EventLog::announce(std::string_view tag, pi_queue queue) {
     const std::lock_guard lock(mutex_);
-    const bool ends_batch =
-        profiles_ || !is_on_own_queue || 2 * (eventless_ - batched_ + 1) >= limit_;
-    return {&entry_for(tag), is_on_own_queue, limit_ != 0 && ends_batch, eventless_};
+    const bool ends_batch = profiles_ || queue || 2 * (eventless_ - batched_ + 1) >= limit_;
+    return {&entry_for(tag), queue, false, limit_ != 0 && ends_batch, eventless_};
+}
+
+EventLog::Ticket EventLog::announce_foreign(std::string_view tag) {
+    const std::lock_guard lock(mutex_);
+    return {&entry_for(tag), nullptr, true, limit_ != 0, eventless_};
 }
 
 // Closes a batch after that many of the commands with no event, and gives its size. A command that
@@ -45,10 +49,10 @@ void EventLog::add(const Ticket &ticket, pi_event event) {
     if (event)
         entries_.push_back(
             {std::move(held), ticket.tag,
-             1 + (ticket.is_on_own_queue ? batch_up_to(ticket.eventless_before) : 0)});
+             1 + (ticket.is_on_own_queue() ? batch_up_to(ticket.eventless_before) : 0),
+             ticket.queue, ticket.is_foreign});
     else
         ++eventless_;
-    has_other_queues_ |= !ticket.is_on_own_queue;
     ++ticket.tag->count;
     ++counts_.total;
     counts_.most_pending = std::max(counts_.most_pending, pending());
@@ -112,21 +116,24 @@ bool EventLog::account_for(const Entry &entry) {
     return true;
 }
 
-// The session's queue runs in order, so its events are polled only up to the first that has not
-// ended. The cost then does not grow with the work in flight.
+// The events of a queue that runs in order are polled only up to the first that has not ended. The
+// calls of the plugin then do not grow with the work in flight.
 void EventLog::collect() {
     std::unique_lock lock(mutex_);
     if (entries_.empty())
         return;
     std::deque<Entry> taken;
     taken.swap(entries_);
-    const bool is_in_order = !has_other_queues_;
     lock.unlock();
-    if (is_in_order)
-        while (!taken.empty() && account_for(taken.front()))
-            taken.pop_front();
-    else
-        std::erase_if(taken, [&](const Entry &entry) { return account_for(entry); });
+    std::vector<pi_queue> busy;
+    std::erase_if(taken, [&](const Entry &entry) {
+        if (!entry.is_foreign && std::ranges::count(busy, entry.queue) != 0)
+            return false;
+        const bool has_ended = account_for(entry);
+        if (!has_ended && !entry.is_foreign)
+            quietly([&] { busy.push_back(entry.queue); }); // without it, only more are polled
+        return has_ended;
+    });
     lock.lock();
     std::ranges::move(entries_, std::back_inserter(taken)); // those that were added meanwhile
     taken.swap(entries_);

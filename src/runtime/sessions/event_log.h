@@ -22,16 +22,22 @@ public:
     /// A command that is about to be enqueued.
     struct Ticket {
         pinion_profile_entry *tag;
-        bool is_on_own_queue;
+        pi_queue queue;
+        bool is_foreign;
         bool wants_event;
         uint64_t eventless_before; // the commands with no event that were enqueued before this one
+
+        bool is_on_own_queue() const { return !queue && !is_foreign; }
     };
 
     EventLog(const PluginTable &pi, size_t limit, bool profiles)
         : pi_(pi), limit_(limit), profiles_(profiles) {}
 
     /// Comes before each enqueue, and `add` or `add_loss` after it.
-    Ticket announce(std::string_view tag, bool is_on_own_queue = true);
+    /// `queue` is null for the session's own, or else another that runs in order.
+    Ticket announce(std::string_view tag, pi_queue queue = nullptr);
+    /// The same for a command that the application has put on any queue.
+    Ticket announce_foreign(std::string_view tag);
     /// Takes ownership of `event`, which may be null. With `limit` commands in flight, it blocks
     /// until the older half have ended.
     void add(const Ticket &ticket, pi_event event);
@@ -57,6 +63,8 @@ private:
         Held<pi_event> event;
         pinion_profile_entry *tag; // of the last command in the batch
         uint64_t commands;
+        pi_queue queue;
+        bool is_foreign;
     };
 
     pinion_profile_entry &entry_for(std::string_view tag);
@@ -76,7 +84,6 @@ private:
     // Commands that were enqueued with no event, ever, and how many of them are in a batch so far.
     uint64_t eventless_ = 0;
     uint64_t batched_ = 0;
-    bool has_other_queues_ = false; // whether an event has ever come from another queue
     std::map<std::string, pinion_profile_entry, std::less<>> tags_;
     std::vector<pinion_profile_entry *> tag_order_;
     pinion_event_summary counts_{};

@@ -57,17 +57,39 @@ pi_mem MemoryPool::create(const Shape &shape) const {
     return mem;
 }
 
-Block MemoryPool::take(const Shape &shape) {
+// Takes the newest block that needs no wait, or else the oldest if its last uses have ended. Events
+// are polled outside the lock, since that may run the application's callbacks.
+std::optional<Block> MemoryPool::take_pooled(const Shape &shape) {
+    std::list<Block> taken;
     std::unique_lock lock(mutex_);
-    if (const auto found = std::ranges::find(blocks_, shape, &Block::shape);
-        found != blocks_.end()) {
-        Block block = std::move(*found);
-        blocks_.erase(found);
-        pooled_ -= shape.size();
-        block.reservation.set_pooled(false);
-        return block;
+    auto found = blocks_.end();
+    for (auto at = blocks_.begin(); at != blocks_.end(); ++at) {
+        if (at->shape != shape)
+            continue;
+        found = at;
+        if (found->last_uses.empty())
+            break;
     }
+    if (found == blocks_.end())
+        return std::nullopt;
+    taken.splice(taken.end(), blocks_, found);
+    pooled_ -= shape.size();
     lock.unlock();
+    std::erase_if(found->last_uses,
+                  [&](const Held<pi_event> &use) { return view_.pi.has_ended(use.get()); });
+    if (found->last_uses.empty()) {
+        found->reservation.set_pooled(false);
+        return std::move(*found);
+    }
+    lock.lock();
+    blocks_.splice(blocks_.end(), taken);
+    pooled_ += shape.size();
+    return std::nullopt;
+}
+
+Block MemoryPool::take(const Shape &shape) {
+    if (std::optional<Block> block = take_pooled(shape))
+        return std::move(*block);
     Held<pi_mem> mem(nullptr, view_.pi.piMemRelease);
     MemoryBudget::Reservation reservation =
         allocate(shape.size(), [&] { mem.reset(create(shape)); });

@@ -31,6 +31,7 @@ struct Block {
     Shape shape;
     MemoryBudget::Reservation reservation;
     Held<pi_mem> mem;
+    std::vector<Held<pi_event>> last_uses; // it is not reused until these have ended
 };
 
 inline bool is_out_of_memory(const Error &error) {
@@ -38,8 +39,8 @@ inline bool is_out_of_memory(const Error &error) {
            error.code() == PI_ERROR_OUT_OF_RESOURCES;
 }
 
-/// Thread-safe. Pooled blocks are only ever used on the session's in-order queue, so one can be
-/// reused without waiting for the commands that still use it.
+/// Thread-safe. While a session has only its one in-order queue, a block can be reused without
+/// waiting for the commands that still use it.
 class MemoryPool {
 public:
     /// `drain` waits for the work that may still hold released memory.
@@ -57,6 +58,7 @@ public:
     pinion_budget budget() const;
 
 private:
+    std::optional<Block> take_pooled(const Shape &shape);
     MemoryBudget::Reservation reserve(uint64_t bytes) const;
     uint64_t free_memory() const;
     pi_mem create(const Shape &shape) const;

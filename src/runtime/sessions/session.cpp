@@ -9,6 +9,7 @@ constexpr size_t program_limit = 1024;
 // A timed wait first polls for this long, since waking the Waiter's thread takes longer than a
 // small kernel does.
 constexpr std::chrono::microseconds spin_time(200);
+constexpr std::chrono::microseconds poll_interval(100);
 
 std::shared_ptr<const PluginContext> create_context(const BackendView &view) {
     pi_context context = nullptr;
@@ -41,7 +42,7 @@ Session::Session(std::shared_ptr<const Inventory> inventory, const BackendView &
       queue_flags_(profiles ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0),
       on_failure_(std::move(on_failure)), pi_(create_context(view)), queue_(create_queue(0)),
       events_(view.pi, settings().event_limit, profiles),
-      pool_(view, context(), [this] { drain(); }), staging_(*pi_, queue()), builder_(pi_),
+      pool_(view, context(), [this] { drain_all(); }), staging_(*pi_, queue()), builder_(pi_),
       programs_(program_limit), waiter_(std::make_unique<Waiter>(view.pi)) {}
 
 Session::~Session() {
@@ -52,6 +53,8 @@ Session::~Session() {
     pi().piQueueFinish(queue());
     for (const auto &[index, side] : side_queues_)
         pi().piQueueFinish(side.get());
+    for (const auto &extra : extra_queues_)
+        pi().piQueueFinish(extra->handle.get());
 }
 
 Held<pi_queue> Session::create_queue(pi_queue_properties flags) const {
@@ -69,8 +72,64 @@ pi_queue Session::side_queue(size_t index, pi_queue_properties flags) {
     });
 }
 
-std::vector<pi_queue> Session::queues() {
+// The wait at its start also makes it safe to use there the blocks that were pooled before.
+std::shared_ptr<ExtraQueue> Session::add_queue(bool wants_profile) {
+    return with_health_check([&] {
+        extra_queues(); // so that released ones do not pile up
+        std::shared_ptr<ExtraQueue> extra(
+            new ExtraQueue{create_queue(wants_profile ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0),
+                           wants_profile || profiles()});
+        {
+            const std::lock_guard lock(mutex_);
+            extra_queues_.push_back(extra);
+        }
+        try {
+            const Held<pi_event> earlier = enqueue_marker(pi(), queue());
+            pi_event event = earlier.get();
+            PINION_CALL(pi(), piEnqueueEventsWait, extra->handle.get(), 1, &event, nullptr);
+        } catch (...) {
+            extra->is_released = true;
+            throw;
+        }
+        return extra;
+    });
+}
+
+// Forgets those that have been released and have no work left.
+Session::ExtraQueues Session::extra_queues() {
+    std::unique_lock lock(mutex_);
+    ExtraQueues all = extra_queues_;
+    lock.unlock();
+    std::erase_if(all, [&](const std::shared_ptr<ExtraQueue> &extra) {
+        if (!extra->is_released || !is_empty(extra->handle.get()))
+            return false;
+        const std::lock_guard erasing(mutex_);
+        std::erase(extra_queues_, extra);
+        return true;
+    });
+    return all;
+}
+
+// With one queue, a block's next user comes after its last. With more, it must wait for them all.
+void Session::recycle(Block block) noexcept {
+    quietly([&] {
+        if (const ExtraQueues extras = extra_queues(); !extras.empty()) {
+            const auto follow = [&](pi_queue one) {
+                if (!is_empty(one))
+                    block.last_uses.push_back(enqueue_marker(pi(), one));
+            };
+            follow(queue());
+            for (const auto &extra : extras)
+                follow(extra->handle.get());
+        }
+        pool_.put(std::move(block));
+    });
+}
+
+std::vector<pi_queue> Session::queues(const ExtraQueues &extras) {
     std::vector<pi_queue> all{queue()};
+    for (const auto &extra : extras)
+        all.push_back(extra->handle.get());
     const std::lock_guard lock(mutex_);
     for (const auto &[index, side] : side_queues_)
         all.push_back(side.get());
@@ -113,6 +172,28 @@ bool Session::wait_until_empty(Waiter::Clock::time_point deadline, std::vector<p
     return true;
 }
 
+// The Waiter serves in turn, so while it is behind with an earlier wait this one polls instead.
+bool Session::wait_until_ended(Waiter::Clock::time_point deadline, pi_event event) {
+    const auto last_spin = Waiter::Clock::now() + spin_time;
+    while (!pi().has_ended(event)) {
+        const auto now = Waiter::Clock::now();
+        if (now >= deadline)
+            return false;
+        if (now < last_spin) {
+            std::this_thread::yield();
+        } else if (!waiter_->is_idle()) {
+            std::this_thread::sleep_for(poll_interval);
+        } else {
+            Waiter::Events events;
+            events.reserve(1);
+            PINION_CALL(pi(), piEventRetain, event);
+            events.emplace_back(event, pi().piEventRelease);
+            return waiter_->wait_until(deadline, std::move(events));
+        }
+    }
+    return true;
+}
+
 // Keeps a failure for the next `wait` to throw. That of an event is preferred to the queue's, since
 // it names the command.
 void Session::finish(pi_queue one) {
@@ -128,6 +209,12 @@ void Session::drain() {
     finish(queue());
 }
 
+void Session::drain_all() {
+    drain();
+    for (const auto &extra : extra_queues())
+        finish(extra->handle.get());
+}
+
 // Whether a failed enqueue is worth retrying, now that pooled memory has been freed. Some drivers
 // allocate a buffer only at its first use, so an enqueue can run out of memory. Draining also makes
 // the plugin release what the refused command held.
@@ -135,7 +222,7 @@ bool Session::reclaim_memory_after(const Error &error) {
     if (!is_out_of_memory(error))
         return false;
     const bool had_blocks = pool_.trim();
-    drain();
+    drain_all();
     return had_blocks;
 }
 
@@ -143,7 +230,8 @@ void Session::wait(uint32_t milliseconds) {
     const bool is_timed = milliseconds != PINION_FOREVER;
     const auto deadline = Waiter::Clock::now() + std::chrono::milliseconds(milliseconds);
     const bool is_done = with_health_check([&] {
-        const std::vector<pi_queue> all = queues();
+        const ExtraQueues extras = extra_queues();
+        const std::vector<pi_queue> all = queues(extras);
         if (is_timed && !wait_until_empty(deadline, all))
             return false;
         // A timed wait must not block on what another thread has enqueued meanwhile.
@@ -158,6 +246,31 @@ void Session::wait(uint32_t milliseconds) {
     });
     if (!is_done)
         fail(PINION_TIMED_OUT, "{} is still at work after {} ms", view_.id, milliseconds);
+}
+
+void Session::wait_for(pi_event event, uint32_t milliseconds) {
+    const auto deadline = Waiter::Clock::now() + std::chrono::milliseconds(milliseconds);
+    const bool is_done = with_health_check([&] {
+        if (milliseconds != PINION_FOREVER && !wait_until_ended(deadline, event))
+            return false;
+        std::optional<Error> failure;
+        if (const pi_result result = pi().piEventsWait(1, &event); result != PI_SUCCESS)
+            failure.emplace(result, pi().describe(result, "piEventsWait"));
+        check_earlier_commands(); // whose message names the command
+        if (failure)
+            throw Error(*failure);
+        return true;
+    });
+    if (!is_done)
+        fail(PINION_TIMED_OUT, "the command on {} has not ended after {} ms", view_.id,
+             milliseconds);
+}
+
+void Session::mark(const Order &order) {
+    with_health_check([&] {
+        PINION_CALL(pi(), piEnqueueEventsWait, queue_for(order), order.wait_count(),
+                    order.wait_list(), order.event);
+    });
 }
 
 void Session::check_earlier_commands() {
