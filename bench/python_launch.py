@@ -1,4 +1,8 @@
-"""Times launches from Python beside PyOpenCL's, on the first OpenCL device."""
+"""Times launches from Python beside PyOpenCL's, with both on the first OpenCL driver.
+
+Under `pinion exec --device emulator` that is the emulator. Pinion reaches any other through its
+OpenCL plugin.
+"""
 
 import functools
 import importlib
@@ -11,55 +15,72 @@ import pinion
 
 SOURCE = "kernel void k(float a, global float *x, global float *y) { *y += a * *x; }"
 ROUNDS = 101
+LAUNCHES = 1000
 
-Launches = Callable[[int], None]
 
+class Ours:
+    def __init__(self, selector: str) -> None:
+        self.device = pinion.open(selector)
+        self.program = self.device.build(SOURCE)
+        self.x, self.y = self.device.array([1], np.float32), self.device.zeros(1, np.float32)
+        with self.device.record() as self.graph:
+            for _ in range(LAUNCHES):
+                self.program.k(2.0, self.x, self.y, grid=1)
 
-def ours() -> tuple[Launches, Callable[[], float]]:
-    device = pinion.open("opencl:0")
-    program = device.build(SOURCE)
-    x, y = device.array([1], np.float32), device.zeros(1, np.float32)
-
-    def run(count: int) -> None:
+    def run(self, count: int) -> None:
+        program, x, y = self.program, self.x, self.y
         for _ in range(count):
             program.k(2.0, x, y, grid=1)
-        device.wait()
+        self.device.wait()
 
-    return run, lambda: float(y.numpy()[0])
+    def replay(self) -> None:
+        self.graph.replay()
+        self.device.wait()
+
+    def result(self) -> float:
+        return float(self.y.item())
 
 
-def peer() -> tuple[Launches, Callable[[], float]]:
-    """At its fastest: the kernel is kept, and told its scalars' types."""
-    cl = importlib.import_module("pyopencl")
-    context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
-    queue, kernel = cl.CommandQueue(context), cl.Program(context, SOURCE).build().k
-    kernel.set_scalar_arg_dtypes([np.float32, None, None])
-    x, y = (cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.float32(v)) for v in (1, 0))
+class Peer:
+    """PyOpenCL at its fastest: the kernel is kept, and told its scalars' types."""
 
-    def run(count: int) -> None:
+    def __init__(self) -> None:
+        self.cl = cl = importlib.import_module("pyopencl")
+        self.platform = cl.get_platforms()[0]
+        context = cl.Context(self.platform.get_devices()[:1])
+        self.queue, self.kernel = cl.CommandQueue(context), cl.Program(context, SOURCE).build().k
+        self.kernel.set_scalar_arg_dtypes([np.float32, None, None])
+        flags = cl.mem_flags.COPY_HOST_PTR
+        self.x, self.y = (cl.Buffer(context, flags, hostbuf=np.float32(v)) for v in (1, 0))
+
+    def run(self, count: int) -> None:
+        kernel, queue, x, y = self.kernel, self.queue, self.x, self.y
         for _ in range(count):
             kernel(queue, (1,), None, 2.0, x, y)
         queue.finish()
 
-    def result() -> float:
+    def result(self) -> float:
         host = np.empty(1, np.float32)
-        cl.enqueue_copy(queue, host, y)
+        self.cl.enqueue_copy(self.queue, host, self.y)
         return float(host[0])
 
-    return run, result
 
-
-def a_thousand(run: Launches, count: int) -> None:
-    for _ in range(1000 // count):
-        run(count)
+def one_by_one(run: Callable[[int], None]) -> None:
+    for _ in range(LAUNCHES):
+        run(1)
 
 
 def main() -> None:
-    sides = ours(), peer()
+    peer = Peer()
+    ours = Ours("emulator" if "Pinion" in peer.platform.name else "opencl:0")
+    streams = [functools.partial(run, LAUNCHES) for run in (ours.run, peer.run)]
+    waits = [functools.partial(one_by_one, run) for run in (ours.run, peer.run)]
+    print(f"\ndriver: {peer.platform.name}", end="")
     print_heading()
-    for name, count in ("launch in a stream", 1000), ("launch and wait", 1):
-        compare(name, [functools.partial(a_thousand, run, count) for run, _ in sides], ROUNDS, 1000)
-    if sides[0][1]() != sides[1][1]():
+    compare("launch in a stream", streams, ROUNDS, LAUNCHES)
+    compare("launch in a graph", [ours.replay, streams[1]], ROUNDS, LAUNCHES)
+    compare("launch and wait", waits, ROUNDS, LAUNCHES)
+    if ours.result() != peer.result():
         raise SystemExit("the two sides computed different results")
 
 

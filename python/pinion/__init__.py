@@ -4,9 +4,11 @@ from . import pi
 from .array import Array
 from .device import Budget, Device, DeviceInfo, Timing, devices, open
 from .errors import BuildError, Error, OutOfMemoryError
+from .graph import Graph
 from .image import Image, Sampler
 from .kernel import Kernel, Program
 from .parameter import Local, Parameter
+from .queue import Event, Queue
 from .ring import Halo, Ring
 from .sharing import SharedArray
 
@@ -17,6 +19,8 @@ __all__ = [
     "Device",
     "DeviceInfo",
     "Error",
+    "Event",
+    "Graph",
     "Halo",
     "Image",
     "Kernel",
@@ -24,6 +28,7 @@ __all__ = [
     "OutOfMemoryError",
     "Parameter",
     "Program",
+    "Queue",
     "Ring",
     "Sampler",
     "SharedArray",

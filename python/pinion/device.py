@@ -4,29 +4,36 @@ import contextlib
 import ctypes
 import dataclasses
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._library import CONSTANTS, SIZE_LIMIT, TYPES, c_text, check, lib, new_handle, sized, text
-from .array import Array, Shape
+from .array import Array, Shape, pinned_array
+from .graph import Graph, recording
 from .image import Addressing, Image, Sampler
 from .kernel import Program
 from .pi import Plugin
-from .queue import EVENT_LIMIT, Queue
+from .queue import Queue
 from .ring import Halo, Ring
+from .session import EVENT_LIMIT, Session
 from .sharing import SharedArray
 
 
 @dataclasses.dataclass(frozen=True)
 class DeviceInfo:
-    """Sizes are in bytes, and those of images in pixels."""
+    """What a device is, and its limits. Sizes are in bytes, and those of images in pixels.
+
+    `id` selects it, as in "cuda:0". `type` is "gpu", "cpu" or "accelerator". `identity` is the same
+    in every run, and names the device in the settings file. The driver gives a kernel only views
+    that start at a multiple of `view_alignment` bytes.
+    """
 
     id: str
     name: str
-    type: str  # gpu, cpu or accelerator
+    type: str
     identity: str
     vendor: str
     driver: str
@@ -39,9 +46,17 @@ class DeviceInfo:
     max_group_size: int
     max_image_width: int
     max_image_height: int
+    view_alignment: int = 1
 
 
 class Budget(NamedTuple):
+    """A device's memory in bytes, as `Device.budget` gives it.
+
+    Of the `total`, the `headroom` is left to other programs. `in_use` is what arrays, images and
+    rings hold now, and `peak` the most that they have held. `pooled` has been released and is kept
+    for reuse. `available` is what can still be allocated.
+    """
+
     total: int
     headroom: int
     in_use: int
@@ -51,8 +66,13 @@ class Budget(NamedTuple):
 
 
 class Timing(NamedTuple):
+    """One entry of `Device.profile`: a number of `commands`, and their `seconds` on the device.
+
+    The time is 0 unless the device was opened with `profile=True`.
+    """
+
     commands: int
-    seconds: float  # on the device; 0 unless it was opened with profile=True
+    seconds: float
 
 
 def _describe(info: Any) -> DeviceInfo:
@@ -84,33 +104,83 @@ def _manager(profile: bool) -> Iterator[int]:
 
 
 class Device:
-    """An open device, with one queue that runs in order. pinion.open makes one."""
+    """An open device, on which programs, arrays and queues are made. `pinion.open` makes one.
+
+    `info` is its DeviceInfo. `fallback_reason` says why no better device was chosen, or is empty.
+    `main_queue` is the Queue on which kernels, arrays and graphs enqueue their work by themselves.
+    As a context manager, it calls `close` at the end of the block.
+    """
 
     def __init__(self, handle: int) -> None:
-        self._queue = Queue(handle)
+        self._session = Session(handle)
+        self.main_queue = Queue(self._session, None)
         self.info = _describe(lib.pinion_device_get_info(handle).contents)
         self.fallback_reason = text(lib.pinion_device_get_fallback_reason(handle))
 
     def build(
-        self, code: str | bytes, options: str = "", constants: Mapping[str | int, Any] | None = None
+        self,
+        code: str | bytes,
+        options: str | Sequence[str] = "",
+        constants: Mapping[str | int, Any] | None = None,
     ) -> Program:
-        """Builds OpenCL C, as text or bytes, or the bytes of SPIR-V, a pack or a binary."""
-        return Program(self._queue, code, options, constants or {})
+        """Builds a program, or raises BuildError with the compiler's messages.
+
+        `code` is OpenCL C, as text or as the bytes of its file, or else the bytes of SPIR-V, of a
+        pack or of a binary from `pinion-cc`. `options` are the compiler's, such as "-DN=4"; a list
+        is joined with spaces. `constants` sets specialization constants by name or number, each to
+        a NumPy scalar, a bool or bytes.
+        """
+        return Program(self._session, code, options, constants or {})
 
     def empty(self, shape: Shape, dtype: DTypeLike) -> Array:
-        return Array(self._queue, shape, dtype)
+        """A new array whose contents are undefined."""
+        return Array(self._session, shape, dtype)
 
     def zeros(self, shape: Shape, dtype: DTypeLike) -> Array:
+        """A new array of zeros. In a recording, each replay sets it to zero again."""
         array = self.empty(shape, dtype)
-        array._clear()
+        array.fill(np.zeros((), array.dtype))
         return array
 
     def array(self, values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
-        """Copies the values to a new array on the device."""
+        """A new array with a copy of the values. It waits for the device's work so far.
+
+        Without a `dtype` it has the one that NumPy chooses, which is float64 for Python's floats.
+        In a recording, values from the host are copied at once, and not at each replay.
+        """
+        is_own = isinstance(values, Array) and values._session is self._session
+        if isinstance(values, Array) and is_own and (dtype is None or values.dtype == dtype):
+            return values.copy()
         source = np.asarray(values, dtype)
-        array = self.empty(source.shape, source.dtype)
-        array.write(source)
-        return array
+        return Array(self._session, source.shape, source.dtype, source)
+
+    def pinned(self, shape: Shape, dtype: DTypeLike) -> NDArray[Any]:
+        """A NumPy array in page-locked memory of the host. Its contents are undefined.
+
+        A GPU transfers such memory directly, so that `Queue.read` and `Queue.write` can overlap
+        other work.
+        """
+        return pinned_array(self._session, shape, dtype)
+
+    def queue(self, *, profile: bool = False) -> Queue:
+        """A new queue, whose commands may overlap those of the others.
+
+        They start after the work that is in the main queue by now. With `profile`, its events have
+        times, as all have on a device that was opened with it.
+        """
+        options = ctypes.byref(sized("pinion_queue_options", profiles=profile))
+        return Queue(
+            self._session, new_handle(lib.pinion_queue_create, self._session.handle, options)
+        )
+
+    def record(self) -> contextlib.AbstractContextManager[Graph]:
+        """A context manager that records a Graph: `with device.record() as graph:`.
+
+        Within the block, this thread's launches, and its fills, copies, reads and writes of arrays,
+        are recorded and do not run. Allocating and building take effect at once. Commands of a
+        Queue, launches with a Ring, and `numpy` are refused.
+        """
+        return recording(self._session)
 
     def share(self, owner: object) -> SharedArray:
         """Lets kernels use another library's array in place.
@@ -118,13 +188,18 @@ class Device:
         Launches run after the work that the owner has enqueued so far. Call `wait` before the owner
         uses the array again.
         """
-        return SharedArray(self._queue, owner)
+        return SharedArray(self._session, owner)
 
     def empty_image(self, shape: Shape, dtype: DTypeLike, *, normalized: bool = False) -> Image:
-        """Kernels see `normalized` whole numbers as floats from 0, or -1, to 1."""
-        return Image(self._queue, shape, dtype, normalized)
+        """A new image whose pixels are undefined. See Image for its shapes.
+
+        The dtype is that of one channel. If integers are `normalized`, kernels see them as floats
+        from 0 to 1, or from -1 to 1 if they are signed.
+        """
+        return Image(self._session, shape, dtype, normalized)
 
     def image(self, pixels: ArrayLike, *, normalized: bool = False) -> Image:
+        """A new image with a copy of the pixels. See `empty_image`."""
         source = np.asarray(pixels)
         image = self.empty_image(source.shape, source.dtype, normalized=normalized)
         image.write(source)
@@ -137,28 +212,47 @@ class Device:
         addressing: Addressing = "clamp_to_edge",
         linear: bool = False,
     ) -> Sampler:
-        return Sampler(self._queue, normalized, addressing, linear)
+        """A sampler, which says how a kernel reads an image.
+
+        `normalized` coordinates run from 0 to 1. `addressing` says what lies beyond the edges:
+        "none", "clamp", "clamp_to_edge", "repeat" or "mirrored_repeat". With `linear`, reads
+        interpolate between pixels.
+        """
+        return Sampler(self._session, normalized, addressing, linear)
 
     def ring(self, count: int, dtype: DTypeLike, *, wraps_exactly: bool = False) -> Ring:
-        """A ring of zeros. One that `wraps_exactly` may have to copy as it rotates."""
-        return Ring(self._queue, count, dtype, wraps_exactly)
+        """A new ring of `count` zeros.
+
+        If it `wraps_exactly`, what leaves at one end always enters at the other, but the ring may
+        have to be copied at each rotation.
+        """
+        return Ring(self._session, count, dtype, wraps_exactly)
 
     def halo(self, indices: ArrayLike) -> Halo:
-        return Halo(self._queue, indices)
+        """A list of indices, to gather those elements of a ring or to scatter to them."""
+        return Halo(self._session, indices)
 
     def wait(self, timeout: float | None = None) -> None:
-        """Waits for the work so far, or raises TimeoutError after `timeout` seconds."""
-        self._queue.wait(timeout)
+        """Waits for the work of all queues, and raises the error of any command that failed.
+
+        Raises TimeoutError if the work is not done after `timeout` seconds. It then goes on.
+        """
+        self._session.wait(timeout)
 
     def budget(self) -> Budget:
+        """How much of the device's memory is in use, and how much is available."""
         budget = sized("pinion_budget")
-        check(lib.pinion_device_get_budget(self._queue.handle, ctypes.byref(budget)))
+        check(lib.pinion_device_get_budget(self._session.handle, ctypes.byref(budget)))
         return Budget(*(getattr(budget, name) for name in Budget._fields))
 
     def profile(self, *, reset: bool = False) -> dict[str, Timing]:
-        """Waits, and gives the counts and times of commands, by kernel or kind of transfer."""
+        """Waits, and gives the counts and times of the commands so far.
+
+        The keys are the names of kernels, and words such as "read", "write", "copy", "fill" and
+        "replay". With `reset`, the next profile starts from here.
+        """
         self.wait()
-        handle, count = self._queue.handle, ctypes.c_size_t()
+        handle, count = self._session.handle, ctypes.c_size_t()
         check(lib.pinion_device_get_profile(handle, 0, None, ctypes.byref(count)))
         entries = (TYPES["pinion_profile_entry"] * count.value)()
         check(lib.pinion_device_get_profile(handle, len(entries), entries, None))
@@ -167,16 +261,24 @@ class Device:
         return {text(e.tag): Timing(e.count, e.nanoseconds / 1e9) for e in entries if e.tag}
 
     @property
+    def handle(self) -> int:
+        """The `pi_device`."""
+        return self._session.device
+
+    @property
     def handles(self) -> tuple[Plugin, int, int, int]:
-        """The plugin, and PI's device, context and queue."""
-        queue = self._queue
-        context = lib.pinion_device_get_context(queue.handle)
-        return queue.plugin, queue.device, context, lib.pinion_device_get_queue(queue.handle)
+        """The plugin, and the `pi_device`, `pi_context` and main `pi_queue`, for raw calls."""
+        session = self._session
+        context = lib.pinion_device_get_context(session.handle)
+        return session.plugin, session.device, context, lib.pinion_device_get_queue(session.handle)
 
     def close(self) -> None:
-        """Waits, and empties the pool. The context is released with the last object on it."""
+        """Waits for the work, and frees the memory that is kept for reuse.
+
+        The device stays usable. Its context is released when the last object on it is collected.
+        """
         self.wait()
-        check(lib.pinion_device_trim(self._queue.handle))
+        check(lib.pinion_device_trim(self._session.handle))
 
     def __enter__(self) -> "Device":
         return self
@@ -207,7 +309,13 @@ def open(
     by_local_rank: bool = False,
     profile: bool = False,
 ) -> Device:
-    """The best device that `selector`, or else PINION_DEVICE, names and that has what is needed."""
+    """Opens the best device that suits, or raises Error with the reason why each does not.
+
+    `selector` narrows the choice, as "cuda", "opencl:1" and "gpu" do; by default the variable
+    PINION_DEVICE does. `doubles` and `images` ask for those features, and `memory` for that many
+    bytes. With `by_local_rank`, the MPI ranks of one machine take its devices in turn. With
+    `profile`, every command is timed. Each call gives a Device with a context of its own.
+    """
     choice = sized(
         "pinion_choice",
         selector=None if selector is None else c_text(selector, "the selector"),

@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .lifetime import Finalizer
-from .queue import Queue
+from .session import Session
 
 Device = tuple[int, int]
 
@@ -91,18 +91,18 @@ def _contents_of(capsule: object) -> Versioned | Unversioned:
     raise BufferError(f"{capsule!r:.200} is not an unused capsule of DLPack")
 
 
-def device_of(queue: Queue) -> Device:
-    name, _, ordinal = queue.id.partition(":")
+def device_of(session: Session) -> Device:
+    name, _, ordinal = session.id.partition(":")
     if name not in KINDS:
-        raise BufferError(f"memory on {queue.id} has no address to share; copy it instead")
+        raise BufferError(f"memory on {session.id} has no address to share; copy it instead")
     return HOST if name == "emulator" else (KINDS[name][0], int(ordinal))
 
 
-def require_access(queue: Queue, device: Device) -> None:
-    (kind, index), (own_kind, own_index) = map(int, device), device_of(queue)
+def require_access(session: Session, device: Device) -> None:
+    (kind, index), (own_kind, own_index) = map(int, device), device_of(session)
     is_other_gpu = kind == own_kind != CPU and index != own_index
-    if kind not in KINDS[queue.plugin.name] or is_other_gpu:
-        raise BufferError(f"{queue.id} cannot reach memory of DLPack's device {(kind, index)}")
+    if kind not in KINDS[session.plugin.name] or is_other_gpu:
+        raise BufferError(f"{session.id} cannot reach memory of DLPack's device {(kind, index)}")
 
 
 def capsule_of(view: NDArray[Any], device: Device, **options: Any) -> object:
@@ -121,23 +121,23 @@ def capsule_of(view: NDArray[Any], device: Device, **options: Any) -> object:
     return capsule
 
 
-def _ask_for_capsule(queue: Queue, owner: Any) -> object:
+def _ask_for_capsule(session: Session, owner: Any) -> object:
     """On a GPU the producer is given our stream, which it makes wait for its own work."""
     kind = CPU
     if hasattr(owner, "__dlpack_device__"):
         kind, _ = device = owner.__dlpack_device__()
-        require_access(queue, device)
-    has_streams = device_of(queue) != HOST and kind in (CUDA, CUDA_MANAGED, ROCM)
-    options = {"stream": queue.native_stream()} if has_streams else {}
+        require_access(session, device)
+    has_streams = device_of(session) != HOST and kind in (CUDA, CUDA_MANAGED, ROCM)
+    options = {"stream": session.native_stream()} if has_streams else {}
     try:
         return owner.__dlpack__(**options, max_version=VERSION, copy=False)
     except TypeError:
         return owner.__dlpack__(**options)
 
 
-def borrow(queue: Queue, owner: object) -> tuple[dict[str, Any], Finalizer | None]:
+def borrow(session: Session, owner: object) -> tuple[dict[str, Any], Finalizer | None]:
     """The owner's memory in the terms of NumPy's array interface, and what gives it back."""
-    capsule = _ask_for_capsule(queue, owner)
+    capsule = _ask_for_capsule(session, owner)
     managed = _contents_of(capsule)
     _rename(capsule, _USED_NAMES[type(managed)])
     address = ctypes.addressof(managed)
@@ -147,7 +147,7 @@ def borrow(queue: Queue, owner: object) -> tuple[dict[str, Any], Finalizer | Non
     if managed.flags & IS_COPIED:
         raise BufferError("the array's owner gives only a copy, which cannot be shared")
     tensor = managed.tensor
-    require_access(queue, (tensor.device_kind, tensor.device_index))
+    require_access(session, (tensor.device_kind, tensor.device_index))
     dtype = DTYPES.get((DTYPE_KINDS.get(tensor.code, ""), tensor.bits))
     if dtype is None:
         raise TypeError(f"NumPy has no dtype for DLPack's code {tensor.code} of {tensor.bits} bits")

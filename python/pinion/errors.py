@@ -2,7 +2,7 @@
 
 
 class Error(RuntimeError):
-    """`code` is the PI result."""
+    """A failure that the library or a driver reports. `code` is PI's result, as in `pinion.pi`."""
 
     def __init__(self, message: str, code: int = 0) -> None:
         super().__init__(message)
@@ -10,10 +10,10 @@ class Error(RuntimeError):
 
 
 class BuildError(Error):
-    """`log` is the compiler's whole output."""
+    """A program did not build. `log` is the compiler's whole output."""
 
     log = ""
 
 
 class OutOfMemoryError(Error, MemoryError):
-    """The device, or its budget, has no room."""
+    """The device, or its memory budget, has no room for an allocation."""

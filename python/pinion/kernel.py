@@ -5,7 +5,7 @@ import functools
 import operator
 import struct
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,9 @@ from ._library import (
 from .array import Shape
 from .lifetime import owned
 from .parameter import Parameter, fast_packer
-from .queue import Queue
+from .session import Session
 from .source import source_in
+from .struct_layout import Layouts
 
 KINDS = {
     CONSTANTS[f"PINION_PARAMETER_{kind.upper()}"]: kind
@@ -66,28 +67,41 @@ def _grid_of(grid: Shape, local: Shape | None, offset: Shape | None) -> bytes:
 _recent_grid = functools.lru_cache(maxsize=256, typed=True)(_grid_of)
 
 
+class _Launch(NamedTuple):
+    words: tuple[object, ...]  # the arguments of pinion_run
+    held: list[bytes]  # what those point to
+
+
 class Kernel:
-    """Calling it enqueues a launch."""
+    """A kernel of a Program. Calling it enqueues a launch on the device's main queue.
+
+    `name` is the kernel's, and `parameters` is a tuple of Parameter. `handle` is the `pi_kernel`,
+    for queries: launches share it, so do not set its arguments.
+    """
 
     def __init__(self, program: "Program", name: str) -> None:
         self.name = name
-        self._program, self._queue = program, program._queue
+        self._session, self._layouts = program._session, program._layouts
+        # Not the Program itself, which holds its kernels: a cycle would put off their release.
+        self._program, self._program_owner = program._handle, vars(program)["_finalizer"]
         self._c_name = c_text(name, "the name")
-        handle = new_handle(lib.pinion_program_get_kernel, program._handle, self._c_name)
-        count = self._queue.plugin.query(
+        self.handle = handle = new_handle(
+            lib.pinion_program_get_kernel, program._handle, self._c_name
+        )
+        count = self._session.plugin.query(
             "piKernelGetInfo", handle, CONSTANTS["PI_KERNEL_INFO_NUM_ARGS"]
         )
         self.parameters = tuple(
             self._parameter(handle, i) for i in range(int.from_bytes(count, "little"))
         )
         self._pack_fast = fast_packer(self.parameters)
-        self._is_throttle_due = self._queue.is_throttle_due
+        self._is_throttle_due = self._session.is_throttle_due
         self._c_program = ctypes.c_void_p.from_param(program._handle)
         self._c_count = ctypes.c_size_t.from_param(len(self.parameters))
 
     def _parameter(self, handle: int, index: int) -> Parameter:
         name, type_name, kind, size, flags = (
-            self._queue.plugin.query(
+            self._session.plugin.query(
                 "pinionKernelGetParameterInfo",
                 handle,
                 index,
@@ -96,7 +110,8 @@ class Kernel:
             for what in ("NAME", "TYPE_NAME", "KIND", "SIZE", "TYPE_FLAGS")
         )
         return Parameter(
-            self._queue,
+            self._session,
+            self._layouts,
             self.name,
             text(name) or f"#{index}",
             text(type_name),
@@ -105,35 +120,45 @@ class Kernel:
             int.from_bytes(flags, "little"),
         )
 
-    def _pack(self, arguments: tuple[Any, ...], held: list[bytes]) -> bytes:
+    def _launch_of(
+        self, arguments: tuple[Any, ...], grid: Shape, local: Shape | None, offset: Shape | None
+    ) -> _Launch:
         if len(arguments) != len(self.parameters):
             raise TypeError(
                 f"{self._signature()} takes {len(self.parameters)} arguments, not {len(arguments)}"
             )
         pairs = zip(self.parameters, arguments, strict=True)
-        return b"".join([parameter._argument(value, held) for parameter, value in pairs])
+        held: list[bytes] = []
+        block = b"".join([parameter._argument(value, held) for parameter, value in pairs])
+        shape = _grid_of(grid, local, offset)
+        return _Launch((self._program, self._c_name, shape, len(arguments), block), held)
 
     def __call__(
         self, *arguments: Any, grid: Shape, local: Shape | None = None, offset: Shape | None = None
     ) -> None:
-        """`grid` counts work-items, the fastest dimension first. `local`, if given, divides it."""
+        """Enqueues a launch, and returns at once.
+
+        `grid` is the number of work-items, in up to three dimensions with the fastest first.
+        `local` is the size of a work-group, which must divide the grid; by default the device
+        chooses. `offset` is the global ID of the first work-item.
+        """
         try:
             shape, block = _recent_grid(grid, local, offset), self._pack_fast(*arguments)
         except (TypeError, OverflowError, struct.error):
             block = None
-        if block is None:
-            held: list[bytes] = []
-            block, shape = self._pack(arguments, held), _grid_of(grid, local, offset)
         if self._is_throttle_due():
-            self._queue.throttle()
-        if result := _run(self._c_program, self._c_name, shape, self._c_count, block):
+            self._session.throttle()
+        if block is None:
+            launch = self._launch_of(arguments, grid, local, offset)
+            check(lib.pinion_run(*launch.words))
+        elif result := _run(self._c_program, self._c_name, shape, self._c_count, block):
             check(result)
 
     def _signature(self) -> str:
         return f"{self.name}({', '.join(map(repr, self.parameters))})"
 
     def __repr__(self) -> str:
-        return f"<pinion.Kernel {self._signature()} on {self._queue.id}>"
+        return f"<pinion.Kernel {self._signature()} on {self._session.id}>"
 
 
 def _constant(name: str | int, value: Any) -> Any:
@@ -146,11 +171,21 @@ def _constant(name: str | int, value: Any) -> Any:
 
 
 class Program:
-    """Its kernels are its attributes and its items. Device.build makes one."""
+    """Code that has been built for a device. `Device.build` makes one.
+
+    Its kernels are its attributes, as in `program.saxpy`, and its items, as in `program["saxpy"]`.
+    """
 
     def __init__(
-        self, queue: Queue, code: str | bytes, options: str, constants: Mapping[str | int, Any]
+        self,
+        session: Session,
+        code: str | bytes,
+        options: str | Sequence[str],
+        constants: Mapping[str | int, Any],
     ) -> None:
+        if not isinstance(options, Sequence) or not all(isinstance(one, str) for one in options):
+            raise TypeError(f"options are a str or a list of them, not {options!r:.200}")
+        options = options if isinstance(options, str) else " ".join(options)
         values = [_constant(name, value) for name, value in constants.items()]
         given = sized(
             "pinion_code",
@@ -164,13 +199,31 @@ class Program:
             given.source = source
         elif isinstance(code, bytes):
             given.binary, given.binary_size = pointer_to(code), len(code)
-        self._queue = queue
+        self._session = session
+        self._layouts = Layouts(session, source, options)
         self._kernels: dict[str, Kernel] = {}
         self._handle = owned(
             self,
             lib.pinion_program_release,
-            new_handle(lib.pinion_build_code, queue.handle, ctypes.byref(given)),
+            new_handle(lib.pinion_build_code, session.handle, ctypes.byref(given)),
         )
+        for name in {"dtype", "handle"}.intersection(self._names()):
+            vars(self)[name] = self[name]  # a kernel keeps its name
+
+    @functools.cached_property
+    def handle(self) -> int:
+        """The `pi_program`, which is valid while this object or one of its kernels lives."""
+        handle: int = lib.pinion_program_get_handle(self._handle)
+        return handle
+
+    def dtype(self, name: str) -> np.dtype[Any]:
+        """The NumPy dtype of a struct or union of the source, as the device lays it out.
+
+        `name` is its typedef or its tag. Arrays and vectors among its members get a shape, and
+        nested structs become records. A member that is declared by a macro is left as padding. The
+        first call for each struct builds the source once more.
+        """
+        return self._layouts.dtype_of(name)
 
     def __getitem__(self, name: str) -> Kernel:
         if name not in self._kernels:
@@ -190,7 +243,7 @@ class Program:
 
     def _names(self) -> list[str]:
         program = lib.pinion_program_get_handle(self._handle)
-        names = self._queue.plugin.query(
+        names = self._session.plugin.query(
             "piProgramGetInfo", program, CONSTANTS["PI_PROGRAM_INFO_KERNEL_NAMES"]
         )
         return [name for name in text(names.rstrip(b"\0")).split(";") if name]
@@ -199,4 +252,6 @@ class Program:
         return self._names()
 
     def __repr__(self) -> str:
-        return f"<pinion.Program of {', '.join(self._names()) or 'no kernels'} on {self._queue.id}>"
+        return (
+            f"<pinion.Program of {', '.join(self._names()) or 'no kernels'} on {self._session.id}>"
+        )

@@ -38,7 +38,7 @@ def owned(owner: object, release: Callable[[int], object], handle: int) -> int:
 
 
 class Borrower(Protocol):
-    """A Queue. `borrowed` holds other libraries' memory, which its kernels may be using."""
+    """A Session. `borrowed` holds other libraries' memory, which its kernels may be using."""
 
     handle: int
     borrowed: dict[object, Any]
@@ -47,7 +47,7 @@ class Borrower(Protocol):
 
 
 class _OpenDevice(NamedTuple):
-    queue: weakref.ref[Borrower]
+    session: weakref.ref[Borrower]
     borrowed: dict[object, Any]
     is_open: _thread.LockType  # held until the device has been closed
 
@@ -68,15 +68,15 @@ def _close_when_done(handle: int, close: Iterable[object]) -> None:
     list(close)
 
 
-def closer_of(queue: Borrower) -> Finalizer:
+def closer_of(session: Borrower) -> Finalizer:
     """A finalizer that closes an idle device at once, and leaves a busy one to a new thread.
 
     The steps are lazy iterators, so that no Python code runs. They mean: `postpone` if a wait of
     no time times out, and else `close`.
     """
-    key, handle, is_open = object(), queue.handle, _thread.allocate_lock()
+    key, handle, is_open = object(), session.handle, _thread.allocate_lock()
     is_open.acquire()
-    _open_devices[key] = _OpenDevice(weakref.ref(queue), queue.borrowed, is_open)
+    _open_devices[key] = _OpenDevice(weakref.ref(session), session.borrowed, is_open)
     close = itertools.chain(
         _later(lib.pinion_close, handle),
         _later(_open_devices.pop, key, None),
@@ -98,11 +98,11 @@ def _finish_work() -> None:
     """Waits for the devices that have been collected, and for those that use others' memory."""
     try:
         for reference, borrowed, is_open in list(_open_devices.values()):
-            if (queue := reference()) is None:
+            if (session := reference()) is None:
                 is_open.acquire()
             elif borrowed:
                 with contextlib.suppress(Error):
-                    queue.wait()
+                    session.wait()
                 borrowed.clear()
     except KeyboardInterrupt:
         _end_as_interrupted()

@@ -8,7 +8,9 @@ foreach name : [
   'device.py',
   'dlpack.py',
   'errors.py',
+  'graph.py',
   'image.py',
+  'indexing.py',
   'kernel.py',
   'lifetime.py',
   'parameter.py',
@@ -16,8 +18,11 @@ foreach name : [
   'py.typed',
   'queue.py',
   'ring.py',
+  'session.py',
   'sharing.py',
   'source.py',
+  'struct_layout.py',
+  'struct_source.py',
 ]
   fs.copyfile(name)
   if wheel

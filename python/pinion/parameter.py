@@ -1,10 +1,12 @@
 """A kernel's parameters, and turning Python's values into their arguments."""
 
+import math
 import re
 import struct
 import traceback
 import warnings
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,16 +15,11 @@ from numpy.typing import DTypeLike
 from ._library import ARGUMENT, CONSTANTS, INLINE, LOCAL, MEMORY, VALUE, layout_of, pointer_to
 from .array import Array, Shape, shape_of, size_of
 from .image import Image, Sampler
-from .queue import Queue
 from .ring import Ring
+from .session import Session
 from .sharing import SharedArray
+from .struct_layout import LETTERS, Layouts
 
-# The letter by which both struct and NumPy know each type of OpenCL C.
-LETTERS = {
-    **{"char": "b", "short": "h", "int": "i", "long": "q"},
-    **{"uchar": "B", "ushort": "H", "uint": "I", "ulong": "Q"},
-    **{"half": "e", "float": "f", "double": "d"},
-}
 NULL_POINTER = ARGUMENT.pack(MEMORY, 0, 0)
 ALIASED, SIGNLESS, UNRESOLVED = (
     CONSTANTS[f"PINION_TYPE_{flag}"] for flag in ("ALIASED", "SIGNLESS", "UNRESOLVED")
@@ -30,6 +27,8 @@ ALIASED, SIGNLESS, UNRESOLVED = (
 NUMERIC_TYPE = re.compile(
     r"(?P<atomic>atomic_|_Atomic\()?(?P<scalar>[a-z]+)(?P<components>\d*)\)?\*?"
 )
+NAMED_TYPE = re.compile(r"((?:struct |union )?\w+)\*?")
+PACKAGE = str(Path(__file__).parent)
 
 
 def _leaves(dtype: np.dtype[Any]) -> set[np.dtype[Any]]:
@@ -41,12 +40,15 @@ def _leaves(dtype: np.dtype[Any]) -> set[np.dtype[Any]]:
 
 def _depth_of_launch() -> int:
     """The `stacklevel` by which the caller's warning names the line that called the kernel."""
-    names = [frame.name for frame in reversed(traceback.extract_stack())]
-    return names.index("__call__") + 1
+    files = [frame.filename for frame in reversed(traceback.extract_stack())]
+    return next((n for n, file in enumerate(files) if not file.startswith(PACKAGE)), 1)
 
 
 class Local:
-    """Local memory for each work-group, for a parameter that is a local pointer."""
+    """The argument for a `local` pointer: room for that shape and dtype in each work-group.
+
+    With no dtype, the shape counts bytes. `nbytes` is the size that it comes to.
+    """
 
     def __init__(self, shape: Shape, dtype: DTypeLike = np.uint8) -> None:
         self.nbytes = size_of(shape_of(shape), np.dtype(dtype))
@@ -56,11 +58,16 @@ class Local:
 
 
 class Parameter:
-    """`kind` is value, global, constant, local, image or sampler."""
+    """One parameter of a kernel, as `Kernel.parameters` lists them.
+
+    `name` is the parameter's, and `type_name` its type in OpenCL C, such as "float4*". `kind` is
+    "value", "global", "constant", "local", "image" or "sampler".
+    """
 
     def __init__(
         self,
-        queue: Queue,
+        session: Session,
+        layouts: Layouts,
         kernel: str,
         name: str,
         type_name: str,
@@ -69,7 +76,7 @@ class Parameter:
         flags: int = 0,
     ) -> None:
         self.name, self.type_name, self.kind = name, type_name, kind
-        self._queue, self._kernel = queue, kernel
+        self._session, self._kernel = session, kernel
         base = NUMERIC_TYPE.fullmatch(type_name.replace("unsigned ", "u"))
         self._letter = LETTERS.get(base["scalar"]) if base else None  # None for a struct
         self._components = int(base["components"] or 1) if base and self._letter else 1
@@ -77,6 +84,9 @@ class Parameter:
         self._is_signless = bool(flags & SIGNLESS) or is_atomic_integer
         self._is_aliased = bool(flags & ALIASED)
         self._is_unresolved = bool(flags & UNRESOLVED) and not self._letter
+        named = None if self._letter or self._is_unresolved else NAMED_TYPE.fullmatch(type_name)
+        is_struct = named and named[1] != "void" and kind not in ("image", "sampler")
+        self._layouts, self._struct = layouts, named[1] if named and is_struct else None
         # Where the sign is not known, the signed letter and then the unsigned one.
         letter = self._letter or ""
         self._letters = letter.lower() + letter.upper() if self._is_signless else letter
@@ -90,6 +100,18 @@ class Parameter:
 
     def __repr__(self) -> str:
         return f"{self.type_name} {self.name}".strip()
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The dtype of the value, or of the elements that a pointer points to.
+
+        That of a vector has a shape, and that of a struct is as `Program.dtype` gives it.
+        """
+        if self._struct:
+            return self._layouts.dtype_of(self._struct)
+        if not self._letter:
+            raise TypeError(f"{self._kernel}: parameter '{self}' has no dtype")
+        return np.dtype((self._letter, (self._stored_components,) * (self._components > 1)))
 
     def _pointee_dtypes(self) -> frozenset[np.dtype[Any]]:
         if not self._letter:
@@ -158,6 +180,8 @@ class Parameter:
         raise self._bad_argument(f"{limits(first).min} to {limits(last).max}", value, OverflowError)
 
     def _vector(self, value: Any) -> bytes:
+        if isinstance(value, complex | np.complexfloating) and self._components == 2:
+            value = value.real, value.imag
         is_list = isinstance(value, tuple | list) or (
             isinstance(value, np.ndarray) and value.ndim == 1
         )
@@ -181,12 +205,30 @@ class Parameter:
             wanted = " or ".join(np.dtype(letter).name for letter in self._letters)
             raise self._bad_argument(f"elements of {wanted}", value)
 
+    def _check_struct_size(self, value: Array | Ring | SharedArray) -> None:
+        """A record must be one struct. Numbers are raw storage, and must fill whole structs."""
+        dtype = value._dtype
+        is_record = dtype.kind == "V"
+        if not self._struct or (dtype.itemsize == 1 and not dtype.names):
+            return
+        size = self._layouts.size_of(self._struct)
+        if size and (
+            dtype.itemsize != size if is_record else math.prod(value._shape) * dtype.itemsize % size
+        ):
+            raise TypeError(
+                f"{self._kernel}: parameter '{self}' takes elements of {size} bytes, as "
+                f"program.dtype({self._struct!r}) has, not of {dtype.itemsize}: {value!r:.200}"
+            )
+
     def _pointer(self, value: Any) -> bytes:
         if isinstance(value, (Array, Ring, SharedArray)):
             if self._checks_dtype and value._dtype not in self._dtypes:
                 self._check_other_dtype(value)
-            if value._queue is not self._queue:
+            if value._session is not self._session:
                 raise self._bad_argument("memory of its own Device", value, ValueError)
+            self._check_struct_size(value)
+            if isinstance(value, SharedArray) and (graph := self._session.recording()) is not None:
+                self._session.borrow_for(graph, value._view)
             return value._argument
         if value is None:
             return NULL_POINTER
@@ -198,7 +240,7 @@ class Parameter:
             raise self._bad_argument(f"a pinion.{wanted}", value)
         if isinstance(value, Local):
             return ARGUMENT.pack(LOCAL, 0, value.nbytes)
-        if value._queue is not self._queue:
+        if value._session is not self._session:
             raise self._bad_argument("one of its own Device", value, ValueError)
         return value._argument
 
@@ -214,8 +256,10 @@ def fast_packer(parameters: Sequence[Parameter]) -> Callable[..., bytes | None]:
         names[f"p{i}"] = parameter
         if parameter.kind in ("global", "constant"):
             names[f"dtype{i}"] = np.dtype(parameter._letter) if parameter._letter else None
-            names["queue"] = parameter._queue
-            is_plain = f"type(a{i}) is Array and a{i}._dtype is dtype{i} and a{i}._queue is queue"
+            names["session"] = parameter._session
+            is_plain = (
+                f"type(a{i}) is Array and a{i}._dtype is dtype{i} and a{i}._session is session"
+            )
             layout += f"{ARGUMENT.size}s"
             words.append(f"a{i}._argument if {is_plain} else p{i}._pointer(a{i})")
         elif parameter.kind != "value":

@@ -16,10 +16,13 @@ def __getattr__(name: str) -> int:
 
 
 class Plugin:
-    """Has each function of both tables as an attribute, which gives the PI result."""
+    """A plugin's function tables. Each function is an attribute, and returns PI's result code.
+
+    `name` is the plugin's, such as "cuda". Pass handles as integers, and pointers as with ctypes.
+    """
 
     def __init__(self, record: Any) -> None:
-        """`record` is a pinion_plugin."""
+        # `record` is a pinion_plugin.
         self.name = text(record.name)
         self._slots: dict[str, tuple[int, list[str]]] = {}
         self._add_slots(record.pi, TABLES["pi"], len(TABLES["pi"]))
@@ -55,7 +58,10 @@ class Plugin:
             raise _library.error_for(result, text(message.value or b""))
 
     def query(self, function: str, *arguments: Any) -> bytes:
-        """The answer of a query, given the arguments before its last three."""
+        """Calls a GetInfo function by its name, and gives the bytes of the answer.
+
+        `arguments` are those before the last three, which are the size and place of the answer.
+        """
         size = ctypes.c_size_t()
         self.check(getattr(self, function)(*arguments, 0, None, ctypes.byref(size)))
         answer = ctypes.create_string_buffer(size.value)

@@ -7,7 +7,7 @@ from pinion._library import lib
 
 
 def binary_of(program):
-    plugin, handle = program._queue.plugin, lib.pinion_program_get_handle(program._handle)
+    plugin, handle = program._session.plugin, lib.pinion_program_get_handle(program._handle)
     size = plugin.query("piProgramGetInfo", handle, pi.PI_PROGRAM_INFO_BINARY_SIZES)
     binary = ctypes.create_string_buffer(int.from_bytes(size, "little"))
     places = (ctypes.c_void_p * 1)(ctypes.addressof(binary))

@@ -156,7 +156,7 @@ device.build(SPIN).spin(device.zeros(2, np.int32), grid=1)
 try:
     device.wait(0.01)
 except TimeoutError:
-    lib.pinion_device_set_aside(ctypes.c_void_p(device._queue.handle), b"it hangs")
+    lib.pinion_device_set_aside(ctypes.c_void_p(device._session.handle), b"it hangs")
 del device
 gc.collect()
 print("closed")"""
