@@ -36,6 +36,19 @@ TEST(the_pool_holds_no_more_than_the_peak) {
     }
 }
 
+TEST(the_pool_holds_much_only_of_sizes_that_recur) {
+    open_managed(NULL);
+    const uint64_t pooled[] = {30 * MIB + 29 * MIB, 30 * MIB + 29 * MIB + 28 * MIB};
+    for (int round = 0; round < 2; ++round) {
+        pinion_memory *blocks[3] = {NULL};
+        for (size_t i = 0; i < LENGTH(blocks); ++i)
+            DONE(pinion_allocate(managed, (28 + i) * MIB, NULL, &blocks[i]));
+        for (size_t i = 0; i < LENGTH(blocks); ++i)
+            pinion_memory_release(blocks[i]);
+        assert_int_equal(budget().pooled, pooled[round]);
+    }
+}
+
 TEST(a_headroom_above_the_total_leaves_nothing) {
     open_managed("headroom_mib = 1000000000");
     assert_int_equal(budget().available, 0);

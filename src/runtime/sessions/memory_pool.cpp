@@ -3,12 +3,15 @@
 #include "formats/pixel_format.h"
 #include "support/arithmetic.h"
 
+#include <malloc.h>
+
 #include <fstream>
 
 namespace pinion::runtime {
 namespace {
 
 constexpr size_t max_pooled_blocks = 256;
+constexpr uint64_t max_unproven_bytes = 64 << 20;
 // Below this size the driver is not asked for its free memory, since that would take longer than
 // the allocation.
 constexpr uint64_t large_block_size = 1 << 20;
@@ -79,6 +82,7 @@ std::optional<Block> MemoryPool::take_pooled(const Shape &shape) {
                   [&](const Held<pi_event> &use) { return view_.pi.has_ended(use.get()); });
     if (found->last_uses.empty()) {
         found->reservation.set_pooled(false);
+        found->is_recurring = true;
         return std::move(*found);
     }
     lock.lock();
@@ -93,31 +97,72 @@ Block MemoryPool::take(const Shape &shape) {
     Held<pi_mem> mem(nullptr, view_.pi.piMemRelease);
     MemoryBudget::Reservation reservation =
         allocate(shape.size(), [&] { mem.reset(create(shape)); });
-    return {shape, std::move(reservation), std::move(mem)};
+    const std::lock_guard lock(mutex_);
+    return {shape,
+            std::move(reservation),
+            std::move(mem),
+            {},
+            std::ranges::count(evicted_shapes_, shape) != 0};
 }
 
-// The pool never holds more than the application has had in use at once.
+// The pool never holds more than the application has had in use at once. It holds little of the
+// shapes that have not recurred, since a program with ever new sizes would never use those.
 void MemoryPool::put(Block block) noexcept {
     quietly([&] {
         std::list<Block> evicted; // released after the lock
         const uint64_t peak = view_.physical->budget.state().peak;
-        const std::lock_guard lock(mutex_);
+        std::unique_lock lock(mutex_);
         Block &kept = blocks_.emplace_front(std::move(block));
         kept.reservation.set_pooled(true);
         pooled_ += kept.shape.size();
-        while (pooled_ > peak || blocks_.size() > max_pooled_blocks) {
-            pooled_ -= blocks_.back().shape.size();
-            evicted.splice(evicted.end(), blocks_, std::prev(blocks_.end()));
+        const auto evict = [&](std::list<Block>::iterator one) {
+            pooled_ -= one->shape.size();
+            evicted.splice(evicted.end(), blocks_, one);
+        };
+        uint64_t unproven = 0;
+        for (auto at = blocks_.begin(); pooled_ > max_unproven_bytes && at != blocks_.end();) {
+            const auto one = at++;
+            if (one->is_recurring)
+                continue;
+            if (unproven + one->shape.size() > max_unproven_bytes)
+                evict(one);
+            else
+                unproven += one->shape.size();
         }
+        while (pooled_ > peak || blocks_.size() > max_pooled_blocks)
+            evict(std::prev(blocks_.end()));
+        for (const Block &one : evicted) {
+            evicted_shapes_.push_back(one.shape);
+            if (evicted_shapes_.size() > max_pooled_blocks)
+                evicted_shapes_.pop_front();
+        }
+        lock.unlock();
+        release(std::move(evicted));
     });
 }
 
 bool MemoryPool::trim() {
     std::list<Block> evicted;
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     evicted.swap(blocks_);
     pooled_ = 0;
-    return !evicted.empty();
+    lock.unlock();
+    const bool had_blocks = !evicted.empty();
+    release(std::move(evicted));
+    return had_blocks;
+}
+
+// A device on the host allocates from the heap, where glibc keeps freed blocks of up to 32 MiB
+// resident for as long as a later one lives.
+void MemoryPool::release(std::list<Block> blocks) {
+    if (blocks.empty() || !view_.info.shares_host_memory)
+        return;
+    for (; !blocks.empty(); blocks.pop_front())
+        released_since_trim_ += blocks.front().shape.size();
+    if (released_since_trim_ >= max_unproven_bytes) {
+        released_since_trim_ = 0;
+        malloc_trim(0);
+    }
 }
 
 // The free memory as the driver or the kernel reports it, which allows for other processes.

@@ -4,6 +4,8 @@
 #include "runtime/inventory/inventory.h"
 
 #include <array>
+#include <atomic>
+#include <deque>
 #include <list>
 
 namespace pinion::runtime {
@@ -32,6 +34,7 @@ struct Block {
     MemoryBudget::Reservation reservation;
     Held<pi_mem> mem;
     std::vector<Held<pi_event>> last_uses; // it is not reused until these have ended
+    bool is_recurring = false;             // its shape has been asked for after a release
 };
 
 inline bool is_out_of_memory(const Error &error) {
@@ -58,6 +61,7 @@ public:
     pinion_budget budget() const;
 
 private:
+    void release(std::list<Block> blocks);
     std::optional<Block> take_pooled(const Shape &shape);
     MemoryBudget::Reservation reserve(uint64_t bytes) const;
     uint64_t free_memory() const;
@@ -70,6 +74,8 @@ private:
     mutable std::mutex mutex_;
     std::list<Block> blocks_; // newest first
     uint64_t pooled_ = 0;
+    std::deque<Shape> evicted_shapes_; // oldest first
+    std::atomic<uint64_t> released_since_trim_ = 0;
 };
 
 } // namespace pinion::runtime
