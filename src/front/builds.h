@@ -30,6 +30,7 @@ void run_and_notify(Program &program, BuildNotify<Api> notify, void *user_data, 
     tell_client();
 }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): the binding moves its lists in
 template <class Api>
 void build_program(Program &program, Devices devices, const char *options, BuildNotify<Api> notify,
                    void *user_data) {
@@ -48,7 +49,6 @@ void compile_program(Program &program, Devices devices, const char *options,
     });
 }
 
-// NOLINTBEGIN(performance-unnecessary-value-param): the binding moves its lists in
 template <class Api>
 void link_program(Context &context, Devices devices, const char *options,
                   std::vector<Program *> inputs, BuildNotify<Api> notify, void *user_data,

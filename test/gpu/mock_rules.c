@@ -282,10 +282,10 @@ static int raw_kernel_node(Node *node, Graph graph, Executable executable, void 
 #else
     const CUDA_KERNEL_NODE_PARAMS_v1 kernel = {add, 1, 1, 1, 1, 1, 1, 0, parameters};
 #endif
-    return executable
-               ? EITHER(cuGraphExecKernelNodeSetParams,
-                        hipGraphExecKernelNodeSetParams)(executable, *node, &kernel)
-               : EITHER(cuGraphAddKernelNode, hipGraphAddKernelNode)(node, graph, NULL, 0, &kernel);
+    if (executable)
+        return EITHER(cuGraphExecKernelNodeSetParams,
+                      hipGraphExecKernelNodeSetParams)(executable, *node, &kernel);
+    return EITHER(cuGraphAddKernelNode, hipGraphAddKernelNode)(node, graph, NULL, 0, &kernel);
 }
 
 static int first_int(void) {

@@ -30,7 +30,8 @@ static void add_to_a_buffer(cl_kernel kernel, cl_command_queue on, int number) {
     TRY(clSetKernelArg(kernel, 1, sizeof number, &number));
     TRY(clEnqueueTask(on, kernel, 0, NULL, &launched));
     TRY(clEnqueueReadBuffer(on, buffer, CL_FALSE, 0, sizeof sum, &sum, 1, &launched, &read));
-    if ((buffer = atomic_exchange(&handed_over, buffer)))
+    buffer = atomic_exchange(&handed_over, buffer);
+    if (buffer)
         TRY(clReleaseMemObject(buffer));
     TRY(clWaitForEvents(1, &read));
     EXPECT(sum == 1 + number);
