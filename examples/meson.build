@@ -3,6 +3,14 @@ demo = executable('demo', 'demo.c', embed.process(demo_kernels), dependencies: p
 
 shared_module('pi_minimal', 'plugin.c', include_directories: public_headers)
 
+executable(
+  'conjugate_gradient',
+  'conjugate_gradient/solve.cpp',
+  cpp_args: '-DKERNELS="@0@"'.format(meson.current_source_dir() / 'conjugate_gradient/solver.cl'),
+  dependencies: pinion,
+  override_options: 'cpp_std=c++17',
+)
+
 flow_kernels = files('flow/flow.cl')
 libm = cc.find_library('m')
 png = dependency('libpng', required: false)

@@ -111,6 +111,7 @@ runtime_tests = executable(
     'runtime/bundles.c',
     'runtime/checkpoint.c',
     'runtime/constants.c',
+    'runtime/cpp_header.cpp',
     'runtime/device.c',
     'runtime/fixture.c',
     'runtime/graph.c',
