@@ -21,16 +21,16 @@ LAUNCHES = 1000
 class Ours:
     def __init__(self, selector: str) -> None:
         self.device = pinion.open(selector)
-        self.program = self.device.build(SOURCE)
+        self.kernel = self.device.build(SOURCE).k
         self.x, self.y = self.device.array([1], np.float32), self.device.zeros(1, np.float32)
         with self.device.record() as self.graph:
             for _ in range(LAUNCHES):
-                self.program.k(2.0, self.x, self.y, grid=1)
+                self.kernel(2.0, self.x, self.y, grid=1)
 
     def run(self, count: int) -> None:
-        program, x, y = self.program, self.x, self.y
+        kernel, x, y = self.kernel, self.x, self.y
         for _ in range(count):
-            program.k(2.0, x, y, grid=1)
+            kernel(2.0, x, y, grid=1)
         self.device.wait()
 
     def replay(self) -> None:

@@ -62,6 +62,20 @@ PINION_EXPORT pi_result pinion_run(pinion_program *program, const char *kernel,
                                    const pinion_grid *grid, size_t argument_count,
                                    const pinion_launch_argument *arguments);
 
+/* The same launch as one block, for bindings that pay for each argument of a call. The struct is
+ * followed in memory by its `argument_count` of pinion_launch_argument, and so never grows. */
+typedef struct pinion_packed_launch {
+    pinion_program *program;
+    const char *kernel;
+    const pinion_grid *grid;
+    size_t argument_count;
+    /* With that many commands pending, the call gives PINION_TIMED_OUT and enqueues nothing. A
+     * binding can then wait in its own way, before the event limit makes it. 0 is no limit. */
+    uint64_t pending_limit;
+} pinion_packed_launch;
+
+PINION_EXPORT pi_result pinion_run_packed(const pinion_packed_launch *launch);
+
 /* Shorthands for the arguments of a call, in C and C++. PINION_VALUE takes a variable, or a
  * compound literal such as (float){2}; in C++, any expression. */
 /* clang-format off */

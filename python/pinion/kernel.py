@@ -12,6 +12,7 @@ import numpy as np
 from ._library import (
     CONSTANTS,
     SIZE_LIMIT,
+    TIMED_OUT,
     TYPES,
     c_text,
     check,
@@ -23,9 +24,10 @@ from ._library import (
     text,
 )
 from .array import Shape
+from .fast_launch import HEAD, NO_GRID, with_fast_call
 from .lifetime import owned
-from .parameter import Parameter, fast_packer
-from .session import Session
+from .parameter import Parameter
+from .session import WAIT_LIMIT, Session
 from .source import source_in
 from .struct_layout import Layouts
 
@@ -36,9 +38,6 @@ KINDS = {
 GRID_FIELDS = {"size": "Q", "global": "3Q", "local": "3Q", "offset": "3Q", "dimensions": "I"}
 GRID = struct.Struct("<" + layout_of("pinion_grid", **GRID_FIELDS))
 NO_SIZES = (0, 0, 0)
-
-# This copy of pinion_run has no argtypes, since converting arguments takes longer than a launch.
-_run = lib["pinion_run"]
 
 
 def _sizes(given: Shape, name: str) -> tuple[int, ...]:
@@ -64,11 +63,18 @@ def _grid_of(grid: Shape, local: Shape | None, offset: Shape | None) -> bytes:
     return GRID.pack(GRID.size, *words, dimensions)
 
 
-_recent_grid = functools.lru_cache(maxsize=256, typed=True)(_grid_of)
+def _head_of(
+    program: int, name: bytes, count: int, grid: Shape, local: Shape | None, offset: Shape | None
+) -> tuple[Any, ...]:
+    """See NO_GRID."""
+    shape = _grid_of(grid, local, offset)
+    head = HEAD.pack(program, pointer_to(name).value, pointer_to(shape).value, count, WAIT_LIMIT)
+    return grid, local, offset, head, shape
 
 
 class _Launch(NamedTuple):
     words: tuple[object, ...]  # the arguments of pinion_run
+    packed: bytes  # the same for pinion_run_packed
     held: list[bytes]  # what those point to
 
 
@@ -94,10 +100,10 @@ class Kernel:
         self.parameters = tuple(
             self._parameter(handle, i) for i in range(int.from_bytes(count, "little"))
         )
-        self._pack_fast = fast_packer(self.parameters)
-        self._is_throttle_due = self._session.is_throttle_due
-        self._c_program = ctypes.c_void_p.from_param(program._handle)
-        self._c_count = ctypes.c_size_t.from_param(len(self.parameters))
+        head_of = functools.partial(_head_of, self._program, self._c_name, len(self.parameters))
+        self._recent_grid = functools.lru_cache(maxsize=64, typed=True)(head_of)
+        self._last_grid: tuple[Any, ...] = NO_GRID
+        self.__class__ = with_fast_call(Kernel, self.parameters)
 
     def _parameter(self, handle: int, index: int) -> Parameter:
         name, type_name, kind, size, flags = (
@@ -130,8 +136,12 @@ class Kernel:
         pairs = zip(self.parameters, arguments, strict=True)
         held: list[bytes] = []
         block = b"".join([parameter._argument(value, held) for parameter, value in pairs])
-        shape = _grid_of(grid, local, offset)
-        return _Launch((self._program, self._c_name, shape, len(arguments), block), held)
+        try:
+            *_, head, shape = self._recent_grid(grid, local, offset)
+        except TypeError:  # such as for a list, which has no hash
+            *_, head, shape = self._recent_grid.__wrapped__(grid, local, offset)
+        words = self._program, self._c_name, shape, len(arguments), block
+        return _Launch(words, head + block, held)
 
     def __call__(
         self, *arguments: Any, grid: Shape, local: Shape | None = None, offset: Shape | None = None
@@ -142,17 +152,10 @@ class Kernel:
         `local` is the size of a work-group, which must divide the grid; by default the device
         chooses. `offset` is the global ID of the first work-item.
         """
-        try:
-            shape, block = _recent_grid(grid, local, offset), self._pack_fast(*arguments)
-        except (TypeError, OverflowError, struct.error):
-            block = None
-        if self._is_throttle_due():
+        launch = self._launch_of(arguments, grid, local, offset)
+        while (result := lib.pinion_run_packed(launch.packed)) == TIMED_OUT:
             self._session.throttle()
-        if block is None:
-            launch = self._launch_of(arguments, grid, local, offset)
-            check(lib.pinion_run(*launch.words))
-        elif result := _run(self._c_program, self._c_name, shape, self._c_count, block):
-            check(result)
+        check(result)
 
     def _signature(self) -> str:
         return f"{self.name}({', '.join(map(repr, self.parameters))})"

@@ -8,6 +8,7 @@ foreach name : [
   'device.py',
   'dlpack.py',
   'errors.py',
+  'fast_launch.py',
   'graph.py',
   'image.py',
   'indexing.py',

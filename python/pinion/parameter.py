@@ -5,14 +5,13 @@ import re
 import struct
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._library import ARGUMENT, CONSTANTS, INLINE, LOCAL, MEMORY, VALUE, layout_of, pointer_to
+from ._library import ARGUMENT, CONSTANTS, LOCAL, MEMORY, VALUE, pointer_to
 from .array import Array, Shape, shape_of, size_of
 from .image import Image, Sampler
 from .ring import Ring
@@ -243,36 +242,3 @@ class Parameter:
         if value._session is not self._session:
             raise self._bad_argument("one of its own Device", value, ValueError)
         return value._argument
-
-
-def fast_packer(parameters: Sequence[Parameter]) -> Callable[..., bytes | None]:
-    """A function that packs all of a kernel's arguments, or gives None or raises if it cannot.
-
-    Its code is generated for these parameters, since a loop over them costs more than the launch.
-    """
-    names: dict[str, Any] = {"Array": Array}
-    layout, words = "<", []
-    for i, parameter in enumerate(parameters):
-        names[f"p{i}"] = parameter
-        if parameter.kind in ("global", "constant"):
-            names[f"dtype{i}"] = np.dtype(parameter._letter) if parameter._letter else None
-            names["session"] = parameter._session
-            is_plain = (
-                f"type(a{i}) is Array and a{i}._dtype is dtype{i} and a{i}._session is session"
-            )
-            layout += f"{ARGUMENT.size}s"
-            words.append(f"a{i}._argument if {is_plain} else p{i}._pointer(a{i})")
-        elif parameter.kind != "value":
-            layout += f"{ARGUMENT.size}s"
-            words.append(f"p{i}._object(a{i})")
-        elif parameter._letter and parameter._components == 1:
-            layout += layout_of(
-                "pinion_launch_argument", kind="i", value=parameter._letter, size="Q"
-            )
-            words.append(f"{INLINE}, a{i}, {parameter._size}")
-        else:
-            return lambda *_: None
-    names["pack"] = struct.Struct(layout).pack
-    arguments = ", ".join(f"a{i}" for i in range(len(parameters)))
-    packer: Callable[..., bytes] = eval(f"lambda {arguments}: pack({', '.join(words)})", names)
-    return packer

@@ -2,7 +2,6 @@
 
 import contextlib
 import ctypes
-import itertools
 import math
 import threading
 import time
@@ -15,10 +14,9 @@ from .lifetime import closer_of
 from .pi import Plugin
 
 # At its event limit the library waits in the driver, where Ctrl-C cannot reach. So Python waits
-# first, at a lower limit. The gap holds the launches between two looks at the library's count.
+# first, at a lower limit. The gap is for commands that take several steps, and for threads.
 EVENT_LIMIT = 4096
 WAIT_LIMIT = 4000
-LAUNCHES_PER_LOOK = 64
 SLICE_MILLISECONDS = 50
 
 
@@ -44,8 +42,6 @@ class Session:
         self.id = text(info.id)
         self.plugin = Plugin(info.plugin.contents)
         self.device: int = info.handle
-        # A launch calls `throttle` only if this gives True, since that costs more than the launch.
-        self.is_throttle_due = itertools.cycle([True] + [False] * (LAUNCHES_PER_LOOK - 1)).__next__
         self._to_give_back: set[object] = set()  # keys of `borrowed` that no new launch can use
         self._transfers: dict[
             object, tuple[int, object]
@@ -68,6 +64,8 @@ class Session:
 
     def borrow_for(self, user: object, memory: object) -> None:
         """Keeps the memory until its user has been collected, and the work by then is done."""
+        if len(self._to_give_back) >= WAIT_LIMIT:
+            self.wait()
         key = object()
         self.borrowed[key] = memory
         weakref.finalize(user, self._give_back, key).atexit = False  # type: ignore[misc]

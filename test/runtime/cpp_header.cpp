@@ -111,11 +111,12 @@ CPP_TEST(cpp_failures_are_exceptions_that_name_their_cause) {
 
 CPP_TEST(the_c_macros_work_in_cpp_and_evaluate_their_arguments_once) {
     const pinion::Buffer<int> x(opened, {1, 2});
-    int count = 2, digit = 3;
+    int calls = 0;
+    const auto counted = [&](int value) { return ++calls, value; };
     const pi_result result =
-        pinion_run(program.get(), "shift", PINION_GRID(count--),
-                   PINION_ARGUMENTS(PINION_MEMORY_AT(x.get(), 0), PINION_VALUE(digit++ + 1)));
-    EXPECT(result == PI_SUCCESS && x.read() == Ints{14, 24} && count == 1 && digit == 4);
+        pinion_run(program.get(), "shift", PINION_GRID(counted(2)),
+                   PINION_ARGUMENTS(PINION_MEMORY_AT(x.get(), 0), PINION_VALUE(counted(4))));
+    EXPECT(result == PI_SUCCESS && x.read() == Ints{14, 24} && calls == 2);
 }
 
 } // namespace

@@ -166,6 +166,23 @@ TEST(with_no_profile_runs_of_commands_are_bounded_and_counted) {
     assert_true(entries[1].count == 52 && entries[1].nanoseconds == 0);
 }
 
+TEST(a_packed_launch_runs_or_leaves_the_wait_to_its_caller) {
+    use_devices_with((pinion_device_manager_options){0});
+    managed = chosen(NULL);
+    pinion_memory *x = allocated(sizeof(int), &(int){0});
+    const struct {
+        pinion_packed_launch head;
+        pinion_launch_argument arguments[2];
+    } launch = {{program_of(add), "add", PINION_GRID(1), 2, 1},
+                {PINION_MEMORY(x), PINION_VALUE((int){3})}};
+    for (int i = 0; i < 2; ++i) {
+        DONE(pinion_wait(managed, PINION_FOREVER));
+        DONE(pinion_run_packed(&launch.head));
+        TIMES_OUT("are pending", pinion_run_packed(&launch.head));
+    }
+    assert_int_equal(*(int *)contents_of(x), 6);
+}
+
 TEST(with_no_events_commands_are_still_counted) {
     open_managed("event_limit = 0");
     check_that_it_computes();

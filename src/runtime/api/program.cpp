@@ -83,7 +83,7 @@ public:
             many_.resize(count);
         pinion_launch_argument *plain = many_.empty() ? few_ : many_.data();
         for (size_t i = 0; i < count; ++i)
-            plain[i] = resolved((&required(arguments, "arguments"))[i], i);
+            resolve(plain[i] = (&required(arguments, "arguments"))[i], i);
         launch.argument_count = count;
         launch.arguments = plain;
     }
@@ -122,36 +122,34 @@ public:
     pinion_launch launch;
 
 private:
-    pinion_launch_argument resolved(const pinion_launch_argument &argument, size_t index) {
-        switch (argument.kind) {
-        case PINION_ARGUMENT_RING: {
+    void resolve(pinion_launch_argument &argument, size_t index) {
+        if (argument.kind == PINION_ARGUMENT_RING) {
             Ring &ring =
                 required(static_cast<pinion_ring *>(const_cast<void *>(argument.value)), "a ring")
                     .ring;
             session.require_same(ring.session(), "a ring among the arguments");
-            return ring.argument();
-        }
-        case PINION_ARGUMENT_MEMORY:
-            return argument.value ? handle_of(*memory_in(argument), index)
-                                  : pinion_launch_argument{PINION_ARGUMENT_BUFFER};
-        case PINION_ARGUMENT_MEMORY_AT: {
+            argument = ring.argument();
+        } else if (argument.kind == PINION_ARGUMENT_MEMORY_AT) {
             const Memory::Ptr &whole = memory_in(argument);
             whole->require_buffer("memory with an offset");
-            const size_t size = whole->shape().size();
-            return handle_of(*views_.emplace_back(std::make_shared<Memory>(
-                                 whole, argument.size, size - std::min(size, argument.size))),
-                             index);
-        }
-        default: return argument;
+            const size_t rest =
+                whole->shape().size() - std::min(whole->shape().size(), argument.size);
+            give_handle(argument,
+                        *views_.emplace_back(std::make_shared<Memory>(whole, argument.size, rest)),
+                        index);
+        } else if (argument.kind == PINION_ARGUMENT_MEMORY) {
+            argument.kind = PINION_ARGUMENT_BUFFER;
+            if (argument.value)
+                give_handle(argument, *memory_in(argument), index);
         }
     }
 
-    pinion_launch_argument handle_of(const Memory &memory, size_t index) const {
+    void give_handle(pinion_launch_argument &argument, const Memory &memory, size_t index) const {
         session.require_same(memory.session(), "memory among the arguments");
         if (memory.origin() != 0)
             check_alignment(memory, kernel, name_, index);
-        return {memory.shape().is_image() ? PINION_ARGUMENT_IMAGE : PINION_ARGUMENT_BUFFER,
-                memory.handle()};
+        argument.kind = memory.shape().is_image() ? PINION_ARGUMENT_IMAGE : PINION_ARGUMENT_BUFFER;
+        argument.value = memory.handle();
     }
 
     const char *name_;
@@ -202,6 +200,17 @@ pi_result pinion_run(pinion_program *program, const char *name, const pinion_gri
                      size_t argument_count, const pinion_launch_argument *arguments) {
     return guarded(__func__, [&] {
         ManagedLaunch(program, name, grid, argument_count, arguments).enqueue_or_record({});
+    });
+}
+
+pi_result pinion_run_packed(const pinion_packed_launch *launch) {
+    return guarded(__func__, [&] {
+        const auto &[program, name, grid, count, limit] = required(launch, "launch");
+        if (limit != 0 && required(program, "program").session->events().pending() >= limit)
+            fail(PINION_TIMED_OUT, "{} commands are pending", limit);
+        ManagedLaunch(program, name, grid, count,
+                      reinterpret_cast<const pinion_launch_argument *>(launch + 1))
+            .enqueue_or_record({});
     });
 }
 

@@ -55,6 +55,7 @@ void EventLog::add(const Ticket &ticket, pi_event event) {
         ++eventless_;
     ++ticket.tag->count;
     ++counts_.total;
+    recount();
     counts_.most_pending = std::max(counts_.most_pending, pending());
     if (entries_.empty() || pending() < limit_)
         return;
@@ -99,6 +100,7 @@ bool EventLog::account_for(const Entry &entry) {
                                       : pi_.describe(pi_.piEventsWait(1, &event), "piEventsWait");
         const std::lock_guard lock(mutex_);
         counts_.failed += entry.commands;
+        recount();
         if (!failure_)
             failure_.emplace(asked != PI_SUCCESS ? asked : static_cast<pi_result>(status),
                              format("'{}'{} failed: {}", entry.tag->tag,
@@ -112,6 +114,7 @@ bool EventLog::account_for(const Entry &entry) {
     const uint64_t end = time(PI_PROFILING_INFO_COMMAND_END);
     const std::lock_guard lock(mutex_);
     counts_.succeeded += entry.commands;
+    recount();
     entry.tag->nanoseconds += start != 0 && end > start ? end - start : 0;
     return true;
 }
@@ -147,6 +150,7 @@ uint64_t EventLog::end_batch() {
 void EventLog::note_finish(uint64_t batch, const std::optional<Error> &failure) {
     const std::lock_guard lock(mutex_);
     (failure ? counts_.failed : counts_.succeeded) += batch;
+    recount();
     if (!failure_)
         failure_ = failure;
 }

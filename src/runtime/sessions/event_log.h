@@ -5,6 +5,7 @@
 
 #include <pinion/device.h>
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -54,6 +55,8 @@ public:
     std::optional<Error> take_failure();
     std::optional<Error> take_loss();
 
+    /// The commands that are not known to have ended. It takes no lock.
+    uint64_t pending() const { return pending_.load(std::memory_order_relaxed); }
     pinion_event_summary summary() const;
     std::vector<pinion_profile_entry> profile() const;
     void reset_profile();
@@ -71,8 +74,10 @@ private:
     uint64_t batch_up_to(uint64_t eventless);
     bool account_for(const Entry &entry);
     void wait_for(const std::vector<Entry> &entries);
-    uint64_t pending() const {
-        return counts_.total - counts_.succeeded - counts_.failed - counts_.lost;
+    /// Comes after each change of the counts, under the lock.
+    void recount() {
+        pending_.store(counts_.total - counts_.succeeded - counts_.failed - counts_.lost,
+                       std::memory_order_relaxed);
     }
 
     const PluginTable &pi_;
@@ -87,6 +92,7 @@ private:
     std::map<std::string, pinion_profile_entry, std::less<>> tags_;
     std::vector<pinion_profile_entry *> tag_order_;
     pinion_event_summary counts_{};
+    std::atomic<uint64_t> pending_ = 0;
     std::optional<Error> failure_;
     std::optional<Error> loss_;
 };
