@@ -39,7 +39,7 @@ typedef struct pinion_pinned pinion_pinned;
 PINION_EXPORT pi_result pinion_allocate_pinned(pinion_device *device, size_t size,
                                                pinion_pinned **pinned);
 PINION_EXPORT void *pinion_pinned_get_address(const pinion_pinned *pinned);
-/* As with any memory of the host, the transfers that use it must have ended. */
+/* Does not wait: the memory lasts until the work that has been enqueued so far is done. */
 PINION_EXPORT void pinion_pinned_release(pinion_pinned *pinned);
 
 /* ---- Transfers. Each comes after the work enqueued before it. ---- */

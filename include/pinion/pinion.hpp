@@ -418,7 +418,7 @@ public:
         return event;
     }
     /// For these two, `host` is a contiguous container of the buffer's size, such as a Pinned or a
-    /// vector. It must stay as it is, and alive, until the event is done.
+    /// vector. Leave it alone until the event is done. Only a Pinned may be destroyed before that.
     template <class T, class Host>
     Event write(const Buffer<T> &target, Host &host) const {
         const T *values = std::data(host);

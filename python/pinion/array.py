@@ -201,6 +201,7 @@ class Array(Memory):
         self._origin = 0  # in bytes
 
     def __len__(self) -> int:
+        """The length of the first dimension."""
         if not self._shape:
             raise TypeError("an array of no dimensions has no length")
         return self._shape[0]
@@ -224,10 +225,12 @@ class Array(Memory):
         return view
 
     def __getitem__(self, index: Any) -> Any:
+        """A view, or one element as a NumPy scalar. A part with gaps raises IndexError."""
         part = part_at(self._shape, index)
         return self._part(part).numpy()[()] if part.is_element else self._part(part)
 
     def __setitem__(self, index: Any, values: Any) -> None:
+        """Fills that part with a scalar, or writes other values to it as `write` does."""
         view = self._part(part_at(self._shape, index))
         if np.isscalar(values):
             view.fill(values)

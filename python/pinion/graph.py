@@ -17,8 +17,7 @@ from .sharing import SharedArray
 class Graph:
     """Recorded commands, which replay as one. `Device.record` makes one.
 
-    `len(graph)` is the number of commands so far, and so the index of the next. A graph keeps alive
-    the arrays and kernels that it uses.
+    A graph keeps alive the arrays and kernels that it uses.
     """
 
     def __init__(self, session: Session) -> None:
@@ -34,6 +33,7 @@ class Graph:
         return handle
 
     def __len__(self) -> int:
+        """The number of commands so far, which is also the index of the next."""
         size: int = lib.pinion_graph_get_size(self._handle)
         return size
 

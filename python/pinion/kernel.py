@@ -229,6 +229,7 @@ class Program:
         return self._layouts.dtype_of(name)
 
     def __getitem__(self, name: str) -> Kernel:
+        """The kernel of that name."""
         if name not in self._kernels:
             if name not in (names := self._names()):
                 raise KeyError(f"the program has no kernel {name!r}; it has: {', '.join(names)}")

@@ -25,7 +25,7 @@ def _c_path(path: Path) -> bytes:
 class Halo:
     """A list of indices for `Ring.gather` and `Ring.scatter`. `Device.halo` makes one.
 
-    It serves any ring of its device that is long enough. `len(halo)` is the number of indices.
+    It serves any ring of its device that is long enough.
     """
 
     def __init__(self, session: Session, indices: ArrayLike) -> None:
@@ -40,6 +40,7 @@ class Halo:
         self._count = places.size
 
     def __len__(self) -> int:
+        """The number of indices."""
         return self._count
 
     def __repr__(self) -> str:
@@ -86,6 +87,7 @@ class Ring:
         return pointer.value or buffer.value or 0
 
     def __len__(self) -> int:
+        """The number of elements."""
         return self._shape[0]
 
     def rotate(self, steps: int) -> None:

@@ -3,6 +3,7 @@ import weakref
 
 import numpy as np
 import pytest
+from gate import held_up
 
 import pinion
 
@@ -67,10 +68,11 @@ def test_a_shared_array_is_used_in_place_and_kept_until_its_work_is_done(device)
             device.share(np.ones(4))
         return
     owner = np.arange(4, dtype=np.int32)
-    device.build(TWICE).twice(device.share(owner), grid=4)
     alive = weakref.ref(owner)
-    del owner
-    owner = alive()
+    with held_up(device, device.main_queue):
+        device.build(TWICE).twice(device.share(owner), grid=4)
+        del owner
+        owner = alive()
     device.wait()
     assert owner.tolist() == [0, 2, 4, 6]
     del owner

@@ -1,31 +1,16 @@
 """Further queues, events and recorded graphs."""
 
-import contextlib
-import ctypes
 import gc
 import threading
 import weakref
 
 import numpy as np
 import pytest
+from gate import held_up
 
 import pinion
-from pinion import pi
 
 SHIFT = "kernel void shift(global int *x, int digit) { *x = *x * 10 + digit; }"
-
-
-@contextlib.contextmanager
-def held_up(device, queue):
-    plugin, _, context, _ = device.handles
-    gate = ctypes.c_void_p()
-    plugin.check(plugin.pinionUserEventCreate(context, ctypes.byref(gate)))
-    plugin.check(plugin.piEnqueueEventsWait(queue.handle, 1, ctypes.byref(gate), None))
-    try:
-        yield
-    finally:
-        plugin.check(plugin.piEventSetStatus(gate, pi.PI_EVENT_COMPLETE))
-        plugin.check(plugin.piEventRelease(gate))
 
 
 def test_events_order_the_commands_of_queues(device):

@@ -104,6 +104,24 @@ TEST(a_block_is_not_reused_while_another_queue_may_use_it) {
     assert_int_equal(budget().pooled, 0);
 }
 
+TEST(pinned_memory_outlives_its_release_while_a_queue_needs_it) {
+    open_managed(NULL);
+    enum { SIZE = 1 << 20 };
+    const uint8_t *model = noise(SIZE);
+    pinion_memory *x = allocated(SIZE, NULL);
+    pinion_queue *other = further_queue(false);
+    pinion_pinned *pinned = NULL;
+    DONE(pinion_allocate_pinned(managed, SIZE, &pinned));
+    const void *host = memcpy(pinion_pinned_get_address(pinned), model, SIZE);
+    pi_event gate = gate_on(pinion_queue_get_handle(other));
+    DONE(pinion_enqueue_write(&ORDER(other), x, host, NULL));
+    pinion_pinned_release(pinned);
+    TIMES_OUT("still at work", pinion_wait(managed, 2));
+    open_gate(gate);
+    DONE(pinion_wait(managed, PINION_FOREVER));
+    assert_true(memcmp(contents_of(x), model, SIZE) == 0);
+}
+
 TEST(an_event_has_times_if_its_queue_profiles) {
     use_devices_with((pinion_device_manager_options){0});
     managed = chosen(NULL);

@@ -15,9 +15,18 @@ PinnedMemory::PinnedMemory(Session::Ptr session, size_t size)
     });
 }
 
+// The unmap holds the buffer until the transfers so far, on any queue, have ended.
 PinnedMemory::~PinnedMemory() {
-    session_->pi().piEnqueueMemUnmap(session_->queue(), buffer_.get(), address_, 0, nullptr,
-                                     nullptr);
+    std::vector<Held<pi_event>> markers;
+    std::vector<pi_event> waits;
+    quietly([&] {
+        markers = session_->markers_on_busy_queues();
+        for (const Held<pi_event> &marker : markers)
+            waits.push_back(marker.get());
+    });
+    const Order order{nullptr, waits};
+    session_->pi().piEnqueueMemUnmap(session_->queue(), buffer_.get(), address_, order.wait_count(),
+                                     order.wait_list(), nullptr);
 }
 
 } // namespace pinion::runtime

@@ -110,18 +110,24 @@ Session::ExtraQueues Session::extra_queues() {
     return all;
 }
 
+std::vector<Held<pi_event>> Session::markers_on_busy_queues() {
+    const ExtraQueues extras = extra_queues();
+    std::vector<Held<pi_event>> markers;
+    const auto follow = [&](pi_queue one) {
+        if (!is_empty(one))
+            markers.push_back(enqueue_marker(pi(), one));
+    };
+    for (const auto &extra : extras)
+        follow(extra->handle.get());
+    if (!extras.empty())
+        follow(queue());
+    return markers;
+}
+
 // With one queue, a block's next user comes after its last. With more, it must wait for them all.
 void Session::recycle(Block block) noexcept {
     quietly([&] {
-        if (const ExtraQueues extras = extra_queues(); !extras.empty()) {
-            const auto follow = [&](pi_queue one) {
-                if (!is_empty(one))
-                    block.last_uses.push_back(enqueue_marker(pi(), one));
-            };
-            follow(queue());
-            for (const auto &extra : extras)
-                follow(extra->handle.get());
-        }
+        block.last_uses = markers_on_busy_queues();
         pool_.put(std::move(block));
     });
 }

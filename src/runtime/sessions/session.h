@@ -51,6 +51,8 @@ public:
     MemoryPool &pool() { return pool_; }
     StagingBuffer &staging() { return staging_; }
 
+    /// Events that end with the work so far. None if there are no further queues.
+    std::vector<Held<pi_event>> markers_on_busy_queues();
     /// Hands a block to the pool, to be reused once that is safe on every queue.
     void recycle(Block block) noexcept;
 
