@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 
 from tools import BUILD, ROOT, ToolTest
 
@@ -52,17 +51,6 @@ class Programs(ToolTest):
     def test_the_demo_is_right(self):
         table = self.run_tool(BUILD / "examples/demo", PINION_PLUGINS="emulator").stdout
         self.assertEqual(table.count(" right "), 3)
-
-    def test_the_manual_s_examples_run(self):
-        libraries = [f"-L{BUILD}", "-lpinion", f"-Wl,-rpath,{BUILD}"]
-        for page in "README.md", "docs/plugins.md":
-            [source] = re.findall(r"```c\n(.*?)```", (ROOT / page).read_text(), re.S)
-            self.run_tool(
-                "cc", "-xc", "-", "-Werror", f"-I{ROOT}/include", *libraries, stdin=source
-            )
-            self.assertEqual(
-                self.run_tool("./a.out", PINION_PLUGINS="emulator").stdout, "2 4 6 8\n"
-            )
 
 
 class Interface(ToolTest):

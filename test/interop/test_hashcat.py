@@ -1,8 +1,10 @@
 """hashcat, on hashes that the test makes. It first tests its kernels on a known answer."""
 
 import hashlib
+import shlex
 
 from application import ApplicationTest
+from manual import commands_in
 from sample import QUICK
 
 WORD = "pin7"
@@ -27,3 +29,6 @@ class Hashcat(ApplicationTest):
                 self.assertIn("Finished self-test", text)
                 self.assertNotIn("self-test failed", text)
                 self.assertIn(f"{digest}:{WORD}\n", text)
+        [(command, shown)] = [step for step in commands_in("README.md") if "hashcat" in step[0]]
+        words = shlex.split(command.partition(" -- ")[2].replace("\\\n", ""))
+        self.assertEqual(self.execute("emulator", *words).stdout, shown)

@@ -2,7 +2,6 @@ import ctypes
 import re
 import signal
 import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -85,11 +84,3 @@ def test_each_constant_and_parameter_is_as_in_c():
     subprocess.run(command, input="\n".join(lines), text=True, check=True)
     header = re.sub(r"/\*.*?\*/", "", (ROOT / "include/pinion/pi.h").read_text(), flags=re.S)
     assert set(re.findall(r"\b(PI_\w+) =", header)) <= set(CONSTANTS)
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_manual_s_examples_print_what_they_say(page, monkeypatch):
-    monkeypatch.setenv("PINION_PLUGINS", "emulator")
-    code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S))
-    printed = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
-    assert printed and printed == re.findall(r"print\(.*\) +# (.*)", code)
