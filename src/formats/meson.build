@@ -69,6 +69,7 @@ formats = declare_dependency(
   link_with: static_library(
     'formats',
     'build_inputs.cpp',
+    'check_plan.cpp',
     'checksum.cpp',
     'declarations.cpp',
     'disk_cache.cpp',
@@ -82,7 +83,7 @@ formats = declare_dependency(
     'spirv_preparation.cpp',
     'spirv_types.cpp',
     'trace_file.cpp',
-    dependencies: [support_needs, xxhash],
+    dependencies: [support_needs, json, xxhash],
     gnu_symbol_visibility: 'inlineshidden',
     override_options: merged,
   ),
