@@ -51,6 +51,11 @@ bool is_lane_operation(const Value &value) {
                                    callee_of(value));
 }
 
+bool is_report(const Value &value) {
+    return callee_of(value).starts_with("__pinion_hook") &&
+           cast<CallInst>(value).hasFnAttr(Attribute::Cold);
+}
+
 bool may_poll(const Instruction &instruction) {
     return !instruction.use_empty() && (instruction.isAtomic() || instruction.isVolatile());
 }

@@ -16,6 +16,10 @@ inline constexpr llvm::StringLiteral lane_barrier_function = "__pinion_lane_barr
 
 inline constexpr llvm::StringLiteral printf_function = "printf";
 
+/// LLVM's synchronisation scopes beside its default, the system. These are the names that AMD's
+/// back end uses.
+inline constexpr llvm::StringLiteral group_scope = "workgroup", device_scope = "agent";
+
 /// A call that stands for a work-item function, such as get_local_id(1). It gives 64 bits.
 struct Query {
     enum What : uint8_t {
@@ -48,6 +52,8 @@ struct Query {
 llvm::StringRef callee_of(const llvm::Value &value);
 bool is_barrier(const llvm::Value &value);
 bool is_lane_operation(const llvm::Value &value);
+/// Whether it reports a fault of a checked kernel. That is rare, and harmless to repeat.
+bool is_report(const llvm::Value &value);
 /// Whether a loop round the instruction could be waiting for another work-item's write.
 bool may_poll(const llvm::Instruction &instruction);
 

@@ -54,6 +54,7 @@ compiler_arguments = [
 stage_sources = {
   'common': [
     'calls.cpp',
+    'debug_variables.cpp',
     'inputs.cpp',
     'linker.cpp',
     'options.cpp',
@@ -76,6 +77,17 @@ stage_sources = {
     'lowering/partial_stores.cpp',
     'lowering/printing.cpp',
     'lowering/space_casts.cpp',
+  ],
+  'checks': [
+    'checks/accesses.cpp',
+    'checks/checked_kernel.cpp',
+    'checks/hooks.cpp',
+    'checks/instrumenter.cpp',
+    'checks/locations.cpp',
+    'checks/pointer_tracer.cpp',
+    'checks/shadows.cpp',
+    'checks/synchronization.cpp',
+    'checks/variables.cpp',
   ],
   'host': [
     'host/descriptor.cpp',

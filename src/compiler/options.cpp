@@ -99,6 +99,8 @@ void Options::parse(const std::string &text) {
             optimize = false;
         } else if (word == "-g") {
             keep_line_tables = true;
+        } else if (word.consume_front(Checks::build_option)) {
+            checks.bits |= Checks::parse(word, PI_ERROR_INVALID_BUILD_OPTIONS).bits;
         } else if (is_foreign_hint(word)) {
             hints.push_back(word.str());
             // Some take a value, as "-cl-nv-maxrregcount 32" does. No option lacks a dash.

@@ -17,8 +17,10 @@ public:
     virtual llvm::ArrayRef<uint8_t> builtins() const = 0;
     /// The address space of program-scope variables.
     virtual unsigned variable_space() const = 0;
-    /// Whether its back end takes the scopes that lowering/atomics.h names.
+    /// Whether its back end takes the scopes that calls.h names.
     virtual bool has_memory_scopes() const { return false; }
+    /// Whether its kernels run in the emulator, where they can be checked and debugged.
+    virtual bool is_host() const { return false; }
     /// Replaces the calls of built-in functions that it does better than their library.
     virtual void substitute_builtins(llvm::Module & /*module*/) {}
 

@@ -62,13 +62,13 @@ PURE local void *__pinion_group_scratch(uint size);
         local type *totals = SCRATCH(type);                                                    \
         if (OWN_LANE == get_sub_group_size() - 1)                                              \
             totals[get_sub_group_id()] = scanned;                                              \
-        __pinion_barrier();                                                                    \
+        __pinion_barrier(ALL_MEMORY);                                                          \
         if (get_local_linear_id() == 0)                                                        \
             for (uint i = 1; i < get_num_sub_groups(); ++i)                                    \
                 totals[i] = combine(totals[i - 1], totals[i]);                                 \
-        __pinion_barrier();                                                                    \
+        __pinion_barrier(ALL_MEMORY);                                                          \
         const type total = count == 0 ? identity : totals[count - 1];                          \
-        __pinion_barrier();                                                                    \
+        __pinion_barrier(ALL_MEMORY);                                                          \
         return total;                                                                          \
     }                                                                                          \
     BUILTIN type work_group_reduce_##name(type x) {                                            \
@@ -129,9 +129,9 @@ BUILTIN int work_group_all(int vote) {
     BUILTIN type work_group_broadcast(type value, size_t id) {                    \
         if (get_local_linear_id() == id)                                          \
             *SCRATCH(type) = value;                                               \
-        __pinion_barrier();                                                       \
+        __pinion_barrier(ALL_MEMORY);                                             \
         value = *SCRATCH(type);                                                   \
-        __pinion_barrier();                                                       \
+        __pinion_barrier(ALL_MEMORY);                                             \
         return value;                                                             \
     }                                                                             \
     BUILTIN type work_group_broadcast(type value, size_t x, size_t y) {           \

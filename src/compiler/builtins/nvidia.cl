@@ -6,6 +6,10 @@ PURE float hardware_exp2(float) __asm("llvm.nvvm.ex2.approx.ftz.f");
 PURE float hardware_recip(float) __asm("llvm.nvvm.rcp.approx.ftz.f");
 PURE float hardware_rsqrt(float) __asm("llvm.nvvm.rsqrt.approx.ftz.f");
 
+// A trap may lose what printf has buffered, so the driver's own handler writes the message.
+void __pinion_assertfail(ulong condition, ulong file, uint line, ulong function, ulong char_size);
+#define DIE_SAYING(...) __pinion_assertfail((ulong)condition, (ulong)file, line, (ulong)function, 1)
+
 #include "common.h"
 #include "gpu_math.h"
 #include "surface.h"

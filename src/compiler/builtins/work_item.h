@@ -47,7 +47,10 @@ BUILTIN size_t get_global_linear_id(void) {
     return id;
 }
 
-void __pinion_barrier(void), __pinion_fence(memory_order order, memory_scope scope);
+// Every target's barrier orders all memory. Its flags are for the check of races.
+#define ALL_MEMORY (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+void __pinion_barrier(cl_mem_fence_flags flags);
+void __pinion_fence(memory_order order, memory_scope scope);
 
 // Only the work-group can see its local memory.
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
@@ -63,23 +66,23 @@ HELPER void fence_beyond_group(cl_mem_fence_flags flags, memory_scope scope) {
 }
 
 BUILTIN void barrier(cl_mem_fence_flags flags) {
-    __pinion_barrier();
+    __pinion_barrier(flags);
 }
 
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags) {
-    __pinion_barrier();
+    __pinion_barrier(flags);
 }
 
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
     fence_beyond_group(flags, scope);
-    __pinion_barrier();
+    __pinion_barrier(flags);
     fence_beyond_group(flags, scope);
 }
 
 // libclc has the copies, which each work-item does its share of at once. Clang declares this one
 // with a generic pointer in every version of the language.
 BUILTIN void wait_group_events(int count, __attribute__((address_space(4))) event_t *events) {
-    __pinion_barrier();
+    __pinion_barrier(ALL_MEMORY);
 }
 
 #define FENCE(name)                                                               \

@@ -2,11 +2,16 @@
 
 #include "compiler/inputs.h"
 #include "compiler/resources.h"
+#include "compiler/sources.h"
+#include "formats/checksum.h"
 #include "formats/language.h"
 #include "support/error.h"
+#include "support/file.h"
+#include "support/settings.h"
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -33,6 +38,22 @@ constexpr const char *corrections = R"(
 #undef __opencl_c_kernel_clock_scope_sub_group
 #undef __opencl_c_kernel_clock_scope_work_group
 #undef __opencl_c_pipes
+)";
+
+// OpenCL C has no `assert`, so many programs define their own. Ours is for those that include this
+// header, or that use the name without having declared it.
+constexpr const char *system_folder = "/pinion-system";
+constexpr const char *assert_path = "/pinion-system/assert.h";
+constexpr const char *assert_header = R"(
+#undef assert
+#ifdef NDEBUG
+#define assert(condition) ((void)0)
+#else
+void __pinion_assert_fail(__constant char *condition, __constant char *file, int line,
+                          __constant const char *function);
+#define assert(condition) \
+    ((condition) ? (void)0 : __pinion_assert_fail(#condition, __FILE__, __LINE__, __func__))
+#endif
 )";
 
 // Adds a file that exists only in memory, and so is none of the build's inputs.
@@ -83,11 +104,24 @@ void define_extensions(clang::CompilerInstance &clang) {
     clang.getPreprocessorOpts().Includes.emplace_back(corrections_path);
 }
 
-} // namespace
+// A debugger needs a file. Gives a folder in which the source is, or nothing if none is writable.
+// As an input of the build, the file is written again if it has gone.
+std::string folder_for_debugger(const std::string &name, std::string_view source) {
+    const std::string base = xdg_folder("XDG_CACHE_HOME", ".cache");
+    const std::string folder = format("{}-sources/{:.16}", base, digest_of(source));
+    const std::string path = format("{}/{}", folder, name);
+    if (base.empty() || llvm::sys::fs::create_directories(folder))
+        return "";
+    if (!llvm::sys::fs::exists(path))
+        quietly([&] { replace_file(path, source); });
+    inputs.add_tool(path);
+    return folder;
+}
 
-std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std::string &name,
-                                           std::string_view source, const Options &options,
-                                           std::string *included) {
+// Null after an error in the source.
+std::unique_ptr<llvm::Module> run_clang(llvm::LLVMContext &context, const std::string &name,
+                                        std::string_view source, const Options &options,
+                                        std::string *included, llvm::raw_ostream &messages) {
     const std::string extensions = extension_list();
     const std::string clang_headers = path_of(Resource::clang_headers);
     if (access((clang_headers + "/opencl-c-base.h").c_str(), R_OK) != 0)
@@ -98,8 +132,16 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
         "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=CL1.2", extensions.c_str(),
         "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", clang_headers.c_str(),
         "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1", "-cl-kernel-arg-info", "-fgnu89-inline", "-ferror-limit", "20",
+        "-internal-isystem", system_folder,
         "-O2", "-disable-llvm-passes", "-debug-info-kind=line-tables-only", "-dwarf-version=4"};
     // clang-format on
+    const std::string folder = options.is_for_debugger() && name == standard_input_name
+                                   ? folder_for_debugger(name, source)
+                                   : "";
+    if (options.is_for_debugger())
+        arguments.push_back("-debug-info-kind=limited");
+    if (!folder.empty())
+        arguments.insert(arguments.end(), {"-fdebug-compilation-dir", folder.c_str()});
     if (!options.headers.empty())
         arguments.insert(arguments.end(), {"-I", header_folder});
     for (const std::string &option : options.frontend)
@@ -111,9 +153,12 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
     if (!clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), arguments,
                                                    clang.getDiagnostics()))
         fail(PI_ERROR_INVALID_BUILD_OPTIONS, "Clang refused the build options");
-    clang.createDiagnostics(); // again, now that the warning options are known
+    // Again, now that the warning options are known.
+    clang.createDiagnostics(new clang::TextDiagnosticPrinter(messages, &clang.getDiagnosticOpts()));
+    clang.setVerboseOutputStream(messages);
     clang.createFileManager(recording_file_system());
     add_file(clang, name, source);
+    add_file(clang, assert_path, assert_header);
     define_extensions(clang);
     for (const auto &[header, text] : options.headers)
         add_file(clang, format("{}/{}", header_folder, header), text);
@@ -122,11 +167,37 @@ std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std
 
     ParseAction action(&context);
     if (!clang.ExecuteAction(action))
-        fail(PI_ERROR_BUILD_PROGRAM_FAILURE, ""); // Clang has said why
+        return nullptr;
     for (const std::string &file : users_files->getDependencies().drop_front())
-        if (file != corrections_path)
+        if (file != corrections_path && file != assert_path)
             *included = file;
     return action.takeModule();
+}
+
+} // namespace
+
+std::unique_ptr<llvm::Module> parse_source(llvm::LLVMContext &context, const std::string &name,
+                                           std::string_view source, const Options &options,
+                                           std::string *included) {
+    std::string messages;
+    llvm::raw_string_ostream stream(messages);
+    std::unique_ptr<llvm::Module> module =
+        run_clang(context, name, source, options, included, stream);
+    if (!module && llvm::StringRef(messages).contains("undeclared identifier 'assert'")) {
+        Options with_assert = options;
+        with_assert.frontend.insert(with_assert.frontend.end(), {"-include", assert_path});
+        messages.clear();
+        module = run_clang(context, name, source, with_assert, included, stream);
+    }
+    llvm::errs() << messages;
+    if (!module)
+        fail(PI_ERROR_BUILD_PROGRAM_FAILURE, ""); // Clang has said why
+    if (options.checks || module->getFunction("__pinion_assert_fail")) {
+        keep_source(*module, name, source);
+        for (const auto &[header, text] : options.headers)
+            keep_source(*module, format("{}/{}", header_folder, header), text);
+    }
+    return module;
 }
 
 } // namespace pinion::compiler

@@ -204,6 +204,8 @@ private:
     }
 
     void legalize(Module &module) override {
+        if (Function *handler = module.getFunction("__pinion_assertfail"))
+            handler->setName("__assertfail");
         for (Function &function : module) {
             gpu::compute_member_masks(function, machine());
             for (Instruction &instruction : make_early_inc_range(instructions(function)))

@@ -16,6 +16,7 @@ bool is_safe(const GlobalValue &value) {
     static const Regex identifier("^[A-Za-z_][A-Za-z0-9_$]*$");
     static const Regex reserved(
         "^(_|A7|WARP_SZ|generic|function_name|inlined_at|vprintf|__cuda.*"     // by ptxas
+        "|__assertfail"                                                        // by the driver
         "|.*_param_[0-9]+|(param|retval)[0-9]+|temp_param_reg|__local_depot.*" // by LLVM
         "|__ockl.*|__oclc.*"                                                   // by ROCm
         "|" PINION_GPU_MANIFEST_SYMBOL ")$");

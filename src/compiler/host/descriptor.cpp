@@ -1,5 +1,7 @@
 #include "compiler/host/descriptor.h"
 
+#include "compiler/checks/instrumenter.h"
+
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace pinion::compiler::host {
@@ -28,7 +30,8 @@ public:
     }
 
     void require(const std::string &features) {
-        pinion_program_target target{PINION_KERNEL_ABI_VERSION, {}};
+        pinion_program_target target{
+            checks::has_plan(module_) ? CheckPlan::program_version : PINION_KERNEL_ABI_VERSION, {}};
         features.copy(target.features, sizeof target.features - 1);
         add_section(PINION_TARGET_SECTION,
                     {reinterpret_cast<const char *>(&target), sizeof target});

@@ -2,6 +2,7 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/calls.h"
+#include "compiler/debug_variables.h"
 #include "compiler/host/private_arrays.h"
 
 #include <llvm/ADT/TypeSwitch.h>
@@ -90,6 +91,7 @@ GroupFunction::GroupFunction(Function &kernel, const Signature &signature, unsig
 
     const bool has_barriers = any_of(instructions(*function_), is_barrier);
     answer_queries();
+    describe_debug_variables(*function_);
     place_local_variables();
     place_private_variables(has_barriers, max_lanes);
     if (has_barriers || any_of(instructions(*function_), is_lane_operation) ||

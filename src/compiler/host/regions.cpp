@@ -26,8 +26,10 @@ void hoist_arithmetic_over(Instruction &barrier) {
     };
     for (Instruction &at :
          make_early_inc_range(make_range(barrier.getIterator(), barrier.getParent()->end())))
-        if (isa<BinaryOperator>(at) && !at.isIntDivRem() && all_of(at.operands(), is_used_up))
+        if (isa<BinaryOperator>(at) && !at.isIntDivRem() && all_of(at.operands(), is_used_up)) {
             at.moveBefore(&barrier);
+            at.dropLocation(); // or a breakpoint on its line would stop before the barrier
+        }
 }
 
 // Gives each barrier an empty block in place of its call, numbered in the order of the code.

@@ -4,6 +4,8 @@
 #include "compiler/host/descriptor.h"
 
 #include "compiler/calls.h"
+#include "compiler/checks/hooks.h"
+#include "compiler/checks/instrumenter.h"
 #include "compiler/host/math_library.h"
 #include "compiler/host/partitions.h"
 #include "compiler/host/regions.h"
@@ -136,6 +138,7 @@ public:
     TargetMachine &machine() override { return *machine_; }
     ArrayRef<uint8_t> builtins() const override { return host_builtins; }
     unsigned variable_space() const override { return 0; }
+    bool is_host() const override { return true; }
 
     std::string emit(Module &module, const std::vector<Signature> &signatures,
                      const Declarations &declarations, const Options &options) override {
@@ -162,6 +165,8 @@ public:
             const unsigned sub_group_size = sub_group_size_of(kernel, signature, usual_sub_group);
             host::GroupFunction &group = kernels.emplace_back(kernel, signature, sub_group_size,
                                                               std::max(4 * width, sub_group_size));
+            if (checks::has_plan(module))
+                checks::bind_interface(group.function(), signature.parameters.size());
             relax_alignment(group.function());
             rows.push_back(host::loop_over_work_items(group));
             set_attributes(group.function());
@@ -171,11 +176,16 @@ public:
         TargetLibraryInfoImpl library(machine_->getTargetTriple());
         host::bind_math_library(module, library);
         host::add_vector_functions(library, features_);
-        const simd::Processor processor{options.optimize ? width : 1, has("avx512vl"), &library};
+        // Checks that call the emulator at each access gain nothing from vectors.
+        const bool widens = options.optimize && !options.checks.has(~Checks::bounds);
+        const simd::Processor processor{widens ? width : 1, has("avx512vl"), &library};
         for (const auto [kernel, own] : zip(kernels, rows)) {
             host::widen_rows(kernel.function(), own, processor);
             host::finish_rows(kernel.function());
+            if (options.checks)
+                checks::poll_cancellation(kernel.function(), kernel.signature().parameters.size());
         }
+        checks::define_hooks(module);
         const auto compile = [&](Module &partition) {
             const std::unique_ptr<TargetMachine> own = make_machine(); // threads cannot share one
             run_passes(partition, *own, options.optimize ? after_widening : without_optimizing,

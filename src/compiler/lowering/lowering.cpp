@@ -2,6 +2,8 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/calls.h"
+#include "compiler/checks/instrumenter.h"
+#include "compiler/debug_variables.h"
 #include "compiler/lowering/atomics.h"
 #include "compiler/lowering/flatten.h"
 #include "compiler/lowering/libraries.h"
@@ -12,6 +14,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -182,9 +185,22 @@ void check_complete(const Function &function) {
 
 } // namespace
 
-void lower(Module &module, const std::vector<Signature> &kernels, Target &target) {
+void lower(Module &module, const std::vector<Signature> &kernels, Target &target,
+           const Options &options) {
+    if (options.checks && !target.is_host())
+        fail(PI_ERROR_INVALID_BUILD_OPTIONS, "only kernels for the emulator can be checked");
+    std::optional<checks::Instrumenter> instrumenter;
+    if (target.is_host() && checks::Instrumenter::is_needed(module, options.checks))
+        instrumenter.emplace(module, options.checks);
+    // A cast between address spaces is resolved only for a pointer that stays in a register.
+    if (options.is_for_debugger() && target.is_host() && !has_space_casts(module))
+        for_each(module, hold_debug_variables);
+    else if (any_of(module.debug_compile_units(), [](const DICompileUnit *unit) {
+                 return unit->getEmissionKind() == DICompileUnit::FullDebug;
+             }))
+        stripNonLineTableDebugInfo(module);
     for_each(module, narrow_partial_stores);
-    define_atomics(module, target.has_memory_scopes());
+    define_atomics(module, target.has_memory_scopes() || options.checks.has(Checks::races));
     target.substitute_builtins(module);
     link_builtins(module, target.builtins());
     flatten(module, target.variable_space());
@@ -197,9 +213,12 @@ void lower(Module &module, const std::vector<Signature> &kernels, Target &target
     }
     const SmallVector<Argument *> restricted = suspend_restrict(module);
 
+    module.setTargetTriple(target.machine().getTargetTriple().str());
+    if (instrumenter)
+        instrumenter->run(kernels, target.machine());
+
     // Loops of a known length are unrolled here, so that the arrays they index become registers
     // before a target decides where private memory goes.
-    module.setTargetTriple(target.machine().getTargetTriple().str());
     constexpr const char *passes =
         "function(sroa),always-inline,globaldce,"
         "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"

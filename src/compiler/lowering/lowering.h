@@ -8,6 +8,7 @@ namespace pinion::compiler {
 /// Leaves one function for each kernel, with flat pointers and everything inlined. An image or a
 /// sampler is then a pointer to kernel.h's struct. The only calls left are to intrinsics, to those
 /// of calls.h, and to __pinion_ functions of the target's library.
-void lower(llvm::Module &module, const std::vector<Signature> &kernels, Target &target);
+void lower(llvm::Module &module, const std::vector<Signature> &kernels, Target &target,
+           const Options &options);
 
 } // namespace pinion::compiler

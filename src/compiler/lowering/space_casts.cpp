@@ -24,7 +24,13 @@ StringRef space_of(const Value &object, const Signature &kernel) {
     return isa<AllocaInst>(object) ? "__to_private" : "";
 }
 
+constexpr StringRef cast_names[] = {"__to_global", "__to_local", "__to_private"};
+
 } // namespace
+
+bool has_space_casts(const Module &module) {
+    return any_of(cast_names, [&](StringRef name) { return module.getFunction(name); });
+}
 
 bool resolve_space_casts(Module &module, const std::vector<Signature> &kernels) {
     bool has_casts = false;
@@ -32,7 +38,7 @@ bool resolve_space_casts(Module &module, const std::vector<Signature> &kernels) 
         for (Instruction &at :
              make_early_inc_range(instructions(module.getFunction(kernel.name)))) {
             const StringRef cast = callee_of(at);
-            if (!is_contained<StringRef>({"__to_global", "__to_local", "__to_private"}, cast))
+            if (!is_contained(cast_names, cast))
                 continue;
             SmallVector<const Value *> objects;
             getUnderlyingObjects(at.getOperand(0), objects, nullptr, 0);

@@ -5,6 +5,8 @@
 
 namespace pinion::compiler {
 
+bool has_space_casts(const llvm::Module &module);
+
 /// For kernels in which everything is inlined. A cast gives null if its pointer is known to come
 /// from another address space, and otherwise the pointer. False if the module has no cast.
 bool resolve_space_casts(llvm::Module &module, const std::vector<Signature> &kernels);

@@ -61,7 +61,7 @@ public:
         const std::vector<Signature> kernels = read_signatures(*module_);
         const Declarations declarations = read_declarations(*module_);
         const auto copy = is_last ? std::move(module_) : llvm::CloneModule(*module_);
-        lower(*copy, kernels, target);
+        lower(*copy, kernels, target, options_);
         return target.emit(*copy, kernels, declarations, options_);
     }
 

@@ -1,6 +1,7 @@
 // pinion-cc. It exits with 1 if the program is at fault, and with 2 if the options are.
 #include "compiler/inputs.h"
 #include "compiler/resources.h"
+#include "compiler/sources.h"
 #include "compiler/tool/compilation.h"
 #include "formats/fields.h"
 #include "formats/pack.h"
@@ -94,7 +95,7 @@ Input read_input(const std::string &path, const std::string &output) {
     const auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
     if (!file)
         fail(PI_ERROR_INVALID_VALUE, "cannot read {}: {}", path, file.getError().message());
-    return {path == "-"             ? "source.cl"
+    return {path == "-"             ? standard_input_name
             : path.starts_with('-') ? "./" + path
                                     : path,
             (*file)->getBuffer().str()};

@@ -36,6 +36,7 @@ enum Result : int {
     peer_already_enabled = 704,
     peer_not_enabled = 705,
     context_destroyed = 709,
+    assertion_failure = 710,
     misaligned_address = 716,
     launch_failure = 719,
     not_supported = 801,

@@ -110,14 +110,32 @@ bool is_latency_bound(const ItemCode &code, const Processor &processor) {
     return code.has_loops() || (processor.has_mask_registers && operations >= long_formula);
 }
 
+// What only serves to report a fault. It would make any code look as if it gained from vectors.
+DenseSet<const Value *> instructions_of_checks(const ItemCode &code) {
+    const auto reports = [](const BasicBlock *block) { return any_of(*block, is_report); };
+    DenseSet<const Value *> found;
+    for (const BasicBlock *block : reverse(code.blocks())) {
+        const bool is_rare = reports(block);
+        for (const Instruction &at : reverse(*block))
+            if (is_rare || (at.isTerminator() && any_of(successors(block), reports)) ||
+                (!at.use_empty() &&
+                 all_of(at.users(), [&](const User *user) { return found.contains(user); })))
+                found.insert(&at);
+    }
+    return found;
+}
+
 bool is_profitable(const StrideAnalysis &strides, const Processor &processor) {
     constexpr double usual_trips = 8;
     double scalar = 2; // the loop over work-items
     double vectorized = 0;
+    const DenseSet<const Value *> checks = instructions_of_checks(strides.code());
     for (const BasicBlock *block : strides.code().blocks()) {
         const double trips = std::pow(usual_trips, strides.code().depth_of(block));
         const double waste = is_in_divergent_loop(block, strides) ? 1.3 : 1;
         for (const Instruction &at : *block) {
+            if (checks.contains(&at))
+                continue;
             scalar += trips * scalar_cost(at, processor);
             vectorized += trips * waste * vector_cost(at, strides, processor);
         }

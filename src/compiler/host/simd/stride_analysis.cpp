@@ -25,7 +25,7 @@ bool has_effect(const Instruction &at) {
     if (const auto *store = dyn_cast<StoreInst>(&at))
         return !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
     return at.mayWriteToMemory() && !isa<AssumeInst, NoAliasScopeDeclInst>(at) &&
-           !is_lane_operation(at);
+           !is_lane_operation(at) && !is_report(at);
 }
 
 } // namespace
@@ -116,7 +116,7 @@ Variation StrideAnalysis::derive(const Instruction &at, bool has_effects, bool h
     if (is_lane_operation(at))
         return callee_of(at) != shuffle_function || of(at.getOperand(1)).is_uniform() ? uniform
                                                                                       : Variation{};
-    if (isa<CallInst, AtomicRMWInst, AtomicCmpXchgInst>(at) && has_effect(at))
+    if (is_report(at) || (isa<CallInst, AtomicRMWInst, AtomicCmpXchgInst>(at) && has_effect(at)))
         return {};
     if (all_of(at.operands(), [&](const Value *operand) { return of(operand).is_uniform(); }))
         return uniform;

@@ -16,6 +16,13 @@ using namespace llvm;
 
 namespace {
 
+bool decides_report(const Instruction &at) {
+    const auto reports = [](const BasicBlock *block) { return any_of(*block, is_report); };
+    return isa<ICmpInst>(at) && any_of(at.users(), [&](const User *user) {
+               return isa<BranchInst>(user) && any_of(successors(cast<Instruction>(user)), reports);
+           });
+}
+
 // Masks and phis live in variables, which LLVM turns into registers afterwards.
 class VersionBuilder {
 public:
@@ -130,8 +137,13 @@ private:
                 holds = builder_.CreateAnd(holds, builder_.holds(operand));
             value.holds = holds;
         }
-        if (!variation.is_exact())
-            value.parts = widen_operation(builder_, at, *processor_.library);
+        const auto in_lanes = [&] { return widen_operation(builder_, at, *processor_.library); };
+        // The lanes nearly always agree on a check of bounds, which then needs no vector.
+        if (variation.is_speculative && decides_report(at))
+            value.parts = builder_.branch_on_likely(
+                value.holds, [&] { return builder_.splat(value.first); }, in_lanes);
+        else if (!variation.is_exact())
+            value.parts = in_lanes();
         return value;
     }
 
@@ -212,8 +224,12 @@ private:
             const IRBuilderBase::InsertPointGuard guard(builder_);
             builder_.SetInsertPoint(block.test = builder_.add_block("any_lane"));
             Value *has_lanes = builder_.CreateIsNotNull(builder_.bits_of(read(block.mask)));
+            // Registers are then saved round a report, and not kept in memory throughout.
+            MDNode *weights = any_of(*code_.blocks()[step.block], is_report)
+                                  ? MDBuilder(builder_.getContext()).createUnlikelyBranchWeights()
+                                  : nullptr;
             builder_.CreateCondBr(has_lanes, block.body,
-                                  target_of(schedule_.after_skip(step.block)));
+                                  target_of(schedule_.after_skip(step.block)), weights);
         }
         return block.test;
     }

@@ -162,6 +162,12 @@ void end_piece(Lane &lane, bool is_last) {
     lane.message.clear();
 }
 
+// A printf waits for the host to take its text, so a later trap does not lose it.
+[[noreturn]] void trap(Lane &lane) {
+    std::fputs(lane.grid.printed.c_str(), stdout);
+    throw Fault{"a trap", launch_failure, false};
+}
+
 // (descriptor, text, size with the final zero, is_last)
 void append_text(Lane &lane) {
     const uint64_t size = lane.words[2];
@@ -222,7 +228,7 @@ Intrinsic intrinsic_named(std::string_view name) {
         {"__ockl_printf_begin", {[](Lane &lane) { lane.message.clear(); }}},
         {"__ockl_printf_append_string_n", {append_text}},
         {"__ockl_printf_append_args", {append_numbers}},
-        {"llvm.trap", {[](Lane &) { throw Fault{"a trap", launch_failure, false}; }}},
+        {"llvm.trap", {trap}},
     };
     constexpr std::string_view prefix = "llvm.amdgcn.";
     const auto found = known.find(name.substr(name.starts_with(prefix) ? prefix.size() : 0));

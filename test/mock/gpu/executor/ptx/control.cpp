@@ -56,6 +56,19 @@ void vprintf(Thread &thread, const Call &call) {
                 &values.count, 4);
 }
 
+// By NVIDIA's guide to PTX interoperability. It takes the message, file, line and function.
+[[noreturn]] void fail_assertion(Thread &thread, const Call &call) {
+    const auto argument = [&](size_t index, size_t size) {
+        return read(thread, Space::parameter, call.arguments.at(index).address, size);
+    };
+    if (argument(4, 8) != 1)
+        throw Fault{"__assertfail takes only characters of one byte"};
+    throw Fault{format("{}:{}: {}: Assertion `{}` failed", text_at(thread, argument(1, 8)),
+                       argument(2, 4), text_at(thread, argument(3, 8)),
+                       text_at(thread, argument(0, 8))),
+                assertion_failure, false};
+}
+
 void pass(Thread &thread, const std::vector<Slot> &from, const std::vector<Slot> &to) {
     if (!std::ranges::equal(from, to, {}, &Slot::size, &Slot::size))
         throw Fault{"a call does not match its function"};
@@ -69,6 +82,8 @@ void call(Thread &thread, const Instruction &instruction) {
     const Call &call = executable.calls[instruction.offset];
     if (call.callee == "vprintf")
         return vprintf(thread, call);
+    if (call.callee == "__assertfail")
+        fail_assertion(thread, call);
     if (std::ranges::count(thread.callers, &instruction) != 0)
         throw Fault{"the executor does not run recursion"};
     const Routine &routine = executable.routines.at(call.callee);

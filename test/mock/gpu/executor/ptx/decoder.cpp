@@ -46,7 +46,7 @@ public:
         decode_function(kernel, Owner::launch);
         for (size_t i = 0; i < made_.calls.size(); ++i) // which grows meanwhile
             if (const std::string_view callee = made_.calls[i].callee;
-                callee != "vprintf" && !made_.routines.contains(callee))
+                callee != "vprintf" && callee != "__assertfail" && !made_.routines.contains(callee))
                 decode_function(callee, Owner::thread);
         return std::move(made_);
     }
