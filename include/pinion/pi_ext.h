@@ -11,6 +11,11 @@
 extern "C" {
 #endif
 
+/* The status of a launch in which a check or an `assert` failed. The device stays usable. */
+#define PINION_KERNEL_FAULT ((pi_result)(-2002))
+/* The status of a launch that pinionQueueCancel stopped. */
+#define PINION_CANCELLED ((pi_result)(-2003))
+
 typedef PI_ENUM(pinion_parameter_info, pi_uint32){
     PINION_PARAMETER_INFO_NAME = 1,       /* a string */
     PINION_PARAMETER_INFO_TYPE_NAME = 2,  /* a string in OpenCL C, such as "uint" or "float4*" */

@@ -22,6 +22,8 @@ public:
     ~Allocation() override {
         if (charged_device_)
             charged_device_->refund(size());
+        if (context().checks())
+            static_cast<Context &>(context()).memory().quarantine(std::move(block_));
     }
 
 private:
@@ -38,6 +40,12 @@ public:
         context.list_buffer(*this);
     }
     ~Buffer() override { static_cast<Context &>(context()).unlist_buffer(*this); }
+
+    // Whoever has the address may write there unseen.
+    pi_native_handle native() override {
+        static_cast<Context &>(context()).memory().define(address(), size());
+        return StoredBuffer::native();
+    }
 };
 
 class Image final : public core::Image {
@@ -74,16 +82,24 @@ Ref<core::Allocation> Context::allocate(pi_usm_type type, core::Device *device, 
     core::Device *charged_device = type == PI_MEM_TYPE_HOST ? nullptr
                                    : device                 ? device
                                                             : devices().front();
-    return core::make<Allocation>(*this, type, device, allocate_block(size, alignment), size,
-                                  static_cast<Device *>(charged_device));
+    const Ref<core::Allocation> allocation =
+        core::make<Allocation>(*this, type, device, allocate_block(size, alignment), size,
+                               static_cast<Device *>(charged_device));
+    // The host writes to any other type of memory with no command.
+    if (checks())
+        memory_.add(allocation->address(), size,
+                    checks().has(Checks::uninitialized) && type == PI_MEM_TYPE_DEVICE);
+    return allocation;
 }
 
 Ref<core::Buffer> Context::create_buffer(pi_mem_flags flags, size_t size, std::byte *host) {
     if (flags & PI_MEM_FLAGS_HOST_PTR_USE)
         return core::make<Buffer>(*this, flags, size, host, Storage{});
     const Storage storage = storage_for(*this, flags, size);
-    if (host)
+    if (host) {
         std::memcpy(storage.allocation->address(), host, size);
+        memory_.define(storage.allocation->address(), size);
+    }
     return core::make<Buffer>(*this, flags, size, storage.allocation->address(), storage);
 }
 
@@ -93,6 +109,7 @@ Ref<core::Image> Context::create_image(pi_mem_flags flags, const core::ImageLayo
         return core::make<Image>(*this, flags, layout, host, Storage{});
     const Storage storage = storage_for(*this, flags, layout.size());
     const core::HostPixels packed = layout.packed_at(storage.allocation->address());
+    memory_.define(packed.pixels, layout.size()); // the pixels of an image are not followed
     if (host.pixels)
         transfer_now(
             core::Copy{core::place_of(host), core::place_of(packed), layout.extent_in_bytes()});
@@ -148,8 +165,13 @@ Ref<core::Buffer> Context::buffer_at(std::byte *address) {
 }
 
 std::unique_ptr<core::Module> Context::load(core::Device & /*device*/, const core::Code &binary,
-                                            std::string & /*log*/) {
-    return std::make_unique<Module>(binary.bytes);
+                                            std::string &log) {
+    auto module = std::make_unique<Module>(binary.bytes);
+    if (const Checks missing{checks().bits & ~module->checks().bits})
+        log += format("warning: the binary was compiled without checks ({}), so it will not be "
+                      "checked\n",
+                      missing.text());
+    return module;
 }
 
 } // namespace pinion::emulator

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/objects/context.h"
+#include "emulator/checks/tracked_memory.h"
 #include "emulator/platform.h"
 
 #include <set>
@@ -29,6 +30,14 @@ public:
     Ref<core::Image> import_image(pi_native_handle native, const core::ImageLayout &layout,
                                   bool owned) override;
 
+    /// It is empty unless the context has checks.
+    TrackedMemory &memory() { return memory_; }
+    /// Call it as an operation starts.
+    void note(const core::Operation &operation) const {
+        if (checks().has(Checks::uninitialized)) [[unlikely]]
+            memory_.note(operation);
+    }
+
     // Buffers are listed while they live, so that an address can be traced back to one.
     void list_buffer(core::Buffer &buffer);
     void unlist_buffer(core::Buffer &buffer) noexcept;
@@ -36,6 +45,7 @@ public:
 private:
     Ref<core::Buffer> buffer_at(std::byte *address);
 
+    TrackedMemory memory_;
     std::mutex buffers_mutex_;
     std::set<std::pair<std::byte *, core::Buffer *>> buffers_;
 };

@@ -3,7 +3,9 @@
 // one that has proved short is run by one thread, which goes straight on to the next.
 #include "emulator/graph.h"
 
+#include "emulator/context.h"
 #include "emulator/launch.h"
+#include "emulator/module.h"
 #include "emulator/transfer.h"
 #include "support/clock.h"
 
@@ -68,16 +70,21 @@ public:
         : ExecutableGraph(nodes), stages_(previous ? previous->stages_ : stages_of(nodes)),
           threads_(threads), plans_(nodes.size()) {
         for (size_t id = 0; id < nodes.size(); ++id)
-            if (const auto *launch = std::get_if<core::Launch>(&nodes[id]->operation))
+            if (const auto *launch = std::get_if<core::Launch>(&nodes[id]->operation);
+                launch && !static_cast<const Function *>(launch->function)->checked_code())
                 plans_[id].emplace(*launch, threads, LaunchPlan::Threads::one);
     }
 
     const Stages &stages() const { return *stages_; }
 
     // Markers and hints have no work, in either of these.
-    void run_alone(core::NodeId id, const KernelEnvironment &environment) const {
+    void run_alone(core::NodeId id, core::Command &command,
+                   const KernelEnvironment &environment) const {
+        static_cast<Context &>(command.context()).note(nodes()[id]->operation);
         if (plans_[id])
-            plans_[id]->run_alone(environment);
+            plans_[id]->run_alone(environment, Cancellation::of(command));
+        else if (const auto *launch = std::get_if<core::Launch>(&nodes()[id]->operation))
+            launch_job(command, *launch, 1)->work();
         else if (const auto *copy = std::get_if<core::Copy>(&nodes()[id]->operation))
             transfer_now(*copy);
         else if (const auto *fill = std::get_if<core::Fill>(&nodes()[id]->operation))
@@ -85,6 +92,7 @@ public:
     }
     std::unique_ptr<Job> job_for(core::NodeId id, core::Command &command) const {
         const core::Operation &operation = nodes()[id]->operation;
+        static_cast<Context &>(command.context()).note(operation);
         if (const auto *launch = std::get_if<core::Launch>(&operation))
             return launch_job(command, *launch, threads_);
         if (const auto *copy = std::get_if<core::Copy>(&operation))
@@ -96,7 +104,7 @@ public:
 private:
     std::shared_ptr<const Stages> stages_;
     unsigned threads_;
-    std::vector<std::optional<LaunchPlan>> plans_; // for each node that is a launch
+    std::vector<std::optional<LaunchPlan>> plans_; // for each node that is an unchecked launch
 };
 
 class Graph final : public core::Graph {
@@ -163,7 +171,7 @@ private:
             const Stages::const_iterator first = stage_;
             do
                 for (const core::NodeId id : stage_++->nodes)
-                    graph_.run_alone(id, environment);
+                    graph_.run_alone(id, command(), environment);
             while (first->is_tiny() && is_at_short_stage() && stage_->is_tiny() &&
                    stage_ - first < max_batch);
             const uint64_t end = host_time();

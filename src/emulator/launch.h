@@ -20,6 +20,16 @@ private:
     locale_t saved_locale_;
 };
 
+/// Whether the client has cancelled a command. The command's queue outlives it.
+struct Cancellation {
+    static Cancellation of(const core::Command &command);
+
+    bool is_requested() const { return through->load(std::memory_order_relaxed) >= sequence; }
+
+    const std::atomic<uint64_t> *through;
+    uint64_t sequence;
+};
+
 /// How a launch's grid is cut into groups. The launch outlives it.
 struct LaunchPlan {
     /// How many of the pool's threads are to run it. No kernel can tell the difference.
@@ -28,8 +38,9 @@ struct LaunchPlan {
     LaunchPlan(const core::Launch &launch, unsigned pool_size, Threads threads);
 
     size_t group_count() const { return core::volume(counts); }
-    /// Runs every group on this thread.
-    void run_alone(const KernelEnvironment &environment) const;
+    /// Runs every group on this thread, for a kernel that is not checked.
+    void run_alone(const KernelEnvironment &environment, const Cancellation &cancellation) const;
+    [[noreturn]] void fail_as_cancelled() const;
 
     const pinion_kernel_descriptor &kernel;
     const core::Grid &grid;

@@ -2,6 +2,13 @@ if get_option('emulator').allowed()
   emulator_code = static_library(
     'emulator',
     'block.cpp',
+    'checks/checked_launch.cpp',
+    'checks/checker.cpp',
+    'checks/faults.cpp',
+    'checks/happens_before.cpp',
+    'checks/objects.cpp',
+    'checks/race_shadow.cpp',
+    'checks/tracked_memory.cpp',
     'context.cpp',
     'graph.cpp',
     'host.cpp',

@@ -46,7 +46,7 @@ core::FunctionProperties properties_of(const pinion_kernel_descriptor &kernel) {
         .required_local_size = std::to_array(kernel.required_local_size),
         .local_memory_size = kernel.local_memory_size,
         .private_memory_size = kernel.private_memory_size,
-        .sub_group_size = std::max(kernel.flags / PINION_KERNEL_SUB_GROUPS_OF(1) & 0xFF, 1U),
+        .sub_group_size = sub_group_size_of(kernel),
         .requires_sub_group_size = (kernel.flags & PINION_KERNEL_REQUIRES_SUB_GROUP_SIZE) != 0,
     };
     for (const pinion_parameter &parameter : std::span(kernel.parameters, kernel.parameter_count))
@@ -67,10 +67,11 @@ unsigned check_program(std::string_view binary) {
     if (section.size() < sizeof target.abi_version)
         fail(PI_ERROR_INVALID_BINARY, "the shared object is no program: it lacks PINION_PROGRAM");
     std::memcpy(&target, section.data(), std::min(section.size(), sizeof target - 1));
-    if (target.abi_version != PINION_KERNEL_ABI_VERSION)
+    if (target.abi_version !=
+        (file.section(CheckPlan::section) ? CheckPlan::program_version : PINION_KERNEL_ABI_VERSION))
         fail(PI_ERROR_INVALID_BINARY,
-             "the program has format version {}, but this emulator reads {}", target.abi_version,
-             PINION_KERNEL_ABI_VERSION);
+             "the program has format version {}, but this emulator reads {}, and {} with checks",
+             target.abi_version, PINION_KERNEL_ABI_VERSION, CheckPlan::program_version);
 
     const std::vector<std::string_view> features = split(target.features, ' ');
     for (const std::string_view feature : features)
@@ -89,6 +90,10 @@ Module::Module(std::string binary)
         fail(PI_ERROR_INVALID_BINARY, "the shared object does not export " PINION_PROGRAM_SYMBOL);
     kernels_ = {program->kernels, program->kernel_count};
     std::ranges::for_each(kernels_, check_descriptor);
+    if (const std::optional<std::string_view> plan = ElfFile(binary_).section(CheckPlan::section))
+        plan_ = CheckPlan::read(*plan);
+    for (const auto &[name, kernel] : plan_.kernels)
+        checked_code_.try_emplace(name, plan_, kernel);
 }
 
 std::vector<std::string> Module::kernel_names() {
@@ -103,7 +108,9 @@ std::unique_ptr<core::Function> Module::create_function(const std::string &name)
     core::FunctionProperties properties = properties_of(*kernel);
     properties.attributes = core::declare(properties.parameters, declarations_,
                                           static_cast<size_t>(kernel - kernels_.begin()));
-    return std::make_unique<Function>(*kernel, std::move(properties));
+    const auto checked = checked_code_.find(name);
+    return std::make_unique<Function>(*kernel, std::move(properties),
+                                      checked != checked_code_.end() ? &checked->second : nullptr);
 }
 
 std::optional<core::Variable> Module::find_variable(const std::string &name) {

@@ -16,6 +16,12 @@ unsigned thread_count() {
     return chosen ? static_cast<unsigned>(*chosen) : usable_cores();
 }
 
+// Applications key their own caches of binaries by it, and must not reuse one that has no checks.
+std::string driver_version() {
+    const Checks checks = core::checks_of_setting();
+    return checks ? format("{} checking {}", PINION_VERSION, checks.text()) : PINION_VERSION;
+}
+
 core::DeviceProperties device_properties(unsigned threads) {
     constexpr pi_usm_capabilities any_access = PI_USM_ACCESS | PI_USM_ATOMIC_ACCESS |
                                                PI_USM_CONCURRENT_ACCESS |
@@ -26,7 +32,7 @@ core::DeviceProperties device_properties(unsigned threads) {
         .type = PI_DEVICE_TYPE_CPU,
         .name = format("Pinion emulator ({})", processor_field("model name")),
         .vendor = "Pinion",
-        .driver_version = PINION_VERSION,
+        .driver_version = driver_version(),
         .extensions = core::compiler_extensions,
         .il_version = core::compiler_il_version,
         .compute_units = threads,

@@ -20,6 +20,7 @@ public:
     void describe(pi_device_info query, const core::Reply &reply) override;
     core::VirtualMemoryProperties virtual_memory() override { return {4096, true}; }
     std::string compiler_target() const override { return "host"; }
+    bool checks_kernels() const override { return true; }
     std::string build_identity() const override;
     unsigned rate_binary(std::string_view binary) const override;
     void check_binary(std::string_view binary) const override;

@@ -1,5 +1,6 @@
 #include "emulator/queue.h"
 
+#include "emulator/context.h"
 #include "emulator/graph.h"
 #include "emulator/launch.h"
 #include "emulator/transfer.h"
@@ -25,6 +26,7 @@ void Queue::start(core::Command &command, core::ReadyList &ready) {
         else
             run_here([&] { transfer_now(what); });
     };
+    static_cast<Context &>(context()).note(command.operation());
     const auto complete = [&] { run_here([] {}); };
     std::visit(Overloaded{
                    [&](const core::Launch &launch) {

@@ -7,6 +7,7 @@
 #include "core/programs/kernel.h"
 #include "core/scheduling/queue.h"
 #include "core/scheduling/watcher.h"
+#include "support/settings.h"
 
 #include <algorithm>
 
@@ -36,6 +37,28 @@ Ref<T> own_native_in(const Context &context, pi_native_handle native) {
 }
 
 } // namespace
+
+Checks checks_of_setting() {
+    try {
+        return Checks::parse(setting("PINION_CHECK").value_or(""), PI_ERROR_INVALID_VALUE);
+    } catch (const Error &error) {
+        fail(error.code(), "PINION_CHECK: {}", error.what());
+    }
+}
+
+Context::Context(Platform &platform, Devices devices)
+    : Object(kind), platform_(platform), devices_(std::move(devices)) {
+    add_checks(checks_of_setting());
+}
+
+void Context::add_checks(Checks checks) {
+    for (const Device *device : devices_)
+        if (checks && !device->checks_kernels())
+            fail(PI_ERROR_INVALID_VALUE,
+                 "only the emulator can check kernels (PINION_CHECK), and not device '{}'",
+                 device->properties().name);
+    checks_.bits |= checks.bits;
+}
 
 Ref<Context> Platform::import_context(pi_native_handle native, const Devices & /*devices*/,
                                       bool /*owned*/) {

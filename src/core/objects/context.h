@@ -4,6 +4,7 @@
 #include "core/memory/allocation.h"
 #include "core/objects/destructor_callbacks.h"
 #include "core/objects/platform.h"
+#include "formats/check_plan.h"
 
 #include <memory>
 #include <mutex>
@@ -32,6 +33,9 @@ struct SamplerState;
 /// them. A front sets it before the client has the object, and only reads it afterwards.
 using PropertyList = std::vector<uint64_t>;
 
+/// Those that PINION_CHECK names.
+Checks checks_of_setting();
+
 /// A backend derives from this. The arguments of its virtual functions have been checked already.
 class Context : public Object {
 public:
@@ -40,6 +44,11 @@ public:
     Platform &platform() const { return *platform_; }
     const Devices &devices() const { return devices_; }
     void require_device(const Device &device) const;
+
+    /// What the kernels that are built here are checked for.
+    Checks checks() const { return checks_; }
+    /// Call it before anything is made in the context. Throws if a device cannot check kernels.
+    void add_checks(Checks checks);
 
     virtual Ref<Queue> create_queue(Device &device, pi_queue_properties flags) = 0;
     virtual Ref<Graph> create_graph(Device &device, bool is_in_order) = 0;
@@ -109,8 +118,7 @@ public:
     void unregister_queue(Queue &queue) noexcept;
 
 protected:
-    Context(Platform &platform, Devices devices)
-        : Object(kind), platform_(platform), devices_(std::move(devices)) {}
+    Context(Platform &platform, Devices devices);
 
     /// Loads a binary, for the default `build`. The driver's messages go to `log`, also on failure.
     virtual std::unique_ptr<Module> load(Device &device, const Code &binary, std::string &log);
@@ -121,6 +129,7 @@ private:
 
     Ref<Platform> platform_;
     Devices devices_;
+    Checks checks_;
     Allocations allocations_;
     pi_context_notify notify_ = nullptr;
     void *notify_data_ = nullptr;

@@ -97,6 +97,8 @@ public:
 
     /// The device's target name for pinion-cc. Empty if its driver does the compiling.
     virtual std::string compiler_target() const { return ""; }
+    /// Whether it can run kernels with checks in them.
+    virtual bool checks_kernels() const { return false; }
     /// Everything about the device and its compiler that could change a build's result. It is part
     /// of the cache key.
     virtual std::string build_identity() const;

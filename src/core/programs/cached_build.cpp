@@ -25,6 +25,12 @@ bool remove_word(std::string &text, std::string_view word) {
     return text.size() != size;
 }
 
+// As an option, the context's checks are a part of the cache's key.
+std::string with_checks(const std::string &options, const Context &context) {
+    const Checks checks = context.checks();
+    return checks ? format("{}{} {}", Checks::build_option, checks.text(), options) : options;
+}
+
 // One build's lookup in the cache, and its store. Included headers cannot be part of the key, since
 // only the compiler knows which they are. So an entry lists them, and is a hit only while they are
 // unchanged.
@@ -131,7 +137,7 @@ bool Provenance::is_current(const Device &device) const {
 
 Built<std::unique_ptr<Module>> cached_build(Context &context, Device &device, const Code &code,
                                             const std::string &options, std::string &log) {
-    CachedBuild cached("build", device, code, options, log);
+    CachedBuild cached("build", device, code, with_checks(options, context), log);
     std::unique_ptr<Module> module;
     const auto build = [&](const Code &from) {
         module = context.build(device, from, cached.options(), cached.report());
@@ -146,7 +152,7 @@ Built<std::unique_ptr<Module>> cached_build(Context &context, Device &device, co
 
 Built<std::string> cached_compile(Context &context, Device &device, const Code &code,
                                   const std::string &options, std::string &log) {
-    CachedBuild cached("compile", device, code, options, log);
+    CachedBuild cached("compile", device, code, with_checks(options, context), log);
     std::string object;
     if (!cached.reuse([&](std::string stored) { object = std::move(stored); })) {
         cached.run(

@@ -116,6 +116,11 @@ Ref<Event> Queue::enqueue_launch(const LaunchRequest &launch, const EnqueueOptio
     return submit(PI_COMMAND_TYPE_NDRANGE_KERNEL, launch, false, options);
 }
 
+void Queue::cancel() {
+    fail(PI_ERROR_UNSUPPORTED_FEATURE, "only the emulator can cancel a launch, and not device '{}'",
+         device().properties().name);
+}
+
 void Queue::finish() {
     drain(sequence_);
     retire();

@@ -49,6 +49,8 @@ public:
     /// commands since the last call.
     void finish();
     virtual void flush() {}
+    /// Stops the launches that have been enqueued so far, which then fail. It does not wait.
+    virtual void cancel();
     /// Whether every command is known to have settled. Call `retire_all_finished` first.
     bool is_idle() const { return !last_not_yet(&Event::is_settled, UINT64_MAX); }
     /// Drops the commands that are known to have ended, and the objects that they held.
@@ -90,6 +92,7 @@ protected:
     /// Makes sure that `poll` can find the end of everything that has been submitted.
     virtual void fence_submitted_work() {}
 
+    uint64_t newest_sequence() const { return sequence_; }
     bool is_newest(const Command &command) const { return command.sequence() == sequence_; }
     /// The newest command up to `last` that has not reached a point, such as &Event::is_settled.
     Ref<Command> last_not_yet(bool (Event::*has_reached)() const noexcept, uint64_t last) const;

@@ -43,6 +43,8 @@ struct Api {
     using Result = cl_int;
     /// The core's codes are OpenCL's, but for the few that PI has added.
     static constexpr Result result_of(pi_result code) {
+        if (code == PINION_KERNEL_FAULT || code == PINION_CANCELLED)
+            return CL_OUT_OF_RESOURCES; // as a GPU's driver has it
         return code > PI_ERROR_UNSUPPORTED_FEATURE || code < PI_ERROR_UNKNOWN ? code
                : code == PI_ERROR_UNSUPPORTED_FEATURE                         ? CL_INVALID_OPERATION
                                                                               : CL_OUT_OF_RESOURCES;

@@ -86,9 +86,16 @@ void piextContextCreateWithNativeHandle(pi_native_handle native, Devices devices
     fail(PI_ERROR_INVALID_VALUE, "{:#x} is not a context of these devices", native);
 }
 
+void pinionContextAddChecks(Context &context, const char *checks) {
+    if (!checks)
+        fail(PI_ERROR_INVALID_VALUE, "checks is null");
+    context.add_checks(Checks::parse(checks, PI_ERROR_INVALID_VALUE));
+}
+
 } // namespace
 
 void bind_contexts(Table &table) {
+    PINION_BIND(pinionContextAddChecks);
     PINION_BIND(piContextCreate);
     PINION_BIND(piContextGetInfo);
     PINION_BIND_AS(piContextRetain, retain<Context>);

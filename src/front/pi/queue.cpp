@@ -98,9 +98,14 @@ void pinionEnqueueNativeCommand(Queue &queue, pinion_native_command function, vo
                      checked_native_command(queue.context(), function, user_data, mems));
 }
 
+void pinionQueueCancel(Queue &queue) {
+    queue.cancel();
+}
+
 } // namespace
 
 void bind_queues(Table &table) {
+    PINION_BIND(pinionQueueCancel);
     PINION_BIND(pinionEnqueueNativeCommand);
     PINION_BIND(piQueueCreate);
     PINION_BIND(piextQueueCreate);
