@@ -24,7 +24,7 @@ typedef struct pinion_device pinion_device;
 
 /* For a timeout in milliseconds. */
 #define PINION_FOREVER UINT32_MAX
-/* The one result that PI does not have. */
+/* A result that PI does not have. pi_ext.h has two more. */
 #define PINION_TIMED_OUT ((pi_result)(-2001))
 
 /* Opens the best of the devices that `selector` names, such as "cuda", "opencl:1" or "gpu". Null
@@ -105,6 +105,10 @@ PINION_EXPORT pi_result pinion_device_get_side_queue(pinion_device *device, size
 /* Waits for all work enqueued so far. Gives PINION_TIMED_OUT, or else the first failure of any
  * command since the last wait. That includes a failed enqueue, unless an argument was at fault. */
 PINION_EXPORT pi_result pinion_wait(pinion_device *device, uint32_t milliseconds);
+
+/* Stops the launches that have been enqueued so far, on all of the device's queues, and returns at
+ * once. The next wait gives PINION_CANCELLED if any had not finished. Only the emulator can. */
+PINION_EXPORT pi_result pinion_cancel(pinion_device *device);
 
 /* Says why the device has been set aside, or gives "" if it has not. Such a handle refuses all
  * work for good: release what was made on it, and open or acquire another. */

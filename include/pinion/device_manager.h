@@ -28,6 +28,9 @@ typedef struct pinion_device_manager_options {
     bool profiles;        /* whether devices time their commands */
     pinion_notice_function notify;
     void *user_data;
+    /* What its devices check their kernels for, as in PINION_CHECK, which adds to it. Only the
+     * emulator can, so it is then the default device. */
+    const char *checks;
 } pinion_device_manager_options;
 
 /* Lists the devices, and opens none. `options` may be null. */

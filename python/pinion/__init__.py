@@ -3,7 +3,7 @@
 from . import pi
 from .array import Array
 from .device import Budget, Device, DeviceInfo, Timing, devices, open
-from .errors import BuildError, Error, OutOfMemoryError
+from .errors import BuildError, Error, KernelError, OutOfMemoryError
 from .graph import Graph
 from .image import Image, Sampler
 from .kernel import Kernel, Program
@@ -24,6 +24,7 @@ __all__ = [
     "Halo",
     "Image",
     "Kernel",
+    "KernelError",
     "Local",
     "OutOfMemoryError",
     "Parameter",

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .errors import BuildError, Error, OutOfMemoryError
+from .errors import BuildError, Error, KernelError, OutOfMemoryError
 
 TABLES = json.loads(Path(__file__).with_name("tables.json").read_text())
 CONSTANTS: dict[str, int] = TABLES["constants"]  # of the plugins' headers
@@ -81,6 +81,8 @@ def c_text(value: str, name: str) -> bytes:
 
 
 def error_for(code: int, message: str) -> Error:
+    if code == CONSTANTS["PINION_KERNEL_FAULT"]:
+        return KernelError(message, code)
     is_shortage = code == CONSTANTS["PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE"]
     return (OutOfMemoryError if is_shortage else Error)(message, code)
 

@@ -85,13 +85,14 @@ def _describe(info: Any) -> DeviceInfo:
 
 
 @contextlib.contextmanager
-def _manager(profile: bool) -> Iterator[int]:
+def _manager(profile: bool, checks: str = "") -> Iterator[int]:
     """A device manager for the block. Problems in the settings file become warnings."""
     notices: list[bytes] = []
     options = sized(
         "pinion_device_manager_options",
         settings=f"defaults.event_limit = {EVENT_LIMIT}".encode(),
         profiles=profile,
+        checks=c_text(checks, "check"),
         notify=TYPES["pinion_notice_function"](lambda notice, _: notices.append(notice)),
     )
     manager = new_handle(lib.pinion_device_manager_create, ctypes.byref(options))
@@ -239,6 +240,14 @@ class Device:
         """
         self._session.wait(timeout)
 
+    def cancel(self) -> None:
+        """Stops the launches so far. The next wait raises Error if any of them was unfinished.
+
+        Only the emulator can. A work-group that has begun runs to its end, unless the device was
+        opened with `check`.
+        """
+        check(lib.pinion_cancel(self._session.handle))
+
     def budget(self) -> Budget:
         """How much of the device's memory is in use, and how much is available."""
         budget = sized("pinion_budget")
@@ -308,6 +317,7 @@ def open(
     memory: int = 0,
     by_local_rank: bool = False,
     profile: bool = False,
+    check: bool | str = False,
 ) -> Device:
     """Opens the best device that suits, or raises Error with the reason why each does not.
 
@@ -315,6 +325,10 @@ def open(
     PINION_DEVICE does. `doubles` and `images` ask for those features, and `memory` for that many
     bytes. With `by_local_rank`, the MPI ranks of one machine take its devices in turn. With
     `profile`, every command is timed. Each call gives a Device with a context of its own.
+
+    With `check`, a fault in a kernel raises KernelError at the next wait. It is True for all
+    checks, or a list such as "bounds,races". Only the emulator can check, so it is then the
+    default device.
     """
     choice = sized(
         "pinion_choice",
@@ -324,5 +338,5 @@ def open(
         needs_memory=min(max(memory, 0), SIZE_LIMIT),
         by_local_rank=by_local_rank,
     )
-    with _manager(profile) as manager:
+    with _manager(profile, "all" if check is True else check or "") as manager:
         return Device(new_handle(lib.pinion_choose, manager, ctypes.byref(choice)))

@@ -17,3 +17,7 @@ class BuildError(Error):
 
 class OutOfMemoryError(Error, MemoryError):
     """The device, or its memory budget, has no room for an allocation."""
+
+
+class KernelError(Error):
+    """A check or an `assert` failed in a kernel. The text has its line. The device stays usable."""

@@ -1,5 +1,6 @@
 #include "cli/exec.h"
 
+#include "cli/checked_run.h"
 #include "cli/common.h"
 #include "cli/installation.h"
 #include "support/process.h"
@@ -105,22 +106,32 @@ void install_redirection() {
                1);
 }
 
-} // namespace
-
-int execute(std::string selector, const std::vector<std::string> &command) {
-    if (command.empty())
-        fail(PI_ERROR_INVALID_VALUE, "there is no program to run; try pinion exec -- ./app");
-    const Target target = choose_target(selector.empty() ? setting("PINION_DEVICE").value_or("")
-                                                         : std::move(selector));
-    direct_opencl_loaders(target);
-    direct_dpcpp(target);
-    setenv("PINION_LOG", "failures", 0); // most programs print only a code
-    install_redirection();
+int replace_process(const std::vector<std::string> &command) {
     const std::vector<char *> words = argv_of(command);
     execvp(words[0], words.data());
     const int error = errno;
     std::cerr << format("pinion: cannot run {}: {}\n", command[0], errno_text(error));
     return error == ENOENT ? 127 : 126;
+}
+
+} // namespace
+
+int execute(std::string selector, bool checks, const std::vector<std::string> &command) {
+    if (command.empty())
+        fail(PI_ERROR_INVALID_VALUE, "there is no program to run; try pinion exec -- ./app");
+    if (checks && !setting("PINION_CHECK"))
+        setenv("PINION_CHECK", "all", 1);
+    checks = setting("PINION_CHECK").has_value();
+    if (selector.empty())
+        selector = setting("PINION_DEVICE").value_or(checks ? "emulator" : "");
+    const Target target = choose_target(selector);
+    direct_opencl_loaders(target);
+    direct_dpcpp(target);
+    install_redirection();
+    if (checks)
+        return run_checked([&] { return replace_process(command); });
+    setenv("PINION_LOG", "failures", 0); // most programs print only a code
+    return replace_process(command);
 }
 
 } // namespace pinion::cli

@@ -81,6 +81,8 @@ int main(int argc, char **argv) try {
 
     CLI::App *exec = app.add_subcommand("exec", "Run an OpenCL or SYCL program on Pinion");
     exec->add_option("--device", selector, "Such as cuda or cuda:1; by default PINION_DEVICE");
+    bool checks = false;
+    exec->add_flag("--check", checks, "Report faults in its kernels; PINION_CHECK says which");
     exec->prefix_command()->footer("The program and its arguments follow, after --.");
 
     // CLI11 would split some arguments of the program to run, so it sees nothing after `--`.
@@ -95,7 +97,7 @@ int main(int argc, char **argv) try {
     if (*exec) {
         std::vector<std::string> command = exec->remaining();
         command.insert(command.end(), command.empty() && dashes != end ? dashes + 1 : dashes, end);
-        return pinion::cli::execute(selector, command);
+        return pinion::cli::execute(selector, checks, command);
     }
     return std::cout.flush() && succeeded ? 0 : 1;
 } catch (const std::exception &error) {

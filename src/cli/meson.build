@@ -1,5 +1,6 @@
 cli_sources = files(
   'cache.cpp',
+  'checked_run.cpp',
   'config.cpp',
   'doctor.cpp',
   'exec.cpp',

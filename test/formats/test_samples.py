@@ -19,7 +19,7 @@ class Samples(ForeignTest):
         ).stdout
 
     def test_an_emulator_program_and_a_pack(self):
-        for sample in "emulator-1.bin", "pack-1.bin":
+        for sample in "emulator-1.bin", "emulator-2.bin", "pack-1.bin":
             self.assertEqual(self.open("emulator", "code", sample, PINION_CC="/gone"), "42\n")
 
     def test_gpu_programs(self):

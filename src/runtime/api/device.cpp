@@ -44,6 +44,10 @@ pi_result pinion_wait(pinion_device *device, uint32_t milliseconds) {
     return guarded(__func__, [&] { session_of(device)->wait(milliseconds); });
 }
 
+pi_result pinion_cancel(pinion_device *device) {
+    return guarded(__func__, [&] { session_of(device)->cancel(); });
+}
+
 const char *pinion_device_get_failure(const pinion_device *device) {
     return device ? device->lease.session->failure() : "";
 }

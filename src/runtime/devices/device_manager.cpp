@@ -24,6 +24,12 @@ std::string keys_of(const Map &map) {
     return keys.empty() ? "none" : join(keys, ", ");
 }
 
+// A plugin reads PINION_CHECK itself, so either will do here.
+std::string checks_of(const pinion_device_manager_options &options) {
+    return options.checks && *options.checks ? options.checks
+                                             : setting("PINION_CHECK").value_or("");
+}
+
 } // namespace
 
 Lease::~Lease() {
@@ -32,8 +38,10 @@ Lease::~Lease() {
 }
 
 DeviceManager::DeviceManager(const pinion_device_manager_options &options)
-    : notify_(options.notify), user_data_(options.user_data),
-      selector_(options.device ? options.device : setting("PINION_DEVICE").value_or("")),
+    : notify_(options.notify), user_data_(options.user_data), checks_(checks_of(options)),
+      selector_(options.device
+                    ? options.device
+                    : setting("PINION_DEVICE").value_or(checks_.empty() ? "" : "emulator")),
       profiles_(options.profiles), config_(read_config(options)),
       inventory_(std::make_shared<Inventory>(options.plugins, config_)),
       arbiter_(inventory_->devices.size()) {
@@ -256,7 +264,7 @@ Lease DeviceManager::acquire(const char *list_name, uint32_t milliseconds) {
 
 Session::Ptr DeviceManager::create_session(const BackendView &view) {
     return std::make_shared<Session>(
-        inventory_, view, profiles_, [weak = weak_from_this()](const Session &session) {
+        inventory_, view, profiles_, checks_, [weak = weak_from_this()](const Session &session) {
             if (const std::shared_ptr<DeviceManager> manager = weak.lock())
                 manager->set_aside(session.view(), session.failure());
         });

@@ -75,6 +75,7 @@ private:
     void *user_data_;
 
     std::string config_path_;
+    const std::string checks_;
     const std::string selector_;
     const bool profiles_;
     const Config config_;

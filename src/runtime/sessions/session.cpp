@@ -11,12 +11,18 @@ constexpr size_t program_limit = 1024;
 constexpr std::chrono::microseconds spin_time(200);
 constexpr std::chrono::microseconds poll_interval(100);
 
-std::shared_ptr<const PluginContext> create_context(const BackendView &view) {
+std::shared_ptr<const PluginContext> create_context(const BackendView &view,
+                                                    const std::string &checks) {
     pi_context context = nullptr;
     PINION_CALL(view.pi, piContextCreate, nullptr, 1, &view.info.handle, nullptr, nullptr,
                 &context);
     const Held<pi_context> held(context, view.pi.piContextRelease);
-    return std::make_shared<const PluginContext>(view.pi, view.info.plugin->ext, context);
+    const pinion_extension_table *ext = view.info.plugin->ext;
+    if (!checks.empty() && !PINION_HAS_EXTENSION(ext, pinionContextAddChecks))
+        fail(PI_ERROR_INVALID_VALUE, "only the emulator can check kernels, and not {}", view.id);
+    if (!checks.empty())
+        view.pi.check(ext->pinionContextAddChecks(context, checks.c_str()), "asking for checks");
+    return std::make_shared<const PluginContext>(view.pi, ext, context);
 }
 
 // OpenCL has no error code for a lost device, so drivers report it as any of these.
@@ -25,6 +31,8 @@ bool may_be_device_loss(pi_result code) {
         PI_ERROR_DEVICE_NOT_FOUND,          PI_ERROR_DEVICE_NOT_AVAILABLE,
         PI_ERROR_OUT_OF_RESOURCES,          PI_ERROR_INVALID_QUEUE,
         PI_ERROR_COMMAND_EXECUTION_FAILURE, PI_ERROR_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
+    if (code == PINION_KERNEL_FAULT || code == PINION_CANCELLED)
+        return false;
     return code <= PI_ERROR_UNKNOWN || std::ranges::count(suspects, code) != 0;
 }
 
@@ -37,11 +45,11 @@ Held<pi_event> enqueue_marker(const PluginTable &pi, pi_queue queue) {
 } // namespace
 
 Session::Session(std::shared_ptr<const Inventory> inventory, const BackendView &view, bool profiles,
-                 OnFailure on_failure)
+                 const std::string &checks, OnFailure on_failure)
     : inventory_(std::move(inventory)), view_(view),
-      queue_flags_(profiles ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0),
-      on_failure_(std::move(on_failure)), pi_(create_context(view)), queue_(create_queue(0)),
-      events_(view.pi, settings().event_limit, profiles),
+      queue_flags_(profiles ? PI_QUEUE_FLAG_PROFILING_ENABLE : 0), is_checked_(!checks.empty()),
+      on_failure_(std::move(on_failure)), pi_(create_context(view, checks)),
+      queue_(create_queue(0)), events_(view.pi, settings().event_limit, profiles),
       pool_(view, context(), [this] { drain_all(); }), staging_(*pi_, queue()), builder_(pi_),
       programs_(program_limit), waiter_(std::make_unique<Waiter>(view.pi)) {}
 
@@ -126,6 +134,8 @@ std::vector<Held<pi_event>> Session::markers_on_busy_queues() {
 
 // With one queue, a block's next user comes after its last. With more, it must wait for them all.
 void Session::recycle(Block block) noexcept {
+    if (is_checked_)
+        return; // a block from the pool would count as initialised
     quietly([&] {
         block.last_uses = markers_on_busy_queues();
         pool_.put(std::move(block));
@@ -230,6 +240,16 @@ bool Session::reclaim_memory_after(const Error &error) {
     const bool had_blocks = pool_.trim();
     drain_all();
     return had_blocks;
+}
+
+void Session::cancel() {
+    const pinion_extension_table *ext = view_.info.plugin->ext;
+    if (!PINION_HAS_EXTENSION(ext, pinionQueueCancel))
+        fail(PI_ERROR_UNSUPPORTED_FEATURE, "only the emulator can cancel a launch, and not {}",
+             view_.id);
+    const ExtraQueues extras = extra_queues();
+    for (pi_queue one : queues(extras))
+        pi().check(ext->pinionQueueCancel(one), "cancelling");
 }
 
 void Session::wait(uint32_t milliseconds) {

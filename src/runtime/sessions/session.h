@@ -30,7 +30,7 @@ public:
     using OnFailure = std::function<void(const Session &)>;
 
     Session(std::shared_ptr<const Inventory> inventory, const BackendView &view, bool profiles,
-            OnFailure on_failure);
+            const std::string &checks, OnFailure on_failure);
 
     Session(const Session &) = delete;
     /// Waits for its work, unless it has been set aside.
@@ -106,6 +106,7 @@ public:
     /// Enqueues a marker, which is not counted.
     void mark(const Order &order);
 
+    void cancel();
     void wait(uint32_t milliseconds);
     void wait_for(pi_event event, uint32_t milliseconds);
     /// Throws if a command has failed. A blocking read calls it, so that bad data is never returned
@@ -148,6 +149,7 @@ private:
     std::shared_ptr<const Inventory> inventory_; // keeps `view_` and its plugin alive
     const BackendView &view_;
     const pi_queue_properties queue_flags_;
+    const bool is_checked_;
     OnFailure on_failure_;
     std::shared_ptr<const PluginContext> pi_;
     Held<pi_queue> queue_;
