@@ -24,3 +24,13 @@ foreach name, environment : plugin_settings
     test('opencl front on ' + name, cl_tests, args: name, env: environment, timeout: 600)
   endif
 endforeach
+
+if 'emulator' in plugin_settings
+  test(
+    'opencl checks',
+    executable('opencl_checks', 'checks.c', dependencies: cl_fixture),
+    args: 'emulator',
+    env: plugin_settings['emulator'] + {'PINION_CHECK': 'all'},
+    timeout: 600,
+  )
+endif

@@ -118,3 +118,51 @@ class ExecOpenCl(OpenClProgramTest):
             done = self.execute(*options, PINION_PLUGINS=plugins, **self.settings("opencl"))
             self.assertEqual(done.stdout, "Portable Computing Language: 1\n")
             self.assertIn("any other gets the system's OpenCL platforms", done.stderr)
+
+
+class Check(ToolTest):
+    # It ignores every error, and launches its kernel three times.
+    SOURCE = r"""
+        #define CL_TARGET_OPENCL_VERSION 300
+        #include <CL/cl.h>
+        #include <stdlib.h>
+        int main(int count, char **words) {
+            const char *source = "kernel void k(global int *x) {\n  x[get_global_id(0)] = 1; }";
+            cl_context context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, 0, 0, 0);
+            cl_device_id device;
+            clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof device, &device, 0);
+            cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, 0, 0);
+            cl_program program = clCreateProgramWithSource(context, 1, &source, 0, 0);
+            clBuildProgram(program, 0, 0, 0, 0, 0);
+            cl_kernel kernel = clCreateKernel(program, "k", 0);
+            cl_mem x = clCreateBuffer(context, 0, 16, 0, 0);
+            clSetKernelArg(kernel, 0, sizeof x, &x);
+            for (size_t i = 0, size = atoi(words[1]); i < 3; ++i)
+                clEnqueueNDRangeKernel(queue, kernel, 1, 0, &size, 0, 0, 0, 0);
+            clFinish(queue);
+            return count - 2;
+        }"""
+
+    def check(self, *command, **settings):
+        return self.run_tool(BUILD / "pinion", "exec", "--check", *command, **settings)
+
+    def test_a_fault_is_shown_once_and_fails_a_program_that_ignores_it(self):
+        self.run_tool("cc", "-xc", "-", "-lOpenCL", stdin=self.SOURCE)
+        self.assertEqual(self.check("./a.out", "4").stderr, "")
+        text = self.check("--", "sh", "-c", "./a.out 6; true", status=1).stderr
+        self.assertEqual(text.count("write out of bounds"), 1)
+        self.assertRegex(
+            text, r"source.cl:2:.*work-item 4\b.*\n +x.get_global_id.*\n  2 work-items"
+        )
+        self.check("./a.out", "6", "and", "two", status=2)
+        self.check("./a.out", "6", PINION_CHECK="barriers")
+
+    def test_the_status_is_otherwise_the_program_s(self):
+        self.check("sh", "-c", "exit 7", status=7)
+        self.check("sh", "-c", "kill $$", status=128 + signal.SIGTERM)
+        self.assertIn("cannot run", self.check("./missing", status=127).stderr)
+
+    def test_a_wrong_name_or_device_is_refused(self):
+        self.assertIn("'bound' is not", self.check("true", status=1, PINION_CHECK="bound").stderr)
+        done = self.check("--device", "opencl", "true", status=1, OCL_ICD_VENDORS=POCL)
+        self.assertIn("only the emulator can check", done.stderr)
