@@ -32,6 +32,7 @@ if opencl_loader.found()
   executable('bench_opencl', 'opencl_main.cpp', dependencies: opencl_peer)
   executable('bench_icd', 'icd_main.cpp', dependencies: opencl_peer)
   executable('bench_cpu', 'cpu/main.cpp', 'cpu/workloads.cpp', dependencies: opencl_peer)
+  executable('bench_checks', 'cpu/checks_main.cpp', 'cpu/workloads.cpp', dependencies: opencl_peer)
 endif
 
 if 'cuda' in plugins and compiler_found

@@ -10,6 +10,7 @@ ROUTINES = sorted(
     path.name.removeprefix("clblast_test_") for path in Path("/usr/bin").glob("clblast_test_x*")
 )
 SHORT = ["xasum", "xaxpy", "xcopy"]  # a second or two each
+CHECKED = [*SHORT, "xamax", "xdot", "xgemv", "xger", "xim2col", "xnrm2", "xomatcopy", "xtrsv"]
 INTEL_DRIVER = {
     "OCL_ICD_VENDORS": TOOLS / "intel26/etc/OpenCL/vendors",
     "LD_LIBRARY_PATH": TOOLS / "intel26/lib",
@@ -54,6 +55,13 @@ class CLBlast(ApplicationTest):
     def test_on_the_emulator(self):
         self.assertEqual(len(ROUTINES), 50)
         self.check("emulator", sample("CLBlast's routines", ROUTINES, 2, among=SHORT))
+
+    def test_checks_raise_no_false_alarm(self):
+        def run(routine):
+            return self.execute("emulator", f"clblast_test_{routine}", PINION_CHECK="all")
+
+        for done in in_parallel(run, sample("checked routines", CHECKED, 1, among=SHORT)):
+            self.assertEqual(done.stderr, "")
 
     def test_on_the_cuda_mock(self):
         self.check("cuda", sample("CLBlast's routines on the mock", SHORT, 1))

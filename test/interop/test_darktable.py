@@ -40,6 +40,17 @@ class Darktable(ApplicationTest):
             self.skipTest("it takes minutes")
         self.check_export("cuda", 128, 96)
 
+    def test_checks_find_only_the_faults_of_its_demosaicing(self):
+        """Its steps read the borders of arrays that the steps before have left unwritten."""
+        if QUICK:
+            self.skipTest("it takes minutes")
+        command = Export(self.folder, 300, 200).command(self.device_name("emulator"))
+        done = self.execute("emulator", *command, status=1, PINION_CHECK="all")
+        faults = re.findall(r"^kernel '(\w+)': (.*)", done.stderr, re.M)
+        self.assertEqual({name[:9] for name, _ in faults}, {"rcd_step_"})
+        for _, summary in faults:
+            self.assertIn("an uninitialised value is stored", summary)
+
     def test_every_file_builds_for_each_gpu(self):
         paths = sorted(FOLDER.glob("*.cl"))
         self.assertEqual(len(paths), 36)

@@ -63,7 +63,7 @@ class Programs:
     def build(cls, what):
         name, *options = what
         options += {"numbers": ["-fp-model=precise"], "native": ["-lOpenCL"]}.get(name, [])
-        source = (SOURCES.parent if name == "native" else SOURCES) / f"{name}.cpp"
+        source = (SOURCES.parent if name in ("native", "faults") else SOURCES) / f"{name}.cpp"
         lib = cls.prefix / "lib"
         icpx = cls.prefix / "bin/icpx", "-fsycl", "-w", f"-L{lib}", f"-Wl,-rpath,{lib}"
         ahead_of_time = {  # which takes Intel's driver
@@ -142,6 +142,25 @@ class Programs:
         program = self.path_of(OUTPUT)
         done = self.execute("emulator", program, status=-signal.SIGABRT, FAIL_THE_ASSERTION=1)
         self.assertRegex(done.stderr, r"output.cpp:\d+.*global id: \[5,0,0\].*i\[0\] < limit")
+
+    def test_checks_find_each_planted_fault_at_its_line(self):
+        if QUICK:
+            self.skipTest("it builds more programs")
+        lines = (SOURCES.parent / "faults.cpp").read_text().splitlines()
+        planted = {n: text.strip() for n, text in enumerate(lines, 1) if "// fault: " in text}
+        for level in "-O0", "-O2":
+            command = BUILD / "pinion", "exec", "--check", "--", self.build(("faults", "-g", level))
+            reports = self.run_tool(*command, status=1).stderr.split("kernel '")[1:]
+            self.assertEqual(len(reports), len(planted), reports)
+            for report, (number, text) in zip(reports, planted.items(), strict=True):
+                self.assertIn(text.partition("// fault: ")[2], report.splitlines()[0])
+                self.assertRegex(report.splitlines()[1], rf"faults.cpp:{number}\b")
+                self.assertIn(text, report)
+
+    def test_checks_raise_no_false_alarm(self):
+        for what in self.builds:
+            with self.subTest(what):
+                self.execute("emulator", self.path_of(what), PINION_CHECK="all")
 
     def test_sycl_ls_shows_a_plugin_s_devices_or_the_chosen_one(self):
         command = self.prefix / "bin/sycl-ls", "--verbose"
