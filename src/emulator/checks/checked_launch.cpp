@@ -39,7 +39,8 @@ public:
 
         const std::lock_guard lock(mutex_);
         faults_.merge(std::move(checker.faults()));
-        if ((pieces_done_ += done) == piece_count())
+        pieces_done_ += done;
+        if (pieces_done_ == piece_count())
             conclude();
     }
 

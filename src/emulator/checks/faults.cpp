@@ -69,7 +69,7 @@ std::string Faults::name_item(const core::Size3 &item) const {
             parts.push_back(std::to_string(of(d)));
         return parts.size() == 1 ? parts[0] : format("({})", join(parts, ", "));
     };
-    const std::string name = "work-item " + coordinates([&](size_t d) { return item[d]; });
+    std::string name = "work-item " + coordinates([&](size_t d) { return item[d]; });
     if (launch_.kernel.flags & PINION_KERNEL_IGNORES_GROUPS && !grid.has_local_size())
         return name;
     const core::Size3 &size = grid.has_local_size() ? grid.local : launch_.tile;
