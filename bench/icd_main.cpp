@@ -24,8 +24,10 @@ int main() try {
 
     std::puts("\nThe emulator through OpenCL, with the same through PI as its peer:");
     const std::unique_ptr<Runner> through_pi = plugin_runner("emulator", source);
+    const std::unique_ptr<Runner> through_opencl = opencl_runner(source, "Pinion emulator");
     add_buffers(*through_pi);
-    compare(call_rows(), *runners[0], *through_pi);
+    add_buffers(*through_opencl);
+    compare(call_rows(), *through_opencl, *through_pi);
     return 0;
 } catch (const std::exception &error) {
     std::fprintf(stderr, "bench: %s\n", error.what());

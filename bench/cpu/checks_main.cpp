@@ -38,20 +38,20 @@ double time_bounds(const Workload &work, const std::string &source) {
 }
 
 // Each of Oclgrind's launches has a cost that grows with the buffers, whatever the grid. The time
-// of one work-group is taken off its side alone, so that the smaller grid does not count against
+// of an empty kernel is taken off its side alone, so that the smaller grid does not count against
 // it.
 std::optional<double> time_all(Workload work, const std::string &source) {
     const pinion::File log = pinion::File::in_memory("Oclgrind's log");
     setenv("OCLGRIND_LOG", log.path().c_str(), 1);
-    Workload one_group = work;
-    one_group.global = work.local.empty() ? std::vector<size_t>(work.global.size(), 1) : work.local;
-    const size_t step = one_group.global.back();
-    work.global.back() = std::max(work.global.back() / share_of_grid / step, size_t{2}) * step;
+    const size_t step = work.local.empty() ? 1 : work.local.back();
+    work.global.back() = std::max(work.global.back() / share_of_grid / step, size_t{1}) * step;
     const std::unique_ptr<CpuRunner> ours = prepared(work, source, "all");
-    const std::unique_ptr<CpuRunner> peer = opencl_runner(source, "Oclgrind");
+    const std::unique_ptr<CpuRunner> peer =
+        opencl_runner(source + "kernel void empty() {}", "Oclgrind");
     work.prepare(*peer);
-    const double fixed_cost = time_once(one_group, *peer);
-    const double theirs = time_once(work, *peer) - fixed_cost;
+    const double with_fixed_cost = time_once(work, *peer);
+    peer->use_kernel("empty", {});
+    const double theirs = with_fixed_cost - time_once({.global = {1}}, *peer);
     if (!log.contents().empty()) {
         std::printf("%-26s left out, since Oclgrind fails on it or raises an alarm\n",
                     work.name.c_str());
