@@ -158,7 +158,7 @@ class Programs:
                 self.assertIn(text, report)
 
     def test_checks_raise_no_false_alarm(self):
-        for what in self.builds:
+        for what in [OUTPUT] if QUICK else self.builds:
             with self.subTest(what):
                 self.execute("emulator", self.path_of(what), PINION_CHECK="all")
 
