@@ -41,6 +41,10 @@ double time_bounds(const Workload &work, const std::string &source) {
 // of an empty kernel is taken off its side alone, so that the smaller grid does not count against
 // it.
 std::optional<double> time_all(Workload work, const std::string &source) {
+    if (work.name == "n_body") {
+        std::printf("%-26s left out, since it crashes Oclgrind 21.10\n", work.name.c_str());
+        return std::nullopt;
+    }
     const pinion::File log = pinion::File::in_memory("Oclgrind's log");
     setenv("OCLGRIND_LOG", log.path().c_str(), 1);
     const size_t step = work.local.empty() ? 1 : work.local.back();
