@@ -108,7 +108,7 @@ void define_extensions(clang::CompilerInstance &clang) {
 // As an input of the build, the file is written again if it has gone.
 std::string folder_for_debugger(const std::string &name, std::string_view source) {
     const std::string base = xdg_folder("XDG_CACHE_HOME", ".cache");
-    const std::string folder = format("{}-sources/{:.16}", base, digest_of(source));
+    std::string folder = format("{}-sources/{:.16}", base, digest_of(source));
     const std::string path = format("{}/{}", folder, name);
     if (base.empty() || llvm::sys::fs::create_directories(folder))
         return "";
