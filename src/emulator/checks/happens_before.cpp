@@ -39,6 +39,8 @@ void HappensBefore::barrier(unsigned spaces) {
     for (const Space space : {CheckPlan::local, CheckPlan::global})
         if (spaces & space)
             fenced_[space - 1] = base_;
+    if (!releases_.empty())
+        released_before_barrier_ = releases_.back().stamp - item_of(releases_.back().stamp);
     share_acquired(0, items_.size());
 }
 

@@ -9,6 +9,7 @@
 
 #include "formats/check_plan.h"
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 
@@ -44,8 +45,9 @@ public:
             (item_of(earlier) == item || is_fenced(earlier, space) ||
              (earlier < sub_group_fenced_[item / sub_group_size_] && are_lanes(earlier, item))))
             return true;
-        return earlier < items_[item].acquired + stride_ &&
-               is_released(earlier, items_[item].acquired, space);
+        const Stamp by = std::max(items_[item].acquired,
+                                  is_in_this_group(earlier) ? released_before_barrier_ : 0);
+        return earlier < by + stride_ && is_released(earlier, by, space);
     }
 
 private:
@@ -78,6 +80,9 @@ private:
     uint64_t plain_accesses_ = 0; // in this group
     std::vector<Stamp> group_starts_;
     std::array<Stamp, 2> fenced_{}; // for each space, the first stamp since a barrier
+    /// A barrier passes its group's releases on within the group, whatever its flags. DPC++'s
+    /// reductions rely on that.
+    Stamp released_before_barrier_ = 0;
     std::vector<Stamp> sub_group_fenced_;
     std::vector<Item> items_;
     std::vector<Release> releases_;

@@ -185,6 +185,14 @@ KERNEL(last_group_sums) {
     if (is_last)
         out[L + 1] = blank[L] + blank[L + 32];
 }
+KERNEL(release_before_a_local_barrier) {
+    if (L == 0) {
+        blank[get_group_id(0)] = 1;
+        atomic_fetch_add((global atomic_int *)in, 1);
+    }
+    barrier(LOCAL);
+    out[I] = blank[get_group_id(0)];
+}
 KERNEL(lock) {
     global atomic_int *lock = (global atomic_int *)out;
     while (atomic_exchange_explicit(lock, 1, memory_order_acquire, memory_scope_device) != 0) {
