@@ -58,10 +58,14 @@ class CLBlast(ApplicationTest):
 
     def test_checks_raise_no_false_alarm(self):
         def run(routine):
-            return self.execute("emulator", f"clblast_test_{routine}", PINION_CHECK="all")
+            command = f"clblast_test_{routine}"
+            return self.execute("emulator", command, status=None, PINION_CHECK="all")
 
-        for done in in_parallel(run, sample("checked routines", CHECKED, 1, among=SHORT)):
-            self.assertEqual(done.stderr, "")
+        routines = sample("checked routines", CHECKED, 1, among=SHORT)
+        for routine, done in zip(routines, in_parallel(run, routines), strict=True):
+            with self.subTest(routine):
+                self.assertEqual(done.stderr, "")
+                self.assertGreater(self.check_routine(routine, done), 0)
 
     def test_on_the_cuda_mock(self):
         self.check("cuda", sample("CLBlast's routines on the mock", SHORT, 1))
