@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from library_jobs import Job, Jobs, Queue, random_arrays, to_device
 
-FORWARD, OUT_OF_PLACE = -1, 2
+FORWARD, OUT_OF_PLACE, PLANAR = -1, 2, 2
 
 
 def call(name: str, *arguments: object) -> None:
@@ -16,22 +16,25 @@ def call(name: str, *arguments: object) -> None:
 
 
 def transform(batch: int, shape: tuple[int, ...], queue: Queue) -> Job:
-    real, imaginary = random_arrays(np.float32, (batch, *shape), (batch, *shape))
-    values = real + 1j * imaginary
-    source, target = to_device(queue, values), to_device(queue, np.zeros_like(values))
+    parts = random_arrays(np.float32, (batch, *shape), (batch, *shape))
+    sources = [to_device(queue, part) for part in parts]
+    targets = [to_device(queue, np.zeros_like(part)) for part in parts]
     plan, lengths = c_size_t(), (c_size_t * len(shape))(*reversed(shape))
     call("Setup", None)
     call("CreateDefaultPlan", byref(plan), c_void_p(queue.context.int_ptr), len(shape), lengths)
     call("SetPlanBatchSize", plan, c_size_t(batch))
     call("SetResultLocation", plan, OUT_OF_PLACE)
+    # Intel's driver refuses the kernels for interleaved numbers, which mix pointer types.
+    call("SetLayout", plan, PLANAR, PLANAR)
 
     def run() -> None:
         """The first call builds the plan's kernels."""
-        handles = queue, source.base_data, target.base_data
-        queues, *buffers = (byref(c_void_p(one.int_ptr)) for one in handles)
+        queues = byref(c_void_p(queue.int_ptr))
+        buffers = [(c_void_p * 2)(*(x.data.int_ptr for x in pair)) for pair in (sources, targets)]
         call("EnqueueTransform", plan, FORWARD, 1, queues, 0, None, None, *buffers, None)
 
-    return Job(run, target.get, np.fft.fftn(values, axes=range(1, values.ndim)), 1e-5)
+    expected = np.fft.fftn(parts[0] + 1j * parts[1], axes=range(1, 1 + len(shape)))
+    return Job(run, lambda: targets[0].get() + 1j * targets[1].get(), expected, 1e-5)
 
 
 JOBS: Jobs = {

@@ -34,25 +34,27 @@ class Driver:
             "OPENBLAS_NUM_THREADS": "1",  # NumPy's threads would spin during a measurement
         }
 
-    def run(self, *command: str) -> str:
-        """Returns all that the program printed."""
-        try:
-            done = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                env=self.environment,
-                cwd=self.home,
-                text=True,
-                errors="replace",
-                timeout=SECONDS_FOR_A_RUN,
-            )
-        except subprocess.TimeoutExpired as error:
-            raise Failure("hangs", str(error)) from error
-        if done.returncode:
-            raise Failure("fails", f"{done.stdout[-2000:]}\nexit status {done.returncode}")
-        return done.stdout
+    def run(self, *command: str, until: str | None = None) -> str:
+        """Returns all that the program printed. It is ended at a line that matches `until`."""
+        log = ""
+        with subprocess.Popen(
+            ["timeout", "--foreground", "--verbose", str(SECONDS_FOR_A_RUN), *command],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=self.environment,
+            cwd=self.home,
+            text=True,
+            errors="replace",
+        ) as process:
+            for line in process.stdout or ():
+                log += line
+                if until and re.search(until, line):
+                    process.terminate()
+                    return log
+        if process.returncode:
+            raise Failure("fails", f"{log[-2000:]}\nexit status {process.returncode}")
+        return log
 
     @cached_property
     def device(self) -> str:

@@ -10,11 +10,15 @@ import tables
 from drivers import INTEL, OURS, POCL, Driver, open_driver
 from libraries import Library
 from measuring import Application, Results, in_turn
+from programs import Clpeak, Darktable, Hashcat
 
 APPLICATIONS: list[Application] = [
     Library("clblast"),
     Library("pyopencl"),
     Library("clfft"),
+    Hashcat(),
+    Darktable(),
+    Clpeak(),
 ]
 STREAMING = Library("streaming")  # our own kernels, so they are in no mean
 ROWS = [f"{application.name}/{row}" for application in APPLICATIONS for row in application.rows]
