@@ -20,7 +20,8 @@ APPLICATIONS: list[Application] = [
     Darktable(),
     Clpeak(),
 ]
-STREAMING = Library("streaming")  # our own kernels, so they are in no mean
+# These kernels are our own, so they are in none of the applications' means.
+PATTERNS, STREAMING = Library("patterns"), Library("streaming")
 ROWS = [f"{application.name}/{row}" for application in APPLICATIONS for row in application.rows]
 # Nobody tunes on these, so they show whether a gain is general. A new row goes last, to keep them.
 SET_ASIDE = ROWS[2::3]
@@ -31,7 +32,7 @@ Choice = dict[Application, list[str]]
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("./dev bench applications", description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="a row, an application, or streaming")
+    add("names", nargs="*", metavar="NAME", help="a row, an application, patterns or streaming")
     add("--list", action="store_true", help="name the rows, and run nothing")
     add("--tuned", action="store_true", help="leave out the rows that are set aside")
     add("--alone", action="store_true", help="leave out the peers")
@@ -40,7 +41,8 @@ def parse_options() -> argparse.Namespace:
     add("--caches", type=Path, default=Path("build/applications"), help="where kernels are kept")
     add("--tools", type=Path, required=True, help="the folder that has intel26 and pocl7")
     options = parser.parse_args()
-    known = {name for row in ROWS for name in names_of(row)} | {STREAMING.name}
+    known = {name for row in ROWS for name in names_of(row)}
+    known |= {PATTERNS.name, *PATTERNS.rows, STREAMING.name}
     if unknown := set(options.names) - known:
         parser.error(f"no row or application is called {', '.join(sorted(unknown))}; try --list")
     return options
@@ -80,7 +82,13 @@ def time_rows(choice: Choice, options: argparse.Namespace) -> Results:
         tables.print_times(part, SET_ASIDE)
         results |= part
     tables.print_means(results, SET_ASIDE)
-    if not options.names or STREAMING.name in options.names:
+    wanted = set(options.names or (PATTERNS.name, STREAMING.name))
+    if rows := [row for row in PATTERNS.rows if wanted & {PATTERNS.name, row}]:
+        tables.print_heading("Our patterns (ms)", *names, "Ratio", "")
+        patterns = PATTERNS.measure(rows, drivers)
+        tables.print_times(patterns, ())
+        results |= patterns
+    if STREAMING.name in wanted:
         streams = STREAMING.measure(STREAMING.rows, drivers)
         tables.print_bandwidths(streams, names)
         results |= streams
