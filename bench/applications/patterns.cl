@@ -1,20 +1,20 @@
 // Kernels of the kinds that are hard to run with a work-item in each lane of a vector.
 
 // A work-item keeps a square of the product in registers, as vectors of its own.
-#define TILED_PRODUCT(N)                                                                           \
-    kernel void product_float##N(global float *c, global const float *a, global const float *b,    \
-                                 int n) {                                                          \
-        const int column = get_global_id(0) * N, row = get_global_id(1) * N;                       \
-        float##N sums[N];                                                                          \
-        for (int i = 0; i < N; ++i)                                                                \
-            sums[i] = 0;                                                                           \
-        for (int k = 0; k < n; ++k) {                                                              \
-            const float##N line = vload##N(0, b + k * n + column);                                 \
-            for (int i = 0; i < N; ++i)                                                            \
-                sums[i] += a[(row + i) * n + k] * line;                                            \
-        }                                                                                          \
-        for (int i = 0; i < N; ++i)                                                                \
-            vstore##N(sums[i], 0, c + (row + i) * n + column);                                     \
+#define TILED_PRODUCT(N)                                                                        \
+    kernel void product_float##N(global float *c, global const float *a, global const float *b, \
+                                 int n) {                                                       \
+        const int column = get_global_id(0) * N, row = get_global_id(1) * N;                    \
+        float##N sums[N];                                                                       \
+        for (int i = 0; i < N; ++i)                                                             \
+            sums[i] = 0;                                                                        \
+        for (int k = 0; k < n; ++k) {                                                           \
+            const float##N line = vload##N(0, b + k * n + column);                              \
+            for (int i = 0; i < N; ++i)                                                         \
+                sums[i] += a[(row + i) * n + k] * line;                                         \
+        }                                                                                       \
+        for (int i = 0; i < N; ++i)                                                             \
+            vstore##N(sums[i], 0, c + (row + i) * n + column);                                  \
     }
 
 TILED_PRODUCT(4)
@@ -92,7 +92,8 @@ typedef struct {
 } Node;
 
 // Counts the leaves that overlap an interval, with a private stack of the nodes still to visit.
-kernel void tree_walk(global int *counts, global const Node *nodes, global const float2 *intervals) {
+kernel void tree_walk(global int *counts, global const Node *nodes,
+                      global const float2 *intervals) {
     const float2 interval = intervals[get_global_id(0)];
     int stack[32], depth = 0, count = 0;
     stack[depth++] = 0;

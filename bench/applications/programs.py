@@ -61,7 +61,15 @@ class Darktable(Application):
 
     WIDTH, HEIGHT = 1200, 800
     ROUNDS = 3
-    name, rows = "darktable", ["blurs", "demosaic", "diffuse", "hazeremoval", "bilat"]
+    # What its log calls each module.
+    LABELS = {
+        "blurs": "blurs",
+        "demosaic": "demosaic",
+        "diffuse": "diffuse or sharpen",
+        "hazeremoval": "haze removal",
+        "bilat": "local contrast",
+    }
+    name, rows = "darktable", list(LABELS)
 
     def __init__(self) -> None:
         self.reference: NDArray[np.float32] | None = None
@@ -99,7 +107,8 @@ class Darktable(Application):
             turns[driver] += 1
             if isinstance(log, Failure):
                 raise log
-            return float(find(rf"took ([\d.]+) secs .* processed `{row}' on GPU", log)[1])
+            pattern = rf"took ([\d.]+) secs .* processed `{self.LABELS[row]}' on GPU"
+            return float(find(pattern, log)[1])
 
         return {
             row: in_turn(row, drivers, self.ROUNDS, partial(time_module, row, Counter()))
