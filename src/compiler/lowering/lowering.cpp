@@ -220,7 +220,7 @@ void lower(Module &module, const std::vector<Signature> &kernels, Target &target
     // Loops of a known length are unrolled here, so that the arrays they index become registers
     // before a target decides where private memory goes.
     constexpr const char *passes =
-        "function(sroa),always-inline,globaldce,"
+        "globaldce,function(sroa),always-inline,globaldce,"
         "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
         "loop(loop-rotate,indvars,loop-unroll-full),"
         "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),"
