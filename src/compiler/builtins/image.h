@@ -29,6 +29,11 @@ HELPER int4 index_below(float4 at) {
     return __builtin_convertvector(clamp(floor(at), (float4)-2, (float4)1e9f), int4);
 }
 
+// Whether every index that `address` gives is inside the image.
+HELPER bool clamps(const Sampler *sampler) {
+    return sampler->addressing != ADDRESS_CLAMP && sampler->addressing != ADDRESS_REPEAT;
+}
+
 // Brings an index into the image, unless the border is wanted.
 HELPER int4 address(const Image *image, const Sampler *sampler, int4 at) {
     const int4 extent = extent_of(image);
@@ -69,7 +74,7 @@ HELPER float4 interpolate(const Image *image, const Sampler *sampler, float4 at,
         const int4 step = (int4)(tap, tap >> 1, tap >> 2, 0) & 1;
         const float4 weights = step != 0 ? past : 1 - past;
         const int4 pixel = in_layer(image, sampler, index_below(corner) + step, dimensions, layer);
-        color += weights.x * weights.y * weights.z * read_float(image, pixel);
+        color += weights.x * weights.y * weights.z * read_float(image, pixel, clamps(sampler));
     }
     return color;
 }
@@ -81,9 +86,9 @@ HELPER float4 interpolate(const Image *image, const Sampler *sampler, float4 at,
 #define WIDEN_2(at) at, 0, 0
 #define WIDEN_4(at) at.xyz, 0
 
-#define UNSAMPLED_READ(image_t, width, suffix, type)                           \
-    BUILTIN type##4 read_image##suffix(image_t image, int##width at) {         \
-        return read_##type(__pinion_unwrap(image), (int4)(WIDEN_##width(at))); \
+#define UNSAMPLED_READ(image_t, width, suffix, type)                                  \
+    BUILTIN type##4 read_image##suffix(image_t image, int##width at) {                \
+        return read_##type(__pinion_unwrap(image), (int4)(WIDEN_##width(at)), false); \
     }
 
 #define WRITE(image_t, width, suffix, type)                                         \
@@ -101,9 +106,10 @@ HELPER float4 interpolate(const Image *image, const Sampler *sampler, float4 at,
 #define SAMPLE(image_t, width, n, is_array, suffix, type, filters)                             \
     BUILTIN type##4 read_image##suffix(image_t image, sampler_t sampler, int##width given) {   \
         const Image *i = __pinion_unwrap(image);                                               \
+        const Sampler *s = __pinion_unwrap(sampler);                                           \
         const int4 at = (int4)(WIDEN_##width(given));                                          \
         const int4 layer = layer_at(i, at, n, is_array);                                       \
-        return read_##type(i, in_layer(i, __pinion_unwrap(sampler), at, n, layer));            \
+        return read_##type(i, in_layer(i, s, at, n, layer), clamps(s));                        \
     }                                                                                          \
     BUILTIN type##4 read_image##suffix(image_t image, sampler_t sampler, float##width given) { \
         const Image *i = __pinion_unwrap(image);                                               \
@@ -112,7 +118,7 @@ HELPER float4 interpolate(const Image *image, const Sampler *sampler, float4 at,
         const int4 layer = layer_at(i, index_below(rint(at)), n, is_array);                    \
         if (filters && s->filter == FILTER_LINEAR)                                             \
             return as_##type##4(interpolate(i, s, at, n, layer));                              \
-        return read_##type(i, nearest(i, s, at, n, layer));                                    \
+        return read_##type(i, nearest(i, s, at, n, layer), clamps(s));                         \
     }
 
 // Halves go through floats.

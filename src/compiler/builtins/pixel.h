@@ -160,7 +160,7 @@ HELPER uint4 encode_int(const Image *image, int4 color) {
     HELPER void write_any_##type(const Image *image, int4 at, type##4 color) { \
         store_bits(image, at, encode_##type(image, color));                    \
     }                                                                          \
-    HELPER type##4 read_##type(const Image *image, int4 at);                   \
+    HELPER type##4 read_##type(const Image *image, int4 at, bool is_clamped);  \
     HELPER void write_##type(const Image *image, int4 at, type##4 color);
 
 PIXEL_ACCESS(float)

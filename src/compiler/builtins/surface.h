@@ -24,12 +24,12 @@ HELPER uint4 channel_mask(const Image *image) {
     return as_uint4(is_present) >> unused_bits(image);
 }
 
-#define DIRECT_ACCESS(type)                                                \
-    HELPER type##4 read_##type(const Image *image, int4 at) {              \
-        return read_any_##type(image, at);                                 \
-    }                                                                      \
-    HELPER void write_##type(const Image *image, int4 at, type##4 color) { \
-        write_any_##type(image, at, color);                                \
+#define DIRECT_ACCESS(type)                                                    \
+    HELPER type##4 read_##type(const Image *image, int4 at, bool is_clamped) { \
+        return read_any_##type(image, at);                                     \
+    }                                                                          \
+    HELPER void write_##type(const Image *image, int4 at, type##4 color) {     \
+        write_any_##type(image, at, color);                                    \
     }
 
 DIRECT_ACCESS(float)
