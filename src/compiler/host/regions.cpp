@@ -11,6 +11,9 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include <map>
+#include <set>
+
 namespace pinion::compiler::host {
 namespace {
 
@@ -89,6 +92,7 @@ public:
 
 private:
     using Blocks = SetVector<BasicBlock *>;
+    using Exits = std::map<size_t, BasicBlock *>; // by the region that each leads to
 
     size_t end() const { return barriers_.size() + 1; }
     ConstantInt *number(size_t region) { return builder_.getInt32(static_cast<uint32_t>(region)); }
@@ -104,6 +108,16 @@ private:
         for (BasicBlock *block : depth_first_ext(before->getSingleSuccessor(), seen))
             blocks.insert(block);
         return blocks;
+    }
+
+    // The end is always among them. A later pass removes its exit if that is unused.
+    std::set<size_t> regions_after(const Blocks &blocks) const {
+        std::set<size_t> regions{end()};
+        for (BasicBlock *block : blocks)
+            for (BasicBlock *next : successors(block))
+                if (barriers_.contains(next))
+                    regions.insert(find(barriers_, next) - barriers_.begin() + 1);
+        return regions;
     }
 
     void build_region(size_t region) {
@@ -127,10 +141,9 @@ private:
         restore_values(barrier_before(region), blocks, shared);
         BasicBlock *item_start = builder_.GetInsertBlock();
 
-        // An exit for each barrier, and one for the end. A later pass removes the unused ones.
-        SmallVector<BasicBlock *> exits;
-        for (size_t next = 1; next <= end(); ++next) {
-            builder_.SetInsertPoint(exits.emplace_back(loops.add_block("exit")));
+        Exits exits;
+        for (const size_t next : regions_after(blocks)) {
+            builder_.SetInsertPoint(exits[next] = loops.add_block("exit"));
             save_values(barrier_before(next), blocks);
             builder_.CreateStore(number(next),
                                  awaited_regions_ ? element(awaited_regions_, builder_.getInt32Ty())
@@ -147,15 +160,16 @@ private:
         rows_.push_back(loops.close(builder_));
         SwitchInst *onward = builder_.CreateSwitch(load_next_region(), entries_.back());
         for (size_t next = 1; next < end(); ++next)
-            if (awaited_regions_ || !pred_empty(exits[next - 1]))
+            if (awaited_regions_ || exits.contains(next))
                 onward->addCase(number(next), entries_[next]);
     }
 
     // Gives the copy of the first block. The copies keep the order of the source.
-    BasicBlock *copy_blocks(const Blocks &blocks, ArrayRef<BasicBlock *> exits) {
+    BasicBlock *copy_blocks(const Blocks &blocks, const Exits &exits) {
         ValueToValueMapTy copy_of;
-        for (auto [barrier, exit] : zip(barriers_, exits))
-            copy_of[barrier] = exit;
+        for (const auto &[next, exit] : exits)
+            if (next != end())
+                copy_of[barrier_before(next)] = exit;
         SmallVector<BasicBlock *> copies;
         SmallVector<BasicBlock *> originals(blocks.getArrayRef());
         sort(originals,
@@ -170,7 +184,7 @@ private:
         remapInstructionsInBlocks(copies, copy_of);
         for (BasicBlock *copy : copies)
             if (isa<ReturnInst, UnreachableInst>(copy->getTerminator()))
-                ReplaceInstWithInst(copy->getTerminator(), BranchInst::Create(exits.back()));
+                ReplaceInstWithInst(copy->getTerminator(), BranchInst::Create(exits.at(end())));
         return cast<BasicBlock>(copy_of[blocks.front()]);
     }
 
