@@ -1,9 +1,11 @@
 #include "compiler/host/simd/accesses.h"
 
 #include "compiler/calls.h"
+#include "compiler/host/simd/packing.h"
 #include "compiler/host/simd/prefetch.h"
 #include "compiler/host/simd/transpose.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace pinion::compiler::simd {
@@ -21,8 +23,8 @@ public:
           variation_(builder.strides().of(address_)), type_(getLoadStoreType(&original)),
           element_(type_->isIntegerTy(1) ? builder.getInt8Ty() : type_->getScalarType()),
           count_(scalars_in(type_).size()),
-          element_size_(static_cast<int64_t>(original.getDataLayout().getTypeStoreSize(element_))) {
-    }
+          element_size_(static_cast<int64_t>(original.getDataLayout().getTypeStoreSize(element_))),
+          is_packed_(is_packed(original)) {}
 
     Parts load() {
         if (!is_plain())
@@ -63,12 +65,16 @@ private:
     }
     // x86 has masked accesses and gathers only for scalars of 4 and 8 bytes.
     bool is_word() const { return count_ == 1 && element_size_ >= 4; }
+    bool takes_mask() const {
+        return (count_ == 1 || is_packed_) && element_size_ >= 4 && is_contiguous();
+    }
     bool is_contiguous() const { return variation_.stride == element_size_ * count_; }
     // Whether float4s are moved singly and transposed. AVX-512 does better on contiguous ones,
     // since it can shuffle two whole registers at once.
     bool goes_by_quads() const {
-        return is_quad(type_) && !(is_contiguous() && builder_.has_mask_registers());
+        return has_quads() && !(is_contiguous() && builder_.has_mask_registers());
     }
+    bool has_quads() const { return is_quad(type_) && !is_packed_ && builder_.width() >= 4; }
     bool is_reversed() const { return count_ == 1 && variation_.stride == -element_size_; }
 
     Value *start() { return builder_.first(address_); }
@@ -76,12 +82,12 @@ private:
         return builder_.CreatePtrAdd(start(), builder_.getInt64(bytes));
     }
     Value *strided_address(uint64_t lane) { return at_offset(lane * *variation_.stride); }
-    Value *flags() { return builder_.flags_of(builder_.mask()); }
+    Value *flags() { return builder_.spread(builder_.flags_of(builder_.mask()), count_); }
 
     Value *is_regular() {
-        const bool takes_mask = *variation_.stride == 0 || (is_word() && is_contiguous());
-        return takes_mask ? builder_.holds(address_)
-                          : builder_.CreateAnd(builder_.holds(address_), builder_.is_full());
+        return *variation_.stride == 0 || takes_mask()
+                   ? builder_.holds(address_)
+                   : builder_.CreateAnd(builder_.holds(address_), builder_.is_full());
     }
 
     Value *load_as(Type *type, Value *address) {
@@ -92,13 +98,17 @@ private:
     Parts load_strided() {
         const int64_t stride = *variation_.stride;
         const unsigned width = builder_.width();
-        if (stride == 0)
-            return builder_.splat(load_as(stored_type(), start()));
+        if (stride == 0) {
+            Value *common = load_as(stored_type(), start());
+            return is_packed_ ? Parts{builder_.repeat(common)} : builder_.splat(common);
+        }
         if (is_contiguous())
             prefetch_later_trip(builder_, address_);
-        if (is_word() && is_contiguous() && builder_.mask())
-            return {builder_.CreateMaskedLoad(builder_.wide(element_), start(), any_alignment,
-                                              flags())};
+        if (takes_mask() && builder_.mask())
+            return {
+                builder_.CreateMaskedLoad(builder_.wide(type_), start(), any_alignment, flags())};
+        if (is_contiguous() && is_packed_)
+            return {load_as(builder_.wide(type_), start())};
         if (is_reversed())
             return {builder_.CreateVectorReverse(
                 load_as(builder_.wide(element_), strided_address(width - 1)))};
@@ -130,23 +140,43 @@ private:
         SmallVector<Value *, 16> values;
         for (const unsigned lane : seq(builder_.width()))
             values.push_back(load_as(stored_type(), address(lane)));
-        return is_quad(type_) ? parts_of_quads(builder_, values) : builder_.from_lanes(values);
+        if (is_packed_)
+            return {concatenateVectors(builder_, values)};
+        return has_quads() ? parts_of_quads(builder_, values) : builder_.from_lanes(values);
     }
 
-    // Inactive lanes get the address of a spare variable, which costs less than a branch for each.
-    Value *safe_addresses() {
-        Value *addresses = builder_.vector(address_);
-        return builder_.mask() ? builder_.blend(addresses, builder_.add_variable(stored_type()))
-                               : addresses;
+    // Inactive lanes get an address that does no harm, which costs less than a branch for each. An
+    // offset that all share is added to each lane's base, since a loop may then hoist the bases.
+    std::function<Value *(unsigned)> scattered_addresses() {
+        auto *sum = dyn_cast<GetElementPtrInst>(address_);
+        const bool shares_offset =
+            sum && isa<LoadInst>(original_) && builder_.strides().code().defines(sum) &&
+            all_of(sum->indices(), [&](Value *i) { return builder_.strides().of(i).is_uniform(); });
+        Value *base = shares_offset ? sum->getPointerOperand() : address_;
+        Value *bases = builder_.vector(base);
+        if (builder_.mask())
+            bases = builder_.blend(bases, shares_offset ? builder_.in_lane(base, last_lane())
+                                                        : builder_.add_variable(stored_type()));
+        return [=, this](unsigned lane) -> Value * {
+            Value *own = builder_.CreateExtractElement(bases, lane);
+            return !shares_offset ? own : builder_.copy(*sum, [&](Value *operand) {
+                return operand == base ? own : builder_.first(operand);
+            });
+        };
+    }
+
+    Value *last_lane() {
+        Value *bits = builder_.CreateZExt(builder_.bits_of(builder_.mask()), builder_.getInt64Ty());
+        return builder_.CreateSub(
+            builder_.getInt64(63),
+            builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder_.getTrue()));
     }
 
     Parts load_scattered() {
         if (is_word())
             return {builder_.CreateMaskedGather(builder_.wide(element_), builder_.vector(address_),
                                                 any_alignment, flags())};
-        Value *addresses = safe_addresses();
-        return load_each(
-            [&](unsigned lane) { return builder_.CreateExtractElement(addresses, lane); });
+        return load_each(scattered_addresses());
     }
 
     // The fallback for a failed speculation or a partial mask. It is rare, so its code is kept
@@ -155,11 +185,15 @@ private:
         if (is_word())
             return load_scattered();
         Parts parts = builder_.scalarize(original_);
+        if (is_packed_)
+            return {interleave(builder_, parts)};
         parts[0] = builder_.CreateZExtOrBitCast(parts[0], builder_.wide(element_));
         return parts;
     }
 
     Parts stored_parts() {
+        if (is_packed_)
+            return {builder_.packed(original_.getOperand(0))};
         Parts parts = builder_.parts(original_.getOperand(0));
         parts[0] = builder_.CreateZExtOrBitCast(parts[0], builder_.wide(element_));
         return parts;
@@ -179,20 +213,19 @@ private:
     }
 
     void store_each(function_ref<Value *(unsigned)> address) {
-        const Parts quads = is_quad(type_) ? quads_of_parts(builder_, stored_parts()) : Parts();
+        const Parts vectors = is_packed_    ? unpack(builder_, stored_parts().front())
+                              : has_quads() ? quads_of_parts(builder_, stored_parts())
+                                            : Parts();
         for (const unsigned lane : seq(builder_.width()))
-            store_at(address(lane), quads.empty() ? builder_.in_lane(original_.getOperand(0),
-                                                                     builder_.getInt32(lane))
-                                                  : quads[lane]);
+            store_at(address(lane), vectors.empty() ? builder_.in_lane(original_.getOperand(0),
+                                                                       builder_.getInt32(lane))
+                                                    : vectors[lane]);
     }
 
-    void store_scattered() {
-        Value *addresses = safe_addresses();
-        store_each([&](unsigned lane) { return builder_.CreateExtractElement(addresses, lane); });
-    }
+    void store_scattered() { store_each(scattered_addresses()); }
 
     void store_irregular() {
-        if (is_word() && is_contiguous() && variation_.is_exact())
+        if (takes_mask() && variation_.is_exact())
             builder_.CreateMaskedStore(stored_parts()[0], start(), any_alignment, flags());
         else
             builder_.scalarize(original_);
@@ -201,10 +234,7 @@ private:
     // For a uniform address. The last active lane's value stays, as if the work-items had run in
     // order.
     void store_last_lane() {
-        Value *bits = builder_.CreateZExt(builder_.bits_of(builder_.mask()), builder_.getInt64Ty());
-        Value *last = builder_.CreateSub(
-            builder_.getInt64(63),
-            builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, builder_.getTrue()));
+        Value *last = last_lane();
         builder_.copy(original_, [&](Value *operand) { return builder_.in_lane(operand, last); });
     }
 
@@ -216,6 +246,7 @@ private:
     Type *element_;
     unsigned count_;
     int64_t element_size_;
+    bool is_packed_;
 };
 
 // The reduction that merges several lanes' operands into one, and its identity.

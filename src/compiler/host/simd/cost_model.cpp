@@ -1,6 +1,9 @@
 #include "compiler/host/simd/cost_model.h"
 
 #include "compiler/calls.h"
+#include "compiler/host/simd/packing.h"
+#include "compiler/host/simd/polling.h"
+#include "compiler/host/simd/registers.h"
 #include "compiler/host/simd/vector_builder.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -13,16 +16,6 @@ namespace pinion::compiler::simd {
 using namespace llvm;
 
 namespace {
-
-// A work-item that spins on a lock would wait for ever, if the holder were an inactive lane of the
-// same vector.
-bool may_wait_for_another(const ItemCode &code) {
-    for (const BasicBlock *block : code.blocks())
-        for (const Instruction &at : *block)
-            if (code.depth_of(block) != 0 && may_poll(at))
-                return true;
-    return false;
-}
 
 // Code that prints stays scalar, so that the lines of one work-item stay together.
 bool prints(const BasicBlock *block) {
@@ -41,7 +34,14 @@ size_t count_shared_calls(const ItemCode &code) {
     return count;
 }
 
-// Both costs are rough counts of machine instructions for one work-item.
+// Both costs are rough counts of machine instructions for one work-item, read off the code that the
+// widening emits. These are the ones that are not plain to see there.
+constexpr double library_call = 30;  // the body of a function such as glibc's tanhf
+constexpr double lane_by_lane = 6;   // to take a lane's operands out, and put its result back
+constexpr double atomic_in_lane = 4; // the same for an atomic, which is unrolled
+constexpr double masked_branch = 4;  // two masks, and a test of each
+constexpr double idle_lanes = 1.3;   // the factor on a divergent loop, which is an estimate
+
 double vector_cost(const Instruction &at, const StrideAnalysis &strides,
                    const Processor &processor) {
     const double lane = 1.0 / strides.version().width;
@@ -53,22 +53,29 @@ double vector_cost(const Instruction &at, const StrideAnalysis &strides,
         Type *type = getLoadStoreType(const_cast<Instruction *>(&at));
         const auto parts = static_cast<double>(scalars_in(type).size());
         const auto size = static_cast<int64_t>(at.getDataLayout().getTypeAllocSize(type));
+        if (is_packed(at))
+            return stride == size ? lane * registers_for(type, strides.version().width, processor)
+                                  : (stride ? 1 : 2) + registers_for(type, 1, processor) / 2;
         if (stride && -size <= *stride && *stride <= size)
             return parts == 1 ? registers : parts / 2;
         return (stride ? 1 : 2) + (isa<StoreInst>(at) ? 1 : 0) + parts / 2;
     }
     if (const auto *call = dyn_cast<CallInst>(&at)) {
         if (processor.library->isFunctionVectorizable(callee_of(at)))
-            return 30 * registers;
+            return library_call * registers;
         if (!isTriviallyVectorizable(call->getIntrinsicID()))
-            return 36;
+            return library_call + lane_by_lane;
     }
     if (at.isAtomic())
-        return 4;
+        return atomic_in_lane;
     if (at.isTerminator())
-        return 4 * registers;
+        return masked_branch * registers;
     if (isa<ExtractElementInst, InsertElementInst, GetElementPtrInst>(at))
         return 0;
+    if (is_packed(at))
+        return isa<PHINode>(at)
+                   ? 0
+                   : lane * registers_for(at.getType(), strides.version().width, processor);
     return at.getType()->getScalarSizeInBits() > 32 ? 2 * registers : registers;
 }
 
@@ -76,13 +83,13 @@ double scalar_cost(const Instruction &at, const Processor &processor) {
     if (const auto *call = dyn_cast<CallInst>(&at))
         return processor.library->isFunctionVectorizable(callee_of(at)) ||
                        !isTriviallyVectorizable(call->getIntrinsicID())
-                   ? 30
+                   ? library_call
                    : 1;
     const auto *branch = dyn_cast<BranchInst>(&at);
-    return isa<PHINode, ExtractElementInst, InsertElementInst, GetElementPtrInst>(at) ||
-                   (branch && branch->isUnconditional())
-               ? 0
-               : 1;
+    if (isa<PHINode, ExtractElementInst, InsertElementInst, GetElementPtrInst>(at) ||
+        (branch && branch->isUnconditional()))
+        return 0;
+    return at.getType()->isVectorTy() ? registers_for(at.getType(), 1, processor) : 1;
 }
 
 // Lanes that leave a loop early are inactive until the last one does, which wastes some work.
@@ -126,13 +133,12 @@ DenseSet<const Value *> instructions_of_checks(const ItemCode &code) {
 }
 
 bool is_profitable(const StrideAnalysis &strides, const Processor &processor) {
-    constexpr double usual_trips = 8;
     double scalar = 2; // the loop over work-items
     double vectorized = 0;
     const DenseSet<const Value *> checks = instructions_of_checks(strides.code());
     for (const BasicBlock *block : strides.code().blocks()) {
-        const double trips = std::pow(usual_trips, strides.code().depth_of(block));
-        const double waste = is_in_divergent_loop(block, strides) ? 1.3 : 1;
+        const double trips = usual_runs(strides.code().depth_of(block));
+        const double waste = is_in_divergent_loop(block, strides) ? idle_lanes : 1;
         for (const Instruction &at : *block) {
             if (checks.contains(&at))
                 continue;
@@ -145,6 +151,11 @@ bool is_profitable(const StrideAnalysis &strides, const Processor &processor) {
 
 } // namespace
 
+double usual_runs(unsigned loop_depth) {
+    constexpr double usual_trips = 8; // an estimate, which lets inner loops outweigh outer code
+    return std::pow(usual_trips, loop_depth);
+}
+
 Plan plan_vectorization(const ItemCode &code, const Processor &processor, uint64_t longest_row) {
     // Each pixel access moves its lanes one by one, so vectors gain little there and take long to
     // compile. Code that has some gets one vector version, and code that has many gets none.
@@ -154,11 +165,16 @@ Plan plan_vectorization(const ItemCode &code, const Processor &processor, uint64
     if (processor.width == 1 || shared_calls > most_shared_calls || may_wait_for_another(code) ||
         any_of(code.blocks(), prints) || (longest_row != 0 && longest_row < 4))
         return plan;
-    unsigned width = shared_calls == 0 && is_latency_bound(code, processor) ? 2 * processor.width
-                                                                            : processor.width;
-    while (longest_row != 0 && width > longest_row)
-        width /= 2;
-    plan.main.emplace(code, Version{.width = width, .bail_outs = BailOuts::all});
+    unsigned widest = shared_calls == 0 && is_latency_bound(code, processor) ? 2 * processor.width
+                                                                             : processor.width;
+    while (longest_row != 0 && widest > longest_row)
+        widest /= 2;
+    plan.main.emplace(code, Version{.width = widest, .bail_outs = BailOuts::all});
+    const unsigned width = choose_width(*plan.main, processor);
+    if (width == 1)
+        return {};
+    if (width != widest)
+        plan.main.emplace(code, Version{.width = width, .bail_outs = BailOuts::all});
     if (!is_profitable(*plan.main, processor)) {
         plan.main.reset();
         return plan;

@@ -13,6 +13,9 @@ struct Plan {
     std::optional<StrideAnalysis> masked;
 };
 
+/// How often code inside so many loops is taken to run, when nothing is known of their trips.
+double usual_runs(unsigned loop_depth);
+
 /// `longest_row` is 0 if it is not known.
 Plan plan_vectorization(const ItemCode &code, const Processor &processor, uint64_t longest_row);
 

@@ -39,6 +39,14 @@ unsigned ItemCode::depth_of(const BasicBlock *block) const {
     return loops_.getLoopDepth(block) - loops_.getLoopDepth(blocks_.front());
 }
 
+SmallVector<const Loop *> ItemCode::loops_around(const BasicBlock *block) const {
+    SmallVector<const Loop *> around;
+    for (const Loop *loop = loops_.getLoopFor(block); around.size() < depth_of(block);
+         loop = loop->getParentLoop())
+        around.push_back(loop);
+    return around;
+}
+
 bool ItemCode::has_loops() const {
     return any_of(blocks_, [&](const BasicBlock *block) { return depth_of(block) != 0; });
 }

@@ -23,7 +23,10 @@ public:
 
     /// The number of the work-item's own loops around a block.
     unsigned depth_of(const llvm::BasicBlock *block) const;
+    /// Those loops, the innermost first.
+    llvm::SmallVector<const llvm::Loop *> loops_around(const llvm::BasicBlock *block) const;
     bool has_loops() const;
+    bool is_loop_header(const llvm::BasicBlock *block) const { return loops_.isLoopHeader(block); }
 
 private:
     llvm::Value &index_;

@@ -2,6 +2,7 @@
 
 #include "compiler/calls.h"
 #include "compiler/host/simd/accesses.h"
+#include "compiler/host/simd/packing.h"
 #include "compiler/host/simd/transpose.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -13,12 +14,15 @@ using namespace llvm;
 
 namespace {
 
-// The scalarizer has already split the kernel's own vector arithmetic. An instruction with no rule
-// here is scalarised.
+// An instruction with no rule here is scalarised.
 class Widener : public InstVisitor<Widener, Parts> {
 public:
     Widener(VectorBuilder &builder, const TargetLibraryInfoImpl &library)
         : builder_(builder), library_(library) {}
+
+    Parts widen(Instruction &at) {
+        return is_packed(at) && is_elementwise(at) ? Parts{widen_packed(at)} : visit(at);
+    }
 
     Parts visitInstruction(Instruction &at) { return builder_.scalarize(at); }
     Parts visitLoadInst(LoadInst &at) { return widen_load(builder_, at); }
@@ -116,6 +120,37 @@ public:
     }
 
 private:
+    Value *widen_packed(Instruction &at) {
+        const unsigned count = element_count(at.getType());
+        if (auto *shuffle = dyn_cast<ShuffleVectorInst>(&at))
+            return shuffle_packed(*shuffle);
+        if (auto *call = dyn_cast<CallInst>(&at))
+            return call_intrinsic(*call).front();
+        Instruction *copy = builder_.copy(at, [&](Value *operand) {
+            const bool is_common_condition =
+                !operand->getType()->isVectorTy() && builder_.strides().of(operand).is_uniform();
+            return is_common_condition ? builder_.first(operand) : builder_.packed(operand, count);
+        });
+        copy->mutateType(builder_.wide(at.getType()));
+        copy->dropUnknownNonDebugMetadata();
+        return copy;
+    }
+
+    Value *shuffle_packed(ShuffleVectorInst &at) {
+        if (isa<InsertElementInst>(at.getOperand(0)) &&
+            all_of(at.getShuffleMask(), [](int i) { return i <= 0; }))
+            return builder_.spread(builder_.parts(at.getOperand(0)).front(),
+                                   element_count(at.getType()));
+        const auto count = static_cast<int>(element_count(at.getOperand(0)->getType()));
+        const auto width = static_cast<int>(builder_.width());
+        SmallVector<int, 64> order;
+        for (const int lane : seq(width))
+            for (const int i : at.getShuffleMask())
+                order.push_back(i < 0 ? i : (i / count * width + lane) * count + i % count);
+        return builder_.CreateShuffleVector(builder_.packed(at.getOperand(0)),
+                                            builder_.packed(at.getOperand(1)), order);
+    }
+
     Parts part_by_part(Instruction &at) {
         Parts results;
         for (const auto [i, type] : enumerate(scalars_in(at.getType()))) {
@@ -226,7 +261,7 @@ private:
             if (stays_scalar && !builder_.strides().of(argument).is_uniform())
                 return visitInstruction(at);
             arguments.push_back(stays_scalar ? builder_.first(argument)
-                                             : builder_.vector(argument));
+                                             : builder_.packed(argument));
             if (isVectorIntrinsicWithOverloadTypeAtArg(id, static_cast<int>(i)))
                 overloads.push_back(arguments.back()->getType());
         }
@@ -242,7 +277,7 @@ private:
 
 Parts widen_operation(VectorBuilder &builder, Instruction &original,
                       const TargetLibraryInfoImpl &library) {
-    return Widener(builder, library).visit(original);
+    return Widener(builder, library).widen(original);
 }
 
 Widened widen_lane_operation(VectorBuilder &builder, CallInst &call) {

@@ -48,6 +48,15 @@ Parts deinterleave(VectorBuilder &builder, Value *all, unsigned period, unsigned
     return parts;
 }
 
+Parts unpack(VectorBuilder &builder, Value *packed) {
+    const unsigned count = element_count(packed->getType()) / builder.width();
+    Parts vectors;
+    for (const unsigned lane : seq(builder.width()))
+        vectors.push_back(
+            builder.CreateShuffleVector(packed, createSequentialMask(lane * count, count, 0)));
+    return vectors;
+}
+
 bool is_quad(Type *type) {
     const auto *vector = dyn_cast<FixedVectorType>(type);
     return vector && vector->getNumElements() == 4 && vector->getScalarSizeInBits() == 32;

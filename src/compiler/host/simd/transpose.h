@@ -10,6 +10,9 @@ llvm::Value *interleave(VectorBuilder &builder, const Parts &parts);
 /// The first `count` parts of such a vector, whose lanes start `period` elements apart.
 Parts deinterleave(VectorBuilder &builder, llvm::Value *all, unsigned period, unsigned count);
 
+/// The vector of each lane, from a packed one.
+Parts unpack(VectorBuilder &builder, llvm::Value *packed);
+
 /// Whether a type is four words, like float4, for which the next two take few shuffles.
 bool is_quad(llvm::Type *type);
 Parts parts_of_quads(VectorBuilder &builder, llvm::ArrayRef<llvm::Value *> quads);

@@ -1,5 +1,8 @@
 #include "compiler/host/simd/vector_builder.h"
 
+#include "compiler/host/simd/transpose.h"
+
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
 #include <bit>
@@ -37,6 +40,10 @@ Value *assemble(IRBuilder<> &builder, Type *type, ArrayRef<Value *> &scalars) {
 
 } // namespace
 
+unsigned element_count(const Type *type) {
+    return type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1;
+}
+
 SmallVector<Type *, 4> scalars_in(Type *type) {
     if (is_scalar(type))
         return SmallVector<Type *, 4>(type->isVoidTy() ? 0 : 1, type);
@@ -51,8 +58,8 @@ VectorBuilder::VectorBuilder(const StrideAnalysis &strides, BasicBlock &start,
     : IRBuilder<>(&start), strides_(strides),
       mask_type_(wide(has_mask_registers ? getInt1Ty() : getInt32Ty())) {}
 
-VectorType *VectorBuilder::wide(Type *scalar) const {
-    return FixedVectorType::get(scalar, width());
+VectorType *VectorBuilder::wide(Type *type) const {
+    return FixedVectorType::get(type->getScalarType(), element_count(type) * width());
 }
 
 BasicBlock *VectorBuilder::add_block(const char *name) {
@@ -61,6 +68,11 @@ BasicBlock *VectorBuilder::add_block(const char *name) {
 
 AllocaInst *VectorBuilder::add_variable(Type *type) {
     return IRBuilder<>(&GetInsertBlock()->getParent()->front().front()).CreateAlloca(type);
+}
+
+// AVX-512 does better without, since it can shuffle two whole registers at once.
+bool VectorBuilder::prefers_quads(Type *type) const {
+    return is_quad(type) && width() >= 4 && !has_mask_registers();
 }
 
 Value *VectorBuilder::first(Value *original) {
@@ -76,8 +88,15 @@ Value *VectorBuilder::holds(Value *original) {
 // register until then.
 Parts VectorBuilder::parts(Value *original) {
     const Variation variation = strides_.of(original);
-    if (!variation.is_exact())
-        return values_.at(original).parts;
+    if (!variation.is_exact()) {
+        const Parts &own = values_.at(original).parts;
+        const unsigned count = element_count(original->getType());
+        if (own.size() != 1)
+            return own;
+        return prefers_quads(original->getType())
+                   ? parts_of_quads(*this, unpack(*this, own.front()))
+                   : deinterleave(*this, own.front(), count, count);
+    }
     Value *start = first(original);
     if (variation.is_uniform())
         return splat(start);
@@ -85,6 +104,17 @@ Parts VectorBuilder::parts(Value *original) {
         return {CreatePtrAdd(start, steps(getInt64Ty(), *variation.stride))};
     return {
         CreateAdd(CreateVectorSplat(width(), start), steps(start->getType(), *variation.stride))};
+}
+
+Value *VectorBuilder::packed(Value *original, unsigned count) {
+    if (!original->getType()->isVectorTy())
+        return spread(vector(original), count);
+    if (strides_.of(original).is_uniform())
+        return repeat(first(original));
+    const Parts &own = values_.at(original).parts;
+    return own.size() != 1 && prefers_quads(original->getType())
+               ? concatenateVectors(*this, quads_of_parts(*this, own))
+               : interleave(*this, own);
 }
 
 Value *VectorBuilder::in_lane(Value *original, Value *lane) {
@@ -128,6 +158,21 @@ Parts VectorBuilder::splat(Value *value) {
     for (Value *&part : all)
         part = CreateVectorSplat(width(), part);
     return all;
+}
+
+Value *VectorBuilder::repeat(Value *value) {
+    const unsigned count = element_count(value->getType());
+    if (Value *scalar = getSplatValue(value))
+        return CreateVectorSplat(count * width(), scalar);
+    SmallVector<int, 64> order;
+    for (const unsigned i : seq(count * width()))
+        order.push_back(static_cast<int>(i % count));
+    return CreateShuffleVector(value, order);
+}
+
+Value *VectorBuilder::spread(Value *scalars, unsigned count) {
+    return count == 1 ? scalars
+                      : CreateShuffleVector(scalars, createReplicatedMask(count, width()));
 }
 
 Constant *VectorBuilder::steps(Type *scalar, int64_t step) {

@@ -14,9 +14,11 @@ using Parts = llvm::SmallVector<llvm::Value *, 4>;
 struct Widened {
     llvm::Value *first = nullptr; // the first lane's value, if there is a stride
     llvm::Value *holds = nullptr; // an i1 that says whether a speculative stride holds
-    Parts parts;
+    Parts parts;                  // only one if the scalar code's value is packed
 };
 
+/// 1 for a scalar.
+unsigned element_count(const llvm::Type *type);
 /// The types of the scalars in a type, in order.
 llvm::SmallVector<llvm::Type *, 4> scalars_in(llvm::Type *type);
 
@@ -27,7 +29,8 @@ public:
     const StrideAnalysis &strides() const { return strides_; }
     unsigned width() const { return strides_.version().width; }
     bool has_mask_registers() const { return mask_type_->isIntOrIntVectorTy(1); }
-    llvm::VectorType *wide(llvm::Type *scalar) const;
+    /// The type of a scalar in all lanes, or of a packed vector.
+    llvm::VectorType *wide(llvm::Type *type) const;
     llvm::BasicBlock *add_block(const char *name);
     llvm::AllocaInst *add_variable(llvm::Type *type);
 
@@ -38,6 +41,8 @@ public:
     llvm::Value *first(llvm::Value *original);
     llvm::Value *holds(llvm::Value *original);
     Parts parts(llvm::Value *original);
+    /// The lanes' vectors end to end. A scalar is repeated `count` times in each lane.
+    llvm::Value *packed(llvm::Value *original, unsigned count = 1);
     llvm::Value *vector(llvm::Value *original) { return parts(original).front(); }
     /// Emits the value that one lane has, in the original's type.
     llvm::Value *in_lane(llvm::Value *original, llvm::Value *lane);
@@ -47,6 +52,10 @@ public:
 
     Parts split(llvm::Value *value);
     Parts splat(llvm::Value *value);
+    /// The packed form of a vector that all lanes have.
+    llvm::Value *repeat(llvm::Value *value);
+    /// Has each lane's scalar `count` times in a row.
+    llvm::Value *spread(llvm::Value *scalars, unsigned count);
     /// 0, step, 2 * step and so on.
     llvm::Constant *steps(llvm::Type *scalar, int64_t step);
 
@@ -73,6 +82,8 @@ public:
     Parts from_lanes(llvm::ArrayRef<llvm::Value *> values);
 
 private:
+    bool prefers_quads(llvm::Type *type) const;
+
     const StrideAnalysis &strides_;
     llvm::Type *mask_type_;
     llvm::Value *mask_ = nullptr;

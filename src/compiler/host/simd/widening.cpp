@@ -2,6 +2,7 @@
 
 #include "compiler/calls.h"
 #include "compiler/host/simd/operations.h"
+#include "compiler/host/simd/packing.h"
 #include "compiler/host/simd/speculation.h"
 
 #include <llvm/IR/Dominators.h>
@@ -72,7 +73,8 @@ private:
         if (variation.is_speculative)
             variables.holds = add_variable(builder_.getFalse());
         if (!variation.is_exact())
-            for (Type *type : scalars_in(phi.getType()))
+            for (Type *type :
+                 is_packed(phi) ? SmallVector<Type *, 4>{phi.getType()} : scalars_in(phi.getType()))
                 variables.parts.push_back(add_variable(PoisonValue::get(builder_.wide(type))));
     }
 
@@ -208,11 +210,16 @@ private:
                                      variables.holds);
             if (variables.parts.empty())
                 continue;
-            for (const auto [part, variable] : zip(builder_.parts(value), variables.parts))
-                builder_.CreateStore(joins_others ? builder_.CreateSelect(builder_.flags_of(mask),
-                                                                          part, read(variable))
-                                                  : part,
-                                     variable);
+            const Parts parts =
+                is_packed(phi) ? Parts{builder_.packed(value)} : builder_.parts(value);
+            const unsigned count = is_packed(phi) ? element_count(phi.getType()) : 1;
+            for (const auto [part, variable] : zip(parts, variables.parts))
+                builder_.CreateStore(
+                    joins_others
+                        ? builder_.CreateSelect(builder_.flags_of(builder_.spread(mask, count)),
+                                                part, read(variable))
+                        : part,
+                    variable);
         }
     }
 

@@ -1,0 +1,12 @@
+// Loops in which a work-item may wait for another.
+#pragma once
+
+#include "compiler/host/simd/item_code.h"
+
+namespace pinion::compiler::simd {
+
+/// Such code cannot run in lanes. A work-item that spins on a lock would wait for ever, if the
+/// holder were an inactive lane of the same vector.
+bool may_wait_for_another(const ItemCode &code);
+
+} // namespace pinion::compiler::simd
