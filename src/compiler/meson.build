@@ -92,9 +92,12 @@ stage_sources = {
   'host': [
     'host/descriptor.cpp',
     'host/group_function.cpp',
+    'host/id_strides.cpp',
     'host/item_loops.cpp',
+    'host/joined_elements.cpp',
     'host/live_values.cpp',
     'host/math_library.cpp',
+    'host/own_vectors.cpp',
     'host/partitions.cpp',
     'host/private_arrays.cpp',
     'host/reducible.cpp',
