@@ -90,6 +90,7 @@ stage_sources = {
     'checks/variables.cpp',
   ],
   'host': [
+    'host/accumulators.cpp',
     'host/descriptor.cpp',
     'host/group_function.cpp',
     'host/id_strides.cpp',
@@ -104,6 +105,7 @@ stage_sources = {
     'host/regions.cpp',
     'host/row_limit.cpp',
     'host/rows.cpp',
+    'host/scattered_loads.cpp',
     'host/target.cpp',
     'host/uniformity.cpp',
     embedded_builtins['host'],
