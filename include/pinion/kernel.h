@@ -106,6 +106,11 @@ typedef void (*pinion_kernel_function)(const pinion_argument *arguments,
 #define PINION_KERNEL_SUB_GROUPS_OF(size) ((uint32_t)(size) << 8)
 /* The kernel's source asked for that size. */
 #define PINION_KERNEL_REQUIRES_SUB_GROUP_SIZE 2u
+/* A hint that the kernel goes through memory along dimension 1, so that the emulator should make
+ * boxes long in that dimension, and run neighbouring groups along it. */
+#define PINION_KERNEL_ROWS_ALONG_DIMENSION_1 4u
+/* A hint that the kernel goes through memory along both dimensions, as a transposition does. */
+#define PINION_KERNEL_PREFERS_SQUARES 8u
 
 typedef struct pinion_kernel_descriptor {
     const char *name;

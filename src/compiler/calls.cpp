@@ -13,7 +13,7 @@ using namespace llvm;
 constexpr StringLiteral query_names[] = {
     "global_id",      "global_size", "global_offset",   "local_id",     "local_size",
     "group_id",       "num_groups",  "local_linear_id", "sub_group_id", "sub_group_lane",
-    "sub_group_size", "work_dim",    "vector_lane"};
+    "sub_group_size", "work_dim",    "vector_lane",     "item_index"};
 
 } // namespace
 

@@ -35,7 +35,8 @@ struct Query {
         sub_group_lane,
         sub_group_size, // of a whole one
         work_dim,
-        vector_lane // on the host, the place among the work-items that run at once
+        vector_lane, // on the host, the place among the work-items that run at once
+        item_index   // on the host, the place in the order in which a group's work-items run
     };
 
     What what;

@@ -4,6 +4,7 @@
 #include "core/memory/sampler.h"
 #include "emulator/block.h"
 #include "emulator/launch.h"
+#include "emulator/tiling.h"
 #include "support/arithmetic.h"
 
 namespace pinion::emulator {
@@ -76,15 +77,16 @@ public:
     /// They have room for one more, which a checked kernel takes.
     pinion_argument *arguments() const { return arguments_; }
 
-    /// Calls `run_group` for `count` groups, which is not 0, numbered along dimension 0 first.
-    /// False if it stops short because the launch is cancelled.
+    /// Calls `run_group` for `count` groups, which is not 0, numbered along the kernel's rows
+    /// first. False if it stops short because the launch is cancelled.
     template <class RunGroup>
     bool run(size_t first, size_t count, const Cancellation &cancellation, RunGroup run_group) {
         const core::Size3 &tile = plan_.tile;
         const core::Size3 &counts = plan_.counts;
-        core::Size3 id{first, 0, 0};
-        if (first >= counts[0])
-            id = {first % counts[0], first / counts[0] % counts[1], first / counts[0] / counts[1]};
+        const std::array order = BoxShape(plan_.kernel.flags).order();
+        core::Size3 id{};
+        for (size_t i = 0, rest = first; rest != 0; rest /= counts[order[i++]])
+            id[order[i]] = rest % counts[order[i]];
         while (!cancellation.is_requested()) {
             for (size_t d = 0; d < 3; ++d) {
                 const size_t start = id[d] * tile[d];
@@ -95,8 +97,8 @@ public:
             run_group(group_);
             if (--count == 0)
                 return true;
-            for (size_t d = 0; d < 3 && ++id[d] == counts[d]; ++d)
-                id[d] = 0;
+            for (size_t i = 0; i < 3 && ++id[order[i]] == counts[order[i]]; ++i)
+                id[order[i]] = 0;
         }
         return false;
     }

@@ -71,13 +71,14 @@ LaunchPlan::LaunchPlan(const core::Launch &launch, unsigned pool_size, Threads t
     : kernel(static_cast<const Function *>(launch.function)->descriptor()), grid(launch.grid),
       arguments(launch.arguments) {
     const size_t max_items = launch.function->properties().max_group_size;
+    const BoxShape shape(kernel.flags);
     if (!(kernel.flags & PINION_KERNEL_IGNORES_GROUPS))
-        tile =
-            grid.has_local_size() ? grid.local : automatic_group(grid.global, max_items, pool_size);
+        tile = grid.has_local_size() ? grid.local
+                                     : automatic_group(grid.global, max_items, pool_size, shape);
     else if (threads == Threads::one)
-        tile = largest_tile(grid.global, max_items);
+        tile = largest_tile(grid.global, max_items, shape);
     else
-        tile = tile_ignoring_groups(grid.global, max_items, pool_size);
+        tile = tile_ignoring_groups(grid.global, max_items, pool_size, shape);
     for (size_t d = 0; d < 3; ++d)
         counts[d] = divide_up(grid.global[d], tile[d]);
     private_size = kernel.private_memory_size * core::volume(tile);

@@ -33,9 +33,18 @@ TEST(the_tightest_cgroup_quota_counts_in_both_versions) {
 }
 
 TEST(automatic_groups_have_long_rows_and_leave_work_for_every_thread) {
-    assert_true((automatic_group({1 << 20, 1, 1}, 4096, 8) == Size3{256, 1, 1}));
-    assert_true((automatic_group({1920, 1080, 1}, 4096, 8) == Size3{240, 1, 1}));
-    assert_true((automatic_group({16, 1024, 1}, 4096, 8) == Size3{16, 16, 1}));
-    assert_true((automatic_group({64, 1, 1}, 4096, 8) == Size3{2, 1, 1}));
-    assert_true((tile_ignoring_groups({1000003, 1, 1}, 4096, 8) == Size3{4096, 1, 1}));
+    assert_true((automatic_group({1 << 20, 1, 1}, 4096, 8, BoxShape()) == Size3{256, 1, 1}));
+    assert_true((automatic_group({1920, 1080, 1}, 4096, 8, BoxShape()) == Size3{240, 1, 1}));
+    assert_true((automatic_group({16, 1024, 1}, 4096, 8, BoxShape()) == Size3{16, 16, 1}));
+    assert_true((automatic_group({64, 1, 1}, 4096, 8, BoxShape()) == Size3{2, 1, 1}));
+    assert_true((tile_ignoring_groups({1000003, 1, 1}, 4096, 8, BoxShape()) == Size3{4096, 1, 1}));
+}
+
+TEST(boxes_take_the_shape_that_a_kernel_hints_at) {
+    const BoxShape columns(PINION_KERNEL_ROWS_ALONG_DIMENSION_1);
+    const BoxShape squares(PINION_KERNEL_PREFERS_SQUARES);
+    assert_true((automatic_group({1080, 1920, 1}, 4096, 8, columns) == Size3{1, 240, 1}));
+    assert_true((largest_tile({2000, 2000, 1}, 4096, columns) == Size3{2, 2000, 1}));
+    assert_true((largest_tile({2000, 2000, 1}, 4096, squares) == Size3{16, 256, 1}));
+    assert_true((largest_tile({9000, 2, 1}, 4096, squares) == Size3{2048, 2, 1}));
 }

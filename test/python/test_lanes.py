@@ -35,6 +35,37 @@ BODIES = {
     "loops that part": "for (uint k = 0; k < 9; ++k) { if (u >> k & 1) { uint t = in[v % 99 + k];"
     "if (t & 1) { r += t; if (r & 4) break; continue; } if (t & 2) r ^= t * 3; else goto done; }"
     "r += k; } r *= 5; done:;",
+    "whole vectors": "uint8 a = vload8(l, in); for (int k = 0; k < n; ++k)"
+    "a = (a ^ vload8(k, in)) * v + rotate(a, (uint8)5).s76543210; vstore4(a.even, i + 64, out);",
+    "whole vectors that part": "uint4 a = vload4(i, in); for (uint k = 0; k < u % 7; ++k)"
+    "a = v >> k & 1 ? a * 3 + vload4(u % 99 + k, in) : max(a, a.yzwx ^ 9);"
+    "if (u & 1) vstore4(a, i + 64, out);",
+    "whole vectors under a mask": "global uint2 *p = (global uint2 *)out + 128;"
+    "if (u & 2) { p[i] = ((global const uint2 *)in)[i] * 3 + p[i]; }",
+    "whole vectors of bytes": "global uchar16 *p = (global uchar16 *)out + 64;"
+    "if (u & 2) p[i] = add_sat(((global const uchar16 *)in)[i], (uchar16)(v)) / (uchar)3;",
+    "joined elements": "uint4 a = vload4(i, in), b = vload4(i + 1, in);"
+    "vstore4(clamp(a, b >> 1, (uint4)(-9, -8, -7, -6)) + abs_diff(a, b), i + 64, out);",
+    "a row of its own": "for (int k = 0; k < n - 3; ++k) r = r * 3 + in[(int)i * (n / 5) + k];",
+    "a row of its own under a mask": "if (u & 4) for (int k = 0; k < n; ++k)"
+    "r = r * 3 + in[(int)(v % 900) + k];",
+    "a struct of its own": "global const uint *p = in + v % 999;"
+    "r = p[2] - p[0] * p[4] + (uint)(as_float(p[1] >> 9) > 0) * p[3];",
+    "a write between neighbours": "global uint *p = out + 256 + 4 * i; p[0] = u; r = p[0] + p[1];"
+    "out[256 + 4 * i + v % 4] = v; r += p[2] * 3 + p[3];",
+    "more sums than registers": "uint s[40] = {0}; for (int k = 0; k < n; ++k) {"
+    '_Pragma("unroll") for (int j = 0; j < 40; ++j) s[j] += in[i + 7 * j + k]; }'
+    '_Pragma("unroll") for (int j = 0; j < 40; ++j) r = r * 3 + s[j];',
+    "atomics in a counted loop": "for (int k = 0; k < n; ++k)"
+    "r += atomic_add(out + 256 + i, v + k);",
+    "a very long block": "r = u;" + "".join(f"r = r * v + {k}; v ^= r >> 9;" for k in range(700)),
+    "very many barriers": "local uint s[64];"
+    + "".join(
+        f"s[l] = v; barrier(CLK_LOCAL_MEM_FENCE); v = v * 3 + s[(l + {k}) % 64] + in[n];"
+        "barrier(CLK_LOCAL_MEM_FENCE);"
+        for k in range(26)
+    )
+    + "r = v + u;",
 }
 
 
@@ -58,3 +89,39 @@ def test_a_written_kernel_gives_the_same_in_lanes(emulator, name, start):
         program.written(out, values, 30, grid=128, local=64)
         results.append(out.numpy())
     assert results[0].any() and np.array_equal(*results)
+
+
+# Dimension 0 counts the rows here, so the lanes lie along dimension 1.
+BY_ROWS = """
+kernel void add_place(global int *out, global const int *in, int width) {
+    const int at = (get_global_id(2) * get_global_size(0) + get_global_id(0)) * width
+        + get_global_id(1);
+    out[at] = in[at] + at;
+}
+kernel void mirror_groups(global int *out, global const int *in, int width, local int *tile) {
+    const int x = get_local_id(0), y = get_local_id(1), z = get_local_id(2);
+    const int w = get_local_size(0), h = get_local_size(1);
+    const int at = (get_global_id(2) * get_global_size(0) + get_global_id(0)) * width
+        + get_global_id(1);
+    int kept[3] = {in[at], get_local_linear_id(), 0};
+    tile[(z * w + x) * h + y] = kept[0];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[at] = tile[(z * w + x) * h + h - 1 - y] * 1000 + kept[1 + (kept[0] < 0)];
+}"""
+
+
+@pytest.mark.parametrize("local", [(1, 1, 1), (3, 20, 2), (6, 5, 1), (2, 60, 4)])
+def test_rows_along_dimension_1_keep_their_ids(emulator, local):
+    grid = 6, 60, 4
+    shape = grid[2], grid[0], grid[1]
+    values = np.random.default_rng(1).integers(0, 1000, shape, np.int32)
+    program = emulator.build(BY_ROWS, "-cl-std=CL2.0")
+    source, out = emulator.array(values), emulator.zeros(shape, np.int32)
+    program.add_place(out, source, grid[1], grid=grid, local=local)
+    assert np.array_equal(out.numpy(), values + np.arange(values.size).reshape(shape))
+
+    tile = pinion.Local(4 * int(np.prod(local)))
+    program.mirror_groups(out, source, grid[1], tile, grid=grid, local=local)
+    z, x, y = (place % local[d] for place, d in zip(np.indices(shape), (2, 0, 1), strict=True))
+    mirrored = values.reshape(-1, local[1])[:, ::-1].reshape(shape)
+    assert np.array_equal(out.numpy(), mirrored * 1000 + (z * local[1] + y) * local[0] + x)

@@ -249,6 +249,7 @@ private:
             return builder.CreateUDiv(linear_id(builder), answer(builder, {Query::sub_group_size}));
         case Query::sub_group_lane:
         case Query::vector_lane: return widen(builder, target_.lane(builder));
+        case Query::item_index:
         case Query::local_linear_id: return linear_id(builder);
         case Query::global_id: break;
         }

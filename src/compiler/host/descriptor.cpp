@@ -13,6 +13,16 @@ using namespace llvm;
 static_assert(sizeof(pinion_parameter) == 24 && sizeof(pinion_kernel_descriptor) == 72 &&
               sizeof(pinion_program_descriptor) == 16);
 
+uint32_t flags_of(const GroupFunction &kernel) {
+    const auto when = [](bool holds, uint32_t flag) { return holds ? flag : 0; };
+    return when(kernel.ignores_groups(), PINION_KERNEL_IGNORES_GROUPS) |
+           when(kernel.signature().required_sub_group_size != 0,
+                PINION_KERNEL_REQUIRES_SUB_GROUP_SIZE) |
+           when(kernel.traversal().row_dimension == 1, PINION_KERNEL_ROWS_ALONG_DIMENSION_1) |
+           when(kernel.traversal().prefers_squares, PINION_KERNEL_PREFERS_SQUARES) |
+           PINION_KERNEL_SUB_GROUPS_OF(kernel.sub_group_size());
+}
+
 class Describer {
 public:
     explicit Describer(Module &module) : module_(module), builder_(module.getContext()) {}
@@ -58,11 +68,7 @@ private:
             &kernel.function(),
             array(parameters),
             builder_.getInt32(static_cast<uint32_t>(parameters.size())),
-            builder_.getInt32((kernel.ignores_groups() ? PINION_KERNEL_IGNORES_GROUPS : 0) |
-                              (signature.required_sub_group_size != 0
-                                   ? PINION_KERNEL_REQUIRES_SUB_GROUP_SIZE
-                                   : 0) |
-                              PINION_KERNEL_SUB_GROUPS_OF(kernel.sub_group_size())),
+            builder_.getInt32(flags_of(kernel)),
             builder_.getInt64(kernel.local_memory_size()),
             builder_.getInt64(kernel.private_memory_size()),
             ConstantDataArray::get(module_.getContext(), signature.required_local_size),

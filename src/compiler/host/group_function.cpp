@@ -69,9 +69,10 @@ void bound_local_ids(Function &kernel) {
                            metadata.createRange(APInt(64, 0), APInt(64, max_local_size)));
 }
 
-GroupFunction::GroupFunction(Function &kernel, const Signature &signature, unsigned sub_group_size,
-                             unsigned max_lanes)
-    : signature_(&signature), body_(&kernel.getEntryBlock()), sub_group_size_(sub_group_size) {
+GroupFunction::GroupFunction(Function &kernel, const Signature &signature, Traversal traversal,
+                             unsigned sub_group_size, unsigned max_lanes)
+    : signature_(&signature), body_(&kernel.getEntryBlock()), traversal_(traversal),
+      sub_group_size_(sub_group_size) {
     confine_local_atomics(kernel, signature);
     forget_aliasing(kernel);
     LLVMContext &context = kernel.getContext();
@@ -273,7 +274,7 @@ Value *GroupFunction::reserve(size_t field, uint64_t &used, Value *count, Type *
 }
 
 Value *GroupFunction::item_index(IRBuilder<> &builder) const {
-    return Query{Query::local_linear_id}.ask(builder);
+    return Query{Query::item_index}.ask(builder);
 }
 
 } // namespace pinion::compiler::host

@@ -1,6 +1,7 @@
 // The function that runs one work-group of a kernel, with pinion_kernel_function's signature.
 #pragma once
 
+#include "compiler/host/traversal.h"
 #include "compiler/signature.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -16,8 +17,8 @@ void bound_local_ids(llvm::Function &kernel);
 class GroupFunction {
 public:
     /// Takes the kernel's body, and erases it. At most `max_lanes` work-items will run at once.
-    GroupFunction(llvm::Function &kernel, const Signature &signature, unsigned sub_group_size,
-                  unsigned max_lanes);
+    GroupFunction(llvm::Function &kernel, const Signature &signature, Traversal traversal,
+                  unsigned sub_group_size, unsigned max_lanes);
 
     const Signature &signature() const { return *signature_; }
     llvm::Function &function() const { return *function_; }
@@ -31,6 +32,7 @@ public:
 
     llvm::Value *item_count() const;
 
+    const Traversal &traversal() const { return traversal_; }
     unsigned sub_group_size() const { return sub_group_size_; }
     bool ignores_groups() const { return ignores_groups_; }
     uint64_t local_memory_size() const { return local_memory_size_; }
@@ -53,6 +55,7 @@ private:
     llvm::Function *function_;
     llvm::BasicBlock *body_;
     std::array<llvm::Value *, 3> local_size_{};
+    Traversal traversal_;
     unsigned sub_group_size_;
     bool ignores_groups_ = true;
     uint64_t local_memory_size_ = 0;

@@ -10,10 +10,13 @@ namespace pinion::compiler::host {
 using namespace llvm;
 
 ItemLoops::ItemLoops(const GroupFunction &group, IRBuilder<> &builder, bool has_sub_groups)
-    : group_(group) {
+    : group_(group),
+      order_{group.traversal().row_dimension, 1 - group.traversal().row_dimension, 2} {
     const auto enter = [&](const char *name) {
         builder.SetInsertPoint(builder.CreateBr(add_block(name))->getSuccessor(0));
     };
+    enter("loops");
+    row_.before_loops = builder.GetInsertBlock();
     Type *size = builder.getInt64Ty();
     Value *row_start = builder.getInt64(0);
     for (unsigned d = 2; d != 0 && !has_sub_groups; --d) {
@@ -22,9 +25,9 @@ ItemLoops::ItemLoops(const GroupFunction &group, IRBuilder<> &builder, bool has_
         PHINode *id = builder.CreatePHI(size, 2, "local_id");
         id->addIncoming(builder.getInt64(0), before);
         outer_.insert(outer_.begin(), id);
-        ids_[d] = id;
-        row_start =
-            builder.CreateNUWMul(builder.CreateNUWAdd(row_start, id), group.local_size(d - 1));
+        ids_[order_[d]] = id;
+        row_start = builder.CreateNUWMul(builder.CreateNUWAdd(row_start, id),
+                                         group.local_size(order_[d - 1]));
     }
     row_.sub_group_size = has_sub_groups ? group.sub_group_size() : 0;
     row_.position = IRBuilder<>(&group.prologue().front()).CreateAlloca(size);
@@ -32,14 +35,20 @@ ItemLoops::ItemLoops(const GroupFunction &group, IRBuilder<> &builder, bool has_
     enter("head");
     row_.index = builder.CreateLoad(size, row_.position);
     row_.has_more = cast<ICmpInst>(builder.CreateICmpULT(
-        row_.index, has_sub_groups ? group.item_count() : group.local_size(0)));
+        row_.index, has_sub_groups ? group.item_count() : group.local_size(order_[0])));
     builder.CreateCondBr(row_.has_more, row_.start = add_block("item"), add_block("row_done"));
 
     builder.SetInsertPoint(row_.start);
-    ids_[0] = row_.index;
-    linear_id_ = builder.CreateNUWAdd(row_start, row_.index);
-    if (has_sub_groups)
+    ids_[order_[0]] = row_.index;
+    item_index_ = linear_id_ = builder.CreateNUWAdd(row_start, row_.index);
+    if (has_sub_groups) {
         derive_ids(builder);
+    } else if (order_[0] != 0) {
+        linear_id_ = ids_[2];
+        for (const unsigned d : {1U, 0U})
+            linear_id_ = builder.CreateNUWAdd(builder.CreateNUWMul(linear_id_, group.local_size(d)),
+                                              ids_[d]);
+    }
 }
 
 BasicBlock *ItemLoops::add_block(const char *name) const {
@@ -71,10 +80,12 @@ Row ItemLoops::close(IRBuilder<> &builder) {
         Value *following = builder.CreateAdd(id, builder.getInt64(1), "", true, true);
         id->addIncoming(following, builder.GetInsertBlock());
         BasicBlock *after = add_block("rows_done");
-        builder.CreateCondBr(builder.CreateICmpULT(following, group_.local_size(i + 1)),
+        builder.CreateCondBr(builder.CreateICmpULT(following, group_.local_size(order_[i + 1])),
                              id->getParent(), after);
         builder.SetInsertPoint(after);
     }
+    row_.after_loops = builder.CreateBr(add_block("after_loops"))->getSuccessor(0);
+    builder.SetInsertPoint(row_.after_loops);
     return row_;
 }
 
@@ -93,6 +104,8 @@ void ItemLoops::answer_queries(BasicBlock &next) {
                 replace(at, ids_[query->dimension]);
             else if (query->what == Query::local_linear_id)
                 replace(at, linear_id_);
+            else if (query->what == Query::item_index)
+                replace(at, item_index_);
             else if (query->what == Query::sub_group_lane)
                 replace(at, row_.sub_group_size != 0 ? Query{Query::vector_lane}.ask(builder)
                                                      : builder.CreateAnd(linear_id_, size - 1));

@@ -6,8 +6,8 @@
 
 namespace pinion::compiler::host {
 
-/// A row runs along dimension 0, in loops over the other two. If the code uses sub-group functions,
-/// the whole group is one row instead, because a sub-group may span several.
+/// A row runs along the group's row dimension, in loops over the other two. If the code uses
+/// sub-group functions, the whole group is one row instead, because a sub-group may span several.
 class ItemLoops {
 public:
     /// Leaves the builder where a work-item starts.
@@ -25,8 +25,10 @@ private:
 
     const GroupFunction &group_;
     Row row_{};
-    llvm::SmallVector<llvm::PHINode *, 2> outer_; // dimension 1, then 2
+    std::array<unsigned, 3> order_;               // of the dimensions, from the row's outwards
+    llvm::SmallVector<llvm::PHINode *, 2> outer_; // the inner one first
     std::array<llvm::Value *, 3> ids_{};
+    llvm::Value *item_index_ = nullptr;
     llvm::Value *linear_id_ = nullptr;
 };
 

@@ -24,6 +24,9 @@ namespace {
 // With fewer work-items left than this, the scalar loop is faster than the masked version.
 constexpr uint64_t fewest_lanes = 3;
 
+// The schedule of divergent blocks takes quadratic time, so code with more of them stays scalar.
+constexpr size_t most_blocks = 600;
+
 // Builds the dispatch between a row's versions:
 //
 //     while a whole vector is left, run the main version
@@ -136,6 +139,8 @@ void widen_rows(Function &function, ArrayRef<Row> rows, const simd::Processor &p
         const bool in_sub_groups = row.sub_group_size != 0;
         if (!in_sub_groups)
             limit_row(row, code, *loops.getLoopFor(row.start));
+        if (!in_sub_groups && code.blocks().size() > most_blocks)
+            continue;
         if (processor.width != 1)
             simd::promote_indices(simd::StrideAnalysis(
                 code, {.width = processor.width, .bail_outs = simd::BailOuts::all}));

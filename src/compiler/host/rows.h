@@ -16,6 +16,8 @@ struct Row {
     llvm::LoadInst *index;
     llvm::ICmpInst *has_more;
     llvm::BasicBlock *start, *end;
+    /// The blocks between these two are the row's loop and the loops over rows.
+    llvm::BasicBlock *before_loops, *after_loops;
     /// Not 0 if the code uses sub-group functions. The row is then the whole group, in sub-groups.
     unsigned sub_group_size;
 };

@@ -7,7 +7,9 @@
 #include "compiler/checks/hooks.h"
 #include "compiler/checks/instrumenter.h"
 #include "compiler/host/math_library.h"
+#include "compiler/host/outlining.h"
 #include "compiler/host/partitions.h"
+#include "compiler/host/preparation.h"
 #include "compiler/host/regions.h"
 #include "compiler/linker.h"
 #include "compiler/lowering/printing.h"
@@ -70,17 +72,12 @@ void relax_alignment(Function &function) {
     }
 }
 
-// This pipeline leaves only scalar operations, which widening needs. It keeps the loop counters
-// narrow, and duplicates no code.
-constexpr const char *before_widening =
-    "function(early-cse<memssa>,reassociate,loop-mssa(licm<no-allowspeculation>,loop-rotate),"
-    "loop(loop-unroll-full),sroa,gvn,sccp,instcombine<no-verify-fixpoint>,dse,scalarizer,"
-    "early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),adce)";
-
 // InstCombine is left out: it would pack the masks, which must then be unpacked for each use.
 constexpr const char *after_widening =
-    "function(sroa,sccp,instsimplify,simplifycfg,early-cse<memssa>,adce,slp-vectorizer,"
-    "loop-mssa(licm<no-allowspeculation>),loop(indvars),sink,instsimplify,simplifycfg),globaldce";
+    "function(sroa,sccp,instsimplify,simplifycfg,early-cse<memssa>,adce)";
+constexpr const char *after_outlining =
+    "function(slp-vectorizer,loop-mssa(licm<no-allowspeculation>),loop(indvars),sink,instsimplify,"
+    "simplifycfg),globaldce";
 
 constexpr const char *without_optimizing = "function(sroa,simplifycfg,adce),globaldce";
 
@@ -155,41 +152,52 @@ public:
             host::bound_local_ids(kernel);
             fix_sub_group_size(kernel, sub_group_size_of(kernel, signature, usual_sub_group));
         }
-        if (options.optimize)
-            run_passes(module, *machine_, before_widening);
-
-        std::vector<host::GroupFunction> kernels;
-        std::vector<std::vector<host::Row>> rows;
-        for (const Signature &signature : signatures) {
-            Function &kernel = *module.getFunction(signature.name);
-            const unsigned sub_group_size = sub_group_size_of(kernel, signature, usual_sub_group);
-            host::GroupFunction &group = kernels.emplace_back(kernel, signature, sub_group_size,
-                                                              std::max(4 * width, sub_group_size));
-            if (checks::has_plan(module))
-                checks::bind_interface(group.function(), signature.parameters.size());
-            relax_alignment(group.function());
-            rows.push_back(host::loop_over_work_items(group));
-            set_attributes(group.function());
-        }
-        host::describe_program(module, kernels, declarations, join(features_, " "));
-
         TargetLibraryInfoImpl library(machine_->getTargetTriple());
-        host::bind_math_library(module, library);
-        host::add_vector_functions(library, features_);
         // Checks that call the emulator at each access gain nothing from vectors.
         const bool widens = options.optimize && !options.checks.has(~Checks::bounds);
         const simd::Processor processor{widens ? width : 1, has("avx512vl"), &library};
-        for (const auto [kernel, own] : zip(kernels, rows)) {
-            host::widen_rows(kernel.function(), own, processor);
-            host::finish_rows(kernel.function());
-            if (options.checks)
-                checks::poll_cancellation(kernel.function(), kernel.signature().parameters.size());
+        // Checks report the first work-item that is at fault, by its linear ID.
+        const std::vector<host::Traversal> traversals =
+            options.optimize ? host::prepare_kernels(module, *machine_, signatures, processor,
+                                                     bool{options.checks})
+                             : std::vector<host::Traversal>(signatures.size());
+
+        std::vector<host::GroupFunction> kernels;
+        MapVector<Function *, std::vector<host::Row>> rows;
+        for (const auto [signature, traversal] : zip(signatures, traversals)) {
+            Function &kernel = *module.getFunction(signature.name);
+            const unsigned sub_group_size = sub_group_size_of(kernel, signature, usual_sub_group);
+            host::GroupFunction &group = kernels.emplace_back(
+                kernel, signature, traversal, sub_group_size, std::max(4 * width, sub_group_size));
+            if (checks::has_plan(module))
+                checks::bind_interface(group.function(), signature.parameters.size());
+            relax_alignment(group.function());
+            std::vector<host::Row> own = host::loop_over_work_items(group);
+            set_attributes(group.function());
+            if (options.optimize && !checks::has_plan(module)) // whose hooks need the arguments
+                host::outline_regions(own);
+            for (const host::Row &row : own)
+                rows[row.start->getParent()].push_back(row);
         }
+        host::describe_program(module, kernels, declarations, join(features_, " "));
+
+        host::bind_math_library(module, library);
+        host::add_vector_functions(library, features_);
+        for (const auto &[function, own] : rows)
+            host::widen_rows(*function, own, processor);
+        for_each(module, host::finish_rows);
+        if (options.checks)
+            for (const host::GroupFunction &kernel : kernels)
+                checks::poll_cancellation(kernel.function(), kernel.signature().parameters.size());
         checks::define_hooks(module);
         const auto compile = [&](Module &partition) {
             const std::unique_ptr<TargetMachine> own = make_machine(); // threads cannot share one
             run_passes(partition, *own, options.optimize ? after_widening : without_optimizing,
                        &library);
+            if (options.optimize) {
+                host::outline_long_blocks(partition);
+                run_passes(partition, *own, after_outlining, &library);
+            }
             return generate_code(partition, *own, CodeGenFileType::ObjectFile);
         };
         std::string binary = link_shared_object(host::compile_in_partitions(module, compile),
