@@ -57,6 +57,7 @@ std::vector<Traversal> prepare_kernels(Module &module, TargetMachine &machine,
     run_passes(module, machine, cleaning);
     for_each_kernel(unroll_row_walks);
     for_each_kernel([&](Function &kernel, const IdStrides &strides) {
+        note_row_steps(kernel, strides);
         merge_scattered_loads(kernel, strides);
         distribute_accumulators(kernel, strides, processor);
         remove_impossible_defaults(kernel);

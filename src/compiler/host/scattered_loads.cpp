@@ -1,5 +1,7 @@
 #include "compiler/host/scattered_loads.h"
 
+#include "compiler/host/simd/prefetch.h"
+
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -7,6 +9,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
@@ -104,6 +107,25 @@ private:
     MapVector<const SCEV *, std::map<int64_t, LoadInst *>> loads_;
 };
 
+// What a value gains in each trip of its innermost loop, if no index wraps. 0 if that is not known.
+uint64_t likely_step(const SCEV *value) {
+    constexpr unsigned largest = 100; // terms are shared, so the walk could take exponential time
+    const auto number = [](const SCEV *factor) -> uint64_t {
+        const auto *constant = dyn_cast<SCEVConstant>(factor);
+        return constant ? constant->getAPInt().getLimitedValue() : 0;
+    };
+    const ArrayRef operands = value->operands();
+    if (isa<SCEVAddRecExpr>(value))
+        return number(operands[1]);
+    if (isa<SCEVMulExpr>(value) && operands.size() == 2)
+        return number(operands[0]) * likely_step(operands[1]);
+    uint64_t sum = 0;
+    if (isa<SCEVAddExpr, SCEVCastExpr>(value) && value->getExpressionSize() <= largest)
+        for (const SCEV *operand : operands)
+            sum += likely_step(operand);
+    return sum;
+}
+
 bool is_short_and_only_reads(const Loop &loop, const IdStrides &strides) {
     const BasicBlock &body = *loop.getHeader();
     return loop.getNumBlocks() == 1 && loop.getLoopPreheader() &&
@@ -164,6 +186,19 @@ void unroll_row_walks(Function &kernel, const IdStrides &along_rows) {
                     .ForgetAllSCEV = false},
                    &known.loops, &known.values, &known.dominators, &known.assumptions, &any_target,
                    &no_remarks, true);
+    }
+}
+
+void note_row_steps(Function &kernel, const IdStrides &along_rows) {
+    constexpr uint64_t half_a_line = 32, longest_step = 512;
+    Evolution known(kernel);
+    for (Instruction &at : instructions(kernel)) {
+        auto *load = dyn_cast<LoadInst>(&at);
+        if (!load || !load->getType()->isVectorTy() || along_rows.of(load->getPointerOperand()))
+            continue;
+        const uint64_t step = likely_step(known.values.getSCEV(load->getPointerOperand()));
+        if (half_a_line <= step && step <= longest_step)
+            simd::note_row_step(*load, step);
     }
 }
 

@@ -74,7 +74,7 @@ private:
     bool goes_by_quads() const {
         return has_quads() && !(is_contiguous() && builder_.has_mask_registers());
     }
-    bool has_quads() const { return is_quad(type_) && !is_packed_ && builder_.width() >= 4; }
+    bool has_quads() const { return is_of_quads(type_) && !is_packed_ && builder_.width() >= 4; }
     bool is_reversed() const { return count_ == 1 && variation_.stride == -element_size_; }
 
     Value *start() { return builder_.first(address_); }
@@ -138,8 +138,11 @@ private:
 
     Parts load_each(function_ref<Value *(unsigned)> address) {
         SmallVector<Value *, 16> values;
-        for (const unsigned lane : seq(builder_.width()))
-            values.push_back(load_as(stored_type(), address(lane)));
+        for (const unsigned lane : seq(builder_.width())) {
+            Value *own = address(lane);
+            prefetch_along_row(builder_, original_, own);
+            values.push_back(load_as(stored_type(), own));
+        }
         if (is_packed_)
             return {concatenateVectors(builder_, values)};
         return has_quads() ? parts_of_quads(builder_, values) : builder_.from_lanes(values);

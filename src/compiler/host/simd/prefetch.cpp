@@ -11,6 +11,15 @@ namespace {
 constexpr int64_t trips_ahead = 4;
 constexpr int64_t cache_line = 64;
 
+constexpr const char *row_step = "pinion.row_step";
+
+void prefetch(VectorBuilder &builder, Value *address, int64_t offset) {
+    builder.CreateIntrinsic(Intrinsic::prefetch, {address->getType()},
+                            {builder.CreatePtrAdd(address, builder.getInt64(offset)),
+                             /*writes*/ builder.getInt32(0), /*locality*/ builder.getInt32(3),
+                             /*is data*/ builder.getInt32(1)});
+}
+
 // The loop counter that makes a value differ between lanes, or null.
 PHINode *counter_behind(Value *value, const StrideAnalysis &strides) {
     while (isa<GetElementPtrInst, CastInst, BinaryOperator>(value)) {
@@ -25,6 +34,17 @@ PHINode *counter_behind(Value *value, const StrideAnalysis &strides) {
 }
 
 } // namespace
+
+void note_row_step(LoadInst &load, uint64_t bytes) {
+    Constant *step = ConstantInt::get(Type::getInt64Ty(load.getContext()), bytes);
+    load.setMetadata(row_step, MDNode::get(load.getContext(), ConstantAsMetadata::get(step)));
+}
+
+void prefetch_along_row(VectorBuilder &builder, const Instruction &load, Value *address) {
+    if (const MDNode *step = load.getMetadata(row_step))
+        prefetch(builder, address,
+                 2 * mdconst::extract<ConstantInt>(step->getOperand(0))->getSExtValue());
+}
 
 void prefetch_later_trip(VectorBuilder &builder, Value *address) {
     const StrideAnalysis &strides = builder.strides();
@@ -48,10 +68,7 @@ void prefetch_later_trip(VectorBuilder &builder, Value *address) {
         builder.CreateMul(builder.CreateSExtOrTrunc(builder.first(step), builder.getInt64Ty()),
                           builder.getInt64(trips_ahead * element)));
     for (int64_t offset = 0; offset < element * builder.width(); offset += cache_line)
-        builder.CreateIntrinsic(Intrinsic::prefetch, {later->getType()},
-                                {builder.CreatePtrAdd(later, builder.getInt64(offset)),
-                                 /*writes*/ builder.getInt32(0), /*locality*/ builder.getInt32(3),
-                                 /*is data*/ builder.getInt32(1)});
+        prefetch(builder, later, offset);
 }
 
 } // namespace pinion::compiler::simd

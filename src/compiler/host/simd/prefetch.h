@@ -1,12 +1,20 @@
-// Prefetching in loops such as `for (i = get_global_id(0); i < n; i += get_global_size(0))`.
+// Prefetching in the loops whose accesses the processor does not foresee.
 #pragma once
 
 #include "compiler/host/simd/vector_builder.h"
 
 namespace pinion::compiler::simd {
 
-/// Each trip of such a loop reads another page, and the processor's prefetcher stops at pages. If
-/// `address` is a contiguous access in such a loop, this prefetches the elements of a later trip.
+/// Each trip of `for (i = get_global_id(0); i < n; i += get_global_size(0))` reads another page,
+/// and the processor's prefetcher stops at pages. If `address` is a contiguous access in such a
+/// loop, this prefetches the elements of a later trip.
 void prefetch_later_trip(VectorBuilder &builder, llvm::Value *address);
+
+/// Records that a load moves on by so many bytes in each trip of its loop, in a row that belongs to
+/// its work-item. A group has more such rows than the processor follows by itself.
+void note_row_step(llvm::LoadInst &load, uint64_t bytes);
+/// Prefetches for a later trip of such a load, from one lane's address. Does nothing for others.
+void prefetch_along_row(VectorBuilder &builder, const llvm::Instruction &load,
+                        llvm::Value *address);
 
 } // namespace pinion::compiler::simd

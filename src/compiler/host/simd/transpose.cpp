@@ -8,6 +8,10 @@ using namespace llvm;
 
 namespace {
 
+Value *concatenate(VectorBuilder &builder, const Parts &pieces) {
+    return pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces);
+}
+
 // Transposes each square of four by four, within 16 bytes, where shuffles are cheapest.
 Parts transpose_squares(VectorBuilder &builder, const Parts &rows) {
     const auto shuffle = [&](Value *a, Value *b, std::array<int, 4> pattern) {
@@ -57,29 +61,36 @@ Parts unpack(VectorBuilder &builder, Value *packed) {
     return vectors;
 }
 
-bool is_quad(Type *type) {
+bool is_of_quads(Type *type) {
     const auto *vector = dyn_cast<FixedVectorType>(type);
-    return vector && vector->getNumElements() == 4 && vector->getScalarSizeInBits() == 32;
+    return vector && vector->getNumElements() % 4 == 0 && vector->getScalarSizeInBits() == 32;
 }
 
-Parts parts_of_quads(VectorBuilder &builder, ArrayRef<Value *> quads) {
-    Parts rows;
-    for (const unsigned row : seq(4U)) {
-        Parts pieces;
-        for (unsigned lane = row; lane < builder.width(); lane += 4)
-            pieces.push_back(quads[lane]);
-        rows.push_back(pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces));
+Parts parts_of_quads(VectorBuilder &builder, ArrayRef<Value *> vectors) {
+    Parts parts;
+    for (unsigned start = 0; start < element_count(vectors.front()->getType()); start += 4) {
+        Parts rows;
+        for (const unsigned row : seq(4U)) {
+            Parts quads;
+            for (unsigned lane = row; lane < builder.width(); lane += 4)
+                quads.push_back(
+                    builder.CreateShuffleVector(vectors[lane], createSequentialMask(start, 4, 0)));
+            rows.push_back(concatenate(builder, quads));
+        }
+        append_range(parts, transpose_squares(builder, rows));
     }
-    return transpose_squares(builder, rows);
+    return parts;
 }
 
 Parts quads_of_parts(VectorBuilder &builder, const Parts &parts) {
-    const Parts rows = transpose_squares(builder, parts);
-    Parts quads;
-    for (const unsigned lane : seq(builder.width()))
-        quads.push_back(
-            builder.CreateShuffleVector(rows[lane % 4], createSequentialMask(lane / 4 * 4, 4, 0)));
-    return quads;
+    SmallVector<Parts, 16> quads(builder.width());
+    for (size_t start = 0; start < parts.size(); start += 4) {
+        const Parts rows = transpose_squares(builder, Parts(ArrayRef(parts).slice(start, 4)));
+        for (const unsigned lane : seq(builder.width()))
+            quads[lane].push_back(builder.CreateShuffleVector(
+                rows[lane % 4], createSequentialMask(lane / 4 * 4, 4, 0)));
+    }
+    return Parts(map_range(quads, [&](const Parts &own) { return concatenate(builder, own); }));
 }
 
 } // namespace pinion::compiler::simd

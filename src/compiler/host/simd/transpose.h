@@ -13,9 +13,9 @@ Parts deinterleave(VectorBuilder &builder, llvm::Value *all, unsigned period, un
 /// The vector of each lane, from a packed one.
 Parts unpack(VectorBuilder &builder, llvm::Value *packed);
 
-/// Whether a type is four words, like float4, for which the next two take few shuffles.
-bool is_quad(llvm::Type *type);
-Parts parts_of_quads(VectorBuilder &builder, llvm::ArrayRef<llvm::Value *> quads);
+/// Whether a type is words in fours, like float4 or int8, for which the next two take few shuffles.
+bool is_of_quads(llvm::Type *type);
+Parts parts_of_quads(VectorBuilder &builder, llvm::ArrayRef<llvm::Value *> vectors);
 Parts quads_of_parts(VectorBuilder &builder, const Parts &parts);
 
 } // namespace pinion::compiler::simd
