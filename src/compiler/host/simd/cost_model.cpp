@@ -106,15 +106,15 @@ bool is_in_divergent_loop(const BasicBlock *block, const StrideAnalysis &strides
 
 // Code that is bound by latency gets vectors of two registers, whose instructions can overlap. A
 // loop is, since each trip waits for the last. So is a formula too long for the processor's
-// out-of-order window, but only AVX-512 has enough registers to double one.
-bool is_latency_bound(const ItemCode &code, const Processor &processor) {
+// out-of-order window.
+bool is_latency_bound(const ItemCode &code) {
     constexpr size_t long_formula = 48;
     size_t operations = 0;
     for (const BasicBlock *block : code.blocks())
         operations += count_if(*block, [](const Instruction &at) {
             return at.getType()->isFloatingPointTy() && isa<BinaryOperator, IntrinsicInst>(at);
         });
-    return code.has_loops() || (processor.has_mask_registers && operations >= long_formula);
+    return code.has_loops() || operations >= long_formula;
 }
 
 // What only serves to report a fault. It would make any code look as if it gained from vectors.
@@ -165,8 +165,8 @@ Plan plan_vectorization(const ItemCode &code, const Processor &processor, uint64
     if (processor.width == 1 || shared_calls > most_shared_calls || may_wait_for_another(code) ||
         any_of(code.blocks(), prints) || (longest_row != 0 && longest_row < 4))
         return plan;
-    unsigned widest = shared_calls == 0 && is_latency_bound(code, processor) ? 2 * processor.width
-                                                                             : processor.width;
+    unsigned widest =
+        shared_calls == 0 && is_latency_bound(code) ? 2 * processor.width : processor.width;
     while (longest_row != 0 && widest > longest_row)
         widest /= 2;
     plan.main.emplace(code, Version{.width = widest, .bail_outs = BailOuts::all});
