@@ -142,8 +142,13 @@ public:
         check(calls.finalize(graph_));
     }
 
+    // A peer may count the graph as still pending for a moment after its queue has finished.
     void replay() override {
-        check(graph_calls_->enqueue(0, nullptr, graph_, 0, nullptr, nullptr));
+        constexpr int most_tries = 1'000'000;
+        cl_int status = CL_INVALID_OPERATION;
+        for (int i = 0; status == CL_INVALID_OPERATION && i < most_tries; ++i)
+            status = graph_calls_->enqueue(0, nullptr, graph_, 0, nullptr, nullptr);
+        check(status);
     }
 
     void copy(size_t source, size_t target, size_t size) override {
