@@ -1,4 +1,4 @@
-"""chart.py PAGE SVG: draws the kernels of the first table of docs/performance.md as a bar chart."""
+"""chart.py PAGE SVG: draws the rows of the first table of docs/performance.md as a bar chart."""
 
 import math
 import re
@@ -6,20 +6,20 @@ import sys
 from pathlib import Path
 
 WIDTH, MARGIN = 720, 16
-LEFT, RIGHT, TOP = 130, 690, 84  # of the plot
+LEFT, RIGHT, TOP = 180, 690, 84  # of the plot
 ROW, BAR = 18, 12
 TICK = 0.25
 INK, FAINT, GRID, BLUE, ORANGE = "#1f2328", "#59636e", "#e1e4e8", "#2f6fb3", "#c8641b"
 
 
 def ratios_in(page: str) -> tuple[dict[str, float], float]:
-    """Each kernel's ratio, and their geometric mean, which is the row that follows them."""
-    rows, _, rest = page.partition("| **Geometric mean** |")
-    kernels = re.findall(r"^\| `(\w+)` \|.*\| ([\d.]+) \|$", rows, re.MULTILINE)
-    mean = re.match(r"[ |]*\*\*([\d.]+)\*\*", rest)
-    if not (kernels and mean):
-        sys.exit("the page has no table of kernels that ends with their geometric mean")
-    return {name: float(ratio) for name, ratio in kernels}, float(mean[1])
+    """Each row's ratio, and their geometric mean, which is the row that follows them."""
+    rows, _, rest = page.partition("| **Geometric mean")
+    ratios = re.findall(r"^\| `([\w/]+)` \|.*\| ([\d.]+) \|[a-z ]+\|$", rows, re.MULTILINE)
+    mean = re.match(r".*\| \*\*([\d.]+)\*\*", rest)
+    if not (ratios and mean):
+        sys.exit("the page has no table of applications that ends with their geometric mean")
+    return {name: float(ratio) for name, ratio in ratios}, float(mean[1])
 
 
 def text(x: float, y: float, words: str, anchor: str = "start", style: str = "") -> str:
