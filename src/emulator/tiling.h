@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/scheduling/operation.h"
-#include "pinion/kernel.h"
+
+#include <pinion/kernel.h>
 
 namespace pinion::emulator {
 
