@@ -118,6 +118,7 @@ stage_sources = {
     'host/simd/cost_model.cpp',
     'host/simd/indices.cpp',
     'host/simd/item_code.cpp',
+    'host/simd/linear_stride.cpp',
     'host/simd/operations.cpp',
     'host/simd/packing.cpp',
     'host/simd/polling.cpp',

@@ -1,5 +1,6 @@
 #include "compiler/host/accumulators.h"
 
+#include "compiler/host/reading_loops.h"
 #include "compiler/host/simd/registers.h"
 
 #include <llvm/IR/Dominators.h>
@@ -65,8 +66,7 @@ void distribute_accumulators(Function &kernel, const IdStrides &along_rows,
     const LoopInfo loops(dominators);
     for (const Loop *loop : loops.getLoopsInPreorder()) {
         BasicBlock &body = *loop->getHeader();
-        if (loop->getNumBlocks() != 1 || !loop->getLoopPreheader() || !loop->getExitBlock() ||
-            any_of(body, [](const Instruction &at) { return at.mayHaveSideEffects(); }))
+        if (!is_one_reading_block(*loop) || !loop->getExitBlock())
             continue;
         SmallVector<Chain> chains;
         size_t summing = 0;

@@ -1,6 +1,7 @@
 #include "compiler/host/id_strides.h"
 
 #include "compiler/calls.h"
+#include "compiler/host/simd/linear_stride.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -41,20 +42,12 @@ std::optional<int64_t> IdStrides::derive(const Instruction &at) const {
     if (!at.getType()->isIntOrPtrTy() && !at.getType()->isIntOrIntVectorTy())
         return std::nullopt;
 
-    const auto stride = [&](unsigned i) { return static_cast<uint64_t>(*of(at.getOperand(i))); };
-    const APInt *constant = nullptr;
-    if (match(&at, m_AddLike(m_Value(), m_Value())))
-        return stride(0) + stride(1);
-    if (match(&at, m_Sub(m_Value(), m_Value())))
-        return stride(0) - stride(1);
-    if (match(&at, m_Mul(m_Value(), m_APInt(constant))))
-        return stride(0) * constant->getLimitedValue();
-    if (match(&at, m_Shl(m_Value(), m_APInt(constant))))
-        return stride(0) << constant->getLimitedValue(63);
-    if (match(&at, m_Exact(m_AShr(m_Value(), m_APInt(constant)))))
-        return *of(at.getOperand(0)) >> constant->getLimitedValue(63);
-    if (const auto *address = dyn_cast<GetElementPtrInst>(&at))
-        return of_address(*address);
+    const auto stride_of = [&](const Value *operand) { return *of(operand); };
+    const auto stride = [&](unsigned i) { return stride_of(at.getOperand(i)); };
+    if (const std::optional<int64_t> linear = simd::linear_stride(at, stride_of))
+        return linear;
+    if (const APInt *shift = nullptr; match(&at, m_Exact(m_AShr(m_Value(), m_APInt(shift)))))
+        return stride(0) >> shift->getLimitedValue(63);
     // These pass an index on, apart from the work-items at an edge.
     if (isa<CastInst, FreezeInst, PHINode, MinMaxIntrinsic, ICmpInst>(at) ||
         is_contained<unsigned>({Instruction::And, Instruction::URem, Instruction::SRem},
@@ -63,17 +56,6 @@ std::optional<int64_t> IdStrides::derive(const Instruction &at) const {
     if (isa<SelectInst>(at) && (stride(1) != 0 || stride(2) != 0))
         return stride(stride(1) != 0 ? 1 : 2);
     return std::nullopt;
-}
-
-std::optional<int64_t> IdStrides::of_address(const GetElementPtrInst &address) const {
-    MapVector<Value *, APInt> scales;
-    APInt fixed(64, 0);
-    if (!address.collectOffset(address.getDataLayout(), 64, scales, fixed))
-        return std::nullopt;
-    auto stride = static_cast<uint64_t>(*of(address.getPointerOperand()));
-    for (const auto &[index, scale] : scales)
-        stride += *of(index) * scale.getZExtValue();
-    return stride;
 }
 
 } // namespace pinion::compiler::host

@@ -16,7 +16,6 @@ public:
 
 private:
     std::optional<int64_t> derive(const llvm::Instruction &at) const;
-    std::optional<int64_t> of_address(const llvm::GetElementPtrInst &address) const;
 
     unsigned dimension_;
     llvm::DenseMap<const llvm::Value *, std::optional<int64_t>> strides_;

@@ -3,6 +3,7 @@
 #include "compiler/calls.h"
 #include "compiler/host/simd/cost_model.h"
 #include "compiler/host/simd/packing.h"
+#include "compiler/host/simd/vector_builder.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
 #include <llvm/ADT/PostOrderIterator.h>
@@ -14,14 +15,14 @@
 namespace pinion::compiler::host {
 
 using namespace llvm;
+using simd::element_count;
 
 namespace {
 
 using Elements = SmallVector<Value *, 4>;
 
-unsigned count_of(const Value *value) {
-    const auto *type = dyn_cast<FixedVectorType>(value->getType());
-    return type ? type->getNumElements() : 0;
+bool is_vector(const Value *value) {
+    return value->getType()->isVectorTy();
 }
 
 // The shuffles that an operation saves by staying whole, in transpositions of one vector. A load or
@@ -34,9 +35,9 @@ double saving_of(Instruction &operation, const IdStrides &strides) {
         return strides.of(scalar) == 0 ? 0 : -spread;
     double saving = 0;
     for (Value *operand : operation.operands()) {
-        if (count_of(operand) == 0 || strides.of(operand) == 0 || simd::is_elementwise(*operand))
+        if (!is_vector(operand) || strides.of(operand) == 0 || simd::is_elementwise(*operand))
             continue;
-        saving += isa<LoadInst, CallInst>(operand) ? 1 : -element * count_of(operand);
+        saving += isa<LoadInst, CallInst>(operand) ? 1 : -element * element_count(operand->getType());
     }
     if (strides.of(&operation) == 0)
         return saving;
@@ -53,10 +54,12 @@ double saving_of(Instruction &operation, const IdStrides &strides) {
 // vectors, which InstCombine then removes.
 class VectorSplitter {
 public:
+    explicit VectorSplitter(Function &function) : function_(function) {}
+
     void split(Instruction &operation) {
         IRBuilder<> builder(&operation);
         Elements elements;
-        for (const unsigned i : seq(count_of(&operation)))
+        for (const unsigned i : seq(element_count(operation.getType())))
             elements.push_back(element_of(operation, i, builder));
         elements_[&operation] = elements;
         operations_.push_back(&operation);
@@ -66,7 +69,7 @@ public:
         for (Instruction *operation : operations_)
             if (auto *phi = dyn_cast<PHINode>(operation))
                 for (const auto [value, from] : zip(phi->incoming_values(), phi->blocks()))
-                    for (const unsigned i : seq(count_of(phi)))
+                    for (const unsigned i : seq(element_count(phi->getType())))
                         cast<PHINode>(elements_[phi][i])->addIncoming(take(value, i), from);
         for (Instruction *operation : operations_) {
             IRBuilder<> builder(&**operation->getInsertionPointAfterDef());
@@ -79,8 +82,6 @@ public:
             operation->eraseFromParent();
     }
 
-    explicit VectorSplitter(Function &function) : function_(function) {}
-
 private:
     Value *element_of(Instruction &operation, unsigned i, IRBuilder<> &builder) {
         Type *type = operation.getType()->getScalarType();
@@ -88,11 +89,11 @@ private:
             return builder.CreatePHI(type, phi->getNumIncomingValues());
         if (auto *shuffle = dyn_cast<ShuffleVectorInst>(&operation)) {
             const int from = shuffle->getMaskValue(i);
-            const unsigned count = count_of(shuffle->getOperand(0));
+            const unsigned count = element_count(shuffle->getOperand(0)->getType());
             return from < 0 ? PoisonValue::get(type)
                             : take(shuffle->getOperand(from / count), from % count);
         }
-        const auto operand = [&](Value *value) { return count_of(value) ? take(value, i) : value; };
+        const auto operand = [&](Value *value) { return is_vector(value) ? take(value, i) : value; };
         if (auto *call = dyn_cast<IntrinsicInst>(&operation))
             return builder.CreateIntrinsic(type, call->getIntrinsicID(),
                                            to_vector(map_range(call->args(), operand)),
@@ -110,7 +111,7 @@ private:
             auto *source = dyn_cast<Instruction>(vector);
             IRBuilder<> builder(source ? &**source->getInsertionPointAfterDef()
                                        : &*function_.front().getFirstInsertionPt());
-            for (const unsigned each : seq(count_of(vector)))
+            for (const unsigned each : seq(element_count(vector->getType())))
                 elements_[vector].push_back(builder.CreateExtractElement(vector, each));
         }
         return elements_[vector][i];

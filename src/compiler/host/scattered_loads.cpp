@@ -1,5 +1,6 @@
 #include "compiler/host/scattered_loads.h"
 
+#include "compiler/host/reading_loops.h"
 #include "compiler/host/simd/prefetch.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
@@ -128,9 +129,8 @@ uint64_t likely_step(const SCEV *value) {
 
 bool is_short_and_only_reads(const Loop &loop, const IdStrides &strides) {
     const BasicBlock &body = *loop.getHeader();
-    return loop.getNumBlocks() == 1 && loop.getLoopPreheader() &&
-           body.size() <= longest_unrolled_body && strides.of(body.getTerminator()) == 0 &&
-           none_of(body, [](const Instruction &at) { return at.mayHaveSideEffects(); });
+    return is_one_reading_block(loop) && body.size() <= longest_unrolled_body &&
+           strides.of(body.getTerminator()) == 0;
 }
 
 // Makes the address of each load that walks a row the row's start plus an offset that all

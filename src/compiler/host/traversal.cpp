@@ -24,9 +24,6 @@ bool shows_groups(const Instruction &at) {
     return query && query->shows_groups();
 }
 
-// The fewest work-items that are ever put in lanes.
-constexpr uint64_t shortest_row = 4;
-
 // A scattered store costs more than a scattered load, since its line must be written back too.
 constexpr double store_weight = 1.5;
 
@@ -34,7 +31,7 @@ constexpr double store_weight = 1.5;
 
 Traversal choose_traversal(Function &kernel, const Signature &signature) {
     const uint64_t required = signature.required_local_size[1];
-    if (any_of(instructions(kernel), shows_order) || (required != 0 && required < shortest_row))
+    if (any_of(instructions(kernel), shows_order) || (required != 0 && required < simd::shortest_row))
         return {};
     const DominatorTree dominators(kernel);
     const LoopInfo loops(dominators);

@@ -74,7 +74,7 @@ private:
     bool goes_by_quads() const {
         return has_quads() && !(is_contiguous() && builder_.has_mask_registers());
     }
-    bool has_quads() const { return is_of_quads(type_) && !is_packed_ && builder_.width() >= 4; }
+    bool has_quads() const { return !is_packed_ && fits_quads(builder_, type_); }
     bool is_reversed() const { return count_ == 1 && variation_.stride == -element_size_; }
 
     Value *start() { return builder_.first(address_); }

@@ -163,7 +163,7 @@ Plan plan_vectorization(const ItemCode &code, const Processor &processor, uint64
     const size_t shared_calls = count_shared_calls(code);
     Plan plan;
     if (processor.width == 1 || shared_calls > most_shared_calls || may_wait_for_another(code) ||
-        any_of(code.blocks(), prints) || (longest_row != 0 && longest_row < 4))
+        any_of(code.blocks(), prints) || (longest_row != 0 && longest_row < shortest_row))
         return plan;
     unsigned widest =
         shared_calls == 0 && is_latency_bound(code) ? 2 * processor.width : processor.width;

@@ -5,6 +5,9 @@
 
 namespace pinion::compiler::simd {
 
+/// A row that is known to have fewer work-items is not vectorised.
+inline constexpr uint64_t shortest_row = 4;
+
 struct Plan {
     /// For most of a row. All its lanes are active, and it bails out where a speculation fails.
     std::optional<StrideAnalysis> main;

@@ -247,7 +247,7 @@ private:
                     createSequentialMask(start, width, 0)));
             pieces.push_back(builder_.CreateCall(callee, arguments));
         }
-        return pieces.size() == 1 ? pieces[0] : concatenateVectors(builder_, pieces);
+        return concatenate(builder_, pieces);
     }
 
     Parts call_intrinsic(CallInst &at) {

@@ -1,6 +1,7 @@
 #include "compiler/host/simd/stride_analysis.h"
 
 #include "compiler/calls.h"
+#include "compiler/host/simd/linear_stride.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -146,25 +147,13 @@ bool StrideAnalysis::may_bail_out_on(const Instruction &at, bool has_looped) con
 }
 
 std::optional<int64_t> StrideAnalysis::exact_stride(const Instruction &at) const {
-    const auto stride = [&](unsigned i) {
-        return static_cast<uint64_t>(*of(at.getOperand(i)).stride);
-    };
-    const APInt *constant = nullptr;
-    if (match(&at, m_AddLike(m_Value(), m_Value())))
-        return stride(0) + stride(1);
-    if (match(&at, m_Sub(m_Value(), m_Value())))
-        return stride(0) - stride(1);
-    if (match(&at, m_Xor(m_Value(), m_AllOnes())))
-        return -stride(0);
-    if (match(&at, m_Mul(m_Value(), m_APInt(constant))))
-        return stride(0) * constant->getZExtValue();
-    if (match(&at, m_Shl(m_Value(), m_APInt(constant))) && constant->ult(bits_of(&at)))
-        return stride(0) << constant->getZExtValue();
+    const auto stride_of = [&](const Value *operand) { return *of(operand).stride; };
+    const auto stride = [&](unsigned i) { return stride_of(at.getOperand(i)); };
+    if (const std::optional<int64_t> linear = linear_stride(at, stride_of))
+        return linear;
     if (isa<TruncInst, PtrToIntInst, AddrSpaceCastInst, FreezeInst>(at) ||
         (isa<IntToPtrInst>(at) && bits_of(at.getOperand(0)) == 64))
         return stride(0);
-    if (const auto *address = dyn_cast<GetElementPtrInst>(&at))
-        return stride_of_address(*address);
     if (isa<SelectInst>(at) && stride(0) == 0 && stride(1) == stride(2))
         return stride(1);
     // The first lane may be inactive and hold anything, so an instruction that could trap counts as
@@ -173,20 +162,6 @@ std::optional<int64_t> StrideAnalysis::exact_stride(const Instruction &at) const
         isSafeToSpeculativelyExecute(&at))
         return 0;
     return std::nullopt;
-}
-
-std::optional<int64_t> StrideAnalysis::stride_of_address(const GetElementPtrInst &address) const {
-    MapVector<Value *, APInt> scales;
-    APInt fixed(64, 0);
-    if (!address.collectOffset(address.getDataLayout(), 64, scales, fixed))
-        return std::nullopt;
-    auto stride = static_cast<uint64_t>(*of(address.getPointerOperand()).stride);
-    for (const auto &[index, scale] : scales) {
-        if (*of(index).stride != 0 && bits_of(index) != 64)
-            return std::nullopt;
-        stride += *of(index).stride * scale.getZExtValue();
-    }
-    return stride;
 }
 
 // speculation.cpp has the run-time check for each of these strides.

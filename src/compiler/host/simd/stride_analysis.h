@@ -64,7 +64,6 @@ private:
     bool may_bail_out_on(const llvm::Instruction &at, bool has_looped) const;
     std::optional<int64_t> exact_stride(const llvm::Instruction &at) const;
     std::optional<int64_t> likely_stride(const llvm::Instruction &at) const;
-    std::optional<int64_t> stride_of_address(const llvm::GetElementPtrInst &address) const;
 
     const ItemCode &code_;
     Version version_;

@@ -8,10 +8,6 @@ using namespace llvm;
 
 namespace {
 
-Value *concatenate(VectorBuilder &builder, const Parts &pieces) {
-    return pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces);
-}
-
 // Transposes each square of four by four, within 16 bytes, where shuffles are cheapest.
 Parts transpose_squares(VectorBuilder &builder, const Parts &rows) {
     const auto shuffle = [&](Value *a, Value *b, std::array<int, 4> pattern) {
@@ -34,6 +30,10 @@ Parts transpose_squares(VectorBuilder &builder, const Parts &rows) {
 }
 
 } // namespace
+
+Value *concatenate(VectorBuilder &builder, const Parts &pieces) {
+    return pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces);
+}
 
 Value *interleave(VectorBuilder &builder, const Parts &parts) {
     if (parts.size() == 1)
@@ -61,9 +61,10 @@ Parts unpack(VectorBuilder &builder, Value *packed) {
     return vectors;
 }
 
-bool is_of_quads(Type *type) {
+bool fits_quads(const VectorBuilder &builder, Type *type) {
     const auto *vector = dyn_cast<FixedVectorType>(type);
-    return vector && vector->getNumElements() % 4 == 0 && vector->getScalarSizeInBits() == 32;
+    return vector && vector->getNumElements() % 4 == 0 && vector->getScalarSizeInBits() == 32 &&
+           builder.width() >= 4;
 }
 
 Parts parts_of_quads(VectorBuilder &builder, ArrayRef<Value *> vectors) {

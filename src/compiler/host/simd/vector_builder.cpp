@@ -72,7 +72,7 @@ AllocaInst *VectorBuilder::add_variable(Type *type) {
 
 // AVX-512 does better without, since it can shuffle two whole registers at once.
 bool VectorBuilder::prefers_quads(Type *type) const {
-    return is_of_quads(type) && width() >= 4 && !has_mask_registers();
+    return fits_quads(*this, type) && !has_mask_registers();
 }
 
 Value *VectorBuilder::first(Value *original) {
