@@ -108,6 +108,7 @@ stage_sources = {
     'host/row_limit.cpp',
     'host/rows.cpp',
     'host/scattered_loads.cpp',
+    'host/suspension.cpp',
     'host/target.cpp',
     'host/traversal.cpp',
     'host/uniformity.cpp',

@@ -145,6 +145,7 @@ bool is_for_the_driver(pi_device_info query) {
     case PI_DEVICE_INFO_NATIVE_VECTOR_WIDTH_HALF:
     case PI_DEVICE_INFO_PREFERRED_VECTOR_WIDTH_HALF:
     case PI_DEVICE_INFO_PRINTF_BUFFER_SIZE:
+    case PI_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     case PI_DEVICE_INFO_UUID: return true;
     default: return query >= PI_DEVICE_INFO_TYPE && query <= PI_DEVICE_INFO_OPENCL_C_VERSION;
     }
@@ -172,6 +173,8 @@ void Device::describe(pi_device_info query, const core::Reply &reply) {
         reply.set_array(cl.clGetDeviceInfo.list<char>(id_, query));
     else if (query == PI_DEVICE_INFO_PCI_ADDRESS && !pci_address_of(id_).empty())
         reply.set_text(pci_address_of(id_));
+    else if (query == PI_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS)
+        reply.set<pi_bool>(PI_FALSE);
     else
         core::Device::describe(query, reply);
 }

@@ -4,6 +4,7 @@
 #include "compiler/calls.h"
 #include "compiler/debug_variables.h"
 #include "compiler/host/private_arrays.h"
+#include "compiler/host/simd/polling.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -72,7 +73,7 @@ void bound_local_ids(Function &kernel) {
 GroupFunction::GroupFunction(Function &kernel, const Signature &signature, Traversal traversal,
                              unsigned sub_group_size, unsigned max_lanes)
     : signature_(&signature), body_(&kernel.getEntryBlock()), traversal_(traversal),
-      sub_group_size_(sub_group_size) {
+      sub_group_size_(sub_group_size), may_wait_(simd::may_wait_for_another(kernel)) {
     confine_local_atomics(kernel, signature);
     forget_aliasing(kernel);
     LLVMContext &context = kernel.getContext();
@@ -90,12 +91,12 @@ GroupFunction::GroupFunction(Function &kernel, const Signature &signature, Trave
         argument.replaceAllUsesWith(read_argument(argument, parameter));
     kernel.eraseFromParent();
 
-    const bool has_barriers = any_of(instructions(*function_), is_barrier);
+    const bool may_pause = may_wait_ || any_of(instructions(*function_), is_barrier);
     answer_queries();
     describe_debug_variables(*function_);
     place_local_variables();
-    place_private_variables(has_barriers, max_lanes);
-    if (has_barriers || any_of(instructions(*function_), is_lane_operation) ||
+    place_private_variables(may_pause, max_lanes);
+    if (may_pause || any_of(instructions(*function_), is_lane_operation) ||
         local_memory_size_ != 0 || signature.required_local_size[0] != 0)
         ignores_groups_ = false;
 }
@@ -212,7 +213,7 @@ void GroupFunction::place_local_variables() {
     }
 }
 
-void GroupFunction::place_private_variables(bool has_barriers, unsigned max_lanes) {
+void GroupFunction::place_private_variables(bool may_pause, unsigned max_lanes) {
     SmallVector<AllocaInst *> variables;
     uint64_t total_size = 0;
     for (Instruction &instruction : make_early_inc_range(instructions(*function_))) {
@@ -223,8 +224,8 @@ void GroupFunction::place_private_variables(bool has_barriers, unsigned max_lane
             total_size += padded_size_of(*variables.back());
         }
     }
-    // With no barrier, only the work-items that run at once need copies of their own.
-    const bool fits_stack = !has_barriers && total_size * max_lanes <= max_stack_variables;
+    // If none may pause, only the work-items that run at once need copies of their own.
+    const bool fits_stack = !may_pause && total_size * max_lanes <= max_stack_variables;
     for (AllocaInst *variable : variables) {
         IRBuilder<> builder = in_prologue();
         const uint64_t size = padded_size_of(*variable);

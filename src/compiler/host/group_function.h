@@ -35,6 +35,8 @@ public:
     const Traversal &traversal() const { return traversal_; }
     unsigned sub_group_size() const { return sub_group_size_; }
     bool ignores_groups() const { return ignores_groups_; }
+    /// Whether a work-item may spin until another writes.
+    bool may_wait() const { return may_wait_; }
     uint64_t local_memory_size() const { return local_memory_size_; }
     uint64_t private_memory_size() const { return private_memory_size_; }
 
@@ -49,7 +51,7 @@ private:
     llvm::Value *read_argument(llvm::Argument &argument, const Parameter &parameter);
     void answer_queries();
     void place_local_variables();
-    void place_private_variables(bool has_barriers, unsigned max_lanes);
+    void place_private_variables(bool may_pause, unsigned max_lanes);
 
     const Signature *signature_;
     llvm::Function *function_;
@@ -57,6 +59,7 @@ private:
     std::array<llvm::Value *, 3> local_size_{};
     Traversal traversal_;
     unsigned sub_group_size_;
+    bool may_wait_;
     bool ignores_groups_ = true;
     uint64_t local_memory_size_ = 0;
     uint64_t private_memory_size_ = 0;

@@ -33,6 +33,7 @@ ItemLoops::ItemLoops(const GroupFunction &group, IRBuilder<> &builder, bool has_
     row_.position = IRBuilder<>(&group.prologue().front()).CreateAlloca(size);
     builder.CreateStore(builder.getInt64(0), row_.position);
     enter("head");
+    row_.dispatch = builder.GetInsertBlock();
     row_.index = builder.CreateLoad(size, row_.position);
     row_.has_more = cast<ICmpInst>(builder.CreateICmpULT(
         row_.index, has_sub_groups ? group.item_count() : group.local_size(order_[0])));

@@ -19,17 +19,6 @@ Instruction *place_of(const Use &use) {
     return cast<Instruction>(use.getUser());
 }
 
-SmallPtrSet<BasicBlock *, 4> barriers_crossed(Instruction &value, const Barriers &barriers) {
-    SmallPtrSet<BasicBlock *, 4> crossed;
-    df_iterator_default_set<BasicBlock *> seen;
-    seen.insert(value.getParent());
-    for (const Use &use : value.uses())
-        for (BasicBlock *block : inverse_depth_first_ext(place_of(use)->getParent(), seen))
-            if (barriers.contains(block))
-                crossed.insert(block);
-    return crossed;
-}
-
 std::vector<Instruction *> crossing_values(const GroupFunction &group, const Barriers &barriers) {
     std::vector<Instruction *> values;
     for (BasicBlock &block : drop_begin(group.function()))
@@ -85,6 +74,17 @@ private:
 };
 
 } // namespace
+
+SmallPtrSet<BasicBlock *, 4> barriers_crossed(Instruction &value, const Barriers &barriers) {
+    SmallPtrSet<BasicBlock *, 4> crossed;
+    df_iterator_default_set<BasicBlock *> seen;
+    seen.insert(value.getParent());
+    for (const Use &use : value.uses())
+        for (BasicBlock *block : inverse_depth_first_ext(place_of(use)->getParent(), seen))
+            if (barriers.contains(block))
+                crossed.insert(block);
+    return crossed;
+}
 
 std::vector<LiveValue> demote_live_values(GroupFunction &group, const Barriers &barriers,
                                           const Uniformity &uniformity) {

@@ -19,6 +19,10 @@ struct LiveValue {
     llvm::Type *type() const { return variable->getAllocatedType(); }
 };
 
+/// Those of the barriers at which the value is live.
+llvm::SmallPtrSet<llvm::BasicBlock *, 4> barriers_crossed(llvm::Instruction &value,
+                                                          const Barriers &barriers);
+
 /// Afterwards no SSA value of the body is live at a barrier. What follows cheaply from the local ID
 /// is computed again, which also lets the vectoriser see that addresses are consecutive.
 std::vector<LiveValue> demote_live_values(GroupFunction &group, const Barriers &barriers,

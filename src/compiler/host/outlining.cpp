@@ -1,7 +1,5 @@
 #include "compiler/host/outlining.h"
 
-#include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/IR/CFG.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
@@ -31,13 +29,9 @@ void outline_regions(std::vector<Row> &rows) {
     if (rows.size() <= most_inline_regions)
         return;
     for (Row &row : rows) {
-        df_iterator_default_set<BasicBlock *> seen;
-        seen.insert(row.after_loops);
-        SmallVector<BasicBlock *> blocks;
-        copy(depth_first_ext(row.before_loops, seen), std::back_inserter(blocks));
         // The row takes its position along, or that could not stay in a register.
         row.position->moveBefore(row.before_loops->getFirstNonPHI());
-        extract(blocks, true);
+        extract(row.blocks_of_loops(), true);
         row.position->moveBefore(&row.position->getFunction()->front().front());
     }
 }

@@ -6,6 +6,7 @@
 #include "compiler/host/simd/cost_model.h"
 #include "compiler/host/simd/indices.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -33,7 +34,7 @@ constexpr size_t most_blocks = 600;
 //     if that bails out, or less is left, run those work-items in the masked or the scalar one
 class RowBuilder {
 public:
-    RowBuilder(const Row &row, const simd::Processor &processor, SmallVector<BasicBlock *> &starts)
+    RowBuilder(Row &row, const simd::Processor &processor, SmallVector<BasicBlock *> &starts)
         : row_(row), processor_(processor), starts_(starts), builder_(row.start->getContext()),
           head_(row.index->getParent()), length_(row.has_more->getOperand(1)) {}
 
@@ -41,7 +42,7 @@ public:
         auto *branch = cast<BranchInst>(head_->getTerminator());
         BasicBlock *scalar = branch->getSuccessor(0);
         BasicBlock *next = row_.end->getSingleSuccessor();
-        BasicBlock *vectors = add_block("vectors");
+        BasicBlock *vectors = row_.dispatch = add_block("vectors");
         BasicBlock *remainder = add_block("remainder");
         BasicBlock *leftover = add_block("leftover");
         BasicBlock *after = branch->getSuccessor(1);
@@ -105,7 +106,7 @@ private:
         simd::widen(strides, processor_, placement);
     }
 
-    const Row &row_;
+    Row &row_;
     const simd::Processor &processor_;
     SmallVector<BasicBlock *> &starts_;
     IRBuilder<> builder_;
@@ -122,7 +123,15 @@ simd::Plan plan_for_sub_groups(const simd::ItemCode &code, unsigned size) {
 
 } // namespace
 
-void widen_rows(Function &function, ArrayRef<Row> rows, const simd::Processor &processor) {
+SmallVector<BasicBlock *> Row::blocks_of_loops() const {
+    df_iterator_default_set<BasicBlock *> seen;
+    seen.insert(after_loops);
+    SmallVector<BasicBlock *> blocks;
+    copy(depth_first_ext(before_loops, seen), std::back_inserter(blocks));
+    return blocks;
+}
+
+void widen_rows(Function &function, MutableArrayRef<Row> rows, const simd::Processor &processor) {
     make_reducible(function, rows);
     DominatorTree dominators(function);
     LoopInfo loops(dominators);
@@ -133,7 +142,7 @@ void widen_rows(Function &function, ArrayRef<Row> rows, const simd::Processor &p
             formLCSSARecursively(*loop, dominators, &loops, nullptr);
     }
     SmallVector<BasicBlock *> starts;
-    for (const Row &row : rows) {
+    for (Row &row : rows) {
         const auto *fixed = dyn_cast<ConstantInt>(row.has_more->getOperand(1));
         const simd::ItemCode code(*row.start, *row.end, *row.index, loops);
         const bool in_sub_groups = row.sub_group_size != 0;

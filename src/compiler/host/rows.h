@@ -20,10 +20,15 @@ struct Row {
     llvm::BasicBlock *before_loops, *after_loops;
     /// Not 0 if the code uses sub-group functions. The row is then the whole group, in sub-groups.
     unsigned sub_group_size;
+    /// Where the next work-items are chosen: the head, until widening puts a block before it.
+    llvm::BasicBlock *dispatch;
+
+    /// The blocks from `before_loops` up to `after_loops`.
+    llvm::SmallVector<llvm::BasicBlock *> blocks_of_loops() const;
 };
 
 /// Adds vectorised versions to a function's rows.
-void widen_rows(llvm::Function &function, llvm::ArrayRef<Row> rows,
+void widen_rows(llvm::Function &function, llvm::MutableArrayRef<Row> rows,
                 const simd::Processor &processor);
 
 /// Replaces the lane queries and sub-group calls that are left in scalar code, and makes atomics on

@@ -11,6 +11,7 @@
 #include "compiler/host/partitions.h"
 #include "compiler/host/preparation.h"
 #include "compiler/host/regions.h"
+#include "compiler/host/suspension.h"
 #include "compiler/linker.h"
 #include "compiler/lowering/printing.h"
 #include "compiler/passes.h"
@@ -174,17 +175,22 @@ public:
             relax_alignment(group.function());
             std::vector<host::Row> own = host::loop_over_work_items(group);
             set_attributes(group.function());
-            if (options.optimize && !checks::has_plan(module)) // whose hooks need the arguments
+            // The checks' hooks need the arguments, and suspension needs the group's memory.
+            if (options.optimize && !checks::has_plan(module) && !group.may_wait())
                 host::outline_regions(own);
             for (const host::Row &row : own)
                 rows[row.start->getParent()].push_back(row);
         }
-        host::describe_program(module, kernels, declarations, join(features_, " "));
 
         host::bind_math_library(module, library);
         host::add_vector_functions(library, features_);
-        for (const auto &[function, own] : rows)
+        for (auto &[function, own] : rows)
             host::widen_rows(*function, own, processor);
+        for (host::GroupFunction &kernel : kernels)
+            if (kernel.may_wait())
+                for (const host::Row &row : rows[&kernel.function()])
+                    host::suspend_in_waits(kernel, row);
+        host::describe_program(module, kernels, declarations, join(features_, " "));
         for_each(module, host::finish_rows);
         if (options.checks)
             for (const host::GroupFunction &kernel : kernels)

@@ -81,6 +81,9 @@ bool describe_execution(const DeviceProperties &properties, pi_device_info query
         reply.set<pi_bitfield>(properties.memory_scopes);
         break;
     case PI_DEVICE_INFO_SUB_GROUP_SIZES_INTEL: reply.set_array(properties.sub_group_sizes); break;
+    case PI_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+        reply.set<pi_bool>(!properties.sub_group_sizes.empty());
+        break;
     case PI_DEVICE_INFO_MAX_NUM_SUB_GROUPS:
         reply.set<pi_uint32>(static_cast<pi_uint32>(properties.sub_group_sizes.empty()
                                                         ? 0
@@ -173,7 +176,6 @@ bool describe_absent_feature(pi_device_info query, const Reply &reply) {
     case PI_DEVICE_INFO_IMAGE_SRGB:
     case PI_DEVICE_INFO_BUILD_ON_SUBDEVICE:
     case PI_DEVICE_INFO_PARTITION_MAX_SUB_DEVICES:
-    case PI_DEVICE_INFO_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     case PI_EXT_CODEPLAY_DEVICE_INFO_SUPPORTS_FUSION:
     case PI_EXT_INTEL_DEVICE_INFO_ESIMD_SUPPORT:
     case PI_EXT_INTEL_DEVICE_INFO_MEM_CHANNEL_SUPPORT:

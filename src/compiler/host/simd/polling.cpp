@@ -2,13 +2,20 @@
 
 #include "compiler/calls.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 
 namespace pinion::compiler::simd {
 
 using namespace llvm;
 
 namespace {
+
+bool polls(const BasicBlock *block) {
+    return any_of(*block, may_poll);
+}
 
 Value *without_cast(Value *value) {
     return isa<CastInst>(value) ? cast<CastInst>(value)->getOperand(0) : value;
@@ -47,9 +54,23 @@ bool is_counted(const Loop *loop) {
 
 } // namespace
 
+bool may_wait(const Loop &loop) {
+    return any_of(loop.blocks(), polls) && !is_counted(&loop);
+}
+
+bool may_wait_for_another(Function &function) {
+    if (none_of(make_pointer_range(function), polls))
+        return false;
+    const DominatorTree dominators(function);
+    const LoopInfo loops(dominators);
+    ReversePostOrderTraversal<const Function *> blocks(&function);
+    return containsIrreducibleCFG<const BasicBlock *>(blocks, loops) ||
+           any_of(loops.getLoopsInPreorder(), [](const Loop *loop) { return may_wait(*loop); });
+}
+
 bool may_wait_for_another(const ItemCode &code) {
     return any_of(code.blocks(), [&](const BasicBlock *block) {
-        return any_of(*block, may_poll) && !all_of(code.loops_around(block), is_counted);
+        return polls(block) && !all_of(code.loops_around(block), is_counted);
     });
 }
 
