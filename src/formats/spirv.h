@@ -26,6 +26,7 @@ enum Opcode : uint16_t {
     op_type_vector = 23,
     op_type_image = 25,
     op_type_sampler = 26,
+    op_type_array = 28,
     op_type_struct = 30,
     op_type_pointer = 32,
     op_type_function = 33,
@@ -40,14 +41,25 @@ enum Opcode : uint16_t {
     op_function_end = 56,
     op_function_call = 57,
     op_variable = 59,
+    op_load = 61,
+    op_store = 62,
+    op_copy_memory = 63,
+    op_copy_memory_sized = 64,
+    op_ptr_access_chain = 67,
     op_decorate = 71,
     op_composite_construct = 80,
+    op_composite_extract = 81,
     op_composite_insert = 82,
+    op_s_convert = 114,
+    op_convert_ptr_to_u = 117,
     op_i_add = 128,
     op_i_sub = 130,
+    op_s_div = 135,
     op_i_add_carry = 149,
     op_i_sub_borrow = 150,
     op_select = 169,
+    op_i_equal = 170,
+    op_i_not_equal = 171,
     op_u_less_than = 176,
     op_control_barrier = 224,
     op_memory_barrier = 225,
@@ -55,6 +67,12 @@ enum Opcode : uint16_t {
     op_label = 248,
     op_branch = 249,
     op_branch_conditional = 250,
+    op_copy_logical = 400,
+    op_ptr_equal = 401,
+    op_ptr_not_equal = 402,
+    op_ptr_diff = 403,
+    op_decorate_string = 5632,
+    op_member_decorate_string = 5633,
 };
 enum Decoration : uint32_t {
     spec_id = 1,
@@ -65,6 +83,10 @@ enum Decoration : uint32_t {
     cache_control_load = 6442,
     cache_control_store = 6443,
 };
+
+constexpr bool is_type(uint16_t opcode) {
+    return opcode >= op_type_void && opcode <= op_type_pipe;
+}
 
 bool is_module(std::string_view bytes);
 

@@ -14,10 +14,6 @@ template <class... Args>
          format_erased(pattern, fmt::make_format_args(arguments...)));
 }
 
-bool is_type(uint16_t opcode) {
-    return opcode >= op_type_void && opcode <= op_type_pipe;
-}
-
 // Whether an instruction starts with a result type and a result ID. This knows core SPIR-V's
 // constants, memory accesses, composites, conversions and arithmetic.
 bool has_typed_result(uint16_t opcode) {

@@ -1,5 +1,6 @@
 #include "compiler/frontend/spirv_reader.h"
 
+#include "compiler/address_spaces.h"
 #include "compiler/frontend/objects.h"
 #include "compiler/inputs.h"
 #include "compiler/resources.h"
@@ -131,9 +132,13 @@ std::unique_ptr<Module> translate_spirv(LLVMContext &context, std::string_view b
     std::unique_ptr<Module> module =
         read_bitcode(context, translated_bitcode(bytes, options), "the translated SPIR-V");
     stripNonLineTableDebugInfo(*module);
-    for (GlobalVariable &variable : module->globals())
+    for (GlobalVariable &variable : module->globals()) {
         if (StringRef name = variable.getName(); name.consume_front(spirv::built_in_prefix))
             answer_built_in(variable, name.split('.').first);
+        // The translator goes by the decoration Constant, which such a variable need not have.
+        if (variable.getAddressSpace() == constant_space)
+            variable.setConstant(true);
+    }
     for (Function &function : make_early_inc_range(*module)) {
         // DPC++ puts a copy of its hooks for profilers in every module.
         if (function.getName().starts_with("__itt_") && !function.isDeclaration())
