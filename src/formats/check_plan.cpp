@@ -1,14 +1,28 @@
 #include "formats/check_plan.h"
 
+#include "formats/document.h"
 #include "support/error.h"
-
-#include <nlohmann/json.hpp>
 
 namespace pinion {
 namespace {
 
 constexpr std::string_view check_names[] = {"bounds", "races", "uninitialized", "barriers"};
 constexpr unsigned all_checks = (1U << std::size(check_names)) - 1;
+
+// A report follows these indices, so each must lead to an earlier location, or end.
+void check_locations(const CheckPlan &plan) {
+    const auto require_below = [](uint32_t location, size_t end) {
+        if (location != CheckPlan::none && location >= end)
+            fail(PI_ERROR_INVALID_BINARY,
+                 "the program's section {} is damaged: it names location {}, of {}",
+                 CheckPlan::section, location, end);
+    };
+    for (size_t i = 0; i < plan.locations.size(); ++i)
+        require_below(plan.locations[i].caller, i);
+    for (const auto &[name, kernel] : plan.kernels)
+        for (const CheckPlan::Site &site : kernel.sites)
+            require_below(site.location, plan.locations.size());
+}
 
 } // namespace
 
@@ -50,7 +64,9 @@ std::string CheckPlan::serialized() const {
 
 CheckPlan CheckPlan::read(std::string_view bytes) {
     try {
-        return nlohmann::json::from_cbor(bytes).get<CheckPlan>();
+        auto plan = Document(bytes, nlohmann::json::input_format_t::cbor).root().get<CheckPlan>();
+        check_locations(plan);
+        return plan;
     } catch (const nlohmann::json::exception &error) {
         fail(PI_ERROR_INVALID_BINARY, "the program's section {} is damaged: {}", section,
              error.what());

@@ -73,6 +73,7 @@ formats = declare_dependency(
     'checksum.cpp',
     'declarations.cpp',
     'disk_cache.cpp',
+    'document.cpp',
     'elf_file.cpp',
     'object_code.cpp',
     'pack.cpp',

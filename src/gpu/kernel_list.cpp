@@ -1,6 +1,6 @@
 #include "gpu/kernel_list.h"
 
-#include "gpu/document.h"
+#include "formats/document.h"
 
 #include <pinion/gpu_kernel.h>
 

@@ -3,7 +3,6 @@ gpu_code = static_library(
   'clock.cpp',
   'context.cpp',
   'device.cpp',
-  'document.cpp',
   'fence.cpp',
   'function.cpp',
   'graph.cpp',

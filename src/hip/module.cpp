@@ -2,8 +2,8 @@
 // documents describe them.
 #include "formats/amd_families.h"
 #include "formats/bytes.h"
+#include "formats/document.h"
 #include "formats/elf_file.h"
-#include "gpu/document.h"
 #include "hip/libamdhip.h"
 
 #include <algorithm>

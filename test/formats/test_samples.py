@@ -22,6 +22,22 @@ class Samples(ForeignTest):
         for sample in "emulator-1.bin", "emulator-2.bin", "pack-1.bin":
             self.assertEqual(self.open("emulator", "code", sample, PINION_CC="/gone"), "42\n")
 
+    def test_a_damaged_list_of_checks_is_refused(self):
+        unsealed = (SAMPLES / "emulator-2.bin").read_bytes()[:-16]
+        start = unsealed.index(b"\xa3fchecks")
+        for damaged, cause in (
+            (unsealed.replace(b"hlocation\x00", b"hlocation\x09"), "names location 9"),
+            (
+                unsealed.replace(b"fcaller\x1a\xff\xff\xff\xff", b"fcaller\x1a\0\0\0\0"),
+                "location 0",
+            ),
+            (unsealed[:start] + b"\x81" * 40 + unsealed[start + 40 :], "nested over 32 deep"),
+        ):
+            (self.folder / "damaged").write_bytes(damaged)
+            command = BUILD / "test/open_sample", "code", "damaged"
+            done = self.run_tool(*command, status=1, PINION_PLUGINS="emulator")
+            self.assertIn(cause, done.stderr)
+
     def test_gpu_programs(self):
         """Beside each code object lies the IR that it was made from, which the HIP mock runs."""
         for mock, sample in (

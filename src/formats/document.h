@@ -1,10 +1,10 @@
-// Parses the JSON or MessagePack in a binary. Unlike the library's own parser, it survives deep
-// nesting and running out of memory.
+// Parses the JSON, CBOR or MessagePack in a binary. Unlike the library's own parser, it survives
+// deep nesting and running out of memory.
 #pragma once
 
 #include <nlohmann/json.hpp>
 
-namespace pinion::gpu {
+namespace pinion {
 
 class Document {
 public:
@@ -21,4 +21,4 @@ private:
     nlohmann::json root_;
 };
 
-} // namespace pinion::gpu
+} // namespace pinion

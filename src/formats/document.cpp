@@ -1,16 +1,16 @@
-#include "gpu/document.h"
+#include "formats/document.h"
 
 #include "support/error.h"
 
-namespace pinion::gpu {
+namespace pinion {
 namespace {
 
 using nlohmann::json;
 
 constexpr size_t max_depth = 32;
 
-// Builds in place, so that a half-read tree is ours to destroy. The library's reader of MessagePack
-// would recurse without a limit.
+// Builds in place, so that a half-read tree is ours to destroy. The library's readers of CBOR and
+// MessagePack would recurse without a limit.
 class Builder final : public json::json_sax_t {
 public:
     explicit Builder(json &root) : next_(&root) {}
@@ -83,4 +83,4 @@ Document::~Document() {
     clear_recursively(root_);
 }
 
-} // namespace pinion::gpu
+} // namespace pinion
