@@ -14,6 +14,10 @@ inline constexpr llvm::StringLiteral shuffle_function = "__pinion_shuffle";
 inline constexpr llvm::StringLiteral ballot_function = "__pinion_ballot";
 inline constexpr llvm::StringLiteral lane_barrier_function = "__pinion_lane_barrier";
 
+/// On the host, stands at the top of a loop in which a work-item may be suspended. Its argument is
+/// what a trip costs, of `simd::first_turn`.
+inline constexpr llvm::StringLiteral yield_function = "__pinion_yield";
+
 inline constexpr llvm::StringLiteral printf_function = "printf";
 
 /// LLVM's synchronisation scopes beside its default, the system. These are the names that AMD's

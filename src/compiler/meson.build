@@ -116,6 +116,7 @@ stage_sources = {
   ],
   'simd': [
     'host/simd/accesses.cpp',
+    'host/simd/contiguity.cpp',
     'host/simd/cost_model.cpp',
     'host/simd/indices.cpp',
     'host/simd/item_code.cpp',
@@ -130,6 +131,7 @@ stage_sources = {
     'host/simd/stride_analysis.cpp',
     'host/simd/transpose.cpp',
     'host/simd/vector_builder.cpp',
+    'host/simd/walks.cpp',
     'host/simd/widening.cpp',
   ],
   'gpu': [

@@ -1,4 +1,4 @@
-"""Work-items that spin until others of their group write."""
+"""Work-items that take turns, since they spin until others write or are in a grid-stride loop."""
 
 import numpy as np
 import pytest
@@ -77,3 +77,32 @@ def test_a_kernel_that_knows_only_global_ids_keeps_its_groups_together(loop):
         x = device.zeros(1000, np.int32)
         device.build(source).k(x, grid=1000, local=50)
         assert x.numpy().tolist() == list(range(50, 0, -1)) * 20
+
+
+# These loops cover enough memory for the lanes to be suspended many times, and end at unlike trips.
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for (int j = i; j < n; j += size) sum = sum * 3 + x[j];",
+        "for (int j = i; j < n; j += size) sum = sum * 3 + x[j * one];",
+        "for (global const uint *p = x + i; p < x + n; p += size) sum = sum * 3 + *p;",
+    ],
+)
+@pytest.mark.parametrize("after", ["", "barrier(CLK_LOCAL_MEM_FENCE);", "sub_group_barrier(0);"])
+def test_a_grid_stride_loop_that_is_run_in_turns_keeps_its_order(loop, after):
+    source = f"""kernel void k(global uint *out, global const uint *x, int n, int one) {{
+        const int i = get_global_id(0), size = get_global_size(0);
+        uint sum = i;
+        {loop}
+        {after}
+        out[min(i, size - one)] = sum;
+    }}"""
+    size, n = 4100, 3_000_001
+    x = np.random.default_rng(1).integers(0, 2**32, n, np.uint32)
+    wanted = np.arange(size, dtype=np.uint32)
+    for row in np.split(x, range(size, n, size)):
+        wanted[: row.size] = wanted[: row.size] * 3 + row
+    with pinion.open("emulator") as device:
+        out = device.zeros(size, np.uint32)
+        device.build(source).k(out, device.array(x), n, 1, grid=size, local=100)
+        assert np.array_equal(out.numpy(), wanted)

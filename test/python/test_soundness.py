@@ -230,3 +230,25 @@ def test_a_variable_has_the_alignment_that_it_asks_for(emulator, alignment, wait
     addresses = out.numpy()
     assert not (addresses[:, :4] % alignment).any() and not (addresses[:, 4] % 256).any()
     assert all(len(set(row[:6])) == 6 for row in addresses)
+
+
+# Each index is contiguous for some values of n alone, or only in some lanes.
+@pytest.mark.parametrize(
+    ("index", "n", "expected"),
+    [
+        ("i * n", 1, IDS),
+        ("i * n", 3, IDS * 3),
+        ("i ^ n", 32, IDS ^ 32),
+        ("i ^ n", 34, IDS ^ 34),
+        ("(int)(i ^ n) - 64 + 200L", 64, (IDS ^ 64) + 136),
+        ("(i ^ n) - 4 + 4L", 0, np.where(IDS < 4, 0, IDS)),  # wraps in lanes that are inactive
+        ("2 * i - (i & n)", 15, 2 * IDS - (IDS & 15)),
+    ],
+)
+@pytest.mark.parametrize("guard", ["i >= 4", "i >= 4 && i % 5 != 0"])
+def test_an_index_that_is_only_sometimes_contiguous(run, index, n, expected, guard):
+    out = run(f"if ({guard}) out[{index}] = in[{index}] + i;", n, size=512)
+    active = (IDS >= 4) & ((IDS % 5 != 0) | ("%" not in guard))
+    wanted = np.zeros(512, np.uint32)
+    wanted[expected[active]] = (VALUES[expected] + IDS)[active]
+    assert np.array_equal(out, wanted)

@@ -236,6 +236,7 @@ void GroupFunction::place_private_variables(bool may_pause, unsigned max_lanes) 
                          [&](IRBuilder<> &at) { return item_index(at); });
             continue;
         }
+        has_own_variables_ = false;
         AllocaInst *copies =
             builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), size * max_lanes));
         copies->setAlignment(std::max(variable->getAlign(), Align(64)));

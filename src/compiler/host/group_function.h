@@ -37,6 +37,8 @@ public:
     bool ignores_groups() const { return ignores_groups_; }
     /// Whether a work-item may spin until another writes.
     bool may_wait() const { return may_wait_; }
+    /// Whether no two work-items share the place of a private variable, so that any may pause.
+    bool has_own_variables() const { return has_own_variables_; }
     uint64_t local_memory_size() const { return local_memory_size_; }
     uint64_t private_memory_size() const { return private_memory_size_; }
 
@@ -60,6 +62,7 @@ private:
     Traversal traversal_;
     unsigned sub_group_size_;
     bool may_wait_;
+    bool has_own_variables_ = true;
     bool ignores_groups_ = true;
     uint64_t local_memory_size_ = 0;
     uint64_t private_memory_size_ = 0;

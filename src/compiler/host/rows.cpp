@@ -5,6 +5,7 @@
 #include "compiler/host/row_limit.h"
 #include "compiler/host/simd/cost_model.h"
 #include "compiler/host/simd/indices.h"
+#include "compiler/host/simd/polling.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/Dominators.h>
@@ -56,7 +57,9 @@ public:
         BasicBlock *main = add_block("main");
         builder_.CreateCondBr(builder_.CreateICmpULE(past, length_), main, remainder,
                               likely(30, 1));
-        add_version(*plan.main, {main, index, nullptr, go_on(past, vectors), remainder});
+        row_.width = plan.main->version().width;
+        add_version(*plan.main, {main, index, nullptr, go_on(past, vectors), remainder,
+                                 yields(simd::Yields::in_waits_and_walks)});
 
         builder_.SetInsertPoint(remainder);
         builder_.CreateCondBr(builder_.CreateICmpULT(index, length_), leftover, after,
@@ -80,12 +83,16 @@ public:
                                   ? builder_.CreateICmpUGE(count, builder_.getInt64(fewest_lanes))
                                   : builder_.getTrue(),
                               masked, scalar);
-        add_version(*plan.masked, {masked, row_.index, narrow_count, go_on(onward, head_), scalar});
+        add_version(*plan.masked, {masked, row_.index, narrow_count, go_on(onward, head_), scalar,
+                                   yields(simd::Yields::in_waits)});
     }
 
 private:
     BasicBlock *add_block(const char *name) {
         return BasicBlock::Create(head_->getContext(), name, head_->getParent());
+    }
+    simd::Yields yields(simd::Yields wanted) const {
+        return row_.may_yield ? wanted : simd::Yields::never;
     }
     Value *position() { return builder_.CreateLoad(builder_.getInt64Ty(), row_.position); }
     Value *width_of(const simd::StrideAnalysis &strides) {
@@ -121,6 +128,14 @@ simd::Plan plan_for_sub_groups(const simd::ItemCode &code, unsigned size) {
     return plan;
 }
 
+void yield_in_waits(const simd::ItemCode &code) {
+    for (BasicBlock *block : code.blocks())
+        if (code.is_loop_header(block) && simd::may_wait(*code.loops_around(block).front())) {
+            IRBuilder<> builder(block->getFirstNonPHI());
+            simd::add_yield(builder, builder.getInt64(simd::cost_of_a_spin));
+        }
+}
+
 } // namespace
 
 SmallVector<BasicBlock *> Row::blocks_of_loops() const {
@@ -148,8 +163,12 @@ void widen_rows(Function &function, MutableArrayRef<Row> rows, const simd::Proce
         const bool in_sub_groups = row.sub_group_size != 0;
         if (!in_sub_groups)
             limit_row(row, code, *loops.getLoopFor(row.start));
-        if (!in_sub_groups && code.blocks().size() > most_blocks)
+        if (!in_sub_groups &&
+            (code.blocks().size() > most_blocks || simd::may_wait_for_another(code))) {
+            if (row.may_yield)
+                yield_in_waits(code);
             continue;
+        }
         if (processor.width != 1)
             simd::promote_indices(simd::StrideAnalysis(
                 code, {.width = processor.width, .bail_outs = simd::BailOuts::all}));

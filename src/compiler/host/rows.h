@@ -20,8 +20,11 @@ struct Row {
     llvm::BasicBlock *before_loops, *after_loops;
     /// Not 0 if the code uses sub-group functions. The row is then the whole group, in sub-groups.
     unsigned sub_group_size;
-    /// Where the next work-items are chosen: the head, until widening puts a block before it.
+    /// Whether its work-items may be suspended, which `suspension` then carries out.
+    bool may_yield;
+    /// Where the next work-items are chosen, and how many. Widening changes both.
     llvm::BasicBlock *dispatch;
+    unsigned width = 1;
 
     /// The blocks from `before_loops` up to `after_loops`.
     llvm::SmallVector<llvm::BasicBlock *> blocks_of_loops() const;

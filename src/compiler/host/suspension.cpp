@@ -1,11 +1,13 @@
 #include "compiler/host/suspension.h"
 
+#include "compiler/calls.h"
 #include "compiler/host/live_values.h"
 #include "compiler/host/simd/polling.h"
 
 #include <llvm/IR/Dominators.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace pinion::compiler::host {
 
@@ -13,76 +15,85 @@ using namespace llvm;
 
 namespace {
 
-// Most such loops only retry a compare-and-swap, and end long before this many trips.
-constexpr uint64_t trips_in_a_turn = 16;
+// In each turn after the first. A dot product with 8 trips took 1.3 times as long, and with 2 or 16
+// trips 1.2 and 1.9 times.
+constexpr uint64_t trips_in_a_turn = 4;
 
-// Puts an empty block on each back edge of the row's waiting loops.
-Barriers isolate_suspension_points(const Row &row) {
-    const DominatorTree dominators(*row.start->getParent());
-    const LoopInfo loops(dominators);
-    SmallSetVector<std::pair<BasicBlock *, BasicBlock *>, 4> edges;
-    for (const Loop *loop : loops.getLoopFor(row.dispatch)->getLoopsInPreorder()) {
-        if (loop->contains(row.index) || !simd::may_wait(*loop))
-            continue;
-        for (BasicBlock *latch : predecessors(loop->getHeader()))
-            if (loop->contains(latch))
-                edges.insert({latch, loop->getHeader()});
-    }
+// The variables that only this region uses, such as the lanes' masks.
+SmallVector<AllocaInst *> own_variables(const Row &row) {
+    const SmallVector<BasicBlock *> blocks = row.blocks_of_loops();
+    const DenseSet<const BasicBlock *> region(blocks.begin(), blocks.end());
+    SmallVector<AllocaInst *> variables;
+    for (Instruction &at : row.start->getParent()->front())
+        if (auto *variable = dyn_cast<AllocaInst>(&at);
+            variable && variable != row.position && isAllocaPromotable(variable) &&
+            all_of(at.users(), [&](const User *user) {
+                return region.contains(cast<Instruction>(user)->getParent());
+            }))
+            variables.push_back(variable);
+    return variables;
+}
+
+// Leaves each yield at the start of a block, with an empty block before it, which is the point
+// where work-items are suspended and resumed.
+Barriers isolate_yields(const Row &row) {
     Barriers points;
-    for (const auto &[latch, header] : edges) {
-        BasicBlock *point = SplitBlockPredecessors(header, latch, ".waits");
-        points.insert(point->splitBasicBlock(point->getTerminator()));
+    for (BasicBlock *block : row.blocks_of_loops()) {
+        const auto yield =
+            find_if(*block, [](const Instruction &at) { return callee_of(at) == yield_function; });
+        if (yield == block->end())
+            continue;
+        BasicBlock *point = block->splitBasicBlock(yield, "point");
+        point->splitBasicBlock(yield);
+        points.insert(point);
     }
     return points;
 }
 
-// What a suspended work-item must keep, as variables: the values that are live at a point, and the
-// variables that only this region uses, such as the lanes' masks.
+// Makes a variable of each value that is live at a point, unless all work-items can share it.
 SmallVector<AllocaInst *> demote_state(const Row &row, const Barriers &points) {
-    const SmallVector<BasicBlock *> blocks = row.blocks_of_loops();
-    SmallVector<Instruction *> live;
-    for (BasicBlock *block : blocks)
-        for (Instruction &at : *block)
-            if (!barriers_crossed(at, points).empty())
-                live.push_back(&at);
-    for (Instruction *value : live)
-        DemoteRegToStack(*value);
-
-    const DenseSet<const BasicBlock *> region(blocks.begin(), blocks.end());
-    SmallVector<AllocaInst *> state;
-    for (Instruction &at : row.start->getParent()->front())
-        if (isa<AllocaInst>(at) && &at != row.position && !at.use_empty() &&
-            all_of(at.users(),
-                   [&](const User *user) {
-                       const Value *address = getLoadStorePointerOperand(user);
-                       return address == &at &&
-                              region.contains(cast<Instruction>(user)->getParent());
-                   }) &&
-            any_of(at.users(), IsaPred<StoreInst>) && any_of(at.users(), IsaPred<LoadInst>))
-            state.push_back(cast<AllocaInst>(&at));
+    DominatorTree dominators(*row.start->getParent());
+    PromoteMemToReg(own_variables(row), dominators);
+    const LoopInfo loops(dominators);
+    const Loop *all_items = loops.getLoopFor(row.before_loops->getSingleSuccessor());
+    const auto live_values = [&] {
+        SmallVector<Instruction *> live;
+        for (BasicBlock *block : all_items->blocks())
+            for (Instruction &at : *block)
+                if (!barriers_crossed(at, points).empty())
+                    live.push_back(&at);
+        return live;
+    };
+    bool has_moved = false;
+    for (Instruction *value : live_values())
+        all_items->makeLoopInvariant(value, has_moved);
+    SmallVector<AllocaInst *> state{row.position};
+    for (Instruction *value : live_values())
+        state.push_back(DemoteRegToStack(*value));
     return state;
 }
 
 // A suspended work-item's state is in a frame. Each round resumes the frames in order, and those
 // that are suspended again are written from the first frame on:
 //
-//     point:     after a turn's trips, save to frame `kept++`, and go on with the next work-item
+//     point:     when the turn is over, save to frame `kept++`, and go on with the next work-item
 //     dispatch:  if `next` is not 0, a resumed work-item has stopped, so go to the scheduler
 //     scheduler: resume frame `next++`; after the last one, start a round of `kept` frames
 class SchedulerBuilder {
 public:
     SchedulerBuilder(GroupFunction &group, const Row &row, SmallVector<AllocaInst *> state)
         : row_(row), builder_(group.prologue().getTerminator()), state_(std::move(state)),
-          width_(std::max(row.sub_group_size, 1U)), trips_(add_counter()), kept_(add_counter()),
-          next_(add_counter()), count_(add_counter()) {
+          time_left_(add_counter()), kept_(add_counter()), next_(add_counter()),
+          count_(add_counter()) {
         for (const AllocaInst *variable : state_)
             frame_size_ += size_of(*variable);
-        // The group's memory has room for a frame for each whole sub-group. The last may be short.
+        // The group's memory has room for a frame for each whole vector. A sub-group may be short.
         const auto bytes = [&](uint64_t size) {
             return ArrayType::get(builder_.getInt8Ty(), size);
         };
         first_frame_ = builder_.CreateAlloca(bytes(frame_size_));
-        other_frames_ = group.add_private_array(bytes(divideCeil(frame_size_, width_)), Align(1));
+        other_frames_ =
+            group.add_private_array(bytes(divideCeil(frame_size_, row_.width)), Align(1));
     }
 
     void build(const Barriers &points) {
@@ -92,6 +103,7 @@ public:
         BasicBlock *fresh = row_.dispatch->splitBasicBlock(row_.dispatch->getFirstNonPHI());
         row_.dispatch->getTerminator()->eraseFromParent();
         builder_.SetInsertPoint(row_.dispatch);
+        builder_.CreateStore(builder_.getInt64(simd::first_turn), time_left_);
         builder_.CreateCondBr(builder_.CreateIsNull(load(next_)), fresh, scheduler);
 
         SwitchInst *resumptions = build_scheduler(scheduler);
@@ -160,39 +172,50 @@ private:
     }
 
     void build_point(BasicBlock &point, SwitchInst &resumptions) {
-        BasicBlock *onward = point.splitBasicBlock(point.begin());
-        BasicBlock *suspend = add_block("suspend");
-        ConstantInt *number = builder_.getInt32(resumptions.getNumCases());
-        resumptions.addCase(number, onward);
+        BasicBlock *onward = point.getSingleSuccessor();
+        auto *yield = &*find_if(
+            *onward, [](const Instruction &at) { return callee_of(at) == yield_function; });
+        Value *cost = yield->getOperand(0);
+        builder_.SetInsertPoint(yield);
+        builder_.CreateStore(builder_.CreateSub(load(time_left_), cost), time_left_);
+        yield->eraseFromParent();
 
+        ConstantInt *number = builder_.getInt32(resumptions.getNumCases());
+        builder_.SetInsertPoint(add_block("new_turn"));
+        resumptions.addCase(number, builder_.GetInsertBlock());
+        if (auto *saved = dyn_cast<LoadInst>(cost); saved && saved->getParent() == onward)
+            cost = builder_.Insert(saved->clone());
+        builder_.CreateStore(builder_.CreateMul(cost, builder_.getInt64(trips_in_a_turn)),
+                             time_left_);
+        builder_.CreateBr(&point);
+
+        BasicBlock *suspend = add_block("suspend");
         point.getTerminator()->eraseFromParent();
         builder_.SetInsertPoint(&point);
-        builder_.CreateCondBr(
-            builder_.CreateICmpULT(post_increment(trips_), builder_.getInt64(trips_in_a_turn)),
-            onward, suspend);
+        builder_.CreateCondBr(builder_.CreateICmpSGT(load(time_left_), builder_.getInt64(0)),
+                              onward, suspend,
+                              MDBuilder(point.getContext()).createLikelyBranchWeights());
 
         builder_.SetInsertPoint(suspend);
-        builder_.CreateStore(builder_.getInt64(0), trips_);
         Value *frame = frame_at(post_increment(kept_));
         builder_.CreateAlignedStore(number, frame, Align(1));
         copy_state(frame, true);
-        post_increment(row_.position, width_);
+        post_increment(row_.position, row_.width);
         builder_.CreateBr(row_.dispatch);
     }
 
     const Row &row_;
     IRBuilder<> builder_;
     SmallVector<AllocaInst *> state_;
-    unsigned width_;
-    AllocaInst *trips_, *kept_, *next_, *count_;
+    AllocaInst *time_left_, *kept_, *next_, *count_;
     uint64_t frame_size_ = sizeof(uint32_t);
     Value *first_frame_, *other_frames_;
 };
 
 } // namespace
 
-void suspend_in_waits(GroupFunction &group, const Row &row) {
-    const Barriers points = isolate_suspension_points(row);
+void suspend_at_yields(GroupFunction &group, const Row &row) {
+    const Barriers points = isolate_yields(row);
     if (!points.empty())
         SchedulerBuilder(group, row, demote_state(row, points)).build(points);
 }

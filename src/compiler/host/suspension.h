@@ -1,5 +1,6 @@
-// Independent forward progress. A group runs on one thread, so a work-item that spins until another
-// writes must be set aside for that one to run.
+// Running the work-items of a group in turns, on its one thread. One that spins until another
+// writes needs that to make progress. Those that walk through memory in long steps gain from it,
+// since neighbours then take the same page soon after each other.
 #pragma once
 
 #include "compiler/host/group_function.h"
@@ -7,9 +8,9 @@
 
 namespace pinion::compiler::host {
 
-/// Lets each work-item of a widened row be suspended in the loops that may wait. Where the code
-/// uses sub-group functions, a whole sub-group is. The suspended ones are resumed in turn after the
-/// last row, until all have finished the region.
-void suspend_in_waits(GroupFunction &group, const Row &row);
+/// Replaces the calls of `yield_function` in a widened row. The work-items that run at once are
+/// suspended there when their turn is over. After the last row they are resumed in order, until all
+/// have finished the region.
+void suspend_at_yields(GroupFunction &group, const Row &row);
 
 } // namespace pinion::compiler::host

@@ -178,8 +178,12 @@ public:
             // The checks' hooks need the arguments, and suspension needs the group's memory.
             if (options.optimize && !checks::has_plan(module) && !group.may_wait())
                 host::outline_regions(own);
-            for (const host::Row &row : own)
+            for (host::Row &row : own) {
+                row.may_yield =
+                    group.may_wait() || (group.has_own_variables() && !checks::has_plan(module) &&
+                                         row.start->getParent() == &group.function());
                 rows[row.start->getParent()].push_back(row);
+            }
         }
 
         host::bind_math_library(module, library);
@@ -187,9 +191,8 @@ public:
         for (auto &[function, own] : rows)
             host::widen_rows(*function, own, processor);
         for (host::GroupFunction &kernel : kernels)
-            if (kernel.may_wait())
-                for (const host::Row &row : rows[&kernel.function()])
-                    host::suspend_in_waits(kernel, row);
+            for (const host::Row &row : rows.lookup(&kernel.function()))
+                host::suspend_at_yields(kernel, row);
         host::describe_program(module, kernels, declarations, join(features_, " "));
         for_each(module, host::finish_rows);
         if (options.checks)

@@ -1,6 +1,7 @@
 #include "compiler/host/simd/accesses.h"
 
 #include "compiler/calls.h"
+#include "compiler/host/simd/contiguity.h"
 #include "compiler/host/simd/packing.h"
 #include "compiler/host/simd/prefetch.h"
 #include "compiler/host/simd/transpose.h"
@@ -29,7 +30,7 @@ public:
     Parts load() {
         if (!is_plain())
             return builder_.scalarize(original_);
-        Parts parts = !variation_.stride ? load_scattered()
+        Parts parts = !variation_.stride ? load_without_stride()
                                          : builder_.branch_on_likely(
                                                is_regular(), [&] { return load_strided(); },
                                                [&] { return load_irregular(); });
@@ -44,7 +45,7 @@ public:
         if (!is_plain()) {
             builder_.scalarize(original_);
         } else if (!variation_.stride) {
-            store_scattered();
+            store_without_stride();
         } else {
             builder_.branch_on_likely(
                 builder_.CreateAnd(builder_.holds(address_), builder_.is_full()),
@@ -103,7 +104,7 @@ private:
             return is_packed_ ? Parts{builder_.repeat(common)} : builder_.splat(common);
         }
         if (is_contiguous())
-            prefetch_later_trip(builder_, address_);
+            prefetch_later_trip(builder_, original_, start());
         if (takes_mask() && builder_.mask())
             return {
                 builder_.CreateMaskedLoad(builder_.wide(type_), start(), any_alignment, flags())};
@@ -182,6 +183,22 @@ private:
         return load_each(scattered_addresses());
     }
 
+    bool is_worth_testing() {
+        return is_word() && may_be_contiguous(original_, builder_.strides());
+    }
+
+    Parts load_without_stride() {
+        if (!is_worth_testing())
+            return load_scattered();
+        const Contiguity run = test_contiguity(builder_, original_);
+        const auto load_run = [&] {
+            prefetch_later_trip(builder_, original_, run.start);
+            return Parts{builder_.CreateMaskedLoad(builder_.wide(element_), run.start,
+                                                   any_alignment, flags())};
+        };
+        return builder_.branch_on(run.holds, load_run, [&] { return load_scattered(); });
+    }
+
     // The fallback for a failed speculation or a partial mask. It is rare, so its code is kept
     // short.
     Parts load_irregular() {
@@ -226,6 +243,16 @@ private:
     }
 
     void store_scattered() { store_each(scattered_addresses()); }
+
+    void store_without_stride() {
+        if (!is_worth_testing())
+            return store_scattered();
+        const Contiguity run = test_contiguity(builder_, original_);
+        builder_.branch_on(
+            builder_.CreateAnd(run.holds, builder_.is_full()),
+            [&] { return store_at(run.start, stored_parts()[0]), Parts(); },
+            [&] { return store_scattered(), Parts(); });
+    }
 
     void store_irregular() {
         if (takes_mask() && variation_.is_exact())

@@ -2,7 +2,6 @@
 
 #include "compiler/calls.h"
 #include "compiler/host/simd/packing.h"
-#include "compiler/host/simd/polling.h"
 #include "compiler/host/simd/registers.h"
 #include "compiler/host/simd/vector_builder.h"
 
@@ -162,8 +161,8 @@ Plan plan_vectorization(const ItemCode &code, const Processor &processor, uint64
     constexpr size_t most_shared_calls = 12;
     const size_t shared_calls = count_shared_calls(code);
     Plan plan;
-    if (processor.width == 1 || shared_calls > most_shared_calls || may_wait_for_another(code) ||
-        any_of(code.blocks(), prints) || (longest_row != 0 && longest_row < shortest_row))
+    if (processor.width == 1 || shared_calls > most_shared_calls || any_of(code.blocks(), prints) ||
+        (longest_row != 0 && longest_row < shortest_row))
         return plan;
     unsigned widest =
         shared_calls == 0 && is_latency_bound(code) ? 2 * processor.width : processor.width;

@@ -74,4 +74,10 @@ bool may_wait_for_another(const ItemCode &code) {
     });
 }
 
+void add_yield(IRBuilder<> &builder, Value *cost) {
+    Module &module = *builder.GetInsertBlock()->getModule();
+    builder.CreateCall(
+        module.getOrInsertFunction(yield_function, builder.getVoidTy(), cost->getType()), cost);
+}
+
 } // namespace pinion::compiler::simd

@@ -1,6 +1,6 @@
 #include "compiler/host/simd/prefetch.h"
 
-#include <llvm/Analysis/ValueTracking.h>
+#include "compiler/host/simd/walks.h"
 
 namespace pinion::compiler::simd {
 
@@ -20,19 +20,6 @@ void prefetch(VectorBuilder &builder, Value *address, int64_t offset) {
                              /*is data*/ builder.getInt32(1)});
 }
 
-// The loop counter that makes a value differ between lanes, or null.
-PHINode *counter_behind(Value *value, const StrideAnalysis &strides) {
-    while (isa<GetElementPtrInst, CastInst, BinaryOperator>(value)) {
-        const auto operands = cast<User>(value)->operands();
-        const auto *varying =
-            find_if(operands, [&](Value *at) { return !strides.of(at).is_uniform(); });
-        if (varying == operands.end())
-            return nullptr;
-        value = *varying;
-    }
-    return dyn_cast<PHINode>(value);
-}
-
 } // namespace
 
 void note_row_step(LoadInst &load, uint64_t bytes) {
@@ -46,28 +33,17 @@ void prefetch_along_row(VectorBuilder &builder, const Instruction &load, Value *
                  2 * mdconst::extract<ConstantInt>(step->getOperand(0))->getSExtValue());
 }
 
-void prefetch_later_trip(VectorBuilder &builder, Value *address) {
-    const StrideAnalysis &strides = builder.strides();
-    PHINode *counter = counter_behind(address, strides);
-    BinaryOperator *next = nullptr;
-    Value *start = nullptr;
-    Value *step = nullptr;
-    if (!counter || strides.of(counter).stride != 1 ||
-        !matchSimpleRecurrence(counter, next, start, step) ||
-        next->getOpcode() != Instruction::Add || isa<Constant>(step) ||
-        !strides.of(step).is_uniform())
+void prefetch_later_trip(VectorBuilder &builder, Instruction &load, Value *start) {
+    const auto loops = builder.strides().code().loops_around(load.getParent());
+    Value *step = loops.empty()
+                      ? nullptr
+                      : step_in(builder, *loops.front(), getLoadStorePointerOperand(&load));
+    if (!step || isa<Constant>(step))
         return;
-    // A step that is computed inside the loop may not have been widened yet.
-    if (const ItemCode &code = strides.code();
-        code.defines(step) && code.position_of(cast<Instruction>(step)->getParent()) >=
-                                  code.position_of(counter->getParent()))
-        return;
-    const int64_t element = *strides.of(address).stride;
-    Value *later = builder.CreatePtrAdd(
-        builder.first(address),
-        builder.CreateMul(builder.CreateSExtOrTrunc(builder.first(step), builder.getInt64Ty()),
-                          builder.getInt64(trips_ahead * element)));
-    for (int64_t offset = 0; offset < element * builder.width(); offset += cache_line)
+    Value *later =
+        builder.CreatePtrAdd(start, builder.CreateMul(step, builder.getInt64(trips_ahead)));
+    const auto size = static_cast<int64_t>(load.getDataLayout().getTypeAllocSize(load.getType()));
+    for (int64_t offset = 0; offset < size * builder.width(); offset += cache_line)
         prefetch(builder, later, offset);
 }
 

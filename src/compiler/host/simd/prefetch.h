@@ -5,10 +5,9 @@
 
 namespace pinion::compiler::simd {
 
-/// Each trip of `for (i = get_global_id(0); i < n; i += get_global_size(0))` reads another page,
-/// and the processor's prefetcher stops at pages. If `address` is a contiguous access in such a
-/// loop, this prefetches the elements of a later trip.
-void prefetch_later_trip(VectorBuilder &builder, llvm::Value *address);
+/// If a contiguous load from `start` is in a grid-stride loop whose step is not a constant, and so
+/// is probably long, this prefetches the elements of a later trip.
+void prefetch_later_trip(VectorBuilder &builder, llvm::Instruction &load, llvm::Value *start);
 
 /// Records that a load moves on by so many bytes in each trip of its loop, in a row that belongs to
 /// its work-item. A group has more such rows than the processor follows by itself.

@@ -210,11 +210,17 @@ Value *VectorBuilder::blend(Value *active, Value *inactive) {
 
 Parts VectorBuilder::branch_on_likely(Value *condition, function_ref<Parts()> usual,
                                       function_ref<Parts()> otherwise) {
+    return branch_on(condition, usual, otherwise,
+                     MDBuilder(getContext()).createBranchWeights(30, 1));
+}
+
+Parts VectorBuilder::branch_on(Value *condition, function_ref<Parts()> usual,
+                               function_ref<Parts()> otherwise, MDNode *weights) {
     if (const auto *known = dyn_cast<ConstantInt>(condition))
         return known->isOne() ? usual() : otherwise();
     std::array<BasicBlock *, 2> ends{add_block("usual"), add_block("otherwise")};
     BasicBlock *join = add_block("join");
-    CreateCondBr(condition, ends[0], ends[1], MDBuilder(getContext()).createBranchWeights(30, 1));
+    CreateCondBr(condition, ends[0], ends[1], weights);
     std::array<Parts, 2> results;
     for (const size_t side : {0, 1}) {
         SetInsertPoint(ends[side]);

@@ -73,7 +73,10 @@ public:
     /// Gives `active` in the active lanes, and the scalar `inactive` in the others.
     llvm::Value *blend(llvm::Value *active, llvm::Value *inactive);
 
-    /// Branches on a condition that is likely to hold, and joins what the two sides give.
+    /// Branches on a condition, and joins what the two sides give.
+    Parts branch_on(llvm::Value *condition, llvm::function_ref<Parts()> usual,
+                    llvm::function_ref<Parts()> otherwise, llvm::MDNode *weights = nullptr);
+    /// The same, for a condition that is likely to hold.
     Parts branch_on_likely(llvm::Value *condition, llvm::function_ref<Parts()> usual,
                            llvm::function_ref<Parts()> otherwise);
     /// Runs an instruction for one active lane after another.

@@ -3,7 +3,9 @@
 #include "compiler/calls.h"
 #include "compiler/host/simd/operations.h"
 #include "compiler/host/simd/packing.h"
+#include "compiler/host/simd/polling.h"
 #include "compiler/host/simd/speculation.h"
+#include "compiler/host/simd/walks.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -82,6 +84,8 @@ private:
         BasicBlock &original = *code_.blocks()[position];
         const Block &block = blocks_[position];
         builder_.SetInsertPoint(block.body);
+        if (placement_.yields != Yields::never && code_.is_loop_header(&original))
+            offer_yield(*code_.loops_around(&original).front());
         builder_.set_mask(schedule_.has_all_lanes(position) ? all_lanes_ : read(block.mask));
         builder_.CreateStore(Constant::getNullValue(builder_.mask_type()), block.mask);
         for (Instruction &at : original) {
@@ -97,6 +101,14 @@ private:
             diverge(position);
         else
             branch(position);
+    }
+
+    void offer_yield(const Loop &loop) {
+        if (may_wait(loop))
+            add_yield(builder_, builder_.getInt64(cost_of_a_spin));
+        else if (placement_.yields == Yields::in_waits_and_walks)
+            if (Value *bytes = bytes_in_a_trip(builder_, loop))
+                add_yield(builder_, bytes);
     }
 
     // Reads a phi's variables, and leaves poison in them so that no old value seems to be needed by

@@ -13,6 +13,9 @@ struct Processor {
     const llvm::TargetLibraryInfoImpl *library; // has the vector forms of functions
 };
 
+/// The loops in which the lanes may be suspended.
+enum class Yields : uint8_t { never, in_waits, in_waits_and_walks };
+
 /// How a vectorised version is joined to the code around it.
 struct Placement {
     llvm::BasicBlock *start;  // which has no terminator yet
@@ -20,6 +23,7 @@ struct Placement {
     llvm::Value *count;       // of the active lanes, an i32, if the version is masked
     llvm::BasicBlock *done;
     llvm::BasicBlock *bail_out;
+    Yields yields;
 };
 
 /// Adds the analysed version to the function. The scalar code stays as it is.
