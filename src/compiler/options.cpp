@@ -118,15 +118,19 @@ void Options::parse(const std::string &text) {
 
 std::string Options::portable_text() const {
     std::vector<std::string> words;
-    for (size_t i = 0; i < frontend.size(); ++i) {
-        const std::string &word = frontend[i];
-        if (word == "-I") {
-            ++i;
-        } else if (word.find_first_of(" \t\n\"'\\") == std::string::npos) {
-            words.push_back(word);
-        } else {
-            words.emplace_back((std::ostringstream() << std::quoted(word)).str());
+    const auto add = [&](const std::string &word) {
+        words.push_back(word.find_first_of(" \t\r\n\"'\\") == std::string::npos
+                            ? word
+                            : (std::ostringstream() << std::quoted(word)).str());
+    };
+    for (auto option = frontend.begin(); option != frontend.end(); ++option) {
+        if (*option == "-I") {
+            ++option;
+            continue;
         }
+        add(*option);
+        if (*option == "-D" || *option == "-U")
+            add(*++option);
     }
     return join(words, " ");
 }

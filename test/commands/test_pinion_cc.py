@@ -182,3 +182,11 @@ class Compiler(ToolTest):
         self.assertEqual(
             self.run_tool(BUILD / "test/store", "emulator", "", "k.pack").stdout, "6\n"
         )
+
+    def test_a_pack_keeps_each_macro_whole(self):
+        (self.folder / "k.cl").write_text("kernel void store(global int *p) { *p = V; }")
+        self.compile("--target", "source", "-D", "V=6\r+1", "k.cl", "-o", "k.pack")
+        # Clang ends a macro at its line's end.
+        self.assertEqual(
+            self.run_tool(BUILD / "test/store", "emulator", "", "k.pack").stdout, "6\n"
+        )

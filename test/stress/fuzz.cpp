@@ -1,12 +1,16 @@
 // libFuzzer's entry to each parser, which FUZZ_TARGET names. Bad input may only give an error.
+#include "fuzz.h"
+
+#include "compiler/options.h"
 #include "cuda/binary.h"
 #include "formats/build_inputs.h"
 #include "formats/checksum.h"
+#include "formats/declarations.h"
 #include "formats/disk_cache.h"
+#include "formats/elf_file.h"
 #include "formats/spirv_preparation.h"
 #include "support/error.h"
 
-#include <fuzzer/FuzzedDataProvider.h>
 #include <pinion/pinion.h>
 
 #include <fstream>
@@ -73,8 +77,39 @@ void binaries(const std::string &input) {
         pinion_unregister(module);
 }
 
+// What a program says of itself, which is read only when the program is loaded. The samples are
+// whole programs, so the sections are also taken out of the input.
+void sections(const std::string &input) {
+    const auto parse = [](std::string_view bytes) {
+        may_refuse([&] {
+            const std::string text = Declarations::read(bytes).serialized();
+            fuzz::require(Declarations::read(text).serialized() == text, "declarations read back");
+        });
+        may_refuse([&] {
+            const CheckPlan plan = CheckPlan::read(bytes);
+            for (const auto &[name, kernel] : plan.kernels)
+                for (const CheckPlan::Site &site : kernel.sites) // as a report does
+                    for (uint32_t at = site.location; at != CheckPlan::none;)
+                        at = plan.locations.at(at).caller;
+        });
+    };
+    parse(input);
+    may_refuse([&] {
+        for (const char *name : {Declarations::section, CheckPlan::section})
+            parse(ElfFile(input).section(name).value_or(""));
+    });
+}
+
+// A pack keeps its options as text, which must mean the same when it is read again.
+void options(const std::string &input) {
+    compiler::Options first, second;
+    may_refuse([&] { first.parse("-w " + fuzz::options_from(input)); });
+    second.parse(first.portable_text());
+    fuzz::require(second.portable_text() == first.portable_text(), "portable options read back");
+}
+
 void descriptors(const std::string &input) {
-    FuzzedDataProvider data(reinterpret_cast<const uint8_t *>(input.data()), input.size());
+    FuzzedDataProvider data = fuzz::provider_of(input);
     std::list<std::string> texts;
     const auto text = [&] { return texts.emplace_back(data.ConsumeRandomLengthString(64)).data(); };
     const auto few = [&] { return data.ConsumeIntegralInRange<size_t>(0, 3); };
@@ -154,13 +189,28 @@ void choices(const std::string &input) {
 
 } // namespace
 
+std::string pinion::fuzz::options_from(const std::string &input) {
+    // clang-format off
+    constexpr const char *words[] = {
+        " ", "\"", "'", "\\", "\r\n", "=", ",", "N", " -D", " -U", " -I", " -W", " -Werror", " -w", " -g",
+        " -O0", " -cl-std=", "CL1.1", "CL3.0", " -cl-opt-disable", " -cl-fast-relaxed-math",
+        " -cl-denorms-are-zero", " -cl-nv-maxrregcount", " -ftarget-", " -create-library",
+        " -enable-link-options", " -pinion-no-cache", " -pinion-check=", "bounds", "all"};
+    // clang-format on
+    std::string text;
+    for (const char byte : input) {
+        const size_t index = static_cast<unsigned char>(byte) ^ 0x80U;
+        text += index < 4 * std::size(words) ? words[index / 4] : std::string(byte != 0, byte);
+    }
+    return text;
+}
+
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const auto target = std::map<std::string_view, void (*)(const std::string &)>{
-        {"binaries", binaries},
-        {"descriptors", descriptors},
-        {"spirv", spirv_modules},
-        {"files", files},
+        {"binaries", binaries},       {"sections", sections},           {"options", options},
+        {"builds", fuzz::builds},     {"properties", fuzz::properties}, {"images", fuzz::images},
+        {"descriptors", descriptors}, {"spirv", spirv_modules},         {"files", files},
         {"choices", choices}}.at(std::getenv("FUZZ_TARGET"));
     target(std::string(reinterpret_cast<const char *>(data), size));
     return 0;

@@ -45,15 +45,21 @@ foreach name, environment : plugin_settings
   endif
 endforeach
 
-if 'cuda' in plugins and cpp.get_id() == 'clang'
+if 'cuda' in plugins and tests_icd and cpp.get_id() == 'clang'
+  llvm_prefix = run_command('llvm-config-19', '--prefix', check: true).stdout().strip()
+  llvm_library = declare_dependency(
+    compile_args: '-isystem' + llvm_prefix / 'include',
+    dependencies: cpp.find_library('LLVM', dirs: llvm_prefix / 'lib'),
+  )
   executable(
     'fuzz',
     'fuzz.cpp',
+    'fuzz_opencl.cpp',
+    '../../src/compiler/options.cpp',
     '../../src/cuda/binary.cpp',
     '../../src/cuda/ptx.cpp',
-    '../../src/gpu/document.cpp',
     '../../src/gpu/kernel_list.cpp',
-    dependencies: [json, cuda_headers, formats, pinion],
+    dependencies: [json, cuda_headers, formats, pinion, icd_loader, llvm_library],
     link_args: '-fsanitize=fuzzer',
     build_by_default: false,
   )
