@@ -79,6 +79,16 @@ CL_TEST(absent_features_are_absent_in_the_queries_and_in_the_calls) {
     CL_REFUSES(INVALID_CONTEXT, "OpenGL", clCreateFromGLBuffer, cl.context, 0, 1);
 }
 
+CL_TEST(the_limit_on_constant_buffers_fits_an_int) {
+    assert_in_range(CL_DEVICE_INFO(cl_ulong, MAX_CONSTANT_BUFFER_SIZE), 64 << 10, INT32_MAX);
+}
+
+CL_TEST(sub_groups_make_independent_progress_as_their_extension_demands) {
+    assert_non_null(
+        strstr(CL_ASK_ALL(clGetDeviceInfo, cl.device, CL_DEVICE_EXTENSIONS), "cl_khr_subgroups"));
+    assert_true(CL_DEVICE_INFO(cl_bool, SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS));
+}
+
 CL_TEST(a_context_reports_its_properties_and_refuses_bad_ones) {
     const cl_context_properties own = (cl_context_properties)cl.platform;
     const cl_context_properties good[] = {CL_CONTEXT_PLATFORM, own, CL_CONTEXT_INTEROP_USER_SYNC,

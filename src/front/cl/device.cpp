@@ -108,6 +108,11 @@ bool describe_capability(Device &device, cl_device_info query, const Reply &repl
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: reply.set<cl_bool>(CL_TRUE); break;
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: reply.set<size_t>(1 << 20); break;
+    // Any buffer will do for a constant argument. But other drivers report a few MiB at most, so
+    // programs keep this in an int, or allocate it several times over.
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+        reply.set<cl_ulong>(std::min<uint64_t>(properties.max_allocation, 64 << 20));
+        break;
     case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: reply.set<cl_uint>(sizeof(cl_long16)); break;
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         reply.set<size_t>(properties.vector_bytes != 0 ? properties.vector_bytes / sizeof(float)
