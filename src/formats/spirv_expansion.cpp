@@ -123,7 +123,8 @@ void Expansion::add_logical_copy(uint32_t type, uint32_t result, uint32_t value,
         fail(PI_ERROR_INVALID_BINARY, "the SPIR-V copies between the unlike types %{} and %{}",
              value_type, type);
     const size_t count = is_array ? definition_of(to[2])[2] : to.operands.size() - 1;
-    if ((copied_members_ += count) > max_copied_members || depth == max_copy_depth)
+    copied_members_ += count;
+    if (copied_members_ > max_copied_members || depth == max_copy_depth)
         fail(PI_ERROR_INVALID_BINARY,
              "the SPIR-V's OpCopyLogical instructions copy over {} members, or nest over {} deep",
              max_copied_members, max_copy_depth);

@@ -183,6 +183,7 @@ private:
         ConstantInt *number = builder_.getInt32(resumptions.getNumCases());
         builder_.SetInsertPoint(add_block("new_turn"));
         resumptions.addCase(number, builder_.GetInsertBlock());
+        // A cost that differs between work-items has become a variable, and is read again.
         if (auto *saved = dyn_cast<LoadInst>(cost); saved && saved->getParent() == onward)
             cost = builder_.Insert(saved->clone());
         builder_.CreateStore(builder_.CreateMul(cost, builder_.getInt64(trips_in_a_turn)),
