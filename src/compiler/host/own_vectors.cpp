@@ -37,7 +37,8 @@ double saving_of(Instruction &operation, const IdStrides &strides) {
     for (Value *operand : operation.operands()) {
         if (!is_vector(operand) || strides.of(operand) == 0 || simd::is_elementwise(*operand))
             continue;
-        saving += isa<LoadInst, CallInst>(operand) ? 1 : -element * element_count(operand->getType());
+        saving +=
+            isa<LoadInst, CallInst>(operand) ? 1 : -element * element_count(operand->getType());
     }
     if (strides.of(&operation) == 0)
         return saving;
@@ -93,7 +94,9 @@ private:
             return from < 0 ? PoisonValue::get(type)
                             : take(shuffle->getOperand(from / count), from % count);
         }
-        const auto operand = [&](Value *value) { return is_vector(value) ? take(value, i) : value; };
+        const auto operand = [&](Value *value) {
+            return is_vector(value) ? take(value, i) : value;
+        };
         if (auto *call = dyn_cast<IntrinsicInst>(&operation))
             return builder.CreateIntrinsic(type, call->getIntrinsicID(),
                                            to_vector(map_range(call->args(), operand)),

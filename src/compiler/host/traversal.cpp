@@ -31,7 +31,8 @@ constexpr double store_weight = 1.5;
 
 Traversal choose_traversal(Function &kernel, const Signature &signature) {
     const uint64_t required = signature.required_local_size[1];
-    if (any_of(instructions(kernel), shows_order) || (required != 0 && required < simd::shortest_row))
+    if (any_of(instructions(kernel), shows_order) ||
+        (required != 0 && required < simd::shortest_row))
         return {};
     const DominatorTree dominators(kernel);
     const LoopInfo loops(dominators);
