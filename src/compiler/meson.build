@@ -118,6 +118,7 @@ stage_sources = {
     'host/simd/accesses.cpp',
     'host/simd/contiguity.cpp',
     'host/simd/cost_model.cpp',
+    'host/simd/grid_stride.cpp',
     'host/simd/indices.cpp',
     'host/simd/item_code.cpp',
     'host/simd/linear_stride.cpp',
@@ -131,8 +132,8 @@ stage_sources = {
     'host/simd/stride_analysis.cpp',
     'host/simd/transpose.cpp',
     'host/simd/vector_builder.cpp',
-    'host/simd/walks.cpp',
     'host/simd/widening.cpp',
+    'host/simd/yields.cpp',
   ],
   'gpu': [
     'gpu/amd.cpp',

@@ -91,12 +91,12 @@ GroupFunction::GroupFunction(Function &kernel, const Signature &signature, Trave
         argument.replaceAllUsesWith(read_argument(argument, parameter));
     kernel.eraseFromParent();
 
-    const bool may_pause = may_wait_ || any_of(instructions(*function_), is_barrier);
+    const bool may_suspend = may_wait_ || any_of(instructions(*function_), is_barrier);
     answer_queries();
     describe_debug_variables(*function_);
     place_local_variables();
-    place_private_variables(may_pause, max_lanes);
-    if (may_pause || any_of(instructions(*function_), is_lane_operation) ||
+    place_private_variables(may_suspend, max_lanes);
+    if (may_suspend || any_of(instructions(*function_), is_lane_operation) ||
         local_memory_size_ != 0 || signature.required_local_size[0] != 0)
         ignores_groups_ = false;
 }
@@ -213,7 +213,7 @@ void GroupFunction::place_local_variables() {
     }
 }
 
-void GroupFunction::place_private_variables(bool may_pause, unsigned max_lanes) {
+void GroupFunction::place_private_variables(bool may_suspend, unsigned max_lanes) {
     SmallVector<AllocaInst *> variables;
     uint64_t total_size = 0;
     for (Instruction &instruction : make_early_inc_range(instructions(*function_))) {
@@ -224,8 +224,8 @@ void GroupFunction::place_private_variables(bool may_pause, unsigned max_lanes) 
             total_size += padded_size_of(*variables.back());
         }
     }
-    // If none may pause, only the work-items that run at once need copies of their own.
-    const bool fits_stack = !may_pause && total_size * max_lanes <= max_stack_variables;
+    // If none may be suspended, only the work-items that run at once need copies of their own.
+    const bool fits_stack = !may_suspend && total_size * max_lanes <= max_stack_variables;
     for (AllocaInst *variable : variables) {
         IRBuilder<> builder = in_prologue();
         const uint64_t size = padded_size_of(*variable);

@@ -37,7 +37,8 @@ public:
     bool ignores_groups() const { return ignores_groups_; }
     /// Whether a work-item may spin until another writes.
     bool may_wait() const { return may_wait_; }
-    /// Whether no two work-items share the place of a private variable, so that any may pause.
+    /// Whether no two work-items share the place of a private variable, so that any may be
+    /// suspended.
     bool has_own_variables() const { return has_own_variables_; }
     uint64_t local_memory_size() const { return local_memory_size_; }
     uint64_t private_memory_size() const { return private_memory_size_; }
@@ -53,7 +54,7 @@ private:
     llvm::Value *read_argument(llvm::Argument &argument, const Parameter &parameter);
     void answer_queries();
     void place_local_variables();
-    void place_private_variables(bool may_pause, unsigned max_lanes);
+    void place_private_variables(bool may_suspend, unsigned max_lanes);
 
     const Signature *signature_;
     llvm::Function *function_;

@@ -6,6 +6,7 @@
 #include "compiler/host/simd/cost_model.h"
 #include "compiler/host/simd/indices.h"
 #include "compiler/host/simd/polling.h"
+#include "compiler/host/simd/yields.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/Dominators.h>
@@ -59,7 +60,7 @@ public:
                               likely(30, 1));
         row_.width = plan.main->version().width;
         add_version(*plan.main, {main, index, nullptr, go_on(past, vectors), remainder,
-                                 yields(simd::Yields::in_waits_and_walks)});
+                                 yields(simd::Yields::in_waits_and_grid_strides)});
 
         builder_.SetInsertPoint(remainder);
         builder_.CreateCondBr(builder_.CreateICmpULT(index, length_), leftover, after,
@@ -129,10 +130,10 @@ simd::Plan plan_for_sub_groups(const simd::ItemCode &code, unsigned size) {
 }
 
 void yield_in_waits(const simd::ItemCode &code) {
-    for (BasicBlock *block : code.blocks())
-        if (code.is_loop_header(block) && simd::may_wait(*code.loops_around(block).front())) {
-            IRBuilder<> builder(block->getFirstNonPHI());
-            simd::add_yield(builder, builder.getInt64(simd::cost_of_a_spin));
+    for (const Loop *loop : code.loops())
+        if (simd::may_wait(*loop)) {
+            IRBuilder<> builder(loop->getHeader()->getFirstNonPHI());
+            simd::yield_in_wait(builder);
         }
 }
 

@@ -110,7 +110,7 @@ private:
 
 // What a value gains in each trip of its innermost loop, if no index wraps. 0 if that is not known.
 uint64_t likely_step(const SCEV *value) {
-    constexpr unsigned largest = 100; // terms are shared, so the walk could take exponential time
+    constexpr unsigned largest = 100; // terms are shared, so the search could take exponential time
     const auto number = [](const SCEV *factor) -> uint64_t {
         const auto *constant = dyn_cast<SCEVConstant>(factor);
         return constant ? constant->getAPInt().getLimitedValue() : 0;

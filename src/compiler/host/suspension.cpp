@@ -2,7 +2,7 @@
 
 #include "compiler/calls.h"
 #include "compiler/host/live_values.h"
-#include "compiler/host/simd/polling.h"
+#include "compiler/host/simd/yields.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>
@@ -14,10 +14,6 @@ namespace pinion::compiler::host {
 using namespace llvm;
 
 namespace {
-
-// In each turn after the first. A dot product with 8 trips took 1.3 times as long, and with 2 or 16
-// trips 1.2 and 1.9 times.
-constexpr uint64_t trips_in_a_turn = 4;
 
 // The variables that only this region uses, such as the lanes' masks.
 SmallVector<AllocaInst *> own_variables(const Row &row) {
@@ -186,7 +182,7 @@ private:
         // A cost that differs between work-items has become a variable, and is read again.
         if (auto *saved = dyn_cast<LoadInst>(cost); saved && saved->getParent() == onward)
             cost = builder_.Insert(saved->clone());
-        builder_.CreateStore(builder_.CreateMul(cost, builder_.getInt64(trips_in_a_turn)),
+        builder_.CreateStore(builder_.CreateMul(cost, builder_.getInt64(simd::trips_in_a_turn)),
                              time_left_);
         builder_.CreateBr(&point);
 

@@ -1,5 +1,5 @@
 // Running the work-items of a group in turns, on its one thread. One that spins until another
-// writes needs that to make progress. Those that walk through memory in long steps gain from it,
+// writes needs that to make progress. Those in a long grid-stride loop gain from it,
 // since neighbours then take the same page soon after each other.
 #pragma once
 

@@ -1,5 +1,7 @@
 #include "compiler/host/simd/contiguity.h"
 
+#include "compiler/host/simd/address_terms.h"
+
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace pinion::compiler::simd {
@@ -17,10 +19,10 @@ int64_t size_of(Instruction &access) {
 // is before any extension.
 Value *varying_index(Value *address, int64_t size, const StrideAnalysis &strides) {
     auto *sum = dyn_cast<GetElementPtrInst>(address);
-    MapVector<Value *, APInt> scales;
-    APInt fixed(64, 0);
-    if (!sum || !sum->collectOffset(sum->getDataLayout(), 64, scales, fixed))
+    std::optional<AddressTerms> terms = sum ? terms_of(*sum) : std::nullopt;
+    if (!terms)
         return nullptr;
+    auto &scales = terms->scales;
     scales.remove_if([&](const auto &term) { return strides.of(term.first).is_uniform(); });
     if (scales.empty())
         return varying_index(sum->getPointerOperand(), size, strides);

@@ -47,8 +47,12 @@ SmallVector<const Loop *> ItemCode::loops_around(const BasicBlock *block) const 
     return around;
 }
 
-bool ItemCode::has_loops() const {
-    return any_of(blocks_, [&](const BasicBlock *block) { return depth_of(block) != 0; });
+SmallVector<const Loop *> ItemCode::loops() const {
+    SmallVector<const Loop *> own;
+    for (const BasicBlock *block : blocks_)
+        if (is_loop_header(block))
+            own.push_back(loops_.getLoopFor(block));
+    return own;
 }
 
 } // namespace pinion::compiler::simd

@@ -25,7 +25,9 @@ public:
     unsigned depth_of(const llvm::BasicBlock *block) const;
     /// Those loops, the innermost first.
     llvm::SmallVector<const llvm::Loop *> loops_around(const llvm::BasicBlock *block) const;
-    bool has_loops() const;
+    /// All of its own loops, in the order of their headers.
+    llvm::SmallVector<const llvm::Loop *> loops() const;
+    bool has_loops() const { return !loops().empty(); }
     bool is_loop_header(const llvm::BasicBlock *block) const { return loops_.isLoopHeader(block); }
 
 private:

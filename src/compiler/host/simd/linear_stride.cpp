@@ -1,6 +1,7 @@
 #include "compiler/host/simd/linear_stride.h"
 
-#include <llvm/ADT/MapVector.h>
+#include "compiler/host/simd/address_terms.h"
+
 #include <llvm/IR/PatternMatch.h>
 
 namespace pinion::compiler::simd {
@@ -12,12 +13,11 @@ namespace {
 
 std::optional<int64_t> stride_of_address(const GetElementPtrInst &address,
                                          function_ref<int64_t(const Value *)> stride_of) {
-    MapVector<Value *, APInt> scales;
-    APInt fixed(64, 0);
-    if (!address.collectOffset(address.getDataLayout(), 64, scales, fixed))
+    const std::optional<AddressTerms> terms = terms_of(address);
+    if (!terms)
         return std::nullopt;
     auto stride = static_cast<uint64_t>(stride_of(address.getPointerOperand()));
-    for (const auto &[index, scale] : scales) {
+    for (const auto &[index, scale] : terms->scales) {
         if (stride_of(index) != 0 && !index->getType()->isIntegerTy(64)) // it may wrap first
             return std::nullopt;
         stride += stride_of(index) * scale.getZExtValue();

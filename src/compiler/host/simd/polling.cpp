@@ -69,15 +69,7 @@ bool may_wait_for_another(Function &function) {
 }
 
 bool may_wait_for_another(const ItemCode &code) {
-    return any_of(code.blocks(), [&](const BasicBlock *block) {
-        return polls(block) && !all_of(code.loops_around(block), is_counted);
-    });
-}
-
-void add_yield(IRBuilder<> &builder, Value *cost) {
-    Module &module = *builder.GetInsertBlock()->getModule();
-    builder.CreateCall(
-        module.getOrInsertFunction(yield_function, builder.getVoidTy(), cost->getType()), cost);
+    return any_of(code.loops(), [](const Loop *loop) { return may_wait(*loop); });
 }
 
 } // namespace pinion::compiler::simd

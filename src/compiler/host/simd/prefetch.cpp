@@ -1,6 +1,6 @@
 #include "compiler/host/simd/prefetch.h"
 
-#include "compiler/host/simd/walks.h"
+#include "compiler/host/simd/grid_stride.h"
 
 namespace pinion::compiler::simd {
 

@@ -5,7 +5,7 @@
 #include "compiler/host/simd/packing.h"
 #include "compiler/host/simd/polling.h"
 #include "compiler/host/simd/speculation.h"
-#include "compiler/host/simd/walks.h"
+#include "compiler/host/simd/yields.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -105,10 +105,9 @@ private:
 
     void offer_yield(const Loop &loop) {
         if (may_wait(loop))
-            add_yield(builder_, builder_.getInt64(cost_of_a_spin));
-        else if (placement_.yields == Yields::in_waits_and_walks)
-            if (Value *bytes = bytes_in_a_trip(builder_, loop))
-                add_yield(builder_, bytes);
+            yield_in_wait(builder_);
+        else if (placement_.yields == Yields::in_waits_and_grid_strides)
+            yield_in_grid_stride(builder_, loop);
     }
 
     // Reads a phi's variables, and leaves poison in them so that no old value seems to be needed by

@@ -14,7 +14,7 @@ struct Processor {
 };
 
 /// The loops in which the lanes may be suspended.
-enum class Yields : uint8_t { never, in_waits, in_waits_and_walks };
+enum class Yields : uint8_t { never, in_waits, in_waits_and_grid_strides };
 
 /// How a vectorised version is joined to the code around it.
 struct Placement {

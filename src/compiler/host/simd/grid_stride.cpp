@@ -1,5 +1,6 @@
-#include "compiler/host/simd/walks.h"
+#include "compiler/host/simd/grid_stride.h"
 
+#include "compiler/host/simd/address_terms.h"
 #include "compiler/host/simd/contiguity.h"
 
 #include <llvm/IR/PatternMatch.h>
@@ -16,7 +17,7 @@ constexpr int64_t half_a_page = 2048;
 
 // A loop with more instructions than this is taken to be bound by arithmetic. One that carries more
 // scalars from trip to trip would take too long to suspend.
-constexpr size_t longest_walk = 64, most_carried_scalars = 12;
+constexpr size_t longest_body = 64, most_carried_scalars = 12;
 
 // Differentiates a value with respect to the loop's trips.
 class StepFinder {
@@ -90,12 +91,11 @@ private:
 
     Value *offset_of(GetElementPtrInst &address, bool with_constants,
                      function_ref<Value *(Value *)> of_index) {
-        MapVector<Value *, APInt> scales;
-        APInt fixed(64, 0);
-        if (!address.collectOffset(address.getDataLayout(), 64, scales, fixed))
+        const std::optional<AddressTerms> terms = terms_of(address);
+        if (!terms)
             return nullptr;
-        Value *sum = with_constants ? builder_.getInt(fixed) : zero();
-        for (const auto &[index, scale] : scales)
+        Value *sum = with_constants ? builder_.getInt(terms->constant) : zero();
+        for (const auto &[index, scale] : terms->scales)
             sum = combine(Instruction::Add, sum,
                           combine(Instruction::Mul, of_index(index), builder_.getInt(scale)));
         return sum;
@@ -103,7 +103,7 @@ private:
 
     VectorBuilder &builder_;
     const Loop &loop_;
-    unsigned budget_ = 24; // terms are shared, so the walk could take exponential time
+    unsigned budget_ = 24; // terms are shared, so the search could take exponential time
 };
 
 bool is_light(const Loop &loop) {
@@ -113,7 +113,7 @@ bool is_light(const Loop &loop) {
         size += block->size();
     for (const PHINode &phi : loop.getHeader()->phis())
         carried += scalars_in(phi.getType()).size();
-    return loop.isInnermost() && size <= longest_walk && carried <= most_carried_scalars;
+    return loop.isInnermost() && size <= longest_body && carried <= most_carried_scalars;
 }
 
 } // namespace
