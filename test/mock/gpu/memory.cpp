@@ -8,6 +8,8 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <map>
+#include <utility>
 
 namespace mock {
 namespace {
@@ -18,14 +20,41 @@ constexpr size_t arena_size = size_t{1} << 38;
 constexpr size_t max_pitch = INT32_MAX;
 
 // Device memory is cut from one range that is closed to the host, and never used twice.
-struct Arena {
-    std::byte *start = static_cast<std::byte *>(
-        mmap(nullptr, arena_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-    size_t used = 0;
-
+class Arena {
+public:
     bool holds(const void *pointer) const {
-        return reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(start) < used;
+        return reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(start_) <
+               static_cast<size_t>(end_ - start_);
     }
+    void protect(int access) { mprotect(start_, end_ - start_, access); }
+
+    std::byte *take(size_t whole_pages) {
+        std::byte *block = std::exchange(end_, end_ + whole_pages);
+        live_.emplace(block, end_);
+        return block;
+    }
+
+    // Mapping the free pages around the block anew also drops a page table that has become empty.
+    // Otherwise `protect` would take time for every block that there has ever been.
+    void release(std::byte *block) {
+        constexpr size_t reach_of_a_table = 2 << 20;
+        const std::byte *block_end = live_.extract(block).mapped();
+        const auto next = live_.upper_bound(block);
+        const std::byte *low = next == live_.begin() ? start_ : std::prev(next)->second;
+        const std::byte *high = next == live_.end() ? end_ : next->first;
+        const size_t before = std::min<size_t>(block - low, reach_of_a_table);
+        const size_t after = std::min<size_t>(high - block_end, reach_of_a_table);
+        reserve(block - before, before + (block_end - block) + after);
+    }
+
+private:
+    static std::byte *reserve(std::byte *at, size_t size) {
+        const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0);
+        return static_cast<std::byte *>(mmap(at, size, PROT_NONE, flags, -1, 0));
+    }
+
+    std::byte *start_ = reserve(nullptr, arena_size), *end_ = start_;
+    std::map<std::byte *, std::byte *> live_; // the end of each block, by its start
 };
 
 Arena &arena() {
@@ -123,7 +152,7 @@ void enqueue_copy(const End &to, const End &from, const Size3 &extent, Handle st
 Memory::~Memory() {
     if (!arena().holds(start))
         return;
-    madvise(start - misalignment, pinion::round_up(size + misalignment, page), MADV_DONTNEED);
+    arena().release(start - misalignment);
     device(ordinal).used -= std::min(size, device(ordinal).used);
 }
 
@@ -136,11 +165,11 @@ std::shared_ptr<Memory> memory_at(const void *pointer) {
 }
 
 void on_device(const std::function<void()> &run) {
-    mprotect(arena().start, arena().used, PROT_READ | PROT_WRITE);
+    arena().protect(PROT_READ | PROT_WRITE);
     protect_mappings(true);
     run();
     protect_mappings(false);
-    mprotect(arena().start, arena().used, PROT_NONE);
+    arena().protect(PROT_NONE);
 }
 
 Handle allocate(Kind kind, size_t size) {
@@ -156,8 +185,7 @@ Handle allocate(Kind kind, size_t size) {
     const auto memory = std::make_shared<Memory>();
     const size_t pages = pinion::round_up(size + misalignment + 1, page);
     if (kind == Kind::device) {
-        memory->start = arena().start + arena().used + misalignment;
-        arena().used += pages;
+        memory->start = arena().take(pages) + misalignment;
         owner.used += size;
     } else {
         memory->host_block = {std::aligned_alloc(page, pages), std::free};
