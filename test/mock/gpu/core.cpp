@@ -196,12 +196,20 @@ void destroy_when_idle(Handle handle) {
     remove_object(handle);
 }
 
+namespace {
+
+int setting(const char *variable, int otherwise) noexcept {
+    const char *text = std::getenv(variable);
+    return text ? std::atoi(text) : otherwise;
+}
+
+} // namespace
 } // namespace mock
 
-GpuMock gpu_mock = {.lose_in =
-                        std::getenv("MOCK_LOSE_IN") ? std::atoi(std::getenv("MOCK_LOSE_IN")) : 0,
+GpuMock gpu_mock = {.lose_in = mock::setting("MOCK_LOSE_IN", 0),
                     .registers = 32,
-                    .memory_size = size_t{8} << 30,
+                    .memory_size = static_cast<size_t>(mock::setting("MOCK_MEMORY_MIB", 8192))
+                                   << 20,
                     .blocks_on_pageable = std::getenv("MOCK_BLOCKS_ON_PAGEABLE") != nullptr,
                     .reset = mock::reset,
                     .recover = mock::recover};

@@ -22,7 +22,7 @@ typedef struct GpuMock {
     int failure;   // its result; 0 for out-of-memory
     int lose_in;   // the launch, counted likewise, that takes its device down; also MOCK_LOSE_IN
     int registers; // of every kernel, which limits its threads
-    size_t memory_size;
+    size_t memory_size;      // of each device; also MOCK_MEMORY_MIB
     bool blocks_on_pageable; // such a copy drains its stream, instead of reading its source late
     bool is_shutting_down;
     int hip_release; // whose rules hold, such as 601 for 6.1; 0 for the mock's own version, dot 2
