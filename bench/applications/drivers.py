@@ -51,6 +51,7 @@ class Driver:
                 log += line
                 if until and re.search(until, line):
                     process.terminate()
+                    process.communicate()  # a closed pipe would kill timeout, and spare the program
                     return log
         if process.returncode:
             raise Failure("fails", f"{log[-2000:]}\nexit status {process.returncode}")

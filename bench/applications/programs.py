@@ -27,8 +27,9 @@ def find(pattern: str, log: str) -> re.Match[str]:
 
 class Hashcat(Application):
     """Its benchmark, which first tests each kernel on a known answer. A row is the time for a
-    fixed number of hashes. One run averages many launches and takes seconds, so one is made."""
+    fixed number of hashes."""
 
+    ROUNDS = 3
     # hashcat's number for the algorithm, and how many hashes.
     ALGORITHMS = {
         "md5": (0, 1e6),
@@ -50,7 +51,7 @@ class Hashcat(Application):
         return count / (float(speed) * {"": 1, "k": 1e3, "M": 1e6, "G": 1e9}[unit])
 
     def measure(self, rows: Sequence[str], drivers: Sequence[Driver]) -> Results:
-        return {row: in_turn(row, drivers, 1, partial(self.time, row)) for row in rows}
+        return {row: in_turn(row, drivers, self.ROUNDS, partial(self.time, row)) for row in rows}
 
     def first_run(self, rows: Sequence[str], driver: Driver) -> float:
         return seconds_for(lambda: [self.time(row, driver) for row in rows])
@@ -120,9 +121,9 @@ class Darktable(Application):
 
 
 class Clpeak(Application):
-    """A row is the time for 10^9 bytes or operations. clpeak checks no result. It averages ten
-    launches or more, so one run is made."""
+    """A row is the time for 10^9 bytes or operations. clpeak checks no result."""
 
+    ROUNDS = 3
     # The option for a test, and the type whose figure is taken from it.
     TESTS = {
         "float": ("--compute-sp", "float"),
@@ -141,7 +142,7 @@ class Clpeak(Application):
         return 1 / float(find(figure, log)[1])
 
     def measure(self, rows: Sequence[str], drivers: Sequence[Driver]) -> Results:
-        return {row: in_turn(row, drivers, 1, partial(self.time, row)) for row in rows}
+        return {row: in_turn(row, drivers, self.ROUNDS, partial(self.time, row)) for row in rows}
 
     def first_run(self, rows: Sequence[str], driver: Driver) -> float:
         """Any test builds all the kernels, and this is the shortest."""
