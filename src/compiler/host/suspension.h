@@ -1,6 +1,6 @@
 // Running the work-items of a group in turns, on its one thread. One that spins until another
-// writes needs that to make progress. Those in a long grid-stride loop gain from it,
-// since neighbours then take the same page soon after each other.
+// writes needs that to make progress. Those in a long grid-stride loop gain from it, since
+// neighbours then take the same page soon after each other.
 #pragma once
 
 #include "compiler/host/group_function.h"

@@ -10,8 +10,8 @@ namespace pinion::compiler::simd {
 /// bytes that it steps over, so one that stays within the caches runs through.
 inline constexpr uint64_t first_turn = 8 << 20;
 
-/// In each later turn. A dot product with 8 trips took 1.3 times as long, and with 2 or 16 trips
-/// 1.2 and 1.9 times.
+/// The trips that a work-item runs in each later turn. A dot product with 8 trips took 1.3 times as
+/// long, and with 2 or 16 trips 1.2 and 1.9 times.
 inline constexpr uint64_t trips_in_a_turn = 4;
 
 /// Emits the yield of a loop that may wait for another work-item.
