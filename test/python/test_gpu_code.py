@@ -63,6 +63,40 @@ def test_every_element_of_a_vector_argument_arrives(ours, kind):
         assert np.array_equal(row[: len(vector)], vector)
 
 
+@pytest.mark.parametrize("kind", ["float", "double"])
+@pytest.mark.parametrize("n", [2, 4, 8, 16])
+def test_a_vector_of_halves_is_converted_when_it_is_loaded(ours, kind, n):
+    program = ours.build(f"""#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void widen(global {kind}{n} *out, global const half{n} *in) {{
+            *out = convert_{kind}{n}(*in); }}""")
+    values, out = np.arange(n, dtype=np.float16) - 2.5, ours.zeros(n, TYPES[kind])
+    program.widen(out, ours.array(values), grid=1)
+    assert np.array_equal(out.numpy(), values)
+
+
+@pytest.mark.parametrize("n", [2, 4, 8, 16])
+def test_vectors_of_halves_can_be_compared(ours, n):
+    program = ours.build(f"""#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void equal(global short{n} *out, global const half{n} *in) {{
+            *out = in[0] == in[1]; }}""")
+    values = np.array([np.arange(n) % 3, np.arange(n) % 2 * 2], np.float16)
+    out = ours.zeros(n, np.int16)
+    program.equal(out, ours.array(values), grid=1)
+    assert np.array_equal(out.numpy(), np.where(values[0] == values[1], -1, 0))
+
+
+@pytest.mark.parametrize("kind", ["uchar", "ushort"])
+@pytest.mark.parametrize("n", [2, 4, 8, 16])
+def test_comparisons_of_vectors_can_be_joined(ours, kind, n):
+    tests = " & ".join(f"all(own[{i}] == ({kind})0)" for i in range(4))
+    program = ours.build(f"""kernel void are_zero(global int *out, global const {kind}{n} *in) {{
+        global const {kind}{n} *own = in + 4 * get_global_id(0);
+        out[get_global_id(0)] = {tests}; }}""")
+    values, out = np.eye(4 * n + 1, 4 * n, dtype=TYPES[kind]), ours.zeros(4 * n + 1, np.int32)
+    program.are_zero(out, ours.array(values), grid=len(values))
+    assert np.array_equal(out.numpy(), (values == 0).all(axis=1))
+
+
 def test_any_name_serves_for_a_kernel_or_a_variable(ours):
     names = "größe vprintf _ WARP_SZ A7 inlined_at function_name k k_param_0 $L__BB0_1"
     names += " pinion_manifest __cuda_sm20_div_u64 __local_depot0 __ockl_printf_begin"

@@ -72,6 +72,26 @@ void load_bytes_as_words(LoadInst &load) {
     replace(load, builder.CreateBitCast(loaded, load.getType()));
 }
 
+// The back end folds an extension of 16 halves into their load, which then converts nothing. It
+// aborts on some comparisons of vectors with 16-bit elements.
+bool needs_splitting(const Instruction &at) {
+    return at.getType()->isVectorTy() && isa<FPExtInst, CmpInst>(at);
+}
+
+void split_into_elements(Instruction &at) {
+    IRBuilder<> builder(&at);
+    const auto *type = cast<FixedVectorType>(at.getType());
+    Value *whole = PoisonValue::get(at.getType());
+    for (const unsigned i : seq(type->getNumElements())) {
+        Instruction *element = at.clone();
+        element->mutateType(type->getElementType());
+        for (Use &operand : element->operands())
+            operand = builder.CreateExtractElement(operand, i);
+        whole = builder.CreateInsertElement(whole, builder.Insert(element), i);
+    }
+    replace(at, whole);
+}
+
 } // namespace
 
 void avoid_vector_faults(Module &module) {
@@ -80,6 +100,8 @@ void avoid_vector_faults(Module &module) {
         for (Instruction &instruction : make_early_inc_range(instructions(function)))
             if (auto *load = dyn_cast<LoadInst>(&instruction))
                 load_bytes_as_words(*load);
+            else if (needs_splitting(instruction))
+                split_into_elements(instruction);
 }
 
 } // namespace pinion::compiler::gpu
