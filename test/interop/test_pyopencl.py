@@ -9,7 +9,11 @@ from sample import sample
 
 FOLDER = TOOLS / "pyopencl"
 PYTEST = sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", "--rootdir", FOLDER
-SETTINGS = {"PYTHONPATH": FOLDER / "wheels", "PYOPENCL_TEST": "0:0"}
+SETTINGS = {
+    "PYTHONPATH": FOLDER / "wheels",
+    "PYOPENCL_TEST": "0:0",
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1,  # the wheels may hide the package that a plugin is in
+}
 
 # For each test function that fails, a pattern for its message.
 FAILING = {
