@@ -51,7 +51,8 @@ class Driver:
                 log += line
                 if until and re.search(until, line):
                     process.terminate()
-                    process.communicate()  # a closed pipe would kill timeout, and spare the program
+                    # With its pipe closed, `timeout` would die before it passed the signal on.
+                    process.communicate()
                     return log
         if process.returncode:
             raise Failure("fails", f"{log[-2000:]}\nexit status {process.returncode}")

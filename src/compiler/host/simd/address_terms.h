@@ -6,7 +6,7 @@
 
 namespace pinion::compiler::simd {
 
-/// The terms of that sum, in bytes and modulo 2^64.
+/// The terms of a GEP's offset, in bytes and modulo 2^64.
 struct AddressTerms {
     llvm::MapVector<llvm::Value *, llvm::APInt> scales; // of each index that is not a constant
     llvm::APInt constant{64, 0};
